@@ -1,0 +1,14 @@
+/* libsymexe: symbolic execution as a C library. This header includes all but cmocka.h. */
+#ifndef SYMEXE_SYMEXE_H
+#define SYMEXE_SYMEXE_H
+
+#include <symexe/check.h>
+#include <symexe/context.h>
+#include <symexe/explore.h>
+#include <symexe/expr.h>
+#include <symexe/input.h>
+#include <symexe/memory.h>
+#include <symexe/path.h>
+#include <symexe/report.h>
+
+#endif

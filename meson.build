@@ -1,0 +1,17 @@
+project('symexe', 'c',
+        version: '0.1.0',
+        license: 'MIT',
+        meson_version: '>=1.0.0',
+        default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized',
+                          'b_ndebug=if-release'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_POSIX_C_SOURCE=200809L', language: 'c')
+add_project_arguments(cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla'),
+                      language: 'c')
+
+public_include = include_directories('include')
+
+subdir('src')
+subdir('examples')
+subdir('tests')

@@ -1,0 +1,32 @@
+/* Reading and writing through a pointer's targets, at any offset and of any length. The caller has
+ * ruled out every hazard, so each access lies inside its region wherever its guard holds, and
+ * targets with NO_REGION are passed over. The cost follows the bytes touched, not the size. */
+#ifndef MEMORY_ACCESS_H
+#define MEMORY_ACCESS_H
+
+#include "memory/pointer.h"
+
+/* Little-endian, of 1 to 64 bytes. A value that is read has a tag where all its bytes agree on one.
+ */
+tagged memory_read(memory *m, const memory_host *host, const targets *from, unsigned bytes);
+void memory_write(memory *m, const memory_host *host, const targets *to, tagged value);
+
+typedef struct {
+    term size;
+    uint64_t most; /* no input on the path makes the size larger */
+} length;
+
+/* As memmove(), tags included, and memset(). */
+void memory_copy(memory *m, const memory_host *host, const targets *to, const targets *from,
+                 length n);
+void memory_fill(memory *m, const memory_host *host, const targets *to, term byte, length n);
+
+/* Writes constant bytes at a constant offset. */
+void memory_write_bytes(memory *m, const memory_host *host, object_id object, uint64_t offset,
+                        const uint8_t *bytes, size_t size);
+
+/* Makes bytes of a BACKING_ON_DEMAND object unwritten again, as for a stack frame that ended. */
+void memory_forget(memory *m, const memory_host *host, object_id object, uint64_t offset,
+                   uint64_t size);
+
+#endif

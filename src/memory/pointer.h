@@ -1,0 +1,59 @@
+/* From a pointer to the places that it may name, and to the conditions under which using it is a
+ * fault. */
+#ifndef MEMORY_POINTER_H
+#define MEMORY_POINTER_H
+
+#include "memory/memory.h"
+#include "support/fault_kind.h"
+#include "support/vector.h"
+
+/* Addresses below this, or as far below zero, are null plus a displacement. */
+#define NULL_REACH (UINT64_C(1) << 16)
+
+/* A value of whole bytes with the tag that they all have; as a pointer, 64 bits wide. */
+typedef struct {
+    term value, tag;
+} tagged;
+
+typedef struct {
+    term guard; /* the guards of a pointer's targets exclude each other and cover all inputs */
+    region_id region; /* NO_REGION where it names no object */
+    object_id object;
+    term offset;    /* in the object; the address itself for NO_REGION */
+    interval range; /* holds the offset wherever the guard does; the caller may tighten it */
+} target;
+
+typedef VECTOR(target) targets;
+
+/* Replaces `out`. Where the tag names a region, that is the target, wherever the address lies.
+ * Elsewhere the address decides, as in memory_object_at(); `range` bounds it on this path. */
+bool pointer_resolve(const memory *m, const memory_host *host, tagged pointer, interval range,
+                     targets *out);
+
+/* A pointer's tag, and the address and size of its region, as terms over all its targets.
+ * Each is zero for NO_REGION. */
+typedef struct {
+    term tag, base, size;
+} extent;
+
+extent targets_extent(const memory *m, const memory_host *host, const targets *list);
+
+typedef enum { USE_READ, USE_WRITE, USE_FREE } pointer_use;
+
+typedef struct {
+    fault_kind kind;
+    term occurs;
+    /* Narrower conditions for a more telling input, best first: just past the end, just before the
+     * start, near either. TERM_NONE ends the list. Only when `telling` is asked for. */
+    term telling[4];
+} hazard;
+
+enum { MOST_HAZARDS = 4 };
+
+/* The ways in which using `size` bytes at a target may fail, its guard included, leaving out those
+ * that are plainly impossible. They exclude each other. Reading or writing no bytes never fails,
+ * nor does freeing null; only STORAGE_HEAP and STORAGE_INPUT can be freed. Returns their number. */
+size_t target_hazards(const memory *m, const memory_host *host, const target *t, term size,
+                      pointer_use use, bool telling, hazard out[MOST_HAZARDS]);
+
+#endif

@@ -1,0 +1,2 @@
+z3_dep = dependency('z3')
+library_dependencies += z3_dep

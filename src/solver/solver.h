@@ -1,0 +1,73 @@
+/* Decides conditions under a path's constraints, through a stack of stages. Each stage answers or
+ * passes the query on, and can be switched off; Z3 alone is the oracle for the others. */
+#ifndef SOLVER_SOLVER_H
+#define SOLVER_SOLVER_H
+
+#include <stdatomic.h>
+
+#include "expr/model.h"
+#include "support/options.h"
+
+/* An immutable list, newest first, that forked paths share. NULL is the empty list. */
+typedef struct constraints {
+    struct constraints *earlier;
+    uint32_t references, count;
+    term condition;
+} constraints;
+
+/* Puts a condition in front of `*list`. Returns false, changing nothing, when memory runs out. */
+bool constraints_add(heap *h, constraints **list, term condition);
+constraints *constraints_share(constraints *list);
+void constraints_release(heap *h, constraints *list);
+
+typedef struct solver solver;
+
+/* The owner's, and read at each query. */
+typedef struct {
+    uint64_t deadline; /* by clock_nanoseconds() */
+    atomic_bool interrupted;
+} solver_limits;
+
+typedef enum { ANSWER_UNDECIDED, ANSWER_POSSIBLE, ANSWER_IMPOSSIBLE } answer;
+
+typedef struct {
+    constraints *under;
+    model *known; /* satisfies `under` */
+    term condition;
+    bool brief; /* a nicety: give up after a small amount of work, counted and not timed */
+} query;
+
+/* Cheap: back ends start on first need. `o` and `limits` outlive the solver, and may change
+ * between queries. Returns NULL when memory runs out. */
+solver *solver_new(term_pool *pool, const options *o, const solver_limits *limits);
+void solver_free(solver *s);
+
+/* Whether the condition can hold as well. If so, and `found` is not NULL, it receives a reference
+ * to a model that evaluation has checked. That model differs from `known` only in variables that
+ * constraints connect to the condition. */
+answer solver_check(solver *s, const query *q, model **found);
+
+/* Why the last undecided query was: "the solver ran out of time (solver.timeout)". */
+const char *solver_undecided_reason(const solver *s);
+
+/* Sound bounds on a term of up to 64 bits under the constraints, found with no search. */
+interval solver_range(solver *s, constraints *under, term t);
+
+/* Sets variables of `*m`, which satisfies `under` and `condition`, back to their values in `base`
+ * wherever evaluation shows that it then still does. */
+void solver_revert(solver *s, constraints *under, term condition, model **m, const model *base);
+
+/* Drops everything that names a term or a constraint: before a sweep, and between runs, so that a
+ * run's results do not depend on the one before. */
+void solver_forget(solver *s);
+
+/* An estimate of what the back ends hold outside the heap, in bytes. */
+size_t solver_outside_bytes(const solver *s);
+
+/* Visits the counts since they were cleared: "solver.queries", "solver.sat.answers", ...
+ * The names are string constants. */
+typedef void statistic_visitor(const char *name, double value, void *user);
+void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user);
+void solver_clear_statistics(solver *s);
+
+#endif

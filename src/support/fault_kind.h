@@ -1,0 +1,34 @@
+/* The built-in kinds of fault. */
+#ifndef SUPPORT_FAULT_KIND_H
+#define SUPPORT_FAULT_KIND_H
+
+typedef enum {
+    FAULT_ASSERTION,
+    FAULT_ABORT,
+    FAULT_TRAP,
+    FAULT_MISMATCH,
+    FAULT_OUT_OF_BOUNDS_READ,
+    FAULT_OUT_OF_BOUNDS_WRITE,
+    FAULT_NULL_DEREFERENCE,
+    FAULT_INVALID_POINTER,
+    FAULT_READ_ONLY_WRITE,
+    FAULT_USE_AFTER_FREE,
+    FAULT_DOUBLE_FREE,
+    FAULT_INVALID_FREE,
+    FAULT_STACK_OVERFLOW,
+    FAULT_DIVISION_BY_ZERO,
+    FAULT_DIVISION_OVERFLOW,
+    FAULT_SIGNED_OVERFLOW,
+    FAULT_OVERSIZED_SHIFT,
+    FAULT_UNSIGNED_WRAP,
+    FAULT_LOSSY_CAST,
+    FAULT_SIGN_CHANGE,
+    FAULT_LEAK,
+    FAULT_UNINITIALIZED,
+    FAULT_KIND_COUNT
+} fault_kind;
+
+/* As reports and options spell it: "out-of-bounds-read". */
+const char *fault_kind_name(fault_kind kind);
+
+#endif

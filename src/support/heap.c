@@ -1,0 +1,66 @@
+#include "support/heap.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Precedes each block, and keeps the alignment that malloc() gives. */
+typedef struct {
+    _Alignas(max_align_t) size_t size;
+} header;
+
+static void *admit(heap *h, header *block, size_t size)
+{
+    if (!block) {
+        h->exhausted = true;
+        return NULL;
+    }
+    block->size = size + sizeof *block;
+    h->used += block->size;
+    return block + 1;
+}
+
+static bool too_large(size_t size) { return size > PTRDIFF_MAX - sizeof(header); }
+
+void *heap_alloc(heap *h, size_t size)
+{
+    return admit(h, too_large(size) ? NULL : malloc(sizeof(header) + size), size);
+}
+
+void *heap_zeroed(heap *h, size_t count, size_t size)
+{
+    if ((size && count > SIZE_MAX / size) || too_large(count * size))
+        return admit(h, NULL, 0);
+    return admit(h, calloc(1, sizeof(header) + count * size), count * size);
+}
+
+void *heap_resize(heap *h, void *block, size_t size)
+{
+    if (!block)
+        return heap_alloc(h, size);
+    header *old = (header *)block - 1;
+    size_t old_size = old->size;
+    header *moved = too_large(size) ? NULL : realloc(old, sizeof(header) + size);
+    if (moved)
+        h->used -= old_size;
+    return admit(h, moved, size);
+}
+
+void *heap_copy(heap *h, const void *bytes, size_t size)
+{
+    void *copy = heap_alloc(h, size);
+    if (copy && size)
+        memcpy(copy, bytes, size);
+    return copy;
+}
+
+char *heap_string(heap *h, const char *text) { return heap_copy(h, text, strlen(text) + 1); }
+
+void heap_free(heap *h, void *block)
+{
+    if (!block)
+        return;
+    header *start = (header *)block - 1;
+    h->used -= start->size;
+    free(start);
+}

@@ -1,0 +1,23 @@
+/* A context's allocator. It counts bytes for "max-memory" and remembers a failure, so that deep
+ * code may simply give up: the public call that is running reports the error. */
+#ifndef SUPPORT_HEAP_H
+#define SUPPORT_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    size_t used;
+    bool exhausted; /* no result computed since this was set may be trusted */
+} heap;
+
+/* Each returns NULL, and sets `exhausted`, on failure; heap_resize() then keeps the old block. */
+void *heap_alloc(heap *h, size_t size);
+void *heap_zeroed(heap *h, size_t count, size_t size);
+void *heap_resize(heap *h, void *block, size_t size);
+void *heap_copy(heap *h, const void *bytes, size_t size);
+char *heap_string(heap *h, const char *text);
+
+void heap_free(heap *h, void *block);
+
+#endif

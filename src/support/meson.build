@@ -1,0 +1,1 @@
+library_sources += files('error.c', 'fault_kind.c', 'heap.c', 'map.c', 'types.c', 'vector.c')

@@ -1,0 +1,58 @@
+/* The options. One table gives each one's name, type, default, range and help; the API, files,
+ * SYMEXE_OPTIONS, the command's flags and the reference page all derive from it. */
+#ifndef SUPPORT_OPTIONS_H
+#define SUPPORT_OPTIONS_H
+
+#include <stdint.h>
+
+#include "support/error.h"
+#include "support/fault_kind.h"
+
+#define UNLIMITED UINT64_MAX
+
+enum { OPTION_TEXT_BYTES = 4096 };
+
+enum { SEARCH_DFS, SEARCH_BFS, SEARCH_RANDOM, SEARCH_BEST_FIRST, SEARCH_CUSTOM };
+enum { CHECK_OFF, CHECK_FAULT, CHECK_FORK };
+enum { CONFIRM_OFF, CONFIRM_FAULTS, CONFIRM_ALL, CONFIRM_NATIVE };
+enum { BACKEND_AUTO, BACKEND_CADICAL, BACKEND_Z3 };
+enum { FORMAT_AUTO, FORMAT_KTEST, FORMAT_RAW };
+enum { LOG_OFF, LOG_FAULTS, LOG_PATHS };
+
+/* The solver's shortcuts, as bits of the option "solver.stages". */
+enum {
+    STAGE_REWRITE = 1 << 0, /* rules beyond constant folding, known bits and ranges */
+    STAGE_MODEL = 1 << 1,   /* the path's own model */
+    STAGE_LOOKUP = 1 << 2,  /* the path's constraints, with order */
+    STAGE_BYTES = 1 << 3,   /* sets of feasible values of single bytes */
+    STAGE_SLICE = 1 << 4,   /* only the constraints that share variables with the query */
+    STAGE_CACHE = 1 << 5,   /* earlier results and models */
+    STAGE_MUTATE = 1 << 6,  /* small changes to the path's model */
+    STAGE_ALL = (1 << 7) - 1
+};
+
+/* Plain data, so that a copy is an assignment. Every number is 64 bits wide for the table's sake.
+ */
+typedef struct {
+    uint64_t search, seed;
+    uint64_t max_paths, max_depth, max_steps, max_faults;
+    uint64_t max_time, solver_timeout; /* nanoseconds */
+    uint64_t max_memory;               /* bytes */
+    uint64_t solver_backend, solver_stages;
+    uint64_t confirm, log, out_format;
+    uint64_t check[FAULT_KIND_COUNT]; /* CHECK_FAULT for the kinds that have no option */
+    char out[OPTION_TEXT_BYTES];      /* empty for none */
+} options;
+
+void options_init(options *o);
+
+/* On failure these three change nothing, and describe it in `error`. */
+sx_status options_set(options *o, const char *name, const char *value, error_record *error);
+sx_status options_set_list(options *o, const char *settings, error_record *error);
+sx_status options_load(options *o, const char *file, error_record *error);
+
+/* Writes a value as text that options_set() accepts. */
+sx_status options_get(const options *o, const char *name, char value[OPTION_TEXT_BYTES],
+                      error_record *error);
+
+#endif

@@ -1,0 +1,27 @@
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if not cmocka_dep.found()
+  subdir_done()
+endif
+
+test_dep = declare_dependency(dependencies: [internal_dep, cmocka_dep],
+                              include_directories: include_directories('.'))
+
+# Each folder lists its cmocka programs here as
+# {'name': ..., 'sources': ..., 'dependencies': ..., 'link_args': ...}; the last two are optional.
+unit_tests = []
+
+subdir('common')
+subdir('support')
+subdir('expr')
+subdir('solver')
+subdir('report')
+subdir('memory')
+subdir('api')
+subdir('bench')
+
+foreach unit : unit_tests
+  program = executable('test-' + unit['name'], unit['sources'],
+                       dependencies: [test_dep, unit.get('dependencies', [])],
+                       link_args: unit.get('link_args', []))
+  test(unit['name'], program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
+endforeach
