@@ -11,6 +11,8 @@ subdir('memory')
 subdir('path')
 subdir('explore')
 subdir('api')
+subdir('native')
+subdir('harness')
 
 private_include = include_directories('.')
 

@@ -17,6 +17,8 @@ subdir('solver')
 subdir('report')
 subdir('memory')
 subdir('api')
+subdir('native')
+subdir('harness')
 subdir('bench')
 
 foreach unit : unit_tests

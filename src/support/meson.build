@@ -1,1 +1,1 @@
-library_sources += files('error.c', 'fault_kind.c', 'heap.c', 'map.c', 'types.c', 'vector.c')
+library_sources += files('error.c', 'fault_kind.c', 'heap.c', 'map.c', 'names.c', 'types.c', 'vector.c')

@@ -1,0 +1,29 @@
+/* Checked memory: each use of a pointer records a fault if any input can make it invalid, and goes
+ * on with the rest. Sizes are 64 bits wide. None of these forks, unless "check.*" says so. */
+#ifndef PATH_ACCESS_H
+#define PATH_ACCESS_H
+
+#include "path/path.h"
+
+/* Makes an object, and returns a pointer to it. This interns the name and fills in the capacity. */
+tagged path_allocate(path *p, object_info info);
+
+/* Makes a pointer to the same place with the bounds [pointer, pointer + size). */
+tagged path_narrow(path *p, tagged pointer, term size);
+
+tagged path_load(path *p, tagged from, unsigned bytes);
+void path_store(path *p, tagged to, tagged value);
+void path_copy(path *p, tagged to, tagged from, term size);
+void path_fill(path *p, tagged to, term byte, term size);
+void path_free(path *p, tagged pointer);
+void path_protect(path *p, tagged pointer);
+
+/* The condition that a use is valid. It records nothing. */
+term path_may_use(path *p, tagged pointer, term size, pointer_use use);
+
+/* The parts of the above, for hosts that add checks of their own. Both return whether the path
+ * lives on. The first replaces `out`; the second also tightens the ranges of the targets. */
+bool path_resolve(path *p, tagged pointer, targets *out);
+bool path_check_targets(path *p, targets *list, term size, pointer_use use);
+
+#endif

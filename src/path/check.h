@@ -1,0 +1,38 @@
+/* Universal checks: a fault is recorded if any input on the path can cause it, and the path goes
+ * on with the other inputs. */
+#ifndef PATH_CHECK_H
+#define PATH_CHECK_H
+
+#include "path/path.h"
+
+enum { MOST_TELLING = 4 };
+
+typedef struct check {
+    term fails;
+    fault_kind kind;
+    const char *own_kind; /* if set, it stands for `kind`, and no option turns the check off */
+    const char *message;
+    /* With the kind and the site, it tells faults apart; NULL for the message. */
+    const char *subject;
+    /* It rests on what other inputs do, so a run on constants would not meet it. */
+    bool needs_symbols;
+    /* Optional, and called only for a new fault. The first fills in narrower conditions for a more
+     * telling input, best first; the second words the message for the input that was chosen. */
+    void (*telling)(const struct check *self, term conditions[MOST_TELLING]);
+    void (*describe)(const struct check *self, const model *witness, char *text, size_t capacity);
+} check;
+
+/* Follows the option "check.KIND". Where that is off, the failing inputs are left out if nothing
+ * could follow them (memory, division), and else go on. Returns whether the path lives on. */
+bool path_check(path *p, const check *c);
+
+/* The same, for a fixed message. */
+bool path_check_for(path *p, fault_kind kind, term fails, const char *message);
+
+/* With "check.uninitialized", a fault if unwritten memory can change `x`. `use` is "a branch". */
+bool path_check_initialized(path *p, term x, const char *use);
+
+/* With "check.leak", a fault for each STORAGE_HEAP object that may not have been freed. */
+void path_check_leaks(path *p);
+
+#endif

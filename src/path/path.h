@@ -1,0 +1,100 @@
+/* One execution: its constraints, a model of them, its inputs and its memory.
+ *
+ * No function of this layer unwinds. On a dead path each records nothing and returns zero, false or
+ * a zero constant, so the caller may look at path_alive() when it suits. */
+#ifndef PATH_PATH_H
+#define PATH_PATH_H
+
+#include "memory/pointer.h"
+#include "path/trail.h"
+#include "path/workspace.h"
+
+typedef enum {
+    DRIVE_MANUAL,   /* the host forks it */
+    DRIVE_EXPLORE,  /* a child runs again from its checkpoint, following its trail */
+    DRIVE_SEEDED,   /* the seed decides each branch, and the other side is solved for */
+    DRIVE_CONCRETE, /* the seed's bytes are constants */
+} drive;
+
+typedef struct {
+    const char *file; /* interned */
+    unsigned line;
+    uint64_t address;
+} site;
+
+/* Stands in for the site while compiled code runs on the path. */
+typedef struct locator {
+    /* Tells faults apart: the same on every run that reaches this place. */
+    uint64_t (*fault_site)(struct locator *self);
+    /* The place of the current branch, for searchers and want_flip. */
+    uint64_t (*address)(struct locator *self);
+    /* Fills in the call stack from the innermost frame of the user's code; returns the count. */
+    size_t (*frames)(struct locator *self, sx_frame *frames, size_t capacity);
+} locator;
+
+/* An interpreter's own state, which the path keeps for it. */
+typedef struct guest {
+    void (*release)(struct guest *self, heap *h);
+    void (*mark)(const struct guest *self, term_pool *pool);
+} guest;
+
+/* Everything that running a body builds up. It is shared in constant time. */
+typedef struct {
+    memory memory;
+    struct input_record *inputs; /* newest first */
+    struct late_byte *late_bytes;
+    uint32_t variables;
+    uint64_t steps;
+    uint64_t fingerprint; /* of the inputs made, so that a body that changes them is caught */
+    uint64_t route;       /* a hash of every branch taken, symbolic or not */
+    uint64_t seed_used;   /* parts and bytes of the seed that have been dealt out */
+    uint32_t seed_parts_used;
+} progress;
+
+struct path {
+    workspace *shared;
+    drive drive;
+    bool alive;
+    progress now;
+    constraints *constraints;
+    model *model; /* satisfies the constraints */
+    uint32_t depth;
+    trail trail;
+    struct checkpoint *checkpoint; /* where a child starts; NULL for the top of the body */
+    struct seed *seed;
+    struct rehearsal *rehearsal; /* set on a path that only repeats another, to confirm it */
+    uint64_t next_poll;          /* in steps */
+    site site;
+    uint64_t searched_site; /* the branch where it was forked */
+    locator *locator;
+    guest *guest; /* owned; it lasts until the run ends, and no child inherits it */
+    memory_host host;
+    map name_counts; /* of the first `names_counted` inputs */
+    uint32_t names_counted;
+};
+
+void path_init(path *p, workspace *w, drive how);
+void path_clear(path *p);
+void path_mark(const path *p, uint32_t round);
+
+static inline term_pool *path_pool(const path *p) { return &p->shared->pool; }
+static inline bool path_alive(const path *p) { return p->alive && !p->shared->heap.exhausted; }
+
+/* Counts work against "max-steps", and now and then looks at the other limits. Returns whether the
+ * path lives on. */
+bool path_take_steps(path *p, uint64_t count);
+
+/* Each rules out SX_PROVED, naming the current site. The second also ends the path. */
+void path_note_gap(path *p, const char *reason);
+void path_give_up(path *p, const char *reason);
+
+/* Lists something that the verdict takes for granted. */
+void path_note_assumption(path *p, const char *assumption);
+
+/* Records the host's mistake, and ends the path. */
+void path_fail(path *p, sx_status status, const char *format, ...) PRINTF_LIKE(3, 4);
+
+size_t path_frames(const path *p, sx_frame *frames, size_t capacity);
+uint64_t path_address(const path *p);
+
+#endif

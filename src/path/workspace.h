@@ -1,0 +1,40 @@
+/* What the paths of one context share, and the interface by which they know their driver. */
+#ifndef PATH_WORKSPACE_H
+#define PATH_WORKSPACE_H
+
+#include "report/findings.h"
+#include "solver/solver.h"
+#include "support/map.h"
+#include "support/names.h"
+
+typedef struct path path;
+typedef struct workspace workspace;
+
+typedef struct {
+    /* Makes a path that holds nothing yet; NULL when memory runs out. */
+    path *(*new_path)(workspace *w);
+    /* Hands over the child of a fork. Returns false if it was discarded, and so is gone. */
+    bool (*forked)(path *parent, path *child, term condition);
+    /* A new fault is in the findings; `replayable` says whether constants can show it again. */
+    void (*found_fault)(path *p, size_t index, bool replayable);
+    bool (*wants_flip)(path *p, bool side);
+    void (*flipped)(path *p, const sx_input *input);
+    /* Called now and then on a running path. Returns false once the whole run must end. */
+    bool (*may_go_on)(path *p);
+    /* The host's mistake, which spoils the verdict. */
+    void (*fail)(workspace *w, sx_status status, const char *message);
+} driver;
+
+struct workspace {
+    heap heap;
+    options options;
+    solver_limits limits;
+    const driver *driver;
+    term_pool pool;
+    solver *solver;
+    findings *findings;
+    name_table names;
+    uint64_t forks, steps;
+};
+
+#endif
