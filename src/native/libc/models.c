@@ -1,0 +1,3 @@
+#include "native/libc/models.h"
+
+const model_entry *const libc_model_tables[] = {NULL};

@@ -1,0 +1,10 @@
+/* The models that stand in for the C library's functions. */
+#ifndef NATIVE_LIBC_MODELS_H
+#define NATIVE_LIBC_MODELS_H
+
+#include "native/machine/machine.h"
+
+/* Ends with NULL; each table ends with a null name. */
+extern const model_entry *const libc_model_tables[];
+
+#endif
