@@ -1,0 +1,96 @@
+/* Evaluates terms under a model. The walk keeps its stack in the nodes' links, so it cannot fail.
+ */
+#include <string.h>
+
+#include "expr/model.h"
+#include "expr/operation.h"
+#include "expr/store.h"
+
+typedef struct {
+    const term_pool *pool;
+    term_scratch *scratch;
+    const model *model;
+    uint64_t stamp;
+} evaluation;
+
+/* Whether the value of `t` is in its scratch. That of a leaf is put there now. */
+static inline bool is_ready(const evaluation *e, term t)
+{
+    term_scratch *scratch = &e->scratch[t];
+    if (scratch->stamp == e->stamp)
+        return true;
+    const term_node *node = term_at(e->pool, t);
+    if (node->arity)
+        return false;
+    scratch->stamp = e->stamp;
+    if (node->op != OP_VARIABLE) {
+        scratch->value = node->value;
+        return true;
+    }
+    scratch->value = model_get(e->model, node->variable);
+    if (e->model && node->variable >= e->model->count && e->stamp > e->pool->store->overread_stamp)
+        e->pool->store->overread_stamp = e->stamp;
+    return true;
+}
+
+static wide whole_value(const term_pool *pool, term t)
+{
+    return term_width(pool, t) > 64 ? *store_wide(pool, t)
+                                    : wide_from(pool->store->scratch[t].value);
+}
+
+static uint64_t compute_wide(const term_pool *pool, term t, term second)
+{
+    const term_node *node = term_at(pool, t);
+    wide result = second ? whole_value(pool, second) : wide_from(node->value);
+    if (node->op != OP_ITE) {
+        wide first = whole_value(pool, node->operands[0]);
+        result =
+            wide_apply(node->op, node->width, term_width(pool, node->operands[0]), &first, &result);
+    }
+    if (node->width > 64)
+        *store_wide(pool, t) = result;
+    return result.words[0];
+}
+
+/* Computes the value of `t`, or else returns the operand that must come first. */
+static inline term step(const evaluation *e, term t)
+{
+    const term_node *node = term_at(e->pool, t);
+    term first = node->operands[0], second = node->operands[1];
+    if (!is_ready(e, first))
+        return first;
+    uint64_t a = e->scratch[first].value;
+    if (node->op == OP_ITE && !a)
+        second = node->operands[2];
+    if (second && !is_ready(e, second))
+        return second;
+    uint64_t b = e->scratch[second].value;
+    e->scratch[t].value = node->width > 64 || term_width(e->pool, first) > 64
+                              ? compute_wide(e->pool, t, second)
+                              : node_apply(e->pool, node, a, b, b);
+    e->scratch[t].stamp = e->stamp;
+    return TERM_NONE;
+}
+
+uint64_t term_evaluate(term_pool *pool, term t, const model *m)
+{
+    evaluation e = {pool, pool->store->scratch, m, m ? m->stamp : STAMP_OF_ZEROS};
+    if (is_ready(&e, t))
+        return e.scratch[t].value;
+    e.scratch[t].link = TERM_NONE;
+    for (term current = t; current;) {
+        term operand = step(&e, current);
+        if (operand)
+            e.scratch[operand].link = current;
+        current = operand ? operand : e.scratch[current].link;
+    }
+    return e.scratch[t].value;
+}
+
+void term_evaluate_words(term_pool *pool, term t, const model *m, uint64_t words[TERM_MAX_WORDS])
+{
+    term_evaluate(pool, t, m);
+    wide value = whole_value(pool, t);
+    memcpy(words, value.words, sizeof value.words);
+}

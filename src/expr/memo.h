@@ -1,0 +1,35 @@
+/* Remembers what each constructor call was rewritten to, since every path repeats the calls of the
+ * paths before it. A result depends on the operands alone, so any entry may be dropped. */
+#ifndef EXPR_MEMO_H
+#define EXPR_MEMO_H
+
+#include <string.h>
+
+#include "expr/store.h"
+#include "support/hash.h"
+
+/* The key's slot, or the empty one where it belongs. */
+static inline memo_slot *memo_locate(const term_store *store, const memo_key *key)
+{
+    uint64_t front = (uint64_t)key->operands[0] << 32 | key->operands[1];
+    uint64_t back = (uint64_t)key->operands[2] << 32 | key->detail;
+    uint64_t mixed = front * GOLDEN_RATIO + back;
+    for (uint64_t i = (mixed ^ mixed >> 32) * GOLDEN_RATIO >> 32;; i++) {
+        memo_slot *slot = &store->memo[i & (store->memo_capacity - 1)];
+        if (memcmp(&slot->key, key, sizeof *key) == 0 || !slot->result)
+            return slot;
+    }
+}
+
+static inline term memo_find(const term_store *store, const memo_key *key)
+{
+    return store->memo ? memo_locate(store, key)->result : TERM_NONE;
+}
+
+/* Returns false when memory runs out. */
+bool memo_add(term_pool *pool, const memo_key *key, term result);
+
+/* Drops the entries that name a freed term. */
+void memo_prune(term_pool *pool);
+
+#endif

@@ -1,0 +1,288 @@
+/* Holds the nodes, and finds the one that a structure already has. */
+#include <assert.h>
+#include <string.h>
+
+#include "expr/facts.h"
+#include "expr/store.h"
+#include "support/hash.h"
+
+enum { FIRST_CAPACITY = 128 };
+
+static uint32_t table_mask(const term_store *store) { return 2 * store->capacity - 1; }
+
+static void table_add(term_store *store, table_slot slot)
+{
+    uint32_t mask = table_mask(store), i = slot.hash & mask;
+    while (store->table[i].id)
+        i = (i + 1) & mask;
+    store->table[i] = slot;
+}
+
+void store_refill_table(term_pool *pool)
+{
+    term_store *store = pool->store;
+    memset(store->table, 0, sizeof *store->table * 2 * store->capacity);
+    for (term t = TERM_FALSE; t < pool->limit; t++)
+        if (pool->nodes[t].op != OP_NONE)
+            table_add(store, (table_slot){t, (uint32_t)pool->nodes[t].hash});
+}
+
+void store_release_outgrown(term_pool *pool)
+{
+    term_store *store = pool->store;
+    while (store->outgrown_count)
+        heap_free(pool->heap, store->outgrown[--store->outgrown_count]);
+}
+
+static bool grow(term_pool *pool)
+{
+    term_store *store = pool->store;
+    size_t capacity = store->capacity ? 2 * (size_t)store->capacity : FIRST_CAPACITY;
+    if (capacity > (size_t)1 << TERM_ID_BITS || capacity > SIZE_MAX / sizeof(term_node)) {
+        pool->heap->exhausted = true;
+        return false;
+    }
+    term_scratch *scratch = heap_resize(pool->heap, store->scratch, capacity * sizeof *scratch);
+    if (!scratch)
+        return false;
+    store->scratch = scratch;
+    term_node *nodes = heap_alloc(pool->heap, capacity * sizeof *nodes);
+    table_slot *table = heap_zeroed(pool->heap, 2 * capacity, sizeof *table);
+    if (!nodes || !table) {
+        heap_free(pool->heap, nodes);
+        heap_free(pool->heap, table);
+        return false;
+    }
+    if (pool->nodes) {
+        memcpy(nodes, pool->nodes, pool->limit * sizeof *nodes);
+        store->outgrown[store->outgrown_count++] = pool->nodes;
+    }
+    pool->nodes = nodes;
+    if (!store->depth)
+        store_release_outgrown(pool);
+
+    table_slot *old = store->table;
+    store->table = table;
+    uint32_t old_size = 2 * store->capacity;
+    store->capacity = (uint32_t)capacity;
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i].id)
+            table_add(store, old[i]);
+    heap_free(pool->heap, old);
+    return true;
+}
+
+static bool claim_wide(term_pool *pool, uint32_t *index)
+{
+    term_store *store = pool->store;
+    if (store->unused_wide) {
+        *index = store->unused_wide - 1;
+        store->unused_wide = (uint32_t)store->wides.items[*index].words[0];
+        return true;
+    }
+    *index = (uint32_t)store->wides.count;
+    return vector_push(pool->heap, &store->wides, wide_from(0));
+}
+
+static term add_node(term_pool *pool, const term_node *node)
+{
+    term_store *store = pool->store;
+    uint32_t wide_index = 0;
+    if ((!store->unused && pool->limit == store->capacity && !grow(pool)) ||
+        (node->width > 64 && !claim_wide(pool, &wide_index))) {
+        store->failed = true;
+        return TERM_NONE;
+    }
+    term t = store->unused;
+    if (t)
+        store->unused = store->scratch[t].link;
+    else
+        t = pool->limit++;
+    store->live++;
+    pool->nodes[t] = *node;
+    store->scratch[t] = (term_scratch){.wide_index = wide_index};
+    table_add(store, (table_slot){t, (uint32_t)node->hash});
+    return t;
+}
+
+/* Yields the next term that may have this hash, or TERM_NONE. `*position` starts as the hash. */
+static inline term next_candidate(const term_store *store, uint64_t hash, uint32_t *position)
+{
+    for (;;) {
+        table_slot slot = store->table[(*position)++ & table_mask(store)];
+        if (!slot.id || slot.hash == (uint32_t)hash)
+            return slot.id;
+    }
+}
+
+static term find_node(const term_pool *pool, const term_node *wanted)
+{
+    uint32_t position = (uint32_t)wanted->hash;
+    for (term t; (t = next_candidate(pool->store, wanted->hash, &position));) {
+        const term_node *node = term_at(pool, t);
+        if (node->op == wanted->op && node->width == wanted->width &&
+            node->value == wanted->value && node->plain == wanted->plain &&
+            node->uninitialized == wanted->uninitialized &&
+            memcmp(node->operands, wanted->operands, sizeof node->operands) == 0)
+            return t;
+    }
+    return TERM_NONE;
+}
+
+static inline uint64_t leaf_hash(term_op op, unsigned width, uint64_t value)
+{
+    return hash_word(value + ((uint64_t)width << 8 | op) * GOLDEN_RATIO);
+}
+
+static term add_constant(term_pool *pool, unsigned width, uint64_t value, uint64_t hash)
+{
+    return add_node(pool, &(term_node){.op = OP_CONST,
+                                       .width = (uint16_t)width,
+                                       .variable = VARIABLES_NONE,
+                                       .value = value,
+                                       .hash = hash,
+                                       .facts = facts_of_constant(width, value)});
+}
+
+static term wide_constant(term_pool *pool, unsigned width, const wide *value)
+{
+    uint64_t hash = leaf_hash(OP_CONST, width, value->words[0]);
+    for (unsigned i = 1; 64 * i < width; i++)
+        hash = hash_join(hash, value->words[i]);
+    uint32_t position = (uint32_t)hash;
+    term t;
+    while ((t = next_candidate(pool->store, hash, &position)))
+        if (term_is_const(pool, t) && term_width(pool, t) == width &&
+            memcmp(store_wide(pool, t), value, sizeof *value) == 0)
+            return t;
+    t = add_constant(pool, width, value->words[0], hash);
+    if (t)
+        *store_wide(pool, t) = *value;
+    return t;
+}
+
+term term_const(term_pool *pool, unsigned width, uint64_t value)
+{
+    /* Callers take widths from operands, and that of TERM_NONE is zero. */
+    if (width == 0)
+        return TERM_NONE;
+    assert(width <= TERM_MAX_BITS);
+    if (width > 64)
+        return wide_constant(pool, width, &(wide){{value}});
+    value &= low_mask(width);
+    uint64_t hash = leaf_hash(OP_CONST, width, value);
+    uint32_t position = (uint32_t)hash;
+    for (term t; (t = next_candidate(pool->store, hash, &position));) {
+        const term_node *node = term_at(pool, t);
+        if (node->value == value && node->op == OP_CONST && node->width == width)
+            return t;
+    }
+    return add_constant(pool, width, value, hash);
+}
+
+term term_const_words(term_pool *pool, unsigned width, const uint64_t *words)
+{
+    if (width <= 64)
+        return term_const(pool, width, words[0]);
+    wide value = {{0}};
+    memcpy(value.words, words, (width + 63) / 64 * sizeof *words);
+    value = wide_truncate(value, width);
+    return wide_constant(pool, width, &value);
+}
+
+void term_words(const term_pool *pool, term t, uint64_t words[TERM_MAX_WORDS])
+{
+    wide value = term_is_const(pool, t) ? constant_wide(pool, t) : wide_from(0);
+    memcpy(words, value.words, sizeof value.words);
+}
+
+term term_variable(term_pool *pool, uint32_t number, bool uninitialized)
+{
+    term_node node = {.op = OP_VARIABLE,
+                      .width = 8,
+                      .variable = number,
+                      .uninitialized = uninitialized,
+                      .value = number,
+                      .hash = leaf_hash(OP_VARIABLE, 8 + uninitialized, number),
+                      .facts = facts_unknown(8)};
+    term t = find_node(pool, &node);
+    return t ? t : add_node(pool, &node);
+}
+
+static uint32_t sole_variable(uint32_t a, uint32_t b)
+{
+    if (a == VARIABLES_NONE || a == b)
+        return b;
+    return b == VARIABLES_NONE ? a : VARIABLES_MANY;
+}
+
+static term_node node_for(const term_pool *pool, const shape *s)
+{
+    term_node node = {.op = (uint8_t)s->op,
+                      .width = (uint16_t)s->width,
+                      .operands = {s->a, s->b, s->c},
+                      .variable = VARIABLES_NONE,
+                      .plain = !pool->rewrite && s->op != OP_TUPLE,
+                      .value = s->lowest_bit,
+                      .hash = leaf_hash(s->op, s->width, s->lowest_bit)};
+    for (; node.arity < 3 && node.operands[node.arity]; node.arity++) {
+        const term_node *operand = term_at(pool, node.operands[node.arity]);
+        node.hash = hash_join(node.hash, operand->hash);
+        node.variable = sole_variable(node.variable, operand->variable);
+        node.uninitialized |= operand->uninitialized;
+    }
+    return node;
+}
+
+term store_operation(term_pool *pool, const shape *s)
+{
+    term_node node = node_for(pool, s);
+    term t = find_node(pool, &node);
+    if (t)
+        return t;
+    if (node.plain || s->op == OP_TUPLE) {
+        node.facts = facts_unknown(s->width);
+    } else {
+        node.facts = facts_derive(pool, &node, &s->x->facts, &s->y->facts, &s->z->facts);
+        if (node.facts.range.least == node.facts.range.most)
+            return term_const(pool, s->width, node.facts.range.least);
+    }
+    return add_node(pool, &node);
+}
+
+term term_tuple(term_pool *pool, term first, term second, term third)
+{
+    if (!first || !second || !third)
+        return TERM_NONE;
+    return store_operation(pool, &(shape){.op = OP_TUPLE, .a = first, .b = second, .c = third});
+}
+
+bool term_pool_init(term_pool *pool, heap *h)
+{
+    *pool = (term_pool){.heap = h, .rewrite = true, .store = heap_zeroed(h, 1, sizeof(term_store))};
+    if (!pool->store || !grow(pool)) {
+        term_pool_free(pool);
+        return false;
+    }
+    pool->store->last_stamp = STAMP_OF_ZEROS;
+    pool->nodes[TERM_NONE] = (term_node){.variable = VARIABLES_NONE, .facts = facts_unknown(64)};
+    pool->store->scratch[TERM_NONE] = (term_scratch){0};
+    pool->limit = TERM_FALSE;
+    term_pin(pool, term_const(pool, 1, 0));
+    term_pin(pool, term_const(pool, 1, 1));
+    return true;
+}
+
+void term_pool_free(term_pool *pool)
+{
+    term_store *store = pool->store;
+    if (store) {
+        heap_free(pool->heap, pool->nodes);
+        heap_free(pool->heap, store->scratch);
+        heap_free(pool->heap, store->table);
+        heap_free(pool->heap, store->memo);
+        vector_free(pool->heap, &store->wides);
+        heap_free(pool->heap, store);
+    }
+    *pool = (term_pool){.heap = pool->heap};
+}

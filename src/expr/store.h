@@ -1,0 +1,80 @@
+/* The pool's private state, shared by the files of this folder. */
+#ifndef EXPR_STORE_H
+#define EXPR_STORE_H
+
+#include "expr/wide.h"
+#include "support/vector.h"
+
+/* Kept beside each node, so that evaluation and collection need no allocation. */
+typedef struct {
+    uint64_t stamp, value; /* the low word of its value under the model with that stamp */
+    term link;             /* the next on a walk's stack, or in the list of unused ids */
+    uint32_t wide_index;   /* over 64 bits: where its whole value is, constant or remembered */
+} term_scratch;
+
+typedef struct {
+    term id;
+    uint32_t hash; /* the low half of the node's */
+} table_slot;
+
+/* A call of a constructor. `detail` holds the operation, the width and an extract's lowest bit. */
+typedef struct {
+    term operands[3];
+    uint32_t detail;
+} memo_key;
+
+typedef struct {
+    memo_key key;
+    term result;
+} memo_slot;
+
+#define STAMP_OF_ZEROS UINT64_C(1)
+
+struct term_store {
+    term_scratch *scratch;
+    uint32_t capacity, live, sweep_at;
+    term unused;
+
+    table_slot *table; /* twice `capacity` slots */
+
+    VECTOR(wide) wides;
+    uint32_t unused_wide; /* one more than an index; the first word there holds the next */
+
+    memo_slot *memo;
+    uint32_t memo_count, memo_capacity;
+
+    /* Rules hold pointers to nodes while they build, so outgrown arrays outlive the rewrite. */
+    term_node *outgrown[TERM_ID_BITS];
+    unsigned outgrown_count;
+    unsigned depth, fuel;
+    bool failed;           /* memory ran out during this rewrite */
+    const char *last_rule; /* the name of the rule that applied last, which is the outermost */
+
+    uint64_t last_stamp;
+    uint64_t overread_stamp; /* the newest model under which a variable past `count` was read */
+};
+
+/* An operation on operands that exist, before it is simplified or stored. */
+typedef struct {
+    term_op op;
+    unsigned width, lowest_bit;
+    term a, b, c;               /* TERM_NONE where the operation has fewer */
+    const term_node *x, *y, *z; /* their nodes */
+} shape;
+
+/* The node for exactly this shape, or the constant that its facts leave. */
+term store_operation(term_pool *pool, const shape *s);
+void store_release_outgrown(term_pool *pool);
+void store_refill_table(term_pool *pool);
+
+static inline wide *store_wide(const term_pool *pool, term t)
+{
+    return &pool->store->wides.items[pool->store->scratch[t].wide_index];
+}
+
+static inline wide constant_wide(const term_pool *pool, term t)
+{
+    return term_width(pool, t) > 64 ? *store_wide(pool, t) : wide_from(term_value(pool, t));
+}
+
+#endif

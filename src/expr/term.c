@@ -1,0 +1,186 @@
+/* The constructors: each folds constants, or else tries the memo, the rules and the store. */
+#include <assert.h>
+
+#include "expr/memo.h"
+#include "expr/rules.h"
+
+/* Rules call constructors. Past these bounds on one outermost call, no further rule applies. */
+enum { MOST_DEPTH = 16, MOST_REWRITES = 256 };
+
+static term fold_wide(term_pool *pool, const shape *s)
+{
+    wide a = constant_wide(pool, s->a);
+    wide b = s->b ? constant_wide(pool, s->b) : wide_from(s->lowest_bit);
+    wide result = wide_apply(s->op, s->width, s->x->width, &a, &b);
+    return term_const_words(pool, s->width, result.words);
+}
+
+static term fold(term_pool *pool, const shape *s)
+{
+    if (s->width > 64 || s->x->width > 64)
+        return fold_wide(pool, s);
+    uint64_t value = operation_apply(s->op, s->width, s->x->width, s->x->value,
+                                     s->b ? s->y->value : s->lowest_bit, 0);
+    return s->width == 1 ? term_bool(value) : term_const(pool, s->width, value);
+}
+
+/* Constants go second; other operands are ordered by structure. */
+static void order_operands(shape *s)
+{
+    if (!op_commutes(s->op) || s->y->op == OP_CONST ||
+        (s->x->op != OP_CONST && s->x->hash <= s->y->hash))
+        return;
+    *s = (shape){s->op, s->width, 0, s->b, s->a, s->c, s->y, s->x, s->z};
+}
+
+static term rewrite(term_pool *pool, shape *s)
+{
+    term_store *store = pool->store;
+    order_operands(s);
+    if (store->depth >= MOST_DEPTH || store->fuel == 0)
+        return store_operation(pool, s);
+    store->fuel--;
+    store->depth++;
+    term result = rules_apply(pool, s);
+    if (!result)
+        result = store_operation(pool, s);
+    store->depth--;
+    return result;
+}
+
+/* Only outermost calls use the memo: an inner result also depends on the fuel that was left, and a
+ * hit there would leave more of it than a miss. */
+static term rewrite_outermost(term_pool *pool, shape *s, const memo_key *key)
+{
+    term_store *store = pool->store;
+    store->fuel = MOST_REWRITES;
+    store->failed = false;
+    term result = rewrite(pool, s);
+    store_release_outgrown(pool);
+    return !store->failed && memo_add(pool, key, result) ? result : TERM_NONE;
+}
+
+static shape shape_of(const term_pool *pool, term_op op, unsigned width, unsigned lowest_bit,
+                      term a, term b, term c)
+{
+    const term_node *nodes = pool->nodes;
+    return (shape){op, width, lowest_bit, a, b, c, &nodes[a], &nodes[b], &nodes[c]};
+}
+
+static inline term build(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a,
+                         term b, term c)
+{
+    memo_key key = {{a, b, c}, op | width << 8 | lowest_bit << 20};
+    bool constant = term_is_const(pool, a) && (!b || term_is_const(pool, b));
+    if (!constant && pool->rewrite && !pool->store->depth) {
+        term known = memo_find(pool->store, &key);
+        if (known)
+            return known;
+    }
+    shape s = shape_of(pool, op, width, lowest_bit, a, b, c);
+    if (constant)
+        return fold(pool, &s);
+    if (!pool->rewrite)
+        return store_operation(pool, &s);
+    return pool->store->depth ? rewrite(pool, &s) : rewrite_outermost(pool, &s, &key);
+}
+
+term term_not(term_pool *pool, term x)
+{
+    return x ? build(pool, OP_NOT, term_width(pool, x), 0, x, TERM_NONE, TERM_NONE) : TERM_NONE;
+}
+
+term term_binary(term_pool *pool, term_op op, term a, term b)
+{
+    if (!a || !b)
+        return TERM_NONE;
+    unsigned width = term_width(pool, a);
+    assert(op == OP_CONCAT || (op >= OP_AND && op <= OP_SLT && width == term_width(pool, b)));
+    if (op == OP_CONCAT)
+        width += term_width(pool, b);
+    assert(width <= TERM_MAX_BITS);
+    return build(pool, op, op_compares(op) ? 1 : width, 0, a, b, TERM_NONE);
+}
+
+term term_ite(term_pool *pool, term condition, term then, term otherwise)
+{
+    if (!condition || !then || !otherwise)
+        return TERM_NONE;
+    assert(term_width(pool, condition) == 1);
+    assert(term_width(pool, then) == term_width(pool, otherwise));
+    if (term_is_const(pool, condition))
+        return condition == TERM_TRUE ? then : otherwise;
+    return build(pool, OP_ITE, term_width(pool, then), 0, condition, then, otherwise);
+}
+
+term term_extract(term_pool *pool, term x, unsigned lowest_bit, unsigned width)
+{
+    if (!x || width == 0)
+        return TERM_NONE;
+    assert(lowest_bit + width <= term_width(pool, x));
+    if (width == term_width(pool, x))
+        return x;
+    return build(pool, OP_EXTRACT, width, lowest_bit, x, TERM_NONE, TERM_NONE);
+}
+
+term term_zext(term_pool *pool, term x, unsigned width)
+{
+    if (!x || width == 0)
+        return TERM_NONE;
+    unsigned old_width = term_width(pool, x);
+    assert(width >= old_width);
+    if (width == old_width)
+        return x;
+    if (term_is_const(pool, x) && old_width <= 64)
+        return term_const(pool, width, term_value(pool, x));
+    return term_concat(pool, term_const(pool, width - old_width, 0), x);
+}
+
+term term_sext(term_pool *pool, term x, unsigned width)
+{
+    if (!x || width == 0)
+        return TERM_NONE;
+    assert(width >= term_width(pool, x) && width <= TERM_MAX_BITS);
+    if (width == term_width(pool, x))
+        return x;
+    return build(pool, OP_SEXT, width, 0, x, TERM_NONE, TERM_NONE);
+}
+
+term term_neg(term_pool *pool, term x)
+{
+    return term_sub(pool, term_const(pool, term_width(pool, x), 0), x);
+}
+
+static term rotate(term_pool *pool, term x, term count, bool left)
+{
+    unsigned width = term_width(pool, x);
+    term modulus = term_const(pool, width, width);
+    count = term_binary(pool, OP_UREM, count, modulus);
+    if (!count)
+        return TERM_NONE;
+    if (term_is_const(pool, count)) {
+        unsigned bits = (unsigned)term_value(pool, count), split = left ? width - bits : bits;
+        if (bits == 0)
+            return x;
+        term low = term_extract(pool, x, split, width - split);
+        return term_concat(pool, term_extract(pool, x, 0, split), low);
+    }
+    term kept = term_binary(pool, left ? OP_SHL : OP_LSHR, x, count);
+    term wrapped = term_binary(pool, left ? OP_LSHR : OP_SHL, x, term_sub(pool, modulus, count));
+    return term_or(pool, kept, wrapped);
+}
+
+term term_rotl(term_pool *pool, term x, term count) { return rotate(pool, x, count, true); }
+term term_rotr(term_pool *pool, term x, term count) { return rotate(pool, x, count, false); }
+
+term term_bswap(term_pool *pool, term x)
+{
+    unsigned width = term_width(pool, x);
+    if (!x)
+        return TERM_NONE;
+    assert(width % 8 == 0);
+    term result = term_extract(pool, x, width - 8, 8);
+    for (unsigned bit = width - 8; bit > 0; bit -= 8)
+        result = term_concat(pool, term_extract(pool, x, bit - 8, 8), result);
+    return result;
+}
