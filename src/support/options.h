@@ -38,10 +38,14 @@ typedef struct {
     uint64_t max_paths, max_depth, max_steps, max_faults;
     uint64_t max_time, solver_timeout; /* nanoseconds */
     uint64_t max_memory;               /* bytes */
-    uint64_t solver_backend, solver_stages;
+    uint64_t solver_backend;
+    uint64_t solver_stages; /* those in force, which follow from the next two */
+    uint64_t chosen_stages, solver_cache;
+    uint64_t strict, alloc_may_fail, jobs;
     uint64_t confirm, log, out_format;
-    uint64_t check[FAULT_KIND_COUNT]; /* CHECK_FAULT for the kinds that have no option */
-    char out[OPTION_TEXT_BYTES];      /* empty for none */
+    uint64_t check[FAULT_KIND_COUNT];    /* CHECK_FAULT for the kinds that have no option */
+    char out[OPTION_TEXT_BYTES];         /* empty for none */
+    char allow_calls[OPTION_TEXT_BYTES]; /* names joined by commas, with no spaces */
 } options;
 
 void options_init(options *o);
@@ -50,6 +54,9 @@ void options_init(options *o);
 sx_status options_set(options *o, const char *name, const char *value, error_record *error);
 sx_status options_set_list(options *o, const char *settings, error_record *error);
 sx_status options_load(options *o, const char *file, error_record *error);
+
+/* Whether "allow-calls" lists the function. */
+bool options_allow_call(const options *o, const char *function);
 
 /* Writes a value as text that options_set() accepts. */
 sx_status options_get(const options *o, const char *name, char value[OPTION_TEXT_BYTES],

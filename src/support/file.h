@@ -1,0 +1,19 @@
+/* Reading and writing whole files. */
+#ifndef SUPPORT_FILE_H
+#define SUPPORT_FILE_H
+
+#include "support/error.h"
+
+/* Returns the contents and a terminator, for free(); or NULL. It also reads pipes. More than
+ * `limit` bytes is SX_ERROR_FORMAT. */
+char *file_read(const char *name, size_t limit, size_t *size, error_record *error);
+
+/* On failure these two return false, with the cause in errno. The first closes the descriptor in
+ * any case. The second leaves a regular file as it was, and writes through a link or a device. */
+bool file_write_and_close(int descriptor, const void *bytes, size_t size);
+bool file_replace(const char *name, const void *bytes, size_t size);
+
+/* Describes errno as "cannot ACTION NAME: CAUSE". */
+sx_status file_error(error_record *error, const char *action, const char *name);
+
+#endif

@@ -1,0 +1,38 @@
+/* The table of options, and how names and keywords are matched. */
+#ifndef SUPPORT_OPTION_TABLE_H
+#define SUPPORT_OPTION_TABLE_H
+
+#include "support/options.h"
+
+typedef enum {
+    OPTION_KEYWORD, /* stored as its place in the list of `info.values` */
+    OPTION_COUNT,
+    OPTION_DURATION,
+    OPTION_SIZE,
+    OPTION_STAGES,
+    OPTION_FOLDER,
+    OPTION_FUNCTIONS,
+} option_type;
+
+typedef struct {
+    sx_option_info info;
+    option_type type;
+    size_t offset;        /* of the field in `options` */
+    uint64_t least, most; /* of a number */
+    bool is_limit;        /* it also takes "unlimited" */
+} option;
+
+/* NULL past the last. */
+const option *option_at(size_t index);
+
+/* NULL, with the nearest name in `error`, if there is no such option. */
+const option *option_named(const char *name, error_record *error);
+
+/* Whether the first `length` bytes of `text` spell the whole of `word`, which ends at a terminator
+ * or a '|'. Case does not matter, and '_' is '-'. */
+bool spells(const char *text, size_t length, const char *word);
+
+/* The place in "a|b|c" of the word that the text spells, or -1. */
+int keyword_index(const char *text, size_t length, const char *words);
+
+#endif
