@@ -22,7 +22,7 @@ typedef struct {
     const char *kind, *message;
     const sx_frame *frames; /* the first names the fault's function, file and line */
     size_t frame_count;
-    sx_input *input; /* taken over, even on failure */
+    sx_input *input; /* taken over, even on failure; NULL counts as a lack of memory */
 } fault_details;
 
 findings *findings_new(heap *h);

@@ -6,6 +6,8 @@
 #include <symexe/input.h>
 
 #include "support/error.h"
+#include "support/text.h"
+#include "support/types.h"
 
 typedef struct {
     const char *name; /* "" for raw bytes, which can only be the last part */
@@ -20,6 +22,13 @@ sx_input *input_new(const input_part *parts, size_t count);
 
 size_t input_part_count(const sx_input *input);
 input_part input_part_at(const sx_input *input, size_t index);
+
+/* NULL unless the part is one whole number. */
+const integer_type *input_part_type(input_part part);
+
+/* As sx_input_value(), and as a decimal number by the sign of the part's type. */
+uint64_t input_part_value(input_part part);
+void input_part_write_decimal(writer *w, input_part part);
 
 /* For the maker of an input, to fill it in. */
 uint8_t *input_part_bytes(sx_input *input, size_t index);

@@ -1,0 +1,2 @@
+library_sources += files('findings.c', 'folder.c', 'input.c', 'input_file.c', 'json.c', 'ktest.c',
+                         'print.c')

@@ -1,0 +1,319 @@
+/* A folder is known for an earlier run's by its report, or by the draft that stands in for the
+ * report from a run's start to its end. Below the folder itself no link is ever followed. */
+#include "report/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report/json.h"
+#include "report/ktest.h"
+#include "support/file.h"
+
+enum { LEAF_BYTES = 320, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
+enum { CORPUS, FAULTS, SHELF_COUNT };
+
+static const char report_name[] = "report.json", draft_name[] = "report.json.partial";
+static const char raw_extension[] = ".bin", ktest_extension[] = ".ktest";
+
+/* The subfolders, whose files are numbered from 1. */
+static const struct {
+    const char *name;
+    int digits;
+} shelves[SHELF_COUNT] = {[CORPUS] = {"corpus", 6}, [FAULTS] = {"faults", 4}};
+
+struct folder {
+    heap *memory;
+    bool raw;
+    bool has_report; /* which the next input would make stale */
+    int top, descriptors[SHELF_COUNT];
+    uint64_t counts[SHELF_COUNT];
+    byte_vector encoded;
+    size_t prefix_length;
+    char path[]; /* the folder's name and a slash, then room for a name inside it */
+};
+
+/* The whole name of `leaf`, which is in the top folder unless `shelf` is given. */
+static const char *path_of(folder *f, const char *shelf, const char *leaf)
+{
+    snprintf(f->path + f->prefix_length, LEAF_BYTES, "%s%s%s", shelf ? shelf : "", shelf ? "/" : "",
+             leaf);
+    return f->path;
+}
+
+static bool fail(folder *f, const char *action, const char *shelf, const char *leaf,
+                 error_record *error)
+{
+    int cause = errno;
+    const char *path = path_of(f, shelf, leaf);
+    errno = cause;
+    file_error(error, action, path);
+    return false;
+}
+
+static bool refuse(folder *f, const char *shelf, const char *leaf, error_record *error)
+{
+    error_set(error, SX_ERROR_IO,
+              "%s is not from an earlier run, so nothing was written; give the option \"out\" a "
+              "new or empty folder",
+              excerpt_of(path_of(f, shelf, leaf)).text);
+    return false;
+}
+
+/* The mode, or 0 if there is no such entry. */
+static mode_t mode_of(int parent, const char *name)
+{
+    struct stat status;
+    return fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? status.st_mode : 0;
+}
+
+static bool holds_our_report(const folder *f)
+{
+    char start[sizeof JSON_REPORT_START - 1];
+    if (!S_ISREG(mode_of(f->top, report_name)))
+        return false;
+    int descriptor = openat(f->top, report_name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool ours = read(descriptor, start, sizeof start) == (ssize_t)sizeof start &&
+                memcmp(start, JSON_REPORT_START, sizeof start) == 0;
+    close(descriptor);
+    return ours;
+}
+
+static bool holds_draft(const folder *f) { return S_ISREG(mode_of(f->top, draft_name)); }
+
+/* An entry of a shelf or, where that is NULL, of the top folder. */
+typedef struct {
+    int parent;
+    const char *shelf, *name;
+} entry;
+
+typedef bool entry_visitor(folder *f, entry e, error_record *error);
+
+static bool visit_entries(folder *f, const char *shelf, entry_visitor *visit, error_record *error)
+{
+    int descriptor = openat(f->top, shelf ? shelf : ".", OPEN_FOLDER | O_NOFOLLOW);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing) {
+        fail(f, "list", shelf, "", error);
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    bool going = true;
+    while (going) {
+        errno = 0;
+        const struct dirent *found = readdir(listing);
+        if (!found) {
+            going = errno == 0 || fail(f, "list", shelf, "", error);
+            break;
+        }
+        if (strcmp(found->d_name, ".") != 0 && strcmp(found->d_name, "..") != 0)
+            going = visit(f, (entry){descriptor, shelf, found->d_name}, error);
+    }
+    closedir(listing);
+    return going;
+}
+
+static bool is_input_name(const char *name)
+{
+    size_t digits = strspn(name, "0123456789");
+    return digits >= (size_t)shelves[FAULTS].digits &&
+           (strcmp(name + digits, raw_extension) == 0 ||
+            strcmp(name + digits, ktest_extension) == 0);
+}
+
+static bool refuse_input(folder *f, entry e, error_record *error)
+{
+    return refuse(f, e.shelf, e.name, error);
+}
+
+static bool check_input(folder *f, entry e, error_record *error)
+{
+    return (is_input_name(e.name) && S_ISREG(mode_of(e.parent, e.name))) ||
+           refuse_input(f, e, error);
+}
+
+static bool check_top_entry(folder *f, entry e, error_record *error)
+{
+    bool has_report = holds_our_report(f), has_draft = holds_draft(f);
+    for (size_t i = 0; i < SHELF_COUNT; i++)
+        if (strcmp(e.name, shelves[i].name) == 0 && S_ISDIR(mode_of(e.parent, e.name)))
+            return visit_entries(f, shelves[i].name,
+                                 has_report || has_draft ? check_input : refuse_input, error);
+    return (strcmp(e.name, report_name) == 0 && has_report) ||
+           (strcmp(e.name, draft_name) == 0 && has_draft) || refuse(f, NULL, e.name, error);
+}
+
+static bool remove_input(folder *f, entry e, error_record *error)
+{
+    if (!is_input_name(e.name))
+        return refuse_input(f, e, error);
+    return unlinkat(e.parent, e.name, 0) == 0 || fail(f, "remove", e.shelf, e.name, error);
+}
+
+static int open_draft(const folder *f)
+{
+    return openat(f->top, draft_name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+}
+
+/* The draft comes first, so that the folder can be recognised at every moment. */
+static bool withdraw_report(folder *f, error_record *error)
+{
+    int draft = open_draft(f);
+    if (draft < 0 || close(draft) != 0)
+        return fail(f, "create", NULL, draft_name, error);
+    if (unlinkat(f->top, report_name, 0) != 0 && errno != ENOENT)
+        return fail(f, "remove", NULL, report_name, error);
+    f->has_report = false;
+    return true;
+}
+
+/* Makes missing parents too. Only the last mkdir() can tell why the folder is not there. */
+static bool open_top(folder *f, error_record *error)
+{
+    int cause = 0;
+    for (char *slash = strchr(f->path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        cause = mkdir(f->path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+        *slash = '/';
+    }
+    f->top = open(f->path, OPEN_FOLDER);
+    if (f->top < 0 && cause)
+        errno = cause;
+    return f->top >= 0 || fail(f, "make the folder", NULL, "", error);
+}
+
+static bool open_shelf(folder *f, size_t shelf, error_record *error)
+{
+    const char *name = shelves[shelf].name;
+    if (mkdirat(f->top, name, 0777) != 0 && errno != EEXIST)
+        return fail(f, "make the folder", NULL, name, error);
+    f->descriptors[shelf] = openat(f->top, name, OPEN_FOLDER | O_NOFOLLOW);
+    if (f->descriptors[shelf] < 0)
+        return fail(f, "open", NULL, name, error);
+    return visit_entries(f, name, remove_input, error);
+}
+
+folder *folder_open(heap *h, const char *name, bool raw, error_record *error)
+{
+    size_t length = strlen(name);
+    if (!length) {
+        error_set(error, SX_ERROR_ARGUMENT, "the folder's name is empty");
+        return NULL;
+    }
+    while (length && name[length - 1] == '/')
+        length--;
+    folder *f = heap_zeroed(h, 1, sizeof *f + length + 1 + LEAF_BYTES);
+    if (!f) {
+        error_set(error, SX_ERROR_MEMORY, "out of memory");
+        return NULL;
+    }
+    f->memory = h;
+    f->raw = raw;
+    f->top = f->descriptors[CORPUS] = f->descriptors[FAULTS] = -1;
+    memcpy(f->path, name, length);
+    f->path[length] = '/';
+    f->prefix_length = length + 1;
+    if (open_top(f, error) && visit_entries(f, NULL, check_top_entry, error) &&
+        withdraw_report(f, error) && open_shelf(f, CORPUS, error) && open_shelf(f, FAULTS, error))
+        return f;
+    folder_close(f);
+    return NULL;
+}
+
+void folder_close(folder *f)
+{
+    if (!f)
+        return;
+    for (size_t i = 0; i < SHELF_COUNT; i++)
+        if (f->descriptors[i] >= 0)
+            close(f->descriptors[i]);
+    if (f->top >= 0)
+        close(f->top);
+    vector_free(f->memory, &f->encoded);
+    heap_free(f->memory, f);
+}
+
+/* Three system calls. A file that could not be written whole is removed. */
+static bool write_input(folder *f, int parent, const char *leaf, const sx_input *input)
+{
+    size_t size;
+    const void *bytes = sx_input_bytes(input, &size);
+    if (!f->raw) {
+        if (!ktest_encode(f->memory, input, &f->encoded))
+            return false;
+        bytes = f->encoded.items;
+        size = f->encoded.count;
+    }
+    int descriptor = openat(parent, leaf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    if (file_write_and_close(descriptor, bytes, size))
+        return true;
+    int cause = errno;
+    unlinkat(parent, leaf, 0);
+    errno = cause;
+    return false;
+}
+
+typedef struct {
+    char text[32];
+} input_name;
+
+static bool add_input(folder *f, size_t shelf, const sx_input *input, input_name *name,
+                      error_record *error)
+{
+    if (f->has_report && !withdraw_report(f, error))
+        return false;
+    snprintf(name->text, sizeof name->text, "%0*" PRIu64 "%s", shelves[shelf].digits,
+             ++f->counts[shelf], f->raw ? raw_extension : ktest_extension);
+    return write_input(f, f->descriptors[shelf], name->text, input) ||
+           fail(f, "write", shelves[shelf].name, name->text, error);
+}
+
+sx_status folder_add_to_corpus(folder *f, const sx_input *input, error_record *error)
+{
+    input_name name;
+    return add_input(f, CORPUS, input, &name, error) ? SX_OK : error->status;
+}
+
+const char *folder_add_fault(folder *f, const sx_input *input, error_record *error)
+{
+    input_name name;
+    if (!add_input(f, FAULTS, input, &name, error))
+        return NULL;
+    return path_of(f, shelves[FAULTS].name, name.text);
+}
+
+static bool write_draft(folder *f, const sx_report *report)
+{
+    int descriptor = open_draft(f);
+    if (descriptor < 0)
+        return false;
+    FILE *stream = fdopen(descriptor, "w");
+    if (stream && json_write_report(report, path_of(f, NULL, ""), stream) == SX_OK)
+        return fclose(stream) == 0;
+    int cause = errno;
+    if (stream)
+        fclose(stream);
+    else
+        close(descriptor);
+    errno = cause;
+    return false;
+}
+
+sx_status folder_write_report(folder *f, const sx_report *report, error_record *error)
+{
+    if (!write_draft(f, report) || renameat(f->top, draft_name, f->top, report_name) != 0) {
+        fail(f, "write", NULL, report_name, error);
+        return error->status;
+    }
+    f->has_report = true;
+    return SX_OK;
+}

@@ -1,0 +1,20 @@
+/* Pieces of the report for people, which the option "log" and the gaps also use. */
+#ifndef REPORT_PRINT_H
+#define REPORT_PRINT_H
+
+#include <symexe/report.h>
+
+#include "support/text.h"
+
+bool frame_is_known(const sx_frame *frame);
+
+/* "parse at options.c:9 (libparse.so+0x11a2)", without the parts that are not known. */
+void print_frame(writer *w, const sx_frame *frame);
+
+/* One indented line for each part. */
+void print_input(writer *w, const sx_input *input);
+
+/* Several lines: what, where, the input, its file and the note. */
+void print_fault(writer *w, const sx_fault *fault);
+
+#endif
