@@ -25,14 +25,64 @@ typedef enum {
     NO_REGISTER = 0xff
 } register_number;
 
+typedef enum {
+    FLAG_CARRY,
+    FLAG_PARITY,
+    FLAG_ADJUST,
+    FLAG_ZERO,
+    FLAG_SIGN,
+    FLAG_OVERFLOW,
+    FLAG_COUNT
+} flag;
+
+typedef enum {
+    FLAGS_OF_COMPARISON, /* left - right; `result` is not kept */
+    FLAGS_OF_SUM,
+    FLAGS_OF_DIFFERENCE, /* with a borrow */
+    FLAGS_OF_UNSIGNED_PRODUCT,
+    FLAGS_OF_SIGNED_PRODUCT,
+    FLAGS_OF_LEFT_SHIFT, /* of `left`, by `right`, which is not zero */
+    FLAGS_OF_RIGHT_SHIFT,
+    FLAGS_OF_SIGNED_SHIFT,
+} flags_origin;
+
+/* The last operation that set the flags, from which each is worked out when it is asked for. */
+typedef struct {
+    uint8_t origin, width;
+    uint8_t overridden; /* a bit for each flag that is in `overrides` instead */
+    value left, right, result;
+    value overrides[FLAG_COUNT];
+} lazy_flags;
+
+enum { X87_REGISTER_COUNT = 8 };
+
+typedef struct {
+    value significand, exponent; /* 64 bits, and 16 with the sign */
+} x87_number;
+
+typedef struct {
+    x87_number registers[X87_REGISTER_COUNT]; /* st(i) is at (top + i) % 8 */
+    uint8_t top;
+    uint8_t occupied; /* a bit for each of `registers` */
+    uint16_t control;
+    uint16_t status; /* without `top` */
+} x87_unit;
+
 typedef struct {
     value registers[REGISTER_COUNT];
     value vectors[REGISTER_COUNT][2]; /* the low and high halves of each xmm register */
     uint64_t rip;
+    lazy_flags flags;
+    bool backwards; /* the direction flag */
+    uint32_t mxcsr;
+    x87_unit x87;
 } cpu;
 
 /* Zeros, with the control words that a process starts with. */
 void cpu_init(cpu *c);
 void cpu_mark(const cpu *c, term_pool *pool);
+
+/* Makes room for a new st(0), as a function that returns a long double does. */
+void cpu_push_x87(cpu *c, x87_number number);
 
 #endif

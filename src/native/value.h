@@ -38,13 +38,125 @@ static inline value value_of_tagged(const term_pool *pool, tagged t)
     return v;
 }
 
-/* Operations of 1 to 64 bits, with the meanings of term.h; a comparison gives one bit. Tags add and
- * subtract with their values, follow the chosen side, and survive masks that align. */
-value value_binary(term_pool *pool, term_op op, unsigned width, value a, value b);
-value value_not(term_pool *pool, unsigned width, value x);
-value value_ite(term_pool *pool, unsigned width, value condition, value then, value otherwise);
-value value_extract(term_pool *pool, value x, unsigned lowest_bit, unsigned width);
-value value_zext(term_pool *pool, value x, unsigned width);
-value value_sext(term_pool *pool, value x, unsigned from, unsigned width);
+/* For the paths that constants take, which shrink to a few instructions once `op` is known. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static inline value untagged(value v) { return (value){v.bits, v.symbolic, TERM_NONE}; }
+
+static inline int64_t signed_bits(uint64_t bits, unsigned width)
+{
+    return (int64_t)(bits << (-width & 63)) >> (-width & 63);
+}
+
+/* The parts of the operations below that are not worth inlining. */
+uint64_t divide_bits(term_op op, unsigned width, uint64_t a, uint64_t b);
+value value_binary_general(term_pool *pool, term_op op, unsigned width, value a, value b);
+value value_ite_general(term_pool *pool, unsigned width, term condition, value then,
+                        value otherwise);
+
+/* The result may have bits above `width`. */
+static ALWAYS_INLINE uint64_t combine_bits(term_op op, unsigned width, uint64_t a, uint64_t b)
+{
+    a &= low_mask(width);
+    b &= low_mask(width);
+    switch (op) {
+    case OP_AND:
+        return a & b;
+    case OP_OR:
+        return a | b;
+    case OP_XOR:
+        return a ^ b;
+    case OP_ADD:
+        return a + b;
+    case OP_SUB:
+        return a - b;
+    case OP_MUL:
+        return a * b;
+    case OP_SHL:
+        return b < width ? a << b : 0;
+    case OP_LSHR:
+        return b < width ? a >> b : 0;
+    case OP_ASHR:
+        return (uint64_t)(signed_bits(a, width) >> (b < width ? b : 63));
+    case OP_EQ:
+        return a == b;
+    case OP_ULT:
+        return a < b;
+    case OP_SLT:
+        return signed_bits(a, width) < signed_bits(b, width);
+    default:
+        return divide_bits(op, width, a, b);
+    }
+}
+
+/* Operations of 1 to 64 bits, with the meanings of term.h; a comparison gives one bit. Tags of
+ * 64-bit values add and subtract with them, follow the chosen side, and survive masks that align.
+ */
+static ALWAYS_INLINE value value_binary(term_pool *pool, term_op op, unsigned width, value a,
+                                        value b)
+{
+    bool keeps_tag = (op == OP_ADD || op == OP_SUB) && width == 64;
+    bool may_keep_tag = (op == OP_AND || op == OP_OR) && width == 64;
+    /* The only tag that needs no thought is that of a pointer which moves a little. */
+    bool tags_matter = keeps_tag ? b.tag || (op == OP_SUB && a.tag && b.bits >> 32)
+                                 : may_keep_tag && a.tag | b.tag;
+    if (!is_constant(a) || !is_constant(b) || tags_matter)
+        return value_binary_general(pool, op, width, a, b);
+    return (value){combine_bits(op, width, a.bits, b.bits) & low_mask(width), TERM_NONE,
+                   keeps_tag ? a.tag : TERM_NONE};
+}
+
+static inline value value_not(term_pool *pool, unsigned width, value x)
+{
+    value result = is_constant(x) ? constant(~x.bits & low_mask(width))
+                                  : value_of(pool, term_not(pool, x.symbolic));
+    if (x.tag && width == 64)
+        result.tag = term_neg(pool, x.tag);
+    return result;
+}
+
+static inline value value_ite(term_pool *pool, unsigned width, value condition, value then,
+                              value otherwise)
+{
+    if (is_constant(condition))
+        return condition.bits ? then : otherwise;
+    return value_ite_general(pool, width, condition.symbolic, then, otherwise);
+}
+
+static ALWAYS_INLINE value value_extract(term_pool *pool, value x, unsigned lowest_bit,
+                                         unsigned width)
+{
+    if (width == 64)
+        return x;
+    if (is_constant(x))
+        return constant(x.bits >> lowest_bit & low_mask(width));
+    return value_of(pool, term_extract(pool, x.symbolic, lowest_bit, width));
+}
+
+static ALWAYS_INLINE value value_zext(term_pool *pool, value x, unsigned width)
+{
+    return is_constant(x) ? constant(x.bits) : value_of(pool, term_zext(pool, x.symbolic, width));
+}
+
+static inline value value_sext(term_pool *pool, value x, unsigned from, unsigned width)
+{
+    if (is_constant(x))
+        return constant((uint64_t)signed_bits(x.bits, from) & low_mask(width));
+    return value_of(pool, term_sext(pool, x.symbolic, width));
+}
+
+static inline value value_concat(term_pool *pool, value high, unsigned high_width, value low,
+                                 unsigned low_width)
+{
+    if (is_constant(high) && is_constant(low))
+        return constant(high.bits << (low_width & 63) | low.bits);
+    return value_of(pool, term_concat(pool, value_term(pool, high, high_width),
+                                      value_term(pool, low, low_width)));
+}
+
+/* `whole`, of 64 bits, with `width` of its bits replaced by `part`. */
+value value_insert(term_pool *pool, value whole, unsigned lowest_bit, unsigned width, value part);
+
+void value_mark(term_pool *pool, value v);
 
 #endif

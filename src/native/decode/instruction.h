@@ -18,12 +18,42 @@ typedef struct {
     bool narrow;       /* the address has 32 bits */
 } memory_operand;
 
+typedef enum {
+    OPERAND_NONE,
+    OPERAND_REGISTER,
+    OPERAND_MEMORY,
+    OPERAND_IMMEDIATE,
+    OPERAND_HIGH_BYTE, /* ah, ch, dh or bh */
+    OPERAND_VECTOR,
+    OPERAND_X87,
+} operand_kind;
+
+typedef struct {
+    uint8_t kind;
+    uint8_t number; /* of a register */
+    uint8_t width;  /* the bits that are used */
+    bool read;
+} instruction_operand;
+
+typedef enum { REPEAT_NEVER, REPEAT_WHILE_EQUAL, REPEAT_WHILE_UNEQUAL } repeat_prefix;
+
+enum { MOST_OPERANDS = 3 };
+
 struct instruction {
     /* Called with `rip` at the next instruction. One that is not supported gives up here. */
     void (*execute)(machine *m, const instruction *self);
     uint64_t address;
     uint8_t length;
     bool ends_block; /* it may change `rip` */
+    uint8_t width;   /* the operand size, in bits */
+    uint8_t variant; /* this and `lane` come from its rule, and mean what `execute` says */
+    uint8_t lane;
+    uint8_t repeat;
+    bool same_registers; /* its first two operands are one register */
+    uint16_t mnemonic;   /* Zydis's number */
+    uint16_t x87_opcode; /* the low three bits of the opcode, then the ModRM byte */
+    instruction_operand operands[MOST_OPERANDS]; /* as Intel writes them: the target first */
+    uint64_t immediate; /* extended to 64 bits; for a relative jump, the target */
     memory_operand memory;
 };
 

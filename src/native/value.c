@@ -1,0 +1,121 @@
+/* The operations on values that build terms, and the rules by which tags follow pointers. */
+#include "native/value.h"
+
+/* No alignment, and no step back inside an object, is as large as this. */
+#define ADDRESS_SIZED (UINT64_C(1) << 32)
+
+uint64_t divide_bits(term_op op, unsigned width, uint64_t a, uint64_t b)
+{
+    bool is_signed = op == OP_SDIV || op == OP_SREM;
+    bool a_negative = is_signed && signed_bits(a, width) < 0;
+    bool b_negative = is_signed && signed_bits(b, width) < 0;
+    uint64_t dividend = (a_negative ? -a : a) & low_mask(width);
+    uint64_t divisor = (b_negative ? -b : b) & low_mask(width);
+    if (op == OP_UDIV || op == OP_SDIV) {
+        uint64_t quotient = divisor ? dividend / divisor : UINT64_MAX;
+        return a_negative != b_negative ? -quotient : quotient;
+    }
+    uint64_t remainder = divisor ? dividend % divisor : dividend;
+    return a_negative ? -remainder : remainder;
+}
+
+static term tag_term(term_pool *pool, value v)
+{
+    return v.tag ? v.tag : term_const(pool, TAG_BITS, 0);
+}
+
+static term none_if_zero(const term_pool *pool, term tag)
+{
+    return term_is_const(pool, tag) && term_value(pool, tag) == 0 ? TERM_NONE : tag;
+}
+
+static bool looks_like_address(const term_pool *pool, value v)
+{
+    interval range = is_constant(v) ? (interval){v.bits, v.bits} : term_range(pool, v.symbolic);
+    return range.least >= ADDRESS_SIZED && range.most <= INT64_MAX;
+}
+
+static term tag_of_difference(term_pool *pool, value a, value b)
+{
+    /* Taking away a pointer that has lost its tag leaves a distance, which points nowhere. */
+    if (!b.tag)
+        return looks_like_address(pool, b) ? TERM_NONE : a.tag;
+    if (a.tag == b.tag)
+        return TERM_NONE;
+    return none_if_zero(pool, term_sub(pool, tag_term(pool, a), b.tag));
+}
+
+static term tag_under_mask(term_op op, value pointer, value mask)
+{
+    uint64_t changed = op == OP_AND ? ~mask.bits : mask.bits;
+    return is_constant(mask) && changed < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
+}
+
+static term tag_of_result(term_pool *pool, term_op op, value a, value b)
+{
+    switch (op) {
+    case OP_ADD:
+        return a.tag && b.tag ? none_if_zero(pool, term_add(pool, a.tag, b.tag)) : a.tag | b.tag;
+    case OP_SUB:
+        return tag_of_difference(pool, a, b);
+    case OP_AND:
+    case OP_OR:
+        if (a.tag && b.tag)
+            return a.tag == b.tag ? a.tag : TERM_NONE;
+        return a.tag ? tag_under_mask(op, a, b) : tag_under_mask(op, b, a);
+    default:
+        return TERM_NONE;
+    }
+}
+
+value value_binary_general(term_pool *pool, term_op op, unsigned width, value a, value b)
+{
+    value result;
+    if (is_constant(a) && is_constant(b)) {
+        result = constant(combine_bits(op, width, a.bits, b.bits) & low_mask(width));
+    } else {
+        term left = value_term(pool, a, width);
+        result = value_of(pool, term_binary(pool, op, left, value_term(pool, b, width)));
+    }
+    if (width == 64 && (a.tag || b.tag))
+        result.tag = tag_of_result(pool, op, a, b);
+    return result;
+}
+
+value value_ite_general(term_pool *pool, unsigned width, term condition, value then,
+                        value otherwise)
+{
+    term chosen = value_term(pool, then, width);
+    value result =
+        value_of(pool, term_ite(pool, condition, chosen, value_term(pool, otherwise, width)));
+    if (then.tag == otherwise.tag) {
+        result.tag = then.tag;
+    } else {
+        term tag = tag_term(pool, then);
+        result.tag = none_if_zero(pool, term_ite(pool, condition, tag, tag_term(pool, otherwise)));
+    }
+    return result;
+}
+
+value value_insert(term_pool *pool, value whole, unsigned lowest_bit, unsigned width, value part)
+{
+    if (width == 64)
+        return part;
+    if (is_constant(whole) && is_constant(part))
+        return constant((whole.bits & ~(low_mask(width) << lowest_bit)) | part.bits << lowest_bit);
+    unsigned end = lowest_bit + width;
+    if (lowest_bit > 0)
+        part =
+            value_concat(pool, part, width, value_extract(pool, whole, 0, lowest_bit), lowest_bit);
+    if (end < 64)
+        part = value_concat(pool, value_extract(pool, whole, end, 64 - end), 64 - end, part, end);
+    return part;
+}
+
+void value_mark(term_pool *pool, value v)
+{
+    if (v.symbolic)
+        term_mark(pool, v.symbolic);
+    if (v.tag)
+        term_mark(pool, v.tag);
+}
