@@ -1,0 +1,48 @@
+#include "solver/budget.h"
+
+#include "support/clock.h"
+
+bool budget_poll(budget *b)
+{
+    if (!b->timeout_at)
+        b->timeout_at = clock_after(b->options->solver_timeout);
+    uint64_t now = clock_nanoseconds();
+    if (b->heap->exhausted)
+        budget_give_up(b, STOP_OUT_OF_MEMORY);
+    else if (atomic_load_explicit(&b->limits->interrupted, memory_order_relaxed))
+        budget_give_up(b, STOP_INTERRUPTED);
+    else if (now >= b->limits->deadline)
+        budget_give_up(b, STOP_DEADLINE);
+    else if (now >= b->timeout_at)
+        budget_give_up(b, STOP_TIMEOUT);
+    return budget_is_over(b);
+}
+
+uint64_t budget_room(const budget *b)
+{
+    return b->options->max_memory > b->heap->used ? b->options->max_memory - b->heap->used : 0;
+}
+
+answer budget_give_up(budget *b, stop_reason reason)
+{
+    if (!budget_is_over(b))
+        b->stopped = reason;
+    return ANSWER_UNDECIDED;
+}
+
+const char *stop_reason_text(stop_reason reason)
+{
+    static const char *const texts[STOP_COUNT] = {
+        [STOP_NONE] = "",
+        [STOP_EFFORT] = "the solver gave up on an optional query",
+        [STOP_MEMORY_LIMIT] = "the query does not fit in the memory allowed (max-memory)",
+        [STOP_FAILED] = "the solver's back end failed (solver.backend)",
+        [STOP_NOT_BUILT] = "the library was built without CaDiCaL (solver.backend)",
+        [STOP_ENVIRONMENT] = "a CADICAL_* environment variable rules out CaDiCaL (solver.backend)",
+        [STOP_TIMEOUT] = "the solver ran out of time (solver.timeout)",
+        [STOP_DEADLINE] = "the run's time ran out in the solver (max-time)",
+        [STOP_INTERRUPTED] = "the solver was interrupted",
+        [STOP_OUT_OF_MEMORY] = "the solver ran out of memory",
+    };
+    return texts[reason];
+}

@@ -1,0 +1,44 @@
+/* What one query may spend, and why it was given up. */
+#ifndef SOLVER_BUDGET_H
+#define SOLVER_BUDGET_H
+
+#include "solver/solver.h"
+
+typedef enum {
+    STOP_NONE,
+    /* These end one back end's turn; another may still answer. */
+    STOP_EFFORT,
+    STOP_MEMORY_LIMIT,
+    STOP_FAILED,
+    STOP_NOT_BUILT,
+    STOP_ENVIRONMENT,
+    /* These end the query. */
+    STOP_TIMEOUT,
+    STOP_DEADLINE,
+    STOP_INTERRUPTED,
+    STOP_OUT_OF_MEMORY,
+    STOP_COUNT
+} stop_reason;
+
+typedef struct {
+    const heap *heap;
+    const options *options;
+    const solver_limits *limits;
+    uint64_t timeout_at; /* 0 until the clock is first read, which most queries never do */
+    stop_reason stopped;
+} budget;
+
+static inline bool budget_is_over(const budget *b) { return b->stopped >= STOP_TIMEOUT; }
+
+/* Reads the clock, and tells whether the query must end. */
+bool budget_poll(budget *b);
+
+/* The bytes that "max-memory" leaves to the back ends. */
+uint64_t budget_room(const budget *b);
+
+/* Records the reason, unless the query is over for another. */
+answer budget_give_up(budget *b, stop_reason reason);
+
+const char *stop_reason_text(stop_reason reason);
+
+#endif

@@ -1,0 +1,64 @@
+#include "solver/problem.h"
+
+void problem_restart(problem *p)
+{
+    model_release(p->pool, p->candidate);
+    p->candidate = model_share(p->known);
+    p->changed.count = 0;
+}
+
+void problem_assign(problem *p, uint32_t variable, uint8_t value)
+{
+    if (model_get(p->candidate, variable) != value &&
+        vector_push(p->pool->heap, &p->changed, variable))
+        model_set(p->pool, &p->candidate, variable, value);
+}
+
+bool problem_verify(problem *p)
+{
+    if (!literal_holds(p->pool, p->goal, p->candidate))
+        return false;
+    p->affected.count = 0;
+    view_start_search(&p->view);
+    for (size_t i = 0; i < p->changed.count; i++)
+        view_find_users(&p->view, p->changed.items[i], &p->affected);
+    for (size_t i = 0; i < p->affected.count; i++)
+        if (!literal_holds(p->pool, p->affected.items[i], p->candidate))
+            return false;
+    return !p->pool->heap->exhausted;
+}
+
+const slice *problem_slice(problem *p)
+{
+    if (!p->sliced)
+        p->sliced = slice_find(&p->slice, &p->view, literal_atom(p->goal));
+    return p->sliced ? &p->slice : NULL;
+}
+
+const numbers *problem_assumptions(problem *p)
+{
+    if (!problem_slice(p))
+        return NULL;
+    return p->budget.options->solver_stages & STAGE_SLICE ? &p->slice.conjuncts
+                                                          : &p->view.conjuncts;
+}
+
+bool problem_cone(problem *p, const numbers *conjuncts, size_t limit)
+{
+    cone_clear(&p->cone);
+    for (size_t i = 0; i < conjuncts->count; i++)
+        if (!cone_add(p->pool, &p->cone, literal_atom(conjuncts->items[i]), limit))
+            return false;
+    return cone_add(p->pool, &p->cone, literal_atom(p->goal), limit);
+}
+
+void problem_free(problem *p)
+{
+    heap *h = p->pool->heap;
+    view_free(&p->view);
+    slice_free(h, &p->slice);
+    cone_free(h, &p->cone);
+    vector_free(h, &p->changed);
+    vector_free(h, &p->core);
+    vector_free(h, &p->affected);
+}

@@ -1,0 +1,49 @@
+/* The query at hand, as every stage sees it. A stage proposes a model by assigning variables of
+ * `candidate`, and problem_verify() is the only judge of it. */
+#ifndef SOLVER_PROBLEM_H
+#define SOLVER_PROBLEM_H
+
+#include "solver/budget.h"
+#include "solver/cone.h"
+#include "solver/slice.h"
+
+typedef struct {
+    term_pool *pool;
+    view view;
+    budget budget;
+
+    literal goal;
+    model *known, *candidate;
+    numbers changed; /* the variables assigned in `candidate`, perhaps more than once */
+
+    slice slice;
+    bool sliced;
+
+    /* Conjuncts that rule out the goal, if the stage that refuted it can name them. */
+    numbers core;
+    bool has_core;
+
+    cone cone;        /* for any stage's use */
+    numbers affected; /* likewise, until problem_verify() */
+} problem;
+
+/* Makes the candidate equal to the path's model. */
+void problem_restart(problem *p);
+void problem_assign(problem *p, uint32_t variable, uint8_t value);
+
+/* Whether evaluation shows that the candidate satisfies the goal and each conjunct that it could
+ * have broken. */
+bool problem_verify(problem *p);
+
+/* Found on first need. NULL when memory runs out. */
+const slice *problem_slice(problem *p);
+
+/* What a back end must assume: the slice, or all conjuncts if that stage is off. */
+const numbers *problem_assumptions(problem *p);
+
+/* Puts the goal and the conjuncts in `p->cone`; fails as cone_add() does. */
+bool problem_cone(problem *p, const numbers *conjuncts, size_t limit);
+
+void problem_free(problem *p); /* leaves an empty problem */
+
+#endif

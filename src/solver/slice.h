@@ -1,0 +1,18 @@
+/* The part of a path that a condition depends on: the conjuncts that share variables with it,
+ * directly or through each other. The path's own model already satisfies the rest. */
+#ifndef SOLVER_SLICE_H
+#define SOLVER_SLICE_H
+
+#include "solver/view.h"
+
+typedef struct {
+    numbers conjuncts, variables;
+    marks has_variable, seen;
+    numbers stack;
+} slice;
+
+/* Returns false when memory runs out. */
+bool slice_find(slice *part, view *v, term condition);
+void slice_free(heap *h, slice *part);
+
+#endif
