@@ -29,15 +29,22 @@ typedef struct {
     unsigned permissions; /* none for a hole, whose extent is given too */
 } image_mapping;
 
+/* Neighbours with the same permissions count as one. A module's code and constants are taken from
+ * its program headers; the first question about anything else after a refresh reads the kernel's
+ * whole list, which takes tens of microseconds. */
 image_mapping image_mapping_at(image *im, uint64_t address);
 
 /* The fs base of the calling thread. */
 uint64_t image_thread_pointer(void);
 
+/* What __tls_get_addr() gives the calling thread; 0 if there is no such module. The loader
+ * allocates the block if the thread has none yet, and the copied pages then show it. */
+uint64_t image_thread_local(image *im, uint64_t module_id, uint64_t offset);
+
 typedef enum {
     MODULE_NONE,
     MODULE_USER,
-    MODULE_RUNTIME, /* libc, libm, the loader, libgcc, cmocka, a sanitizer, the shared libsymexe */
+    MODULE_RUNTIME, /* libc, libm, the loader, the compiler's libraries, cmocka, libsymexe.so */
     MODULE_VDSO,
 } module_role;
 
@@ -49,10 +56,15 @@ bool image_function_names(image *im, uint64_t address, bool (*visit)(const char 
                           void *user);
 
 /* Whether `slot` is a PLT slot. If so, gives its symbol's name and where it leads, by name and
- * version if it is not yet bound; 0 if nothing defines it. */
+ * version if it is not yet bound; 0 if nothing defines it. A function's entry in the global offset
+ * table (-fno-plt) counts too. The name is empty for an IFUNC that has none. */
 bool image_plt_slot(image *im, uint64_t slot, const char **name, uint64_t *target);
 
-/* The frames of an instruction, inlined ones first. Always at least one. */
+/* Whether `slot` is where the loader put the address of a variable or a function (GLOB_DAT). */
+bool image_got_slot(image *im, uint64_t slot);
+
+/* The frames of an instruction, inlined ones first. Always at least one, and at most `capacity`.
+ * For a caller's frames, pass an address inside the call instruction. */
 size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capacity);
 
 typedef struct {
@@ -61,14 +73,19 @@ typedef struct {
 } image_global;
 
 /* The variable that holds `address`, thread-local ones included. If there is none, `out` has no
- * name and gives the gap between its neighbours, within the mapping. */
+ * name and gives the gap between its neighbours, within the mapping. A section that
+ * code walks from its __start_ symbol is one variable. */
 bool image_global_at(image *im, uint64_t address, image_global *out);
+
+/* Whether the module at `address` has a full symbol table, which lists its static variables. */
+bool image_has_all_symbols(image *im, uint64_t address);
 
 typedef struct {
     const char *name;
     int64_t offset; /* from the canonical frame address, which is rsp before the call */
     uint64_t size;
     bool aggregate; /* an array, a structure or a union */
+    bool transient; /* its value is here at this instruction, but the slot may be another's */
 } image_local;
 
 typedef struct {
@@ -77,6 +94,10 @@ typedef struct {
     bool described; /* the function has debug information */
     bool complete;  /* every variable that it keeps in memory is listed */
     bool optimized; /* or not known to be unoptimised */
+    /* Those and the function's other variables, whose scope is elsewhere. Even at -O0, gcc lets
+     * large variables of disjoint blocks share a slot. */
+    const image_local *all;
+    size_t all_count;
 } image_frame_layout;
 
 /* The stack variables that are in scope at an instruction. Valid as long as the image. */

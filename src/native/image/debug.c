@@ -1,0 +1,177 @@
+#include "native/image/debug.h"
+
+#include <dwarf.h>
+
+#include "native/image/scopes.h"
+
+const char *debug_string(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Attribute found;
+    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &found));
+}
+
+uint64_t debug_number(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Attribute found;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &found), &number) == 0 ? number
+                                                                                         : 0;
+}
+
+bool debug_add_ranges(heap *h, const module *m, Dwarf_Die *entry, uint64_t owner, span_vector *to)
+{
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+        /* Linkers move dropped code to 0, 1 or -1. */
+        bool kept = start > 1 && start < end &&
+                    module_mapping(m, m->bias + start).permissions & MAY_EXECUTE;
+        if (kept && !vector_push(h, to, (span){start, end, owner}))
+            return false;
+    }
+    return true;
+}
+
+static Dwarf *open_dwarf(Elf *file)
+{
+    Dwarf *dwarf = file ? dwarf_begin_elf(file, DWARF_C_READ, NULL) : NULL;
+    Dwarf_CU *first;
+    if (dwarf && dwarf_get_units(dwarf, NULL, &first, NULL, NULL, NULL, NULL) == 0)
+        return dwarf;
+    dwarf_end(dwarf);
+    return NULL;
+}
+
+/* The units are walked because clang emits no .debug_aranges. */
+static bool list_units(image *im, module *m, debug_index *index)
+{
+    index->dwarf = open_dwarf(module_own_file(im, m));
+    if (!index->dwarf)
+        index->dwarf = open_dwarf(module_separate_file(im, m));
+    if (!index->dwarf)
+        return m->role != MODULE_USER || m->files.separate_sought;
+
+    /* Left to itself, libdw would keep an inheritable descriptor of this file. */
+    index->shared_file = open_shared_debug_file(index->dwarf);
+    if (index->shared_file)
+        index->shared = dwarf_begin_elf(index->shared_file, DWARF_C_READ, NULL);
+    if (index->shared)
+        dwarf_setalt(index->dwarf, index->shared);
+
+    Dwarf_Die root;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &root, NULL) == 0;) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        if (!debug_add_ranges(im->heap, m, &root, index->units.count, &index->ranges) ||
+            !vector_push(im->heap, &index->units, (debug_unit){.skeleton = root, .root = root}))
+            return false;
+    }
+    spans_settle(&index->ranges);
+    return true;
+}
+
+debug_index *module_debug(image *im, module *m)
+{
+    if (m->debug)
+        return m->debug;
+    debug_index *index = heap_zeroed(im->heap, 1, sizeof *index);
+    if (index && list_units(im, m, index))
+        m->debug = index;
+    else
+        debug_free(im->heap, index);
+    return m->debug;
+}
+
+static void forget_functions(heap *h, debug_unit *unit)
+{
+    while (unit->functions.count)
+        function_free(h, vector_pop(&unit->functions));
+    vector_free(h, &unit->functions);
+    vector_free(h, &unit->ranges);
+    unit->progress = UNIT_UNREAD;
+}
+
+void debug_free(heap *h, debug_index *index)
+{
+    if (!index)
+        return;
+    for (size_t i = 0; i < index->units.count; i++)
+        forget_functions(h, &index->units.items[i]);
+    vector_free(h, &index->units);
+    vector_free(h, &index->ranges);
+    map_free(h, &index->frames);
+    map_free(h, &index->locals);
+    if (index->unwind_tables)
+        dwarf_cfi_end(index->unwind_tables);
+    dwarf_end(index->dwarf);
+    dwarf_end(index->shared);
+    elf_end(index->shared_file);
+    heap_free(h, index);
+}
+
+static bool add_function(heap *h, const module *m, debug_unit *unit, Dwarf_Die *entry)
+{
+    size_t known = unit->ranges.count;
+    if (!debug_add_ranges(h, m, entry, unit->functions.count, &unit->ranges))
+        return false;
+    if (unit->ranges.count == known)
+        return true;
+    debug_function *function = function_new(h, entry);
+    if (function && vector_push(h, &unit->functions, function))
+        return true;
+    function_free(h, function);
+    return false;
+}
+
+/* Nearly all functions are at the top level or in namespaces, so the rest of a unit is read only
+ * if one is missed: a nested function, or a method of a local class. */
+static bool list_functions(heap *h, const module *m, debug_unit *unit, bool everywhere)
+{
+    forget_functions(h, unit);
+    uint8_t type;
+    Dwarf_Die split;
+    if (dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+        type == DW_UT_skeleton && split.addr)
+        unit->root = split;
+
+    VECTOR(Dwarf_Die) parents = {0};
+    bool ok = vector_push(h, &parents, unit->root);
+    while (ok && parents.count) {
+        Dwarf_Die parent = vector_pop(&parents), entry;
+        for (int end = dwarf_child(&parent, &entry); ok && !end;
+             end = dwarf_siblingof(&entry, &entry)) {
+            int tag = dwarf_tag(&entry);
+            unit->has_types |= tag == DW_TAG_base_type || tag == DW_TAG_pointer_type;
+            if (tag == DW_TAG_subprogram)
+                ok = add_function(h, m, unit, &entry);
+            if (ok && (everywhere || tag == DW_TAG_namespace) && dwarf_haschildren(&entry) > 0)
+                ok = vector_push(h, &parents, entry);
+        }
+    }
+    vector_free(h, &parents);
+    if (!ok) {
+        forget_functions(h, unit);
+        return false;
+    }
+    spans_settle(&unit->ranges);
+    unit->progress = everywhere ? UNIT_READ : UNIT_TOP_LEVEL_READ;
+    return true;
+}
+
+bool debug_find(image *im, const module *m, uint64_t address, debug_unit **unit,
+                debug_function **function)
+{
+    const span *range = spans_find(&m->debug->ranges, address);
+    debug_unit *holder = range ? &m->debug->units.items[range->owner] : NULL;
+    *unit = holder;
+    *function = NULL;
+    if (!holder)
+        return true;
+    while (!(range = spans_find(&holder->ranges, address)) && holder->progress != UNIT_READ)
+        if (!list_functions(im->heap, m, holder, holder->progress == UNIT_TOP_LEVEL_READ))
+            return false;
+    if (range)
+        *function = holder->functions.items[range->owner];
+    return !range || function_read(im->heap, m, *function);
+}

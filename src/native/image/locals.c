@@ -1,0 +1,188 @@
+/* The layout of a function's stack frame, from its debug information. */
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "native/image/location.h"
+#include "native/image/scopes.h"
+
+typedef VECTOR(image_local) local_vector;
+
+static const image_frame_layout undescribed = {.optimized = true};
+
+/* gcc records its switches, unless told not to, and the last -O counts. */
+static bool switches_say_unoptimized(const char *producer)
+{
+    const char *level = NULL;
+    for (const char *at = producer; (at = strstr(at, " -O")); at++)
+        level = at + strlen(" -O");
+    return level ? *level == '0' : strstr(producer, " -g") != NULL;
+}
+
+static bool is_unoptimized(debug_unit *unit, debug_function *function)
+{
+    const char *producer = debug_string(&unit->root, DW_AT_producer);
+    if (!producer)
+        return false;
+    if (strncmp(producer, "GNU C", strlen("GNU C")) == 0) {
+        /* An attribute or a pragma can optimise a single function. */
+        for (size_t i = 0; i < function->variables.count; i++)
+            if (function->variables.items[i].place.transient)
+                return false;
+        return switches_say_unoptimized(producer);
+    }
+    /* From DWARF 4 on, clang describes calls exactly when it optimises. */
+    Dwarf_Half version;
+    return strstr(producer, "clang") &&
+           dwarf_cu_info(unit->root.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) == 0 &&
+           version >= 4 && !dwarf_hasattr(&function->entry, DW_AT_call_all_calls) &&
+           !dwarf_hasattr(&function->entry, DW_AT_GNU_all_call_sites) &&
+           frame_base_register(function) == FRAME_REGISTER_RBP;
+}
+
+/* Leaves the size 0 for an empty variable. Returns false if it is not a constant. */
+static bool read_type(Dwarf_Die *variable, image_local *local)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    if (!dwarf_formref_die(dwarf_attr_integrate(variable, DW_AT_type, &attribute), &type) ||
+        dwarf_peel_type(&type, &type) != 0)
+        return false;
+    /* With type units, this is only a pointer to the definition. */
+    if (dwarf_attr(&type, DW_AT_signature, &attribute) && !dwarf_formref_die(&attribute, &type))
+        return false;
+    int tag = dwarf_tag(&type);
+    local->aggregate = tag == DW_TAG_array_type || tag == DW_TAG_structure_type ||
+                       tag == DW_TAG_union_type || tag == DW_TAG_class_type;
+    return dwarf_aggregate_size(&type, &local->size) == 0;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const image_local *a = left, *b = right;
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void describe_variables(module *m, debug_function *function, uint64_t address)
+{
+    for (size_t i = 0; i < function->variables.count; i++) {
+        debug_variable *variable = &function->variables.items[i];
+        const char *name = debug_string(&variable->entry, DW_AT_name);
+        variable->local.name = name ? name : "";
+        variable->sized = read_type(&variable->entry, &variable->local);
+        variable->place = locate_variable(m, function, &variable->entry, address);
+    }
+    function->variables_described = true;
+}
+
+typedef struct {
+    local_vector in_scope, all;
+    bool complete;
+} local_lists;
+
+static bool list_variable(heap *h, const debug_variable *variable, bool in_scope,
+                          local_lists *lists)
+{
+    location place = variable->place;
+    image_local local = variable->local;
+    if (place.kind == LOCATION_IN_FRAME && variable->sized) {
+        local.offset = place.offset;
+        local.transient = place.transient;
+        return !local.size || (vector_push(h, &lists->all, local) &&
+                               (!in_scope || vector_push(h, &lists->in_scope, local)));
+    }
+    /* An aggregate without a location may be gone, or the compiler may have lost track of it. */
+    bool missing =
+        place.kind == LOCATION_UNSTATED ? local.aggregate : place.kind != LOCATION_OFF_STACK;
+    lists->complete &= !(in_scope && missing);
+    return true;
+}
+
+static bool list_variables(heap *h, module *m, debug_function *function, uint64_t address,
+                           local_lists *lists)
+{
+    if (!function->variables_described)
+        describe_variables(m, function, address);
+    function_enter(function, address);
+    for (size_t i = 0; i < function->variables.count; i++) {
+        debug_variable *variable = &function->variables.items[i];
+        bool in_scope = function->scopes.items[variable->scope].active;
+        if (variable->place.transient) {
+            /* Out of scope, a scalar's spill slot is not worth the search. */
+            if (!in_scope && !variable->local.aggregate)
+                continue;
+            variable->place = locate_variable(m, function, &variable->entry, address);
+        }
+        if (!list_variable(h, variable, in_scope, lists))
+            return false;
+    }
+    return true;
+}
+
+static bool same_locals(const image_local *kept, const local_vector *fresh)
+{
+    for (size_t i = 0; i < fresh->count; i++) {
+        const image_local *a = &kept[i], *b = &fresh->items[i];
+        if (by_offset(a, b) != 0 || a->aggregate != b->aggregate || a->transient != b->transient)
+            return false;
+    }
+    return true;
+}
+
+/* Sorts the list, and gives a lasting copy. Most instructions of a function share a few lists. */
+static const image_local *share(image *im, debug_function *function, local_vector *fresh)
+{
+    if (fresh->count)
+        qsort(fresh->items, fresh->count, sizeof *fresh->items, by_offset);
+    for (size_t i = function->lists.count; i > 0; i--) {
+        local_list kept = function->lists.items[i - 1];
+        if (kept.count == fresh->count && same_locals(kept.items, fresh))
+            return kept.items;
+    }
+    local_list list = {image_keep(im, fresh->items, fresh->count * sizeof *fresh->items),
+                       fresh->count};
+    return list.items && vector_push(im->heap, &function->lists, list) ? list.items : NULL;
+}
+
+/* NULL when memory runs out. */
+static const image_frame_layout *find_layout(image *im, module *m, uint64_t address)
+{
+    debug_unit *unit;
+    debug_function *function;
+    if (!debug_find(im, m, address, &unit, &function))
+        return NULL;
+    if (!function || (!function->variables.count && !unit->has_types))
+        return &undescribed;
+    local_lists lists = {.complete = true};
+    const image_frame_layout *kept = NULL;
+    if (list_variables(im->heap, m, function, address, &lists)) {
+        image_frame_layout layout = {.count = lists.in_scope.count,
+                                     .described = true,
+                                     .complete = lists.complete,
+                                     .optimized = !is_unoptimized(unit, function),
+                                     .all_count = lists.all.count};
+        layout.locals = share(im, function, &lists.in_scope);
+        layout.all = share(im, function, &lists.all);
+        if (layout.locals && layout.all)
+            kept = image_keep(im, &layout, sizeof layout);
+    }
+    vector_free(im->heap, &lists.in_scope);
+    vector_free(im->heap, &lists.all);
+    return kept;
+}
+
+image_frame_layout image_locals(image *im, uint64_t address)
+{
+    module *m = module_at(im, address);
+    debug_index *index = m ? module_debug(im, m) : NULL;
+    if (!index || !index->dwarf)
+        return undescribed;
+    uint64_t *known = map_insert(im->heap, &index->locals, address);
+    if (known && !*known)
+        *known = (uintptr_t)find_layout(im, m, address - m->bias);
+    return known && *known ? *(const image_frame_layout *)*known : undescribed;
+}

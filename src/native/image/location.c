@@ -1,0 +1,127 @@
+#include "native/image/location.h"
+
+#include <dwarf.h>
+
+#include "native/image/scopes.h"
+
+typedef struct {
+    Dwarf_Op *operations;
+    size_t count;
+} expression;
+
+static bool is_list(Dwarf_Attribute *attribute)
+{
+    unsigned form = dwarf_whatform(attribute);
+    return form == DW_FORM_sec_offset || form == DW_FORM_loclistx || form == DW_FORM_data4 ||
+           form == DW_FORM_data8;
+}
+
+static bool is_register(unsigned atom)
+{
+    return (atom >= DW_OP_reg0 && atom <= DW_OP_reg31) || atom == DW_OP_regx;
+}
+
+static bool is_register_relative(unsigned atom)
+{
+    return atom >= DW_OP_breg0 && atom <= DW_OP_breg31;
+}
+
+/* The frame base's only operation, or 0. */
+static unsigned frame_base(debug_function *function)
+{
+    Dwarf_Attribute attribute;
+    expression e;
+    if (!dwarf_attr(&function->entry, DW_AT_frame_base, &attribute) ||
+        dwarf_getlocation(&attribute, &e.operations, &e.count) != 0 || e.count != 1)
+        return 0;
+    return e.operations->atom;
+}
+
+int frame_base_register(debug_function *function)
+{
+    unsigned atom = frame_base(function);
+    return atom >= DW_OP_reg0 && atom <= DW_OP_reg31 ? (int)(atom - DW_OP_reg0) : NO_FRAME_REGISTER;
+}
+
+/* Judges one piece by its last operation. */
+static bool ends_off_stack(unsigned atom)
+{
+    static const uint8_t endings[] = {DW_OP_stack_value,
+                                      DW_OP_implicit_value,
+                                      DW_OP_implicit_pointer,
+                                      DW_OP_GNU_implicit_pointer,
+                                      DW_OP_addr,
+                                      DW_OP_addrx,
+                                      DW_OP_GNU_addr_index,
+                                      DW_OP_form_tls_address,
+                                      DW_OP_GNU_push_tls_address};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (atom == endings[i])
+            return true;
+    return is_register(atom);
+}
+
+static bool is_piece(unsigned atom) { return atom == DW_OP_piece || atom == DW_OP_bit_piece; }
+
+static bool is_off_stack(expression e)
+{
+    for (size_t i = 0; i < e.count; i++) {
+        unsigned atom = e.operations[i].atom;
+        bool last = i + 1 == e.count || is_piece(e.operations[i + 1].atom);
+        if (last && !is_piece(atom) && !ends_off_stack(atom))
+            return false;
+    }
+    return true;
+}
+
+/* Makes the offset count from the canonical frame address. */
+static bool convert(module *m, debug_function *function, const Dwarf_Op *operation,
+                    uint64_t address, location *place)
+{
+    place->offset = (int64_t)operation->number;
+    int base;
+    if (operation->atom == DW_OP_fbreg && frame_base(function) == DW_OP_call_frame_cfa)
+        return true;
+    if (operation->atom == DW_OP_fbreg)
+        base = frame_base_register(function);
+    else if (is_register_relative(operation->atom))
+        base = operation->atom - DW_OP_breg0;
+    else
+        return false;
+    if (base != FRAME_REGISTER_RBP && base != FRAME_REGISTER_RSP)
+        return false;
+    frame_rule rule = frame_rule_of_body(m, function);
+    if (rule.base != base)
+        return false;
+    /* Compilers disagree on whether a list follows the register where it moves. */
+    if (place->transient) {
+        frame_rule here = frame_rule_at(m, address);
+        if (here.base != rule.base || here.offset != rule.offset)
+            return false;
+    }
+    place->offset = (int64_t)(operation->number - (uint64_t)rule.offset);
+    return true;
+}
+
+location locate_variable(module *m, debug_function *function, Dwarf_Die *variable, uint64_t address)
+{
+    Dwarf_Attribute attribute;
+    /* An inlined function's static variables and constants are described at its origin. */
+    if (!dwarf_attr_integrate(variable, DW_AT_location, &attribute)) {
+        bool elsewhere = dwarf_hasattr_integrate(variable, DW_AT_const_value) ||
+                         dwarf_hasattr_integrate(variable, DW_AT_declaration);
+        return (location){.kind = elsewhere ? LOCATION_OFF_STACK : LOCATION_UNSTATED};
+    }
+    location place = {.kind = LOCATION_ELUSIVE, .transient = is_list(&attribute)};
+    expression e = {0};
+    int found = dwarf_getlocation_addr(&attribute, address, &e.operations, &e.count, 1);
+    if (found < 0)
+        return place;
+    if (found == 0 || e.count == 0)
+        place.kind = LOCATION_UNSTATED;
+    else if (is_off_stack(e))
+        place.kind = LOCATION_OFF_STACK;
+    else if (e.count == 1 && convert(m, function, e.operations, address, &place))
+        place.kind = LOCATION_IN_FRAME;
+    return place;
+}

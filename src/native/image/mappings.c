@@ -1,0 +1,128 @@
+/* Which addresses are mapped, and with what permissions. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "native/image/module.h"
+
+enum { READ_BYTES = 16384 };
+
+/* Leaves the text empty where /proc is not to be had. */
+static bool read_text(image *im)
+{
+    mapping_cache *cache = &im->mappings;
+    cache->text.count = 0;
+    int descriptor = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        descriptor = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    bool room;
+    while ((room = vector_reserve(im->heap, &cache->text, cache->text.count + READ_BYTES + 1)) &&
+           descriptor >= 0) {
+        ssize_t got = read(descriptor, cache->text.items + cache->text.count, READ_BYTES);
+        if (got > 0) {
+            cache->text.count += (size_t)got;
+        } else if (got == 0) {
+            break;
+        } else if (errno != EINTR) {
+            cache->text.count = 0;
+            break;
+        }
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    if (room)
+        cache->text.items[cache->text.count] = '\0';
+    return room;
+}
+
+static const char *next_line(const char *line)
+{
+    const char *end = strchr(line, '\n');
+    return end ? end + 1 : line + strlen(line);
+}
+
+/* A line starts "START-END rwxp". */
+static image_mapping parse_line(const char *line)
+{
+    char *rest;
+    image_mapping mapping = {.start = strtoull(line, &rest, 16)};
+    if (*rest == '-')
+        mapping.end = strtoull(rest + 1, &rest, 16);
+    if (strnlen(rest, 4) == 4)
+        mapping.permissions = (rest[1] == 'r' ? MAY_READ : 0) | (rest[2] == 'w' ? MAY_WRITE : 0) |
+                              (rest[3] == 'x' ? MAY_EXECUTE : 0);
+    return mapping;
+}
+
+static bool update(image *im)
+{
+    mapping_cache *cache = &im->mappings;
+    if (cache->current)
+        return true;
+    if (!read_text(im))
+        return false;
+    cache->list.count = 0;
+    for (const char *line = cache->text.items; *line; line = next_line(line)) {
+        image_mapping next = parse_line(line);
+        span *last = cache->list.count ? &vector_last(&cache->list) : NULL;
+        /* Lines can overlap if the mappings changed between two reads. */
+        if (last && next.start < last->end)
+            next.start = last->end;
+        if (!next.permissions || next.end <= next.start)
+            continue;
+        if (last && last->end == next.start && last->owner == next.permissions)
+            last->end = next.end;
+        else if (!vector_push(im->heap, &cache->list,
+                              (span){next.start, next.end, next.permissions}))
+            return false;
+    }
+    return cache->current = true;
+}
+
+static image_mapping listed_mapping(const mapping_cache *cache, uint64_t address)
+{
+    const span *mapped = spans_find(&cache->list, address);
+    span found = mapped ? *mapped : spans_gap(&cache->list, address);
+    return (image_mapping){found.start, found.end, (unsigned)found.owner};
+}
+
+/* Without the kernel's list, all that can be learnt is whether a page is readable. */
+static image_mapping probed_mapping(image *im, uint64_t address)
+{
+    uint64_t start = page_floor(address), end = start + HOST_PAGE_BYTES;
+    return (image_mapping){start, end ? end : UINT64_MAX,
+                           image_page(im, address) ? MAY_READ | MAY_WRITE : 0};
+}
+
+image_mapping image_mapping_at(image *im, uint64_t address)
+{
+    const module *m = module_at(im, address);
+    image_mapping declared = m ? module_mapping(m, address) : (image_mapping){0};
+    if (declared.permissions && !(declared.permissions & MAY_WRITE))
+        return declared;
+    if (update(im) && im->mappings.list.count)
+        return listed_mapping(&im->mappings, address);
+    return declared.permissions ? declared : probed_mapping(im, address);
+}
+
+bool mapped_file_path(image *im, uint64_t address, char *path, size_t capacity)
+{
+    im->mappings.current = false; /* the file may have been renamed */
+    if (!update(im))
+        return false;
+    for (const char *line = im->mappings.text.items; *line; line = next_line(line)) {
+        image_mapping mapping = parse_line(line);
+        if (address < mapping.start || address >= mapping.end)
+            continue;
+        const char *name = line + strcspn(line, "/\n");
+        size_t length = strcspn(name, "\n");
+        if (!length || length >= capacity)
+            return false;
+        memcpy(path, name, length);
+        path[length] = '\0';
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,221 @@
+#include "native/image/gnu.h"
+
+#include "native/image/module.h"
+
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "native/image/debug.h"
+#include "native/image/symbols.h"
+
+static const char *const runtime_prefixes[] = {
+    "ld-linux",    "libc.so",     "libm.so",      "libmvec.so",   "libpthread.so", "libdl.so",
+    "librt.so",    "libgcc_s.so", "libstdc++.so", "libc++.so",    "libc++abi.so",  "libasan.so",
+    "libubsan.so", "liblsan.so",  "libtsan.so",   "libclang_rt.", "libcmocka.so",  "libsymexe.so",
+};
+
+const char *module_soname(const module *m)
+{
+    if (m->dynamic.soname)
+        return m->dynamic.soname;
+    const char *slash = strrchr(m->path, '/');
+    return slash ? slash + 1 : m->path;
+}
+
+static module_role find_role(const module *m)
+{
+    if (m->executable)
+        return MODULE_USER;
+    if (m->start == getauxval(AT_SYSINFO_EHDR))
+        return MODULE_VDSO;
+    const char *name = module_soname(m);
+    for (size_t i = 0; i < COUNT_OF(runtime_prefixes); i++)
+        if (strncmp(name, runtime_prefixes[i], strlen(runtime_prefixes[i])) == 0)
+            return MODULE_RUNTIME;
+    return MODULE_USER;
+}
+
+static void read_build_id(const Elf64_Phdr *notes, uint64_t bias, build_id *id)
+{
+    uint64_t mask = notes->p_align == 8 ? 7 : 3;
+    const uint8_t *bytes = (const uint8_t *)(bias + notes->p_vaddr);
+    for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= notes->p_filesz;) {
+        Elf64_Nhdr note;
+        memcpy(&note, bytes + at, sizeof note);
+        uint64_t name = at + sizeof note, value = (name + note.n_namesz + mask) & ~mask;
+        if (value + note.n_descsz > notes->p_filesz)
+            return;
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0 &&
+            note.n_descsz <= LONGEST_BUILD_ID) {
+            id->size = note.n_descsz;
+            memcpy(id->bytes, bytes + value, id->size);
+        }
+        at = (value + note.n_descsz + mask) & ~mask;
+    }
+}
+
+/* All but the path, and what follows from it. */
+static module describe(const struct dl_phdr_info *info)
+{
+    module m = {.bias = info->dlpi_addr,
+                .start = UINT64_MAX,
+                .segments = info->dlpi_phdr,
+                .segment_count = info->dlpi_phnum};
+    const Elf64_Phdr *dynamic = NULL;
+    for (const Elf64_Phdr *s = m.segments; s < m.segments + m.segment_count; s++) {
+        uint64_t start = m.bias + s->p_vaddr;
+        if (s->p_type == PT_LOAD) {
+            if (page_floor(start) < m.start)
+                m.start = page_floor(start);
+            if (page_ceiling(start + s->p_memsz) > m.end)
+                m.end = page_ceiling(start + s->p_memsz);
+        } else if (s->p_type == PT_NOTE) {
+            read_build_id(s, m.bias, &m.id);
+        } else if (s->p_type == PT_DYNAMIC) {
+            dynamic = s;
+        }
+    }
+    if (dynamic)
+        m.dynamic = dynamic_read((const Elf64_Dyn *)(m.bias + dynamic->p_vaddr), m.bias, m.start);
+    return m;
+}
+
+static const char *executable_path(char buffer[PATH_MAX])
+{
+    /* With no interpreter, the kernel may have started the loader itself. */
+    ssize_t length = getauxval(AT_BASE) ? readlink("/proc/self/exe", buffer, PATH_MAX - 1) : 0;
+    if (length > 0) {
+        buffer[length] = '\0';
+        return buffer;
+    }
+    const char *given = (const char *)getauxval(AT_EXECFN);
+    return given ? given : "";
+}
+
+typedef struct {
+    image *im;
+    module_vector found;
+    unsigned long long loads, unloads;
+    bool failed;
+} listing;
+
+/* One module may have taken another's place and name, if there were both loads and unloads. */
+static module *already_known(const listing *l, const module *seen, const char *name)
+{
+    const module_list *list = &l->im->modules;
+    bool only_one_way = l->loads == list->loads || l->unloads == list->unloads;
+    for (size_t i = 0; i < list->loaded.count; i++) {
+        module *old = list->loaded.items[i];
+        if (old->segments != seen->segments || old->start != seen->start || old->end != seen->end)
+            continue;
+        bool same_build = old->id.size && memcmp(&old->id, &seen->id, sizeof old->id) == 0;
+        if (old->executable || ((only_one_way || same_build) && strcmp(old->path, name) == 0))
+            return old;
+    }
+    return NULL;
+}
+
+static module *adopt(image *im, module *seen, const char *name)
+{
+    char buffer[PATH_MAX];
+    seen->executable = !*name;
+    if (seen->executable)
+        name = executable_path(buffer);
+    seen->path = image_keep(im, name, strlen(name) + 1);
+    if (!seen->path)
+        return NULL;
+    seen->role = find_role(seen);
+    module *m = image_keep(im, seen, sizeof *seen);
+    return m && vector_push(im->heap, &im->modules.known, m) ? m : NULL;
+}
+
+static int list_one(struct dl_phdr_info *info, size_t size, void *user)
+{
+    (void)size;
+    listing *l = user;
+    const module_list *list = &l->im->modules;
+    l->loads = info->dlpi_adds;
+    l->unloads = info->dlpi_subs;
+    if (list->listed && l->loads == list->loads && l->unloads == list->unloads)
+        return 1;
+    module seen = describe(info);
+    module *m = already_known(l, &seen, info->dlpi_name);
+    if (!m)
+        m = adopt(l->im, &seen, info->dlpi_name);
+    l->failed = !m || !vector_push(l->im->heap, &l->found, m);
+    return l->failed;
+}
+
+void modules_update(image *im)
+{
+    module_list *list = &im->modules;
+    listing l = {.im = im};
+    dl_iterate_phdr(list_one, &l);
+    if (l.failed)
+        vector_free(im->heap, &l.found);
+    else if (!l.found.count)
+        return;
+    vector_free(im->heap, &list->loaded);
+    list->loaded = l.found;
+    list->loads = l.loads;
+    list->unloads = l.unloads;
+    list->changed |= list->listed;
+    list->listed = !l.failed;
+    im->mappings.current = false;
+}
+
+void modules_free(image *im)
+{
+    while (im->modules.known.count) {
+        module *m = vector_pop(&im->modules.known);
+        debug_free(im->heap, m->debug);
+        symbols_free(im->heap, m->symbols);
+        map_free(im->heap, &m->slots);
+        module_files_close(&m->files);
+    }
+    vector_free(im->heap, &im->modules.known);
+    vector_free(im->heap, &im->modules.loaded);
+}
+
+image_mapping module_mapping(const module *m, uint64_t address)
+{
+    image_mapping found = {0};
+    span sealed = {0}; /* read-only once relocated */
+    for (const Elf64_Phdr *s = m->segments; s < m->segments + m->segment_count; s++) {
+        uint64_t start = page_floor(m->bias + s->p_vaddr), end = m->bias + s->p_vaddr + s->p_memsz;
+        if (s->p_type == PT_GNU_RELRO)
+            sealed = (span){.start = start, .end = page_floor(end)};
+        else if (s->p_type == PT_LOAD && start <= address && address < page_ceiling(end))
+            found = (image_mapping){start, page_ceiling(end),
+                                    (s->p_flags & PF_R ? MAY_READ : 0) |
+                                        (s->p_flags & PF_W ? MAY_WRITE : 0) |
+                                        (s->p_flags & PF_X ? MAY_EXECUTE : 0)};
+    }
+    if (span_holds(&sealed, address))
+        return (image_mapping){sealed.start, sealed.end, MAY_READ};
+    if (found.start < sealed.end && sealed.end <= address)
+        found.start = sealed.end;
+    return found;
+}
+
+module *module_at(image *im, uint64_t address)
+{
+    modules_update(im);
+    for (size_t i = 0; i < im->modules.loaded.count; i++) {
+        module *m = im->modules.loaded.items[i];
+        /* Something else may be mapped between two segments. */
+        if (m->start <= address && address < m->end && module_mapping(m, address).permissions)
+            return m;
+    }
+    return NULL;
+}
+
+module_role image_module_role(image *im, uint64_t address)
+{
+    const module *m = module_at(im, address);
+    return m ? m->role : MODULE_NONE;
+}

@@ -1,0 +1,64 @@
+/* What an image remembers, for the files that implement it. */
+#ifndef NATIVE_IMAGE_STATE_H
+#define NATIVE_IMAGE_STATE_H
+
+#include "native/image/image.h"
+#include "native/image/spans.h"
+#include "support/map.h"
+#include "support/vector.h"
+
+typedef struct module module;
+
+typedef struct {
+    map by_address;            /* to the copy, or to 0 for a page that cannot be read */
+    VECTOR(uint8_t *) buffers; /* kept over a refresh */
+    size_t buffers_in_use;
+    bool through_pipe; /* process_vm_readv() was refused */
+} page_cache;
+
+typedef struct {
+    span_vector list;  /* without the holes; each one's owner is its permissions */
+    VECTOR(char) text; /* of /proc/self/maps */
+    bool current;
+} mapping_cache;
+
+typedef VECTOR(module *) module_vector;
+
+typedef struct {
+    module_vector loaded; /* in the loader's order, so the executable comes first */
+    module_vector known;  /* owns them; what was handed out of an unloaded one must stay valid */
+    unsigned long long loads, unloads; /* the loader's counts when `loaded` was made */
+    bool listed;
+    bool changed; /* since the last refresh */
+} module_list;
+
+struct image {
+    heap *heap;
+    page_cache pages;
+    mapping_cache mappings;
+    module_list modules;
+    map substrings;      /* from where one starts in a longer string to its copy */
+    VECTOR(void *) kept; /* blocks that live as long as the image */
+};
+
+/* These two give copies that live as long as the image, or NULL when memory runs out. */
+void *image_keep(image *im, const void *bytes, size_t size);
+/* `start` must itself live that long, and always be given with the same `length`. */
+const char *image_substring(image *im, const char *start, size_t length);
+
+static inline uint64_t page_floor(uint64_t address) { return address & -(uint64_t)HOST_PAGE_BYTES; }
+static inline uint64_t page_ceiling(uint64_t address)
+{
+    return page_floor(address + HOST_PAGE_BYTES - 1);
+}
+
+void pages_forget(image *im);
+void pages_free(image *im);
+
+/* Brings the given bytes of the copied pages up to date. They must be readable. */
+void pages_update(image *im, uint64_t start, uint64_t size);
+
+/* Writes the path of the file that is mapped at `address`, if there is one. */
+bool mapped_file_path(image *im, uint64_t address, char *path, size_t capacity);
+
+#endif
