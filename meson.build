@@ -11,6 +11,7 @@ add_project_arguments(cc.get_supported_arguments('-Wshadow', '-Wstrict-prototype
                       language: 'c')
 
 public_include = include_directories('include')
+install_subdir('include/symexe', install_dir: get_option('includedir'), install_tag: 'devel')
 
 subdir('src')
 subdir('examples')

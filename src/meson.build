@@ -27,4 +27,51 @@ internal_dep = declare_dependency(link_with: internal_library,
                                   compile_args: library_arguments,
                                   include_directories: [public_include, private_include],
                                   dependencies: library_dependencies)
-symexe_dep = internal_dep
+
+version_script = meson.current_source_dir() / 'symexe.map'
+export_arguments = cc.get_supported_link_arguments('-Wl,--exclude-libs,libcadical.a')
+if host_machine.system() not in ['darwin', 'windows']
+  export_arguments += '-Wl,--version-script=' + version_script
+endif
+shared_symexe = shared_library('symexe',
+                               link_whole: internal_library,
+                               dependencies: library_dependencies,
+                               link_args: export_arguments,
+                               link_depends: version_script,
+                               version: meson.project_version(),
+                               soversion: 0,
+                               install: true)
+
+# An archive has no version script. So that names such as map_find cannot clash with a host's, the
+# objects are merged into one whose other symbols are made local. C++'s section groups must be
+# dissolved first, or the final link could discard a section that a local symbol still names.
+linker = find_program('ld', required: false)
+objcopy = find_program('objcopy', required: false)
+merge_arguments = ['-r', '--force-group-allocation']
+hides_static_symbols = (linker.found() and objcopy.found() and not meson.is_cross_build()
+                        and not get_option('b_lto')
+                        and run_command(linker, merge_arguments, '--version',
+                                        check: false).returncode() == 0)
+if hides_static_symbols
+  merged_object = custom_target(input: internal_library, output: 'merged.o',
+                                command: [linker, merge_arguments, '-o', '@OUTPUT@',
+                                          '--whole-archive', '@INPUT@'])
+  public_object = custom_target(input: merged_object, output: 'symexe.o',
+                                command: [objcopy, '--wildcard', '--keep-global-symbol=sx_*',
+                                          '@INPUT@', '@OUTPUT@'])
+  static_symexe = static_library('symexe', public_object, pic: true, install: true)
+else
+  static_symexe = static_library('symexe', link_whole: internal_library, pic: true, install: true)
+endif
+
+# The test of the installation needs every installed target built.
+installed_targets = [shared_symexe, static_symexe]
+
+symexe_dep = declare_dependency(link_with: shared_symexe, include_directories: public_include)
+meson.override_dependency('symexe', symexe_dep)
+
+# A C host that links statically does not get C++'s run-time library by itself.
+cxx_runtime = '-DSYMEXE_HAVE_CADICAL' in library_arguments ? ['-lstdc++', '-lm'] : []
+import('pkgconfig').generate(shared_symexe,
+                             description: 'Symbolic execution as a C library',
+                             libraries_private: library_dependencies + cxx_runtime)
