@@ -93,10 +93,11 @@ static void write_stages(writer *w, uint64_t stages)
     }
 }
 
-static bool is_symbol(word w)
+/* A name, or a piece of "name:signature", whose grammar is the native engine's business. */
+static bool is_function_piece(word w)
 {
     for (size_t i = 0; i < w.length; i++)
-        if (!is_letter(w.text[i]) && !is_digit(w.text[i]) && !strchr("_.$@", w.text[i]))
+        if (!is_letter(w.text[i]) && !is_digit(w.text[i]) && !strchr("_.$@:()*", w.text[i]))
             return false;
     return true;
 }
@@ -105,7 +106,7 @@ static bool copy_functions(writer *w, const char *list)
 {
     while (list) {
         word item = next_item(&list);
-        if (!is_symbol(item))
+        if (!is_function_piece(item))
             return false;
         write_text(w, w->length && item.length ? "," : "");
         write_bytes(w, item.text, item.length);

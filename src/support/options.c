@@ -50,17 +50,6 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
     return SX_OK;
 }
 
-bool options_allow_call(const options *o, const char *function)
-{
-    for (const char *list = o->allow_calls; *list;) {
-        size_t length = strcspn(list, ",");
-        if (strncmp(list, function, length) == 0 && !function[length])
-            return true;
-        list += length + (list[length] == ',');
-    }
-    return false;
-}
-
 sx_status options_get(const options *o, const char *name, char value[OPTION_TEXT_BYTES],
                       error_record *error)
 {

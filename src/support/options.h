@@ -45,7 +45,7 @@ typedef struct {
     uint64_t confirm, log, out_format;
     uint64_t check[FAULT_KIND_COUNT];    /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];         /* empty for none */
-    char allow_calls[OPTION_TEXT_BYTES]; /* names joined by commas, with no spaces */
+    char allow_calls[OPTION_TEXT_BYTES]; /* "getuid,atoi:i32(str)", with no blanks */
 } options;
 
 void options_init(options *o);
@@ -54,9 +54,6 @@ void options_init(options *o);
 sx_status options_set(options *o, const char *name, const char *value, error_record *error);
 sx_status options_set_list(options *o, const char *settings, error_record *error);
 sx_status options_load(options *o, const char *file, error_record *error);
-
-/* Whether "allow-calls" lists the function. */
-bool options_allow_call(const options *o, const char *function);
 
 /* Writes a value as text that options_set() accepts. */
 sx_status options_get(const options *o, const char *name, char value[OPTION_TEXT_BYTES],
