@@ -6,6 +6,10 @@
 
 #include "memory/pointer.h"
 
+/* A read at a symbolic offset lists the BACKING_OUTSIDE bytes at every place that its range and
+ * known bits allow. More places than this count as running out of memory, so narrow the range. */
+enum { MOST_OUTSIDE_PLACES = 1 << 20 };
+
 /* Little-endian, of 1 to 64 bytes. A value that is read has a tag where all its bytes agree on one.
  */
 tagged memory_read(memory *m, const memory_host *host, const targets *from, unsigned bytes);
@@ -25,7 +29,8 @@ void memory_fill(memory *m, const memory_host *host, const targets *to, term byt
 void memory_write_bytes(memory *m, const memory_host *host, object_id object, uint64_t offset,
                         const uint8_t *bytes, size_t size);
 
-/* Makes bytes of a BACKING_ON_DEMAND object unwritten again, as for a stack frame that ended. */
+/* Makes bytes of a BACKING_ON_DEMAND object unwritten again, as for a stack frame that ended.
+ * They are new bytes, for which `fresh_byte` is asked again. */
 void memory_forget(memory *m, const memory_host *host, object_id object, uint64_t offset,
                    uint64_t size);
 

@@ -88,13 +88,14 @@ void memory_mark(const memory *m, term_pool *pool, uint32_t round);
 object_id memory_add_object(memory *m, const memory_host *host, const object_info *info);
 region_id memory_add_region(memory *m, const memory_host *host, const region_info *info);
 uint32_t memory_object_count(const memory *m);
+uint32_t memory_region_count(const memory *m);
 
-/* The pointers are valid until the memory next changes. */
+/* The pointers are valid until the memory next changes, and NULL for an id that is not in use. */
 const object_info *memory_object(const memory *m, object_id id);
 const region_info *memory_region(const memory *m, region_id id);
 
 /* The object whose slot, or whose capacity if it was placed, holds the address; or NO_OBJECT.
- * Where placed objects overlap, the newest wins. */
+ * Where placed objects overlap, the newest wins; none holds an address within NULL_REACH. */
 object_id memory_object_at(const memory *m, uint64_t address);
 
 uint32_t region_tag(region_id id);

@@ -3,6 +3,7 @@
 #ifndef MEMORY_POINTER_H
 #define MEMORY_POINTER_H
 
+#include "expr/model.h"
 #include "memory/memory.h"
 #include "support/fault_kind.h"
 #include "support/vector.h"
@@ -55,5 +56,11 @@ enum { MOST_HAZARDS = 4 };
  * nor does freeing null; only STORAGE_HEAP and STORAGE_INPUT can be freed. Returns their number. */
 size_t target_hazards(const memory *m, const memory_host *host, const target *t, term size,
                       pointer_use use, bool telling, hazard out[MOST_HAZARDS]);
+
+/* Words a hazard as it occurs for `witness`: "1-byte read at offset 8 of the 8-byte object data".
+ */
+void hazard_describe(const memory *m, const memory_host *host, const target *t, term size,
+                     pointer_use use, fault_kind kind, const model *witness, char *text,
+                     size_t capacity);
 
 #endif

@@ -1,0 +1,129 @@
+#include "memory/demand.h"
+
+#include "memory/select.h"
+
+typedef struct symbolic_read symbolic_read;
+
+struct symbolic_read {
+    shared shared;
+    symbolic_read *earlier;
+    place at; /* its range holds for every input, since the fresh byte may win for any */
+    term fresh;
+    term value; /* what was read, which is right while the offset is in `answered` */
+    interval answered;
+};
+
+/* The reads of one generation. A cell holds the byte that won there, so cells take precedence. */
+typedef struct {
+    shared shared;
+    trie cells;
+    symbolic_read *latest;
+} demands;
+
+static void *copy_demands(heap *h, const void *leaf)
+{
+    demands *d = heap_copy(h, leaf ? leaf : &(demands){0}, sizeof *d);
+    if (!d)
+        return NULL;
+    d->cells = trie_share(&d->cells);
+    if (d->latest)
+        d->latest->shared.references++;
+    return d;
+}
+
+static void destroy_demands(heap *h, void *leaf)
+{
+    demands *d = leaf;
+    trie_release(h, &d->cells, &page_leaves);
+    for (symbolic_read *r = d->latest, *earlier; r && !--r->shared.references; r = earlier) {
+        earlier = r->earlier;
+        heap_free(h, r);
+    }
+    heap_free(h, d);
+}
+
+static void mark_demands(const void *leaf, term_pool *pool, uint32_t round)
+{
+    const demands *d = leaf;
+    trie_mark(&d->cells, &page_leaves, pool, round);
+    for (symbolic_read *r = d->latest; r && shared_visit(&r->shared, round); r = r->earlier) {
+        term_mark(pool, r->at.base);
+        term_mark(pool, r->fresh);
+        term_mark(pool, r->value);
+    }
+}
+
+const leaf_kind demand_leaves = {copy_demands, destroy_demands, mark_demands};
+
+static const symbolic_read *find_read(const demands *d, const place *at)
+{
+    const symbolic_read *r = at->base ? d->latest : NULL;
+    while (r && (r->at.base != at->base || r->at.shift != at->shift))
+        r = r->earlier;
+    return r;
+}
+
+/* Wraps `fresh` in the reads from `r` back, which leaves the earliest outermost. */
+static term after_reads(term_pool *pool, const symbolic_read *r, const place *at, term fresh)
+{
+    for (; r; r = r->earlier) {
+        term same = places_meet(pool, at, &r->at, 0);
+        if (same != TERM_FALSE)
+            fresh = term_ite(pool, same, r->fresh, fresh);
+    }
+    return fresh;
+}
+
+static bool record(memory *m, term_pool *pool, object_id id, uint32_t generation,
+                   symbolic_read read)
+{
+    stored_object *o = object_own(m, pool->heap, id);
+    demands *d = o ? trie_own(pool->heap, &o->demands, &demand_leaves, generation) : NULL;
+    if (!d)
+        return false;
+    if (!read.at.base)
+        return cells_store(pool, &d->cells, read.at.shift, (tagged){read.value, TERM_NONE});
+    read.earlier = d->latest;
+    symbolic_read *kept = heap_copy(pool->heap, &read, sizeof read);
+    if (kept)
+        d->latest = kept;
+    return kept != NULL;
+}
+
+term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t generation,
+                 const place *at, bool certain)
+{
+    static const demands none;
+    term_pool *pool = host->pool;
+    const demands *d = trie_find(&object_find(m, id)->demands, generation);
+    if (!d)
+        d = &none;
+    const symbolic_read *same = find_read(d, at);
+    if (same && interval_holds(same->answered, at->range))
+        return same->value;
+    arm known;
+    select_cells(pool, &d->cells, EVERY_OFFSET, at, 1, &known);
+    if (known.condition == TERM_TRUE)
+        return known.value.value;
+
+    term offset = place_term(pool, at);
+    if (!offset)
+        return TERM_NONE;
+    term fresh = same ? same->fresh : host->fresh_byte(host->user, id, offset);
+    term value = after_reads(pool, same ? same->earlier : d->latest, at, fresh);
+    if (known.condition != TERM_FALSE)
+        value = term_ite(pool, known.condition, known.value.value, value);
+    if (same || !value)
+        return value;
+    symbolic_read read = {SHARED_NEW, NULL, *at, fresh, value, at->range};
+    if (!certain)
+        read.at.range = place_reach(pool, at);
+    return record(m, pool, id, generation, read) ? value : TERM_NONE;
+}
+
+bool demand_exposed(const stored_object *o, uint32_t generation, interval span)
+{
+    const demands *d = trie_find(&o->demands, generation);
+    uint64_t offset;
+    return generation < o->lent || (d && (d->latest || cells_first(&d->cells, span, &offset)));
+}

@@ -1,0 +1,18 @@
+/* Finds, a run at a time, the bytes that no input can move: those of cells, of constant backings,
+ * and of fills and copies whose place and length are constant. */
+#ifndef MEMORY_GATHER_H
+#define MEMORY_GATHER_H
+
+#include "memory/object.h"
+
+/* A page that is not on the heap. */
+typedef struct {
+    page page;
+    term values[PAGE_TERMS], tags[PAGE_BYTES];
+} scratch_page;
+
+/* Starts `out` with `count` bytes of an object, at most PAGE_BYTES. The others are absent. */
+void gather_cells(const memory *m, const memory_host *host, object_id id, uint64_t offset,
+                  unsigned count, scratch_page *out);
+
+#endif

@@ -1,0 +1,352 @@
+/* A read goes down through cells and layers, and collects an arm for each that may supply the
+ * value, until one surely does. It works on the whole value until something may supply only part,
+ * and from there on each byte. Chains of copies can be of any length, so the stack is explicit, and
+ * can meet again, so what is read from each copy downwards is remembered. */
+#include "memory/read.h"
+
+#include "memory/demand.h"
+#include "memory/select.h"
+#include "memory/tagged.h"
+#include "support/hash.h"
+#include "support/map.h"
+
+typedef enum {
+    STEP_CELLS,
+    STEP_LAYER,
+    STEP_BYTES,
+    /* These go on with the result of a job that they waited for. */
+    STEP_GOT_BYTE,
+    STEP_GOT_SOURCE,
+    STEP_GOT_REST,
+} step;
+
+typedef struct {
+    step step;
+    object_id object;
+    contents rest; /* borrowed: what is still to be gone through */
+    place at;
+    unsigned bytes;
+    bool certain;
+    const layer *copy; /* the job started at this copy, and its result is remembered */
+    size_t first_arm;
+    term copied; /* the condition for the source that is awaited */
+    unsigned gathered_bytes;
+    tagged gathered;
+} job;
+
+typedef struct {
+    const layer *copy;
+    place at;
+    unsigned bytes;
+    tagged value;
+} remembered;
+
+typedef struct {
+    memory *m;
+    const memory_host *host;
+    term_pool *pool;
+    job job;
+    VECTOR(job) waiting;
+    VECTOR(arm) arms;
+    VECTOR(remembered) results;
+    map result_index;
+    tagged result; /* of the job that ended last */
+    bool done;
+} reader;
+
+static void give_up(reader *r)
+{
+    r->result = (tagged){TERM_NONE, TERM_NONE};
+    r->done = true;
+}
+
+static uint64_t result_key(const layer *copy, const job *j)
+{
+    uint64_t key = hash_join((uintptr_t)copy, (uint64_t)j->at.base << 8 | j->bytes);
+    return hash_join(key, j->at.shift);
+}
+
+static const remembered *recall(const reader *r, const layer *copy, const job *j)
+{
+    const uint64_t *index = map_find(&r->result_index, result_key(copy, j));
+    if (!index || *index >= r->results.count)
+        return NULL;
+    const remembered *known = &r->results.items[*index];
+    bool same = known->copy == copy && known->at.base == j->at.base &&
+                known->at.shift == j->at.shift && known->bytes == j->bytes;
+    return same ? known : NULL;
+}
+
+static bool remember(reader *r, tagged value)
+{
+    const job *j = &r->job;
+    return map_set(r->pool->heap, &r->result_index, result_key(j->copy, j), r->results.count) &&
+           vector_push(r->pool->heap, &r->results, (remembered){j->copy, j->at, j->bytes, value});
+}
+
+/* Ends the job, with `value` for the inputs that no arm has taken. */
+static void finish(reader *r, tagged value)
+{
+    while (r->arms.count > r->job.first_arm) {
+        arm a = vector_pop(&r->arms);
+        value = tagged_ite(r->pool, a.condition, a.value, value);
+    }
+    r->result = value;
+    if (!value.value || (r->job.copy && !remember(r, value)))
+        give_up(r);
+    else if (r->waiting.count)
+        r->job = vector_pop(&r->waiting);
+    else
+        r->done = true;
+}
+
+/* Returns whether the job goes on. */
+static bool offer(reader *r, term condition, tagged value)
+{
+    if (condition == TERM_FALSE)
+        return true;
+    if (condition == TERM_TRUE)
+        finish(r, value);
+    else if (vector_push(r->pool->heap, &r->arms, (arm){condition, value}))
+        return true;
+    else
+        give_up(r);
+    return false;
+}
+
+/* Suspends the job, to go on at `then`. The new job is like it until the caller changes it. */
+static job *wait_for(reader *r, step then)
+{
+    r->job.step = then;
+    if (!vector_push(r->pool->heap, &r->waiting, r->job))
+        give_up(r);
+    r->job.step = STEP_CELLS;
+    r->job.copy = NULL;
+    r->job.first_arm = r->arms.count;
+    return &r->job;
+}
+
+static void split_into_bytes(job *j)
+{
+    j->step = STEP_BYTES;
+    j->gathered_bytes = 0;
+}
+
+static void read_next_byte(reader *r)
+{
+    job *byte = wait_for(r, STEP_GOT_BYTE);
+    byte->at = place_after(byte->at, byte->gathered_bytes);
+    byte->bytes = 1;
+}
+
+static void gather_byte(reader *r)
+{
+    job *j = &r->job;
+    j->gathered = tagged_append(r->pool, j->gathered, j->gathered_bytes++, r->result);
+    if (j->gathered_bytes == j->bytes)
+        finish(r, j->gathered);
+    else
+        j->step = STEP_BYTES;
+}
+
+static void read_cells(reader *r)
+{
+    job *j = &r->job;
+    arm found;
+    if (!select_cells(r->pool, &j->rest.cells, j->rest.valid, &j->at, j->bytes, &found)) {
+        split_into_bytes(j);
+    } else if (offer(r, found.condition, found.value)) {
+        j->rest.cells = (trie){0};
+        j->step = STEP_LAYER;
+    }
+}
+
+static void pass_layer(job *j)
+{
+    j->rest = j->rest.below->before;
+    j->step = STEP_CELLS;
+}
+
+static tagged unwritten(reader *r, uint32_t generation)
+{
+    const job *j = &r->job;
+    const object_info *info = memory_object(r->m, j->object);
+    if (info->backing != BACKING_ON_DEMAND)
+        return (tagged){select_backing(r->host, info, &j->at, j->bytes), TERM_NONE};
+    tagged value = {TERM_NONE, TERM_NONE};
+    for (unsigned i = 0; i < j->bytes; i++) {
+        place at = place_after(j->at, i);
+        term byte = demand_byte(r->m, r->host, j->object, generation, &at, j->certain);
+        value = tagged_append(r->pool, value, i, (tagged){byte, TERM_NONE});
+    }
+    return value;
+}
+
+static bool may_straddle(const term_pool *pool, const job *j, const layer *l, uint64_t size)
+{
+    for (uint64_t outside = 1; outside < j->bytes; outside++)
+        if (places_may_meet(pool, &j->at, &l->at, -outside) ||
+            places_may_meet(pool, &j->at, &l->at, size - outside))
+            return true;
+    return false;
+}
+
+static void read_write(reader *r, const layer *l)
+{
+    job *j = &r->job;
+    unsigned size = term_width(r->pool, l->value.value) / 8;
+    if (may_straddle(r->pool, j, l, size)) {
+        split_into_bytes(j);
+        return;
+    }
+    for (unsigned skipped = 0; skipped + j->bytes <= size; skipped++) {
+        term here = places_meet(r->pool, &j->at, &l->at, skipped);
+        if (here == TERM_FALSE)
+            continue;
+        term part = term_extract(r->pool, l->value.value, 8 * skipped, 8 * j->bytes);
+        if (!offer(r, term_and(r->pool, l->guard, here), (tagged){part, l->value.tag}))
+            return;
+    }
+    pass_layer(j);
+}
+
+/* How far the read may be into a layer of some length, if it is in it at all. */
+static interval distances(const term_pool *pool, const job *j, const layer *l)
+{
+    interval read = j->at.range, start = l->at.range;
+    if (read.most < start.least)
+        return NO_OFFSET;
+    interval apart = {read.least - lesser(read.least, start.most), read.most - start.least};
+    return interval_meet(apart, (interval){0, term_range(pool, l->size).most - 1});
+}
+
+/* Gives the condition that the layer supplies the read, unless it may supply only part. */
+static bool covers(term_pool *pool, const job *j, const layer *l, term *condition)
+{
+    uint64_t least = term_range(pool, l->size).least;
+    interval apart = {j->at.range.least - l->at.range.most, j->at.range.most - l->at.range.least};
+    bool after_start = j->at.range.least >= l->at.range.most;
+    if (j->at.base == l->at.base) {
+        apart.least = apart.most = j->at.shift - l->at.shift;
+        after_start = true;
+    }
+    if (after_start && least >= j->bytes && apart.most <= least - j->bytes) {
+        *condition = l->guard;
+        return true;
+    }
+    if (j->bytes > 1 &&
+        (!term_is_const(pool, l->size) || may_straddle(pool, j, l, term_value(pool, l->size))))
+        return false;
+    place origin = place_at(0);
+    place into = place_moved(pool, &j->at, &l->at, &origin, EVERY_OFFSET);
+    *condition = term_and(pool, l->guard, term_ult(pool, place_term(pool, &into), l->size));
+    return true;
+}
+
+static tagged filled(reader *r, const layer *l)
+{
+    tagged value = l->value;
+    for (unsigned i = 1; i < r->job.bytes; i++)
+        value = tagged_append(r->pool, value, i, l->value);
+    return value;
+}
+
+static void read_source(reader *r, const layer *l, term condition)
+{
+    job *j = &r->job;
+    interval into = distances(r->pool, j, l), valid = l->source.valid;
+    if (interval_empty(into) || valid.most - valid.least < j->bytes - 1) {
+        pass_layer(j);
+        return;
+    }
+    interval range = {capped_sum(l->from.range.least, into.least),
+                      lesser(capped_sum(l->from.range.most, into.most), valid.most - j->bytes + 1)};
+    place from = place_moved(r->pool, &j->at, &l->at, &l->from, range);
+    if (interval_empty(from.range)) {
+        pass_layer(j);
+        return;
+    }
+    j->copied = condition;
+    job *source = wait_for(r, STEP_GOT_SOURCE);
+    source->object = l->source_object;
+    source->rest = l->source;
+    source->at = from;
+    source->certain = false;
+}
+
+/* Leaves the rest of the read to a job that starts at the copy, or to that job's result. */
+static void read_from_copy_down(reader *r, const layer *l)
+{
+    const remembered *known = recall(r, l, &r->job);
+    if (known && interval_holds(known->at.range, r->job.at.range)) {
+        finish(r, known->value);
+        return;
+    }
+    job *rest = wait_for(r, STEP_GOT_REST);
+    rest->copy = l;
+    if (known)
+        rest->at.range = interval_hull(rest->at.range, known->at.range);
+}
+
+static void read_layer(reader *r)
+{
+    job *j = &r->job;
+    const layer *l = layer_first_over(j->rest.below, interval_touched(j->at.range, j->bytes));
+    j->rest.below = (layer *)l;
+    term condition;
+    if (!l)
+        finish(r, unwritten(r, 0));
+    else if (l->kind == LAYER_WRITE)
+        read_write(r, l);
+    else if (l->kind == LAYER_COPY && l != j->copy)
+        read_from_copy_down(r, l);
+    else if (!covers(r->pool, j, l, &condition))
+        split_into_bytes(j);
+    else if (condition != TERM_FALSE && l->kind == LAYER_COPY)
+        read_source(r, l, condition);
+    else if (condition == TERM_FALSE ||
+             offer(r, condition,
+                   l->kind == LAYER_FILL ? filled(r, l) : unwritten(r, l->generation)))
+        pass_layer(j);
+}
+
+static void take_source(reader *r)
+{
+    if (offer(r, r->job.copied, r->result))
+        pass_layer(&r->job);
+}
+
+static void take_rest(reader *r) { finish(r, r->result); }
+
+static void (*const steps[])(reader *r) = {
+    [STEP_CELLS] = read_cells,     [STEP_LAYER] = read_layer,       [STEP_BYTES] = read_next_byte,
+    [STEP_GOT_BYTE] = gather_byte, [STEP_GOT_SOURCE] = take_source, [STEP_GOT_REST] = take_rest,
+};
+
+tagged object_read(memory *m, const memory_host *host, object_id id, place at, unsigned bytes,
+                   bool certain)
+{
+    const contents *c = &object_find(m, id)->contents;
+    tagged value = {TERM_NONE, TERM_NONE};
+    if (!at.base && cells_load(host->pool, &c->cells, at.shift, bytes, &value))
+        return value;
+    uint64_t present;
+    if (!at.base && cells_first(&c->cells, interval_of_bytes(at.shift, bytes), &present)) {
+        for (unsigned i = 0; i < bytes; i++)
+            value = tagged_append(host->pool, value, i,
+                                  object_read(m, host, id, place_after(at, i), 1, certain));
+        return value;
+    }
+
+    reader r = {.m = m, .host = host, .pool = host->pool};
+    r.job = (job){.object = id, .rest = *c, .at = at, .bytes = bytes, .certain = certain};
+    r.job.step = at.base ? STEP_CELLS : STEP_LAYER;
+    while (!r.done)
+        steps[r.job.step](&r);
+    heap *h = host->pool->heap;
+    vector_free(h, &r.waiting);
+    vector_free(h, &r.arms);
+    vector_free(h, &r.results);
+    map_free(h, &r.result_index);
+    return r.result;
+}

@@ -1,0 +1,187 @@
+#include "memory/select.h"
+
+#include "memory/access.h"
+#include "memory/tagged.h"
+
+/* The tree is on the bits of the place's base, not of the offset, so that reads at neighbouring
+ * offsets have the same conditions. An "index" is a value of the base. */
+typedef struct {
+    term_pool *pool;
+    const place *at;
+    unsigned bytes;
+    term_facts facts;
+    const trie *cells; /* with `valid`; or NULL for a backing, which has every byte */
+    interval valid;
+    const memory_host *host;
+    const object_info *info;
+    uint64_t leaves_left;
+    bool failed;
+} selection;
+
+static const arm no_arm = {TERM_FALSE, {TERM_NONE, TERM_NONE}};
+
+static unsigned highest_bit(uint64_t x)
+{
+    unsigned bit = 0;
+    for (unsigned step = 32; step; step /= 2)
+        if (x >> (bit + step))
+            bit += step;
+    return bit;
+}
+
+/* Raises `*x` to the next number that has the known bits, if there is one. */
+static bool round_up(uint64_t *x, uint64_t zeros, uint64_t ones)
+{
+    uint64_t wrong = (*x & zeros) | (~*x & ones);
+    if (!wrong)
+        return true;
+    unsigned bit = highest_bit(wrong);
+    uint64_t free_above = ~(zeros | ones | low_mask(bit + 1));
+    if (ones >> bit & 1) {
+        *x = (*x & free_above) | ones;
+        return true;
+    }
+    uint64_t carried = (*x | ~free_above) + 1;
+    *x = (carried & free_above) | ones;
+    return carried != 0;
+}
+
+static bool tighten(const selection *s, interval *indexes)
+{
+    uint64_t flipped = ~indexes->most;
+    if (!round_up(&indexes->least, s->facts.zeros, s->facts.ones) ||
+        !round_up(&flipped, s->facts.ones, s->facts.zeros))
+        return false;
+    indexes->most = ~flipped;
+    return !interval_empty(*indexes);
+}
+
+/* Finds the first possible index at which some of the bytes are present. */
+static bool first_index(const selection *s, interval indexes, uint64_t *index)
+{
+    while (round_up(&indexes.least, s->facts.zeros, s->facts.ones) && !interval_empty(indexes)) {
+        interval starts = interval_shifted(indexes, s->at->shift);
+        uint64_t present = starts.least;
+        if (s->cells &&
+            !cells_first(s->cells, interval_meet(interval_touched(starts, s->bytes), s->valid),
+                         &present))
+            return false;
+        if (present - starts.least < s->bytes) {
+            *index = indexes.least;
+            return true;
+        }
+        indexes.least += present - starts.least - (s->bytes - 1);
+    }
+    return false;
+}
+
+static term backing_value(const memory_host *host, const object_info *info, uint64_t offset,
+                          unsigned bytes)
+{
+    term_pool *pool = host->pool;
+    if (info->backing == BACKING_VARIABLES) {
+        term value = TERM_NONE;
+        for (unsigned i = 0; i < bytes; i++) {
+            term byte = term_variable(pool, info->first_variable + (uint32_t)offset + i, false);
+            value = i ? term_concat(pool, byte, value) : byte;
+        }
+        return value;
+    }
+    uint64_t words[TERM_MAX_WORDS] = {0}, address = info->address + offset;
+    const uint8_t *outside = NULL;
+    for (unsigned i = 0; i < bytes; i++, address++) {
+        if (!i || address % PAGE_BYTES == 0)
+            outside = host->outside_page(host->user, address - address % PAGE_BYTES);
+        if (outside)
+            words[i / 8] |= (uint64_t)outside[address % PAGE_BYTES] << i % 8 * 8;
+    }
+    return term_const_words(pool, 8 * bytes, words);
+}
+
+static arm leaf(selection *s, uint64_t index)
+{
+    uint64_t offset = index + s->at->shift;
+    arm found = {TERM_TRUE, {TERM_NONE, TERM_NONE}};
+    if (s->cells)
+        s->failed |= !interval_holds(s->valid, interval_of_bytes(offset, s->bytes)) ||
+                     !cells_load(s->pool, s->cells, offset, s->bytes, &found.value);
+    else if (s->leaves_left--)
+        found.value.value = backing_value(s->host, s->info, offset, s->bytes);
+    else
+        s->failed = true;
+    return found;
+}
+
+static arm join(term_pool *pool, term condition, arm then, arm otherwise)
+{
+    arm joined = {term_ite(pool, condition, then.condition, otherwise.condition), then.value};
+    if (then.condition == TERM_FALSE)
+        joined.value = otherwise.value;
+    else if (otherwise.condition != TERM_FALSE)
+        joined.value = tagged_ite(pool, condition, then.value, otherwise.value);
+    return joined;
+}
+
+/* Each level settles one more bit, so this is at most 64 deep. */
+static arm build(selection *s, interval indexes)
+{
+    uint64_t first, second;
+    if (s->failed || !tighten(s, &indexes) || !first_index(s, indexes, &first))
+        return no_arm;
+    if (indexes.least == indexes.most)
+        return leaf(s, first);
+    if (first == indexes.most || !first_index(s, (interval){first + 1, indexes.most}, &second)) {
+        arm only = leaf(s, first);
+        only.condition = term_eq(s->pool, s->at->base, term_const(s->pool, 64, first));
+        return only;
+    }
+    unsigned bit = highest_bit(indexes.least ^ indexes.most);
+    uint64_t middle = indexes.least | low_mask(bit);
+    arm lower = build(s, (interval){indexes.least, middle});
+    arm upper = build(s, (interval){middle + 1, indexes.most});
+    if (s->failed)
+        return no_arm;
+    return join(s->pool, term_extract(s->pool, s->at->base, bit, 1), upper, lower);
+}
+
+static arm build_all(selection *s)
+{
+    const place *at = s->at;
+    s->facts = at->base ? term_at(s->pool, at->base)->facts : (term_facts){.zeros = UINT64_MAX};
+    interval indexes = {at->range.least - at->shift, at->range.most - at->shift};
+    if (!interval_empty(indexes))
+        return build(s, interval_meet(indexes, s->facts.range));
+
+    /* The indexes straddle zero, as signed ones do. */
+    arm positive = build(s, interval_meet((interval){0, indexes.most}, s->facts.range));
+    arm negative = build(s, interval_meet((interval){indexes.least, UINT64_MAX}, s->facts.range));
+    if (s->failed)
+        return no_arm;
+    return join(s->pool, term_ult(s->pool, at->base, term_const(s->pool, 64, indexes.least)),
+                positive, negative);
+}
+
+bool select_cells(term_pool *pool, const trie *cells, interval valid, const place *at,
+                  unsigned bytes, arm *out)
+{
+    selection s = {.pool = pool, .at = at, .bytes = bytes, .cells = cells, .valid = valid};
+    *out = cells->root ? build_all(&s) : no_arm;
+    return !s.failed;
+}
+
+term select_backing(const memory_host *host, const object_info *info, const place *at,
+                    unsigned bytes)
+{
+    if (info->backing == BACKING_ZEROS)
+        return term_const(host->pool, 8 * bytes, 0);
+    if (!at->base)
+        return backing_value(host, info, at->shift, bytes);
+    selection s = {.pool = host->pool, .at = at, .bytes = bytes, .host = host, .info = info};
+    s.leaves_left = info->backing == BACKING_OUTSIDE ? MOST_OUTSIDE_PLACES : UINT64_MAX;
+    arm all = build_all(&s);
+    if (s.failed) {
+        host->pool->heap->exhausted = true;
+        return TERM_NONE;
+    }
+    return all.condition == TERM_FALSE ? term_const(host->pool, 8 * bytes, 0) : all.value.value;
+}

@@ -1,0 +1,154 @@
+#include "memory/trie.h"
+
+#include "memory/interval.h"
+
+static shared **children(shared *node) { return ((trie_node *)node)->children; }
+
+static interval keys_under(uint64_t prefix, unsigned bits)
+{
+    return (interval){prefix << bits, prefix << bits | low_mask(bits)};
+}
+
+static void release(heap *h, shared *at, unsigned bits, const leaf_kind *kind)
+{
+    if (--at->references)
+        return;
+    if (!bits) {
+        kind->destroy(h, at);
+        return;
+    }
+    for (unsigned way = 0; way < TRIE_WAYS; way++)
+        if (children(at)[way])
+            release(h, children(at)[way], bits - TRIE_BITS, kind);
+    heap_free(h, at);
+}
+
+static shared *copy_node(heap *h, const shared *old)
+{
+    trie_node *node = heap_alloc(h, sizeof *node);
+    if (!node)
+        return NULL;
+    *node = old ? *(const trie_node *)old : (trie_node){0};
+    for (unsigned way = 0; old && way < TRIE_WAYS; way++)
+        if (node->children[way])
+            node->children[way]->references++;
+    return &node->shared;
+}
+
+static bool own(heap *h, shared **slot, unsigned bits, const leaf_kind *kind)
+{
+    shared *old = *slot;
+    if (old && old->references == 1)
+        return true;
+    shared *copy = bits ? copy_node(h, old) : kind->copy(h, old);
+    if (!copy)
+        return false;
+    if (old)
+        old->references--;
+    *copy = SHARED_NEW;
+    *slot = copy;
+    return true;
+}
+
+static bool grow_to(heap *h, trie *t, uint64_t key)
+{
+    if (!t->root)
+        *t = (trie){.prefix = key};
+    while (key >> t->bits != t->prefix) {
+        shared *node = copy_node(h, NULL);
+        if (!node)
+            return false;
+        *node = SHARED_NEW;
+        children(node)[t->prefix % TRIE_WAYS] = t->root;
+        *t = (trie){node, t->prefix / TRIE_WAYS, t->bits + TRIE_BITS};
+    }
+    return true;
+}
+
+void *trie_own(heap *h, trie *t, const leaf_kind *kind, uint64_t key)
+{
+    if (!grow_to(h, t, key))
+        return NULL;
+    shared **slot = &t->root;
+    for (unsigned bits = t->bits; own(h, slot, bits, kind);) {
+        if (!bits)
+            return *slot;
+        bits -= TRIE_BITS;
+        slot = &children(*slot)[key >> bits & (TRIE_WAYS - 1)];
+    }
+    return NULL;
+}
+
+static shared *first(shared *at, uint64_t prefix, unsigned bits, interval keys, uint64_t *key)
+{
+    interval wanted = interval_meet(keys, keys_under(prefix, bits));
+    if (!at || interval_empty(wanted))
+        return NULL;
+    if (!bits) {
+        *key = prefix;
+        return at;
+    }
+    bits -= TRIE_BITS;
+    for (uint64_t child = wanted.least >> bits; child <= wanted.most >> bits; child++) {
+        shared *leaf = first(children(at)[child % TRIE_WAYS], child, bits, keys, key);
+        if (leaf)
+            return leaf;
+    }
+    return NULL;
+}
+
+const void *trie_first(const trie *t, interval keys, uint64_t *key)
+{
+    return first(t->root, t->prefix, t->bits, keys, key);
+}
+
+static bool erase(heap *h, shared **slot, uint64_t prefix, unsigned bits, const leaf_kind *kind,
+                  interval keys)
+{
+    interval under = keys_under(prefix, bits);
+    if (!*slot || !intervals_overlap(keys, under))
+        return true;
+    bool keep = false;
+    if (!interval_holds(keys, under)) {
+        if (!own(h, slot, bits, kind))
+            return false;
+        for (unsigned way = 0; way < TRIE_WAYS; way++) {
+            shared **child = &children(*slot)[way];
+            if (!erase(h, child, prefix * TRIE_WAYS + way, bits - TRIE_BITS, kind, keys))
+                return false;
+            keep = keep || *child;
+        }
+    }
+    if (!keep) {
+        release(h, *slot, bits, kind);
+        *slot = NULL;
+    }
+    return true;
+}
+
+bool trie_erase(heap *h, trie *t, const leaf_kind *kind, interval keys)
+{
+    return erase(h, &t->root, t->prefix, t->bits, kind, keys);
+}
+
+void trie_release(heap *h, trie *t, const leaf_kind *kind)
+{
+    if (t->root)
+        release(h, t->root, t->bits, kind);
+    *t = (trie){0};
+}
+
+static void mark(shared *at, unsigned bits, const leaf_kind *kind, term_pool *pool, uint32_t round)
+{
+    if (!at || !shared_visit(at, round))
+        return;
+    if (!bits)
+        kind->mark(at, pool, round);
+    for (unsigned way = 0; bits && way < TRIE_WAYS; way++)
+        mark(children(at)[way], bits - TRIE_BITS, kind, pool, round);
+}
+
+void trie_mark(const trie *t, const leaf_kind *kind, term_pool *pool, uint32_t round)
+{
+    mark(t->root, t->bits, kind, pool, round);
+}
