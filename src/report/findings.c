@@ -227,7 +227,7 @@ void findings_add_gap(findings *f, const char *reason, const sx_frame *where)
     char gap[GAP_BYTES];
     writer w = writer_to_buffer(gap, sizeof gap);
     write_text(&w, reason);
-    if (frame_is_known(where)) {
+    if (where && frame_is_known(where)) {
         write_text(&w, where->function ? ", in " : ", at ");
         print_frame(&w, where);
     }

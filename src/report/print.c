@@ -26,7 +26,7 @@ static void print_labelled(writer *w, const char *label, const char *text)
 
 bool frame_is_known(const sx_frame *frame)
 {
-    return frame && (frame->function || frame->file || frame->module || frame->address);
+    return frame->function || frame->file || frame->module || frame->address;
 }
 
 void print_frame(writer *w, const sx_frame *frame)

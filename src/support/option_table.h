@@ -17,9 +17,9 @@ typedef enum {
 typedef struct {
     sx_option_info info;
     option_type type;
+    bool is_limit;        /* a number that also takes "unlimited" */
     size_t offset;        /* of the field in `options` */
     uint64_t least, most; /* of a number */
-    bool is_limit;        /* it also takes "unlimited" */
 } option;
 
 /* NULL past the last. */
