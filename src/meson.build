@@ -16,10 +16,21 @@ subdir('harness')
 
 private_include = include_directories('.')
 
+# What the C++ that wraps CaDiCaL needs in order to live in a C library: objcopy cannot hide unique
+# symbols, and a C host lacks both C++'s run-time library and that of UBSan's vptr check.
+cxx_arguments = []
+cxx_runtime = []
+if '-DSYMEXE_HAVE_CADICAL' in library_arguments
+  cxx_arguments = meson.get_compiler('cpp').get_supported_arguments('-fno-gnu-unique',
+                                                                    '-fno-sanitize=vptr')
+  cxx_runtime = ['-lstdc++', '-lm']
+endif
+
 # Not installed: the tests reach the layers through it.
 internal_library = static_library('symexe-internal', library_sources,
                                   c_args: library_arguments + cc.get_supported_arguments(
                                       '-fno-semantic-interposition'),
+                                  cpp_args: library_arguments + cxx_arguments,
                                   include_directories: [public_include, private_include],
                                   dependencies: library_dependencies,
                                   pic: true)
@@ -70,8 +81,6 @@ installed_targets = [shared_symexe, static_symexe]
 symexe_dep = declare_dependency(link_with: shared_symexe, include_directories: public_include)
 meson.override_dependency('symexe', symexe_dep)
 
-# A C host that links statically does not get C++'s run-time library by itself.
-cxx_runtime = '-DSYMEXE_HAVE_CADICAL' in library_arguments ? ['-lstdc++', '-lm'] : []
 import('pkgconfig').generate(shared_symexe,
                              description: 'Symbolic execution as a C library',
                              libraries_private: library_dependencies + cxx_runtime)
