@@ -1,28 +1,164 @@
 #include "expr/rules.h"
 
+#include <string.h>
+
+const rule *rules_for(term_op op)
+{
+    if (op_in(op, ON(NOT) | ON(AND) | ON(OR) | ON(XOR)))
+        return logic_rules;
+    if (op_in(op, ON(ADD) | ON(SUB)))
+        return sum_rules;
+    if (op >= OP_MUL && op <= OP_SREM)
+        return product_rules;
+    if (op_compares(op))
+        return comparison_rules;
+    return op == OP_ITE ? choice_rules : bit_rules;
+}
+
 term rules_apply(term_pool *pool, const shape *s)
 {
-    if (s->op == OP_NOT && s->x->op == OP_NOT)
-        return s->x->operands[0];
-    if (s->op == OP_ITE && s->b == s->c)
-        return s->b;
-    if (op_compares(s->op) && s->a == s->b)
-        return term_bool(s->op == OP_EQ);
-    if ((s->op == OP_AND || s->op == OP_OR) && s->a == s->b)
-        return s->a;
-    if (s->op >= OP_OR && s->op <= OP_SUB && s->width <= 64 && s->y->facts.range.most == 0)
-        return s->a;
-    if (s->op == OP_AND && s->b == TERM_TRUE)
-        return s->a;
-    if (s->op == OP_EXTRACT && s->x->op == OP_CONCAT) {
-        unsigned split = term_width(pool, s->x->operands[1]);
-        if (s->lowest_bit >= split)
-            return term_extract(pool, s->x->operands[0], s->lowest_bit - split, s->width);
-        if (s->lowest_bit + s->width <= split)
-            return term_extract(pool, s->x->operands[1], s->lowest_bit, s->width);
+    for (const rule *r = rules_for(s->op); r->name; r++) {
+        term result = op_in(s->op, r->operations) ? r->apply(pool, s) : TERM_NONE;
+        if (result) {
+            if (pool->store->depth == 1)
+                pool->store->last_rule = r->name;
+            return result;
+        }
     }
-    if (s->op == OP_CONCAT && s->x->op == OP_EXTRACT && s->y->op == OP_EXTRACT &&
-        s->x->operands[0] == s->y->operands[0] && s->x->value == s->y->value + s->y->width)
-        return term_extract(pool, s->x->operands[0], (unsigned)s->y->value, s->width);
     return TERM_NONE;
+}
+
+bool is_value(const term_pool *pool, term t, uint64_t value)
+{
+    return term_is_const(pool, t) && term_value(pool, t) == value &&
+           (term_width(pool, t) <= 64 || wide_length(store_wide(pool, t)) <= 64);
+}
+
+/* How many of the top bits of a constant are `bit`. */
+static unsigned leading_run(const term_pool *pool, term t, bool bit)
+{
+    unsigned width = term_width(pool, t);
+    if (width <= 64)
+        return width - bit_length(term_value(pool, t) ^ (bit ? low_mask(width) : 0));
+    wide value = *store_wide(pool, t);
+    if (bit)
+        value = wide_apply(OP_NOT, width, width, &value, &value);
+    return width - wide_length(&value);
+}
+
+bool is_all_ones(const term_pool *pool, term t)
+{
+    return term_is_const(pool, t) && leading_run(pool, t, true) == term_width(pool, t);
+}
+
+bool is_non_negative(const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    return node->width > 64 ? zero_head(pool, t) > 0 : node->facts.zeros & sign_bit(node->width);
+}
+
+bool are_complements(const term_pool *pool, term a, term b)
+{
+    const term_node *x = term_at(pool, a), *y = term_at(pool, b);
+    return (x->op == OP_NOT && x->operands[0] == b) || (y->op == OP_NOT && y->operands[0] == a);
+}
+
+term all_ones(term_pool *pool, unsigned width)
+{
+    uint64_t words[TERM_MAX_WORDS];
+    memset(words, 0xff, sizeof words);
+    return term_const_words(pool, width, words);
+}
+
+known_bits known_bits_of(const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    unsigned width = node->width;
+    if (width > 64 && node->op == OP_CONST) {
+        const wide *value = store_wide(pool, t);
+        return (known_bits){wide_apply(OP_NOT, width, width, value, value), *value};
+    }
+    if (width <= 64 || node->op != OP_CONCAT)
+        return (known_bits){wide_from(node->facts.zeros), wide_from(node->facts.ones)};
+    known_bits high = known_bits_of(pool, node->operands[0]);
+    known_bits low = known_bits_of(pool, node->operands[1]);
+    unsigned high_width = operand_of(pool, node, 0)->width;
+    return (known_bits){wide_apply(OP_CONCAT, width, high_width, &high.zeros, &low.zeros),
+                        wide_apply(OP_CONCAT, width, high_width, &high.ones, &low.ones)};
+}
+
+/* The constant at the high (0) or low (1) end of `t`, or TERM_NONE. */
+static term constant_end(const term_pool *pool, term t, unsigned end)
+{
+    while (term_at(pool, t)->op == OP_CONCAT || (end == 1 && term_at(pool, t)->op == OP_SEXT))
+        t = term_at(pool, t)->operands[term_at(pool, t)->op == OP_CONCAT ? end : 0];
+    return term_is_const(pool, t) ? t : TERM_NONE;
+}
+
+unsigned constant_head(const term_pool *pool, term t)
+{
+    return term_width(pool, constant_end(pool, t, 0));
+}
+
+unsigned constant_tail(const term_pool *pool, term t)
+{
+    return term_width(pool, constant_end(pool, t, 1));
+}
+
+unsigned zero_head(const term_pool *pool, term t)
+{
+    term head = constant_end(pool, t, 0);
+    return head ? leading_run(pool, head, false) : 0;
+}
+
+unsigned sign_copies(const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    if (node->op == OP_SEXT)
+        return node->width - operand_of(pool, node, 0)->width;
+    term head = constant_end(pool, t, 0);
+    return head ? leading_run(pool, head, false) + leading_run(pool, head, true) - 1 : 0;
+}
+
+term without_zero_head(const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    return node->op == OP_CONCAT && is_value(pool, node->operands[0], 0) ? node->operands[1] : t;
+}
+
+enum { CONDITION_LEVELS = 4 };
+
+static term condition_within(const term_pool *pool, term t, unsigned levels)
+{
+    const term_node *node = term_at(pool, t);
+    if (node->width == 1 && node->op != OP_EXTRACT)
+        return t;
+    term found = TERM_NONE;
+    for (unsigned i = 0; levels && i < node->arity; i++) {
+        if (term_is_const(pool, node->operands[i]))
+            continue;
+        term condition = condition_within(pool, node->operands[i], levels - 1);
+        if (!condition || (found && condition != found))
+            return node->width == 1 ? t : TERM_NONE;
+        found = condition;
+    }
+    return !found && node->width == 1 ? t : found;
+}
+
+term deciding_condition(const term_pool *pool, term t)
+{
+    return condition_within(pool, t, CONDITION_LEVELS);
+}
+
+term value_given(term_pool *pool, term t, term condition, bool holds)
+{
+    const term_node *node = term_at(pool, t);
+    if (t == condition)
+        return term_bool(holds);
+    if (node->op == OP_CONST)
+        return t;
+    term operands[3] = {TERM_NONE};
+    for (unsigned i = 0; i < node->arity; i++)
+        operands[i] = value_given(pool, node->operands[i], condition, holds);
+    return term_rebuild(pool, node, operands);
 }

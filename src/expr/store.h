@@ -48,7 +48,7 @@ struct term_store {
     unsigned outgrown_count;
     unsigned depth, fuel;
     bool failed;           /* memory ran out during this rewrite */
-    const char *last_rule; /* the name of the rule that applied last, which is the outermost */
+    const char *last_rule; /* the name of the last rule that applied to an outermost call */
 
     uint64_t last_stamp;
     uint64_t overread_stamp; /* the newest model under which a variable past `count` was read */
@@ -60,6 +60,7 @@ typedef struct {
     unsigned width, lowest_bit;
     term a, b, c;               /* TERM_NONE where the operation has fewer */
     const term_node *x, *y, *z; /* their nodes */
+    const term_facts *facts;    /* of the result, while rules look at it */
 } shape;
 
 /* The node for exactly this shape, or the constant that its facts leave. */

@@ -4,24 +4,6 @@
 #include "support/map.h"
 #include "support/vector.h"
 
-static term rebuild(term_pool *pool, const term_node *node, const term operands[3])
-{
-    switch (node->op) {
-    case OP_NOT:
-        return term_not(pool, operands[0]);
-    case OP_ITE:
-        return term_ite(pool, operands[0], operands[1], operands[2]);
-    case OP_EXTRACT:
-        return term_extract(pool, operands[0], (unsigned)node->value, node->width);
-    case OP_SEXT:
-        return term_sext(pool, operands[0], node->width);
-    case OP_TUPLE:
-        return term_tuple(pool, operands[0], operands[1], operands[2]);
-    default:
-        return term_binary(pool, node->op, operands[0], operands[1]);
-    }
-}
-
 /* Gives the operands' images, or else returns the first operand that has none yet. */
 static term find_images(const term_pool *pool, const map *done, const term_node *node,
                         term images[3])
@@ -54,7 +36,8 @@ term term_substitute(term_pool *pool, term t, term_replacer *replace, void *user
             going = vector_push(pool->heap, &pending, missing);
             continue;
         }
-        result = node.op == OP_VARIABLE ? replace(current, user) : rebuild(pool, &node, images);
+        result =
+            node.op == OP_VARIABLE ? replace(current, user) : term_rebuild(pool, &node, images);
         going = result && map_set(pool->heap, &done, current, result);
         pending.count--;
     }

@@ -1,6 +1,7 @@
 /* The constructors: each folds constants, or else tries the memo, the rules and the store. */
 #include <assert.h>
 
+#include "expr/facts.h"
 #include "expr/memo.h"
 #include "expr/rules.h"
 
@@ -30,7 +31,7 @@ static void order_operands(shape *s)
     if (!op_commutes(s->op) || s->y->op == OP_CONST ||
         (s->x->op != OP_CONST && s->x->hash <= s->y->hash))
         return;
-    *s = (shape){s->op, s->width, 0, s->b, s->a, s->c, s->y, s->x, s->z};
+    *s = (shape){s->op, s->width, 0, s->b, s->a, s->c, s->y, s->x, s->z, NULL};
 }
 
 static term rewrite(term_pool *pool, shape *s)
@@ -39,12 +40,21 @@ static term rewrite(term_pool *pool, shape *s)
     order_operands(s);
     if (store->depth >= MOST_DEPTH || store->fuel == 0)
         return store_operation(pool, s);
+    term_node node = {.op = (uint8_t)s->op,
+                      .width = (uint16_t)s->width,
+                      .operands = {s->a, s->b, s->c},
+                      .value = s->lowest_bit};
+    term_facts facts = facts_derive(pool, &node, &s->x->facts, &s->y->facts, &s->z->facts);
+    if (facts.range.least == facts.range.most)
+        return term_const(pool, s->width, facts.range.least);
+    s->facts = &facts;
     store->fuel--;
     store->depth++;
     term result = rules_apply(pool, s);
     if (!result)
         result = store_operation(pool, s);
     store->depth--;
+    s->facts = NULL;
     return result;
 }
 
@@ -64,7 +74,7 @@ static shape shape_of(const term_pool *pool, term_op op, unsigned width, unsigne
                       term a, term b, term c)
 {
     const term_node *nodes = pool->nodes;
-    return (shape){op, width, lowest_bit, a, b, c, &nodes[a], &nodes[b], &nodes[c]};
+    return (shape){op, width, lowest_bit, a, b, c, &nodes[a], &nodes[b], &nodes[c], NULL};
 }
 
 static inline term build(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a,
@@ -83,6 +93,14 @@ static inline term build(term_pool *pool, term_op op, unsigned width, unsigned l
     if (!pool->rewrite)
         return store_operation(pool, &s);
     return pool->store->depth ? rewrite(pool, &s) : rewrite_outermost(pool, &s, &key);
+}
+
+term build_exactly(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a, term b)
+{
+    if (!a || (op == OP_CONCAT && !b))
+        return TERM_NONE;
+    shape s = shape_of(pool, op, width, lowest_bit, a, b, TERM_NONE);
+    return store_operation(pool, &s);
 }
 
 term term_not(term_pool *pool, term x)
@@ -144,6 +162,24 @@ term term_sext(term_pool *pool, term x, unsigned width)
     if (width == term_width(pool, x))
         return x;
     return build(pool, OP_SEXT, width, 0, x, TERM_NONE, TERM_NONE);
+}
+
+term term_rebuild(term_pool *pool, const term_node *node, const term operands[3])
+{
+    switch (node->op) {
+    case OP_NOT:
+        return term_not(pool, operands[0]);
+    case OP_ITE:
+        return term_ite(pool, operands[0], operands[1], operands[2]);
+    case OP_EXTRACT:
+        return term_extract(pool, operands[0], (unsigned)node->value, node->width);
+    case OP_SEXT:
+        return term_sext(pool, operands[0], node->width);
+    case OP_TUPLE:
+        return term_tuple(pool, operands[0], operands[1], operands[2]);
+    default:
+        return term_binary(pool, node->op, operands[0], operands[1]);
+    }
 }
 
 term term_neg(term_pool *pool, term x)

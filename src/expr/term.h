@@ -136,6 +136,9 @@ term term_rotl(term_pool *pool, term x, term count);
 term term_rotr(term_pool *pool, term x, term count);
 term term_bswap(term_pool *pool, term x);
 
+/* The operation of `node`, which has operands, on others of the same widths. */
+term term_rebuild(term_pool *pool, const term_node *node, const term operands[3]);
+
 #define TERM_SHORTHAND(name, expression)                                                           \
     static inline term name(term_pool *pool, term a, term b) { return expression; }
 

@@ -1,0 +1,231 @@
+/* Rules for EQ, ULT and SLT. They bring a condition to its narrowest operands, with any constant
+ * second, so that the ways of asking one question meet in one term. */
+#include "expr/rules.h"
+#include "expr/summands.h"
+
+#define ORDERS (ON(ULT) | ON(SLT))
+#define COMPARISONS (ON(EQ) | ORDERS)
+
+enum { CHOICE_LEVELS = 3 };
+
+static term compare_with_itself(term_pool *pool, const shape *s)
+{
+    (void)pool;
+    return s->a == s->b ? term_bool(s->op == OP_EQ) : TERM_NONE;
+}
+
+static term compare_bits(term_pool *pool, const shape *s)
+{
+    if (s->x->width != 1)
+        return TERM_NONE;
+    if (s->op == OP_EQ)
+        return term_xor(pool, s->a, term_not(pool, s->b));
+    return s->op == OP_ULT ? term_and(pool, term_not(pool, s->a), s->b)
+                           : term_and(pool, s->a, term_not(pool, s->b));
+}
+
+static term constant_second(term_pool *pool, const shape *s)
+{
+    if (s->x->op != OP_CONST)
+        return TERM_NONE;
+    term next = term_add(pool, s->a, term_const(pool, s->x->width, 1));
+    if (term_binary(pool, s->op, s->a, next) == TERM_FALSE)
+        return TERM_FALSE;
+    return term_not(pool, term_binary(pool, s->op, s->b, next));
+}
+
+static term compare_choice(term_pool *pool, const shape *s)
+{
+    term condition = s->y->op == OP_CONST ? deciding_condition(pool, s->a) : TERM_NONE;
+    if (!condition)
+        return TERM_NONE;
+    term then = term_binary(pool, s->op, value_given(pool, s->a, condition, true), s->b);
+    term otherwise = term_binary(pool, s->op, value_given(pool, s->a, condition, false), s->b);
+    return term_ite(pool, condition, then, otherwise);
+}
+
+static bool is_constant_tree(const term_pool *pool, const term_node *node, unsigned levels)
+{
+    if (node->op != OP_ITE || levels == 0)
+        return node->op == OP_CONST;
+    return is_constant_tree(pool, operand_of(pool, node, 1), levels - 1) &&
+           is_constant_tree(pool, operand_of(pool, node, 2), levels - 1);
+}
+
+static term compare_leaves(term_pool *pool, const shape *s)
+{
+    if (s->y->op != OP_CONST || s->x->op != OP_ITE || !is_constant_tree(pool, s->x, CHOICE_LEVELS))
+        return TERM_NONE;
+    term then = term_binary(pool, s->op, s->x->operands[1], s->b);
+    term otherwise = term_binary(pool, s->op, s->x->operands[2], s->b);
+    return term_ite(pool, s->x->operands[0], then, otherwise);
+}
+
+static term signed_as_unsigned(term_pool *pool, const shape *s)
+{
+    bool same_sign = is_non_negative(pool, s->a) && is_non_negative(pool, s->b);
+    return same_sign ? term_ult(pool, s->a, s->b) : TERM_NONE;
+}
+
+static term compare_part(term_pool *pool, term_op op, term a, term b, unsigned lowest_bit,
+                         unsigned width)
+{
+    a = term_extract(pool, a, lowest_bit, width);
+    return term_binary(pool, op, a, term_extract(pool, b, lowest_bit, width));
+}
+
+static term drop_heads(term_pool *pool, const shape *s)
+{
+    unsigned head_a = constant_head(pool, s->a), head_b = constant_head(pool, s->b);
+    unsigned head = head_a < head_b ? head_a : head_b;
+    if (s->x->op == OP_CONCAT && s->y->op == OP_CONCAT && s->x->operands[0] == s->y->operands[0])
+        head = operand_of(pool, s->x, 0)->width;
+    unsigned rest = s->x->width - head;
+    if (head == 0 || rest == 0)
+        return TERM_NONE;
+    if (compare_part(pool, OP_EQ, s->a, s->b, rest, head) == TERM_FALSE)
+        return compare_part(pool, s->op, s->a, s->b, rest, head);
+    return compare_part(pool, s->op == OP_EQ ? OP_EQ : OP_ULT, s->a, s->b, 0, rest);
+}
+
+/* Such a constant lies between the greatest and the least value of the extension, unsigned. */
+static term beyond_extension(term_pool *pool, const shape *s)
+{
+    if (s->x->op != OP_SEXT || s->y->op != OP_CONST ||
+        sign_copies(pool, s->b) >= sign_copies(pool, s->a))
+        return TERM_NONE;
+    if (s->op == OP_ULT)
+        return term_sle(pool, term_const(pool, s->x->width, 0), s->a);
+    return term_bool(s->op == OP_SLT && is_non_negative(pool, s->b));
+}
+
+static term drop_sign_copies(term_pool *pool, const shape *s)
+{
+    unsigned copies_a = sign_copies(pool, s->a), copies_b = sign_copies(pool, s->b);
+    unsigned spare = copies_a < copies_b ? copies_a : copies_b;
+    return spare ? compare_part(pool, s->op, s->a, s->b, 0, s->x->width - spare) : TERM_NONE;
+}
+
+static term drop_tails(term_pool *pool, const shape *s)
+{
+    unsigned tail_a = constant_tail(pool, s->a), tail_b = constant_tail(pool, s->b);
+    unsigned tail = tail_a < tail_b ? tail_a : tail_b, rest = s->x->width - tail;
+    if (tail == 0 || rest == 0)
+        return TERM_NONE;
+    term on_tie = compare_part(pool, s->op == OP_EQ ? OP_EQ : OP_ULT, s->a, s->b, 0, tail);
+    if (s->op == OP_EQ)
+        return term_and(pool, on_tie, compare_part(pool, OP_EQ, s->a, s->b, tail, rest));
+    if (on_tie == TERM_TRUE)
+        return term_not(pool, compare_part(pool, s->op, s->b, s->a, tail, rest));
+    return compare_part(pool, s->op, s->a, s->b, tail, rest);
+}
+
+static term order_at_edge(term_pool *pool, const shape *s)
+{
+    if (is_value(pool, s->b, 0))
+        return TERM_FALSE;
+    if (is_value(pool, s->b, 1))
+        return term_eq(pool, s->a, term_const(pool, s->x->width, 0));
+    return is_all_ones(pool, s->b) ? term_ne(pool, s->a, s->b) : TERM_NONE;
+}
+
+/* The facts left the comparison open, so the bound is within the sum's range, and moves with it. */
+static term move_offset(term_pool *pool, const shape *s)
+{
+    if (s->y->op != OP_CONST || s->x->width > 64 || !has_constant(pool, s->x, OP_ADD))
+        return TERM_NONE;
+    interval range = term_range(pool, s->x->operands[0]);
+    uint64_t offset = term_value(pool, s->x->operands[1]), mask = low_mask(s->x->width);
+    if (((range.least + offset) & mask) > ((range.most + offset) & mask))
+        return TERM_NONE;
+    return term_ult(pool, s->x->operands[0], term_sub(pool, s->b, s->x->operands[1]));
+}
+
+/* a + b < a is how programs ask whether the sum wrapped. */
+static term carry_test(term_pool *pool, const shape *s)
+{
+    term addend = s->x->op == OP_ADD ? other_operand(s->x, s->b) : TERM_NONE;
+    if (!addend)
+        return TERM_NONE;
+    if (term_is_const(pool, addend))
+        return term_ult(pool, term_not(pool, addend), s->b);
+    bool fits = s->x->width <= 64 &&
+                term_range(pool, addend).most <= low_mask(s->x->width) - s->y->facts.range.most;
+    return fits ? TERM_FALSE : TERM_NONE;
+}
+
+static term zero_difference(term_pool *pool, const shape *s)
+{
+    if (!op_in(s->x->op, ON(SUB) | ON(XOR)) || !is_value(pool, s->b, 0))
+        return TERM_NONE;
+    return term_eq(pool, s->x->operands[0], s->x->operands[1]);
+}
+
+/* Newton's iteration doubles the correct low bits, and an odd number starts with three. */
+static uint64_t inverse_of_odd(uint64_t odd)
+{
+    uint64_t inverse = odd;
+    while (odd * inverse != 1)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
+static term invert_operation(term_pool *pool, const shape *s)
+{
+    term first = s->x->operands[0], second = s->x->operands[1];
+    if (s->y->op != OP_CONST)
+        return TERM_NONE;
+    if (s->x->op == OP_NOT)
+        return term_eq(pool, first, term_not(pool, s->b));
+    if (s->x->op == OP_SUB && term_is_const(pool, first))
+        return term_eq(pool, second, term_sub(pool, first, s->b));
+    if (has_constant(pool, s->x, OP_ADD))
+        return term_eq(pool, first, term_sub(pool, s->b, second));
+    if (has_constant(pool, s->x, OP_XOR))
+        return term_eq(pool, first, term_xor(pool, s->b, second));
+    if (!has_constant(pool, s->x, OP_MUL) || s->x->width > 64 || term_value(pool, second) % 2 == 0)
+        return TERM_NONE;
+    uint64_t solution = s->y->value * inverse_of_odd(term_value(pool, second));
+    return term_eq(pool, first, term_const(pool, s->x->width, solution));
+}
+
+static term equal_summands(term_pool *pool, const shape *s)
+{
+    term a = s->a, b = s->b;
+    if (s->y->op == OP_CONST || !drop_shared_summand(pool, &a, &b, false))
+        return TERM_NONE;
+    return term_eq(pool, a, b);
+}
+
+/* Both sides are the same one-to-one function of something. */
+static term equal_images(term_pool *pool, const shape *s)
+{
+    if (s->x->op != s->y->op || !op_in(s->x->op, ON(NOT) | ON(XOR) | ON(ADD)))
+        return TERM_NONE;
+    if (s->x->op == OP_NOT)
+        return term_eq(pool, s->x->operands[0], s->y->operands[0]);
+    term result = term_eq(pool, s->x->operands[0], other_operand(s->y, s->x->operands[1]));
+    return result ? result
+                  : term_eq(pool, s->x->operands[1], other_operand(s->y, s->x->operands[0]));
+}
+
+const rule comparison_rules[] = {
+    {"compare-with-itself", COMPARISONS, compare_with_itself},
+    {"compare-bits", COMPARISONS, compare_bits},
+    {"constant-second", ORDERS, constant_second},
+    {"compare-choice", COMPARISONS, compare_choice},
+    {"compare-leaves", COMPARISONS, compare_leaves},
+    {"signed-as-unsigned", ON(SLT), signed_as_unsigned},
+    {"drop-heads", COMPARISONS, drop_heads},
+    {"beyond-extension", COMPARISONS, beyond_extension},
+    {"drop-sign-copies", COMPARISONS, drop_sign_copies},
+    {"drop-tails", COMPARISONS, drop_tails},
+    {"order-at-edge", ON(ULT), order_at_edge},
+    {"move-offset", ON(ULT), move_offset},
+    {"carry-test", ON(ULT), carry_test},
+    {"zero-difference", ON(EQ), zero_difference},
+    {"invert-operation", ON(EQ), invert_operation},
+    {"equal-summands", ON(EQ), equal_summands},
+    {"equal-images", ON(EQ), equal_images},
+    {NULL, 0, NULL},
+};
