@@ -4,21 +4,6 @@
 /* No alignment, and no step back inside an object, is as large as this. */
 #define ADDRESS_SIZED (UINT64_C(1) << 32)
 
-uint64_t divide_bits(term_op op, unsigned width, uint64_t a, uint64_t b)
-{
-    bool is_signed = op == OP_SDIV || op == OP_SREM;
-    bool a_negative = is_signed && signed_bits(a, width) < 0;
-    bool b_negative = is_signed && signed_bits(b, width) < 0;
-    uint64_t dividend = (a_negative ? -a : a) & low_mask(width);
-    uint64_t divisor = (b_negative ? -b : b) & low_mask(width);
-    if (op == OP_UDIV || op == OP_SDIV) {
-        uint64_t quotient = divisor ? dividend / divisor : UINT64_MAX;
-        return a_negative != b_negative ? -quotient : quotient;
-    }
-    uint64_t remainder = divisor ? dividend % divisor : dividend;
-    return a_negative ? -remainder : remainder;
-}
-
 static term tag_term(term_pool *pool, value v)
 {
     return v.tag ? v.tag : term_const(pool, TAG_BITS, 0);
@@ -72,7 +57,7 @@ value value_binary_general(term_pool *pool, term_op op, unsigned width, value a,
 {
     value result;
     if (is_constant(a) && is_constant(b)) {
-        result = constant(combine_bits(op, width, a.bits, b.bits) & low_mask(width));
+        result = constant(combine_bits(op, width, a.bits, b.bits));
     } else {
         term left = value_term(pool, a, width);
         result = value_of(pool, term_binary(pool, op, left, value_term(pool, b, width)));

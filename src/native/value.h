@@ -3,6 +3,7 @@
 #ifndef NATIVE_VALUE_H
 #define NATIVE_VALUE_H
 
+#include "expr/operation.h"
 #include "memory/pointer.h"
 
 typedef struct {
@@ -43,50 +44,14 @@ static inline value value_of_tagged(const term_pool *pool, tagged t)
 
 static inline value untagged(value v) { return (value){v.bits, v.symbolic, TERM_NONE}; }
 
-static inline int64_t signed_bits(uint64_t bits, unsigned width)
-{
-    return (int64_t)(bits << (-width & 63)) >> (-width & 63);
-}
-
 /* The parts of the operations below that are not worth inlining. */
-uint64_t divide_bits(term_op op, unsigned width, uint64_t a, uint64_t b);
 value value_binary_general(term_pool *pool, term_op op, unsigned width, value a, value b);
 value value_ite_general(term_pool *pool, unsigned width, term condition, value then,
                         value otherwise);
 
-/* The result may have bits above `width`. */
 static ALWAYS_INLINE uint64_t combine_bits(term_op op, unsigned width, uint64_t a, uint64_t b)
 {
-    a &= low_mask(width);
-    b &= low_mask(width);
-    switch (op) {
-    case OP_AND:
-        return a & b;
-    case OP_OR:
-        return a | b;
-    case OP_XOR:
-        return a ^ b;
-    case OP_ADD:
-        return a + b;
-    case OP_SUB:
-        return a - b;
-    case OP_MUL:
-        return a * b;
-    case OP_SHL:
-        return b < width ? a << b : 0;
-    case OP_LSHR:
-        return b < width ? a >> b : 0;
-    case OP_ASHR:
-        return (uint64_t)(signed_bits(a, width) >> (b < width ? b : 63));
-    case OP_EQ:
-        return a == b;
-    case OP_ULT:
-        return a < b;
-    case OP_SLT:
-        return signed_bits(a, width) < signed_bits(b, width);
-    default:
-        return divide_bits(op, width, a, b);
-    }
+    return operation_apply(op, width, width, a & low_mask(width), b & low_mask(width), 0);
 }
 
 /* Operations of 1 to 64 bits, with the meanings of term.h; a comparison gives one bit. Tags of
@@ -95,15 +60,11 @@ static ALWAYS_INLINE uint64_t combine_bits(term_op op, unsigned width, uint64_t 
 static ALWAYS_INLINE value value_binary(term_pool *pool, term_op op, unsigned width, value a,
                                         value b)
 {
-    bool keeps_tag = (op == OP_ADD || op == OP_SUB) && width == 64;
-    bool may_keep_tag = (op == OP_AND || op == OP_OR) && width == 64;
     /* The only tag that needs no thought is that of a pointer which moves a little. */
-    bool tags_matter = keeps_tag ? b.tag || (op == OP_SUB && a.tag && b.bits >> 32)
-                                 : may_keep_tag && a.tag | b.tag;
-    if (!is_constant(a) || !is_constant(b) || tags_matter)
+    bool moves = width == 64 && !b.tag && (op == OP_ADD || (op == OP_SUB && b.bits >> 32 == 0));
+    if (!is_constant(a) || !is_constant(b) || (!moves && (a.tag || b.tag)))
         return value_binary_general(pool, op, width, a, b);
-    return (value){combine_bits(op, width, a.bits, b.bits) & low_mask(width), TERM_NONE,
-                   keeps_tag ? a.tag : TERM_NONE};
+    return (value){combine_bits(op, width, a.bits, b.bits), TERM_NONE, a.tag};
 }
 
 static inline value value_not(term_pool *pool, unsigned width, value x)
@@ -141,7 +102,7 @@ static ALWAYS_INLINE value value_zext(term_pool *pool, value x, unsigned width)
 static inline value value_sext(term_pool *pool, value x, unsigned from, unsigned width)
 {
     if (is_constant(x))
-        return constant((uint64_t)signed_bits(x.bits, from) & low_mask(width));
+        return constant(sign_extend(x.bits & low_mask(from), from) & low_mask(width));
     return value_of(pool, term_sext(pool, x.symbolic, width));
 }
 

@@ -45,7 +45,7 @@ struct instruction {
     uint64_t address;
     uint8_t length;
     bool ends_block; /* it may change `rip` */
-    uint8_t width;   /* the operand size, in bits */
+    uint8_t width;   /* of its first operand, or else of its operation */
     uint8_t variant; /* this and `lane` come from its rule, and mean what `execute` says */
     uint8_t lane;
     uint8_t repeat;

@@ -1,1 +1,1 @@
-library_sources += files('../cpu.c', '../value.c')
+library_sources += files('../cpu.c', '../value.c', 'instruction.c')

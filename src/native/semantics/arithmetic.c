@@ -1,0 +1,201 @@
+/* Sums, differences, logic and comparisons, and the atomic instructions that are made of them. */
+#include "native/semantics/flags.h"
+#include "native/semantics/formulas.h"
+#include "native/semantics/operands.h"
+#include "native/semantics/rules.h"
+
+static ALWAYS_INLINE void record(machine *m, term_op op, unsigned width, value a, value b,
+                                 value result)
+{
+    if (op == OP_ADD)
+        flags_record(m, FLAGS_OF_SUM, width, a, b, result);
+    else if (op == OP_SUB)
+        flags_compare(m, width, a, b);
+    else
+        flags_test(m, width, result);
+}
+
+static ALWAYS_INLINE void operate(machine *m, const instruction *self, term_op op)
+{
+    place to = locate(m, self, 0);
+    /* The idioms that clear a register must not depend on what it held. */
+    bool cancels = (op == OP_SUB || op == OP_XOR) && self->same_registers;
+    value a = cancels ? constant(0) : read_place(m, to);
+    value b = cancels ? constant(0) : read_operand_inline(m, self, 1);
+    value result = value_binary(m->pool, op, self->width, a, b);
+    write_place(m, to, result);
+    record(m, op, self->width, a, b, result);
+}
+
+static void add(machine *m, const instruction *self) { operate(m, self, OP_ADD); }
+static void subtract(machine *m, const instruction *self) { operate(m, self, OP_SUB); }
+static void bitwise_and(machine *m, const instruction *self) { operate(m, self, OP_AND); }
+static void bitwise_or(machine *m, const instruction *self) { operate(m, self, OP_OR); }
+static void bitwise_xor(machine *m, const instruction *self) { operate(m, self, OP_XOR); }
+
+static void compare(machine *m, const instruction *self)
+{
+    value a = read_place(m, locate(m, self, 0));
+    flags_compare(m, self->width, a, read_operand_inline(m, self, 1));
+}
+
+static void test(machine *m, const instruction *self)
+{
+    value a = untagged(read_place(m, locate(m, self, 0)));
+    if (!self->same_registers)
+        a = value_binary(m->pool, OP_AND, self->width, a,
+                         untagged(read_operand_inline(m, self, 1)));
+    flags_test(m, self->width, a);
+}
+
+/* Whether a < b + carry, where that sum does not wrap. */
+static value below_with_carry(term_pool *pool, unsigned width, value a, value b, value carry)
+{
+    value at_most = value_not(pool, 1, combine(pool, OP_ULT, width, b, a));
+    return value_ite(pool, 1, carry, at_most, combine(pool, OP_ULT, width, a, b));
+}
+
+typedef struct {
+    value a, b, result, carry;
+} carried_operation;
+
+static carried_operation store_with_carry(machine *m, const instruction *self, term_op op,
+                                          flag carried)
+{
+    term_pool *pool = m->pool;
+    unsigned width = self->width;
+    place to = locate(m, self, 0);
+    bool cancels = op == OP_SUB && self->same_registers;
+    value a = cancels ? constant(0) : read_place(m, to);
+    value b = cancels ? constant(0) : read_operand(m, self, 1);
+    value carry = flag_get(pool, &m->cpu.flags, carried);
+    value plain = combine(pool, op, width, a, b);
+    value result = cancels ? value_sext(pool, carry, 1, width)
+                           : combine(pool, op, width, plain, value_zext(pool, carry, width));
+    write_place(m, to, result);
+    return (carried_operation){a, b, result,
+                               op == OP_ADD ? below_with_carry(pool, width, result, a, carry)
+                                            : below_with_carry(pool, width, a, b, carry)};
+}
+
+static void operate_with_carry(machine *m, const instruction *self)
+{
+    carried_operation done = store_with_carry(m, self, self->variant, FLAG_CARRY);
+    flags_record(m, self->variant == OP_ADD ? FLAGS_OF_SUM : FLAGS_OF_DIFFERENCE, self->width,
+                 done.a, done.b, done.result);
+    flag_set(m, FLAG_CARRY, done.carry);
+}
+
+/* The variant is the only flag that it reads and writes. */
+static void add_through_flag(machine *m, const instruction *self)
+{
+    flag_set(m, self->variant, store_with_carry(m, self, OP_ADD, self->variant).carry);
+}
+
+static ALWAYS_INLINE void step(machine *m, const instruction *self, term_op op)
+{
+    place to = locate(m, self, 0);
+    value a = read_place(m, to), carry = carry_flag(m);
+    value result = value_binary(m->pool, op, self->width, a, constant(1));
+    write_place(m, to, result);
+    record(m, op, self->width, a, constant(1), result);
+    flag_set(m, FLAG_CARRY, carry);
+}
+
+static void increment(machine *m, const instruction *self) { step(m, self, OP_ADD); }
+static void decrement(machine *m, const instruction *self) { step(m, self, OP_SUB); }
+
+static void negate(machine *m, const instruction *self)
+{
+    place to = locate(m, self, 0);
+    value a = read_place(m, to);
+    write_place(m, to, combine(m->pool, OP_SUB, self->width, constant(0), a));
+    flags_compare(m, self->width, constant(0), a);
+}
+
+static void invert(machine *m, const instruction *self)
+{
+    place to = locate(m, self, 0);
+    write_place(m, to, value_not(m->pool, self->width, read_place(m, to)));
+}
+
+static void exchange_and_add(machine *m, const instruction *self)
+{
+    place to = locate(m, self, 0);
+    value a = read_place(m, to), b = read_operand(m, self, 1);
+    value sum = combine(m->pool, OP_ADD, self->width, a, b);
+    write_place(m, to, sum);
+    if (!self->same_registers)
+        write_operand(m, self, 1, a);
+    record(m, OP_ADD, self->width, a, b, sum);
+}
+
+static void compare_and_exchange(machine *m, const instruction *self)
+{
+    term_pool *pool = m->pool;
+    place to = locate(m, self, 0), accumulator = register_place(OPERAND_REGISTER, RAX, self->width);
+    value found = read_place(m, to), expected = read_place(m, accumulator);
+    value wanted = read_operand(m, self, 1);
+    value equal = combine(pool, OP_EQ, self->width, expected, found);
+    if (to.operand.kind == OPERAND_MEMORY)
+        write_place(m, to, value_ite(pool, self->width, equal, wanted, found));
+    else
+        write_register_if(m, equal, to, wanted);
+    write_register_if(m, value_not(pool, 1, equal), accumulator, found);
+    flags_compare(m, self->width, expected, found);
+}
+
+/* The lane is the width of each half. */
+static void compare_and_exchange_pair(machine *m, const instruction *self)
+{
+    static const uint8_t expected[2] = {RAX, RDX}, wanted[2] = {RBX, RCX};
+    term_pool *pool = m->pool;
+    unsigned width = self->lane;
+    value address = machine_address(m, &self->memory, true);
+    value found[2], stored[2], equal = constant(1);
+    if (width == 64) {
+        check_aligned(m, address);
+        machine_load_vector(m, address, found);
+    } else {
+        value both = machine_load(m, address, 8);
+        found[0] = value_extract(pool, both, 0, 32);
+        found[1] = value_extract(pool, both, 32, 32);
+    }
+    for (unsigned i = 0; i < 2; i++)
+        equal =
+            combine(pool, OP_AND, 1, equal,
+                    combine(pool, OP_EQ, width, found[i], read_register(m, expected[i], width)));
+    for (unsigned i = 0; i < 2; i++)
+        stored[i] = value_ite(pool, width, equal, read_register(m, wanted[i], width), found[i]);
+    if (width == 64)
+        machine_store_vector(m, address, stored);
+    else
+        machine_store(m, address, 8, value_concat(pool, stored[1], 32, stored[0], 32));
+    for (unsigned i = 0; i < 2; i++)
+        write_register_if(m, value_not(pool, 1, equal),
+                          register_place(OPERAND_REGISTER, expected[i], width), found[i]);
+    flag_set(m, FLAG_ZERO, equal);
+}
+
+const instruction_rule arithmetic_rules[] = {
+    RULE(ADD, add),
+    RULE(SUB, subtract),
+    RULE(CMP, compare),
+    RULE(TEST, test),
+    RULE(AND, bitwise_and),
+    RULE(OR, bitwise_or),
+    RULE(XOR, bitwise_xor),
+    RULE(INC, increment),
+    RULE(DEC, decrement),
+    RULE(NEG, negate),
+    RULE(NOT, invert),
+    RULE(ADC, operate_with_carry, OP_ADD),
+    RULE(SBB, operate_with_carry, OP_SUB),
+    RULE(ADCX, add_through_flag, FLAG_CARRY),
+    RULE(ADOX, add_through_flag, FLAG_OVERFLOW),
+    RULE(XADD, exchange_and_add),
+    RULE(CMPXCHG, compare_and_exchange),
+    RULE(CMPXCHG8B, compare_and_exchange_pair, .lane = 32),
+    RULE(CMPXCHG16B, compare_and_exchange_pair, .lane = 64),
+    END_OF_RULES,
+};

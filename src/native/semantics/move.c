@@ -1,0 +1,120 @@
+/* Instructions that move integers, and leave the flags alone. */
+#include "native/semantics/flags.h"
+#include "native/semantics/formulas.h"
+#include "native/semantics/operands.h"
+#include "native/semantics/rules.h"
+
+static void move(machine *m, const instruction *self)
+{
+    value x = read_operand_inline(m, self, 1);
+    write_place(m, locate(m, self, 0), x);
+}
+
+static void move_extended(machine *m, const instruction *self)
+{
+    unsigned from = self->operands[1].width;
+    value x = read_place(m, locate(m, self, 1));
+    x = from > self->width ? value_extract(m->pool, x, 0, self->width)
+                           : widen(m->pool, self->variant, x, from, self->width);
+    write_register(m, self->operands[0].number, self->width, x);
+}
+
+static void load_address(machine *m, const instruction *self)
+{
+    value address = machine_address(m, &self->memory, false);
+    write_register(m, self->operands[0].number, self->width,
+                   value_extract(m->pool, address, 0, self->width));
+}
+
+static void push(machine *m, const instruction *self)
+{
+    push_value(m, self->width, read_operand_inline(m, self, 0));
+}
+
+static void pop(machine *m, const instruction *self)
+{
+    value top = m->cpu.registers[RSP];
+    value x = load_bits(m, top, self->width);
+    bool to_memory = self->operands[0].kind == OPERAND_MEMORY;
+    if (to_memory)
+        write_operand(m, self, 0, x);
+    m->cpu.registers[RSP] = offset_address(m, top, self->width / 8);
+    if (!to_memory)
+        write_register(m, self->operands[0].number, self->width, x);
+}
+
+static void leave(machine *m, const instruction *self)
+{
+    value frame = m->cpu.registers[RBP];
+    write_register(m, RBP, self->width, load_bits(m, frame, self->width));
+    m->cpu.registers[RSP] = offset_address(m, frame, self->width / 8);
+}
+
+static void exchange(machine *m, const instruction *self)
+{
+    /* Only the first can be in memory. */
+    place first = locate(m, self, 0);
+    value old_first = read_place(m, first);
+    write_place(m, first, read_operand(m, self, 1));
+    write_operand(m, self, 1, old_first);
+}
+
+static void move_if(machine *m, const instruction *self)
+{
+    unsigned number = self->operands[0].number;
+    value source = read_operand(m, self, 1);
+    value kept = read_register(m, number, self->width);
+    write_register(
+        m, number, self->width,
+        value_ite(m->pool, self->width, condition_holds(m, self->variant), source, kept));
+}
+
+static void set_if(machine *m, const instruction *self)
+{
+    write_operand(m, self, 0, value_zext(m->pool, condition_holds(m, self->variant), 8));
+}
+
+/* The variant is the operand that is read. */
+static void move_swapped(machine *m, const instruction *self)
+{
+    write_operand(m, self, 0,
+                  swap_bytes(m->pool, self->width, read_operand(m, self, self->variant)));
+}
+
+static void extend_accumulator(machine *m, const instruction *self)
+{
+    unsigned half = self->width / 2;
+    write_register(m, RAX, self->width,
+                   value_sext(m->pool, read_register(m, RAX, half), half, self->width));
+}
+
+static void spread_sign(machine *m, const instruction *self)
+{
+    write_register(m, RDX, self->width,
+                   sign_fill(m->pool, self->width, read_register(m, RAX, self->width)));
+}
+
+#define CONDITIONAL_RULES(name)                                                                    \
+    RULE(CMOV##name, move_if, IF_##name), RULE(SET##name, set_if, IF_##name),
+
+const instruction_rule move_rules[] = {
+    RULE(MOV, move),
+    RULE(MOVNTI, move),
+    RULE(MOVZX, move_extended, AS_UNSIGNED),
+    RULE(MOVSX, move_extended, AS_SIGNED),
+    RULE(MOVSXD, move_extended, AS_SIGNED),
+    RULE(LEA, load_address),
+    RULE(PUSH, push),
+    RULE(POP, pop),
+    RULE(LEAVE, leave),
+    RULE(XCHG, exchange),
+    RULE(BSWAP, move_swapped, 0),
+    RULE(MOVBE, move_swapped, 1),
+    RULE(CBW, extend_accumulator),
+    RULE(CWDE, extend_accumulator),
+    RULE(CDQE, extend_accumulator),
+    RULE(CWD, spread_sign),
+    RULE(CDQ, spread_sign),
+    RULE(CQO, spread_sign),
+    EACH_CONDITION(CONDITIONAL_RULES) END_OF_RULES,
+};

@@ -1,0 +1,37 @@
+#include "native/semantics/operands.h"
+
+#include "native/semantics/formulas.h"
+
+value read_operand(machine *m, const instruction *self, unsigned index)
+{
+    return read_operand_inline(m, self, index);
+}
+
+void write_operand(machine *m, const instruction *self, unsigned index, value x)
+{
+    write_place(m, locate(m, self, index), x);
+}
+
+void write_register_if(machine *m, value condition, place to, value x)
+{
+    value *whole = &m->cpu.registers[to.operand.number];
+    value before = *whole;
+    write_place(m, to, x);
+    *whole = value_ite(m->pool, 64, condition, *whole, before);
+}
+
+void check_aligned(machine *m, value address)
+{
+    value misaligned = is_nonzero(m->pool, 4, value_extract(m->pool, address, 0, 4));
+    if (!is_constant(misaligned) || misaligned.bits)
+        machine_check(
+            m, FAULT_TRAP, misaligned,
+            "misaligned access: this instruction needs an address that is a multiple of 16");
+}
+
+void push_value(machine *m, unsigned width, value x)
+{
+    value top = offset_address(m, m->cpu.registers[RSP], -(uint64_t)(width / 8));
+    machine_store(m, top, width / 8, x);
+    m->cpu.registers[RSP] = top;
+}
