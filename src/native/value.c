@@ -1,18 +1,10 @@
 /* The operations on values that build terms, and the rules by which tags follow pointers. */
 #include "native/value.h"
 
+#include "memory/tagged.h"
+
 /* No alignment, and no step back inside an object, is as large as this. */
 #define ADDRESS_SIZED (UINT64_C(1) << 32)
-
-static term tag_term(term_pool *pool, value v)
-{
-    return v.tag ? v.tag : term_const(pool, TAG_BITS, 0);
-}
-
-static term none_if_zero(const term_pool *pool, term tag)
-{
-    return term_is_const(pool, tag) && term_value(pool, tag) == 0 ? TERM_NONE : tag;
-}
 
 static bool looks_like_address(const term_pool *pool, value v)
 {
@@ -27,7 +19,7 @@ static term tag_of_difference(term_pool *pool, value a, value b)
         return looks_like_address(pool, b) ? TERM_NONE : a.tag;
     if (a.tag == b.tag)
         return TERM_NONE;
-    return none_if_zero(pool, term_sub(pool, tag_term(pool, a), b.tag));
+    return tag_or_none(pool, term_sub(pool, tag_or_zero(pool, a.tag), b.tag));
 }
 
 static term tag_under_mask(term_op op, value pointer, value mask)
@@ -40,7 +32,7 @@ static term tag_of_result(term_pool *pool, term_op op, value a, value b)
 {
     switch (op) {
     case OP_ADD:
-        return a.tag && b.tag ? none_if_zero(pool, term_add(pool, a.tag, b.tag)) : a.tag | b.tag;
+        return a.tag && b.tag ? tag_or_none(pool, term_add(pool, a.tag, b.tag)) : a.tag | b.tag;
     case OP_SUB:
         return tag_of_difference(pool, a, b);
     case OP_AND:
@@ -73,12 +65,7 @@ value value_ite_general(term_pool *pool, unsigned width, term condition, value t
     term chosen = value_term(pool, then, width);
     value result =
         value_of(pool, term_ite(pool, condition, chosen, value_term(pool, otherwise, width)));
-    if (then.tag == otherwise.tag) {
-        result.tag = then.tag;
-    } else {
-        term tag = tag_term(pool, then);
-        result.tag = none_if_zero(pool, term_ite(pool, condition, tag, tag_term(pool, otherwise)));
-    }
+    result.tag = tag_ite(pool, condition, then.tag, otherwise.tag);
     return result;
 }
 

@@ -92,7 +92,7 @@ static void add_through_flag(machine *m, const instruction *self)
     flag_set(m, self->variant, store_with_carry(m, self, OP_ADD, self->variant).carry);
 }
 
-static ALWAYS_INLINE void step(machine *m, const instruction *self, term_op op)
+static ALWAYS_INLINE void change_by_one(machine *m, const instruction *self, term_op op)
 {
     place to = locate(m, self, 0);
     value a = read_place(m, to), carry = carry_flag(m);
@@ -102,8 +102,8 @@ static ALWAYS_INLINE void step(machine *m, const instruction *self, term_op op)
     flag_set(m, FLAG_CARRY, carry);
 }
 
-static void increment(machine *m, const instruction *self) { step(m, self, OP_ADD); }
-static void decrement(machine *m, const instruction *self) { step(m, self, OP_SUB); }
+static void increment(machine *m, const instruction *self) { change_by_one(m, self, OP_ADD); }
+static void decrement(machine *m, const instruction *self) { change_by_one(m, self, OP_SUB); }
 
 static void negate(machine *m, const instruction *self)
 {
