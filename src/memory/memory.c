@@ -2,6 +2,7 @@
 
 #include "memory/demand.h"
 #include "memory/object.h"
+#include "support/hash.h"
 
 typedef struct {
     shared shared;
@@ -190,20 +191,20 @@ object_id memory_object_at(const memory *m, uint64_t address)
     return id;
 }
 
-/* Folding the high half onto the low one is its own inverse, and the odd multipliers have theirs
- * modulo 2^32, so the same steps scramble and unscramble. */
-static uint32_t scramble(uint32_t x, uint32_t first, uint32_t second)
+/* A Feistel network that is its own inverse and keeps zero. With rounds of multiplication and
+ * shifts instead, sums of tags are tags ten times as often as by chance. */
+static uint32_t scramble(uint32_t x)
 {
-    x = (x ^ x >> 16) * first;
-    x = (x ^ x >> 16) * second;
-    return x ^ x >> 16;
+    x ^= (uint32_t)hash_word(x & UINT16_MAX) << 16;
+    x ^= (uint16_t)hash_word(x >> 16 << 16);
+    return x ^ (uint32_t)hash_word(x & UINT16_MAX) << 16;
 }
 
-uint32_t region_tag(region_id id) { return scramble(id, 0x9e3779b1U, 0x6a09e667U); }
+uint32_t region_tag(region_id id) { return scramble(id); }
 
 region_id memory_region_of_tag(const memory *m, uint32_t tag)
 {
-    region_id id = scramble(tag, 0x0b39d557U, 0x0e8b2f51U);
+    region_id id = scramble(tag);
     return id <= memory_region_count(m) ? id : NO_REGION;
 }
 

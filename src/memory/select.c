@@ -114,7 +114,9 @@ static arm leaf(selection *s, uint64_t index)
 
 static arm join(term_pool *pool, term condition, arm then, arm otherwise)
 {
-    arm joined = {term_ite(pool, condition, then.condition, otherwise.condition), then.value};
+    arm joined = then;
+    if (then.condition != otherwise.condition)
+        joined.condition = term_ite(pool, condition, then.condition, otherwise.condition);
     if (then.condition == TERM_FALSE)
         joined.value = otherwise.value;
     else if (otherwise.condition != TERM_FALSE)
