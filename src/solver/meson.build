@@ -1,4 +1,19 @@
 z3_dep = dependency('z3')
 library_dependencies += [z3_dep, dependency('threads')]
-library_sources += files('budget.c', 'column.c', 'cone.c', 'constraints.c', 'problem.c', 'revert.c',
-                         'slice.c', 'solver.c', 'view.c', 'watch.c', 'z3.c')
+library_sources += files(
+  'budget.c', 'column.c', 'cone.c', 'constraints.c', 'lanes.c', 'problem.c', 'revert.c', 'slice.c',
+  'solver.c', 'view.c', 'watch.c', 'z3.c',
+  'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
+  'stages/cache.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c', 'stages/steer.c')
+
+cadical_dep = cc.find_library('cadical', has_headers: 'ccadical.h', required: get_option('cadical'))
+have_cadical = cadical_dep.found() and add_languages('cpp', native: false,
+                                                     required: get_option('cadical'))
+if have_cadical
+  library_dependencies += cadical_dep
+  library_arguments += '-DSYMEXE_HAVE_CADICAL'
+  library_sources += files('sat/arithmetic.c', 'sat/blast.c', 'sat/cdcl.cpp', 'sat/circuit.c',
+                           'sat/sat.c', 'sat/sum.c')
+else
+  library_sources += files('sat/absent.c')
+endif

@@ -1,5 +1,29 @@
 #include "solver/problem.h"
 
+bool problem_begin(problem *p, const query *q)
+{
+    uint64_t learning = p->budget.options->solver_stages & (STAGE_LOOKUP | STAGE_BYTES);
+    if (p->knowledge.stages != learning) {
+        problem_free(p);
+        p->knowledge.stages = learning;
+    }
+    p->goal = literal_of(p->pool, q->condition, true);
+    p->brief = q->brief;
+    p->known = q->known;
+    p->sliced = p->has_core = false;
+    p->budget.timeout_at = 0;
+    p->budget.stopped = STOP_NONE;
+    problem_restart(p);
+    knowledge_refresh(&p->knowledge);
+    return q->condition != TERM_NONE && view_move(&p->view, q->under);
+}
+
+void problem_end(problem *p)
+{
+    p->known = NULL;
+    problem_restart(p);
+}
+
 void problem_restart(problem *p)
 {
     model_release(p->pool, p->candidate);
@@ -56,6 +80,7 @@ void problem_free(problem *p)
 {
     heap *h = p->pool->heap;
     view_free(&p->view);
+    knowledge_free(&p->knowledge);
     slice_free(h, &p->slice);
     cone_free(h, &p->cone);
     vector_free(h, &p->changed);

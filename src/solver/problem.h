@@ -4,15 +4,20 @@
 #define SOLVER_PROBLEM_H
 
 #include "solver/budget.h"
-#include "solver/cone.h"
+#include "solver/known/knowledge.h"
 #include "solver/slice.h"
+
+/* The largest circuit that a brief query is worth. */
+enum { BRIEF_GATES = 200000 };
 
 typedef struct {
     term_pool *pool;
     view view;
+    knowledge knowledge;
     budget budget;
 
     literal goal;
+    bool brief;
     model *known, *candidate;
     numbers changed; /* the variables assigned in `candidate`, perhaps more than once */
 
@@ -26,6 +31,10 @@ typedef struct {
     cone cone;        /* for any stage's use */
     numbers affected; /* likewise, until problem_verify() */
 } problem;
+
+/* problem_end() must follow, even if this fails for lack of memory. */
+bool problem_begin(problem *p, const query *q);
+void problem_end(problem *p);
 
 /* Makes the candidate equal to the path's model. */
 void problem_restart(problem *p);

@@ -1,28 +1,88 @@
+/* Passes each query down the table of stages, and checks and counts what they answer. */
 #include "solver/solver.h"
 
-#include <string.h>
-
 #include "solver/revert.h"
+#include "solver/sat/sat.h"
 #include "solver/smt.h"
+#include "solver/stages/cache.h"
+#include "solver/stages/direct.h"
+#include "solver/stages/enumerate.h"
+#include "solver/stages/mutate.h"
+#include "support/clock.h"
+
+/* The shortcuts, in the order tried, then the back ends. */
+enum { BYTES, LOOKUP, CACHE, MUTATE, ENUMERATE, SAT, Z3, STAGE_COUNT };
+
+/* In the automatic mode the back ends take turns, each longer than the last. Turns are measured in
+ * work, so that results do not depend on the machine's speed. */
+enum { FIRST_TURN_CONFLICTS = 50000, TURN_GROWTH = 4, Z3_WORK_PER_CONFLICT = 20 };
+enum { BRIEF_CONFLICTS = 2000, BRIEF_Z3_WORK = 500000 };
+
+typedef struct {
+    uint64_t queries, model_answers, undecided, rejected_models, kept, left_out;
+    struct {
+        uint64_t answers, nanoseconds;
+    } stages[STAGE_COUNT];
+} statistics;
 
 struct solver {
     problem problem;
+    cache cache;
+    mutator mutator;
+    lanes lanes;
+    sat *sat;
     smt *smt;
+    uint64_t effort; /* for the back end whose turn it is */
     stop_reason last_stop;
-    uint64_t queries;
+    statistics counts;
+};
+
+static answer run_bytes(solver *s) { return check_byte(&s->problem); }
+static answer run_lookup(solver *s) { return check_lookup(&s->problem); }
+static answer run_cache(solver *s) { return cache_check(&s->cache, &s->problem); }
+static answer run_mutate(solver *s) { return mutate(&s->mutator, &s->problem); }
+static answer run_enumerate(solver *s) { return enumerate(&s->lanes, &s->problem); }
+static answer run_sat(solver *s) { return sat_check(&s->sat, &s->problem, s->effort); }
+static answer run_z3(solver *s) { return smt_check(&s->smt, &s->problem, s->effort); }
+
+static const struct {
+    answer (*run)(solver *s);
+    uint64_t switched_by;
+    bool searches; /* its answers are worth caching, and its models are no guesses */
+    const char *answers_name;
+    const char *seconds_name; /* NULL where reading the clock would cost as much as the stage */
+} stages[STAGE_COUNT] = {
+    [BYTES] = {run_bytes, STAGE_BYTES, false, "solver.bytes.answers", NULL},
+    [LOOKUP] = {run_lookup, STAGE_LOOKUP, false, "solver.lookup.answers", NULL},
+    [CACHE] = {run_cache, STAGE_CACHE, false, "solver.cache.answers", "solver.cache.seconds"},
+    [MUTATE] = {run_mutate, STAGE_MUTATE, false, "solver.mutate.answers", "solver.mutate.seconds"},
+    [ENUMERATE] = {run_enumerate, STAGE_BYTES, true, "solver.enumerate.answers",
+                   "solver.enumerate.seconds"},
+    [SAT] = {run_sat, 0, true, "solver.sat.answers", "solver.sat.seconds"},
+    [Z3] = {run_z3, 0, true, "solver.z3.answers", "solver.z3.seconds"},
 };
 
 solver *solver_new(term_pool *pool, const options *o, const solver_limits *limits)
 {
     solver *s = heap_zeroed(pool->heap, 1, sizeof *s);
-    if (s)
-        s->problem = (problem){.pool = pool, .view.pool = pool, .budget = {pool->heap, o, limits}};
+    if (!s)
+        return NULL;
+    problem *p = &s->problem;
+    p->pool = p->view.pool = pool;
+    p->budget = (budget){.heap = pool->heap, .options = o, .limits = limits};
+    knowledge_attach(&p->knowledge, &p->view);
     return s;
 }
 
 void solver_forget(solver *s)
 {
+    heap *h = s->problem.pool->heap;
     problem_free(&s->problem);
+    cache_free(h, &s->cache);
+    mutator_free(h, &s->mutator);
+    lanes_free(h, &s->lanes);
+    sat_free(s->sat);
+    s->sat = NULL;
     smt_reset(s->smt);
 }
 
@@ -35,50 +95,108 @@ void solver_free(solver *s)
     heap_free(s->problem.pool->heap, s);
 }
 
-static bool begin(solver *s, constraints *under, term condition, model *known)
+static bool is_on(const solver *s, uint64_t stage)
 {
-    problem *p = &s->problem;
-    p->goal = literal_of(p->pool, condition, true);
-    p->known = known;
-    p->sliced = false;
-    p->budget.timeout_at = 0;
-    p->budget.stopped = STOP_NONE;
-    problem_restart(p);
-    return condition != TERM_NONE && view_move(&p->view, under);
+    return s->problem.budget.options->solver_stages & stage;
 }
 
-static void end(solver *s)
+/* Nothing that was worked out while memory ran short is kept. */
+static void finish(solver *s)
 {
-    s->problem.known = NULL;
-    problem_restart(&s->problem);
+    problem_end(&s->problem);
     if (s->problem.pool->heap->exhausted)
         solver_forget(s);
+}
+
+static answer run_stage(solver *s, unsigned index)
+{
+    problem *p = &s->problem;
+    uint64_t start = stages[index].seconds_name ? clock_nanoseconds() : 0;
+    answer result = stages[index].run(s);
+    if (result == ANSWER_POSSIBLE && !problem_verify(p)) {
+        s->counts.rejected_models += stages[index].searches;
+        result = budget_give_up(&p->budget, STOP_FAILED);
+    }
+    if (result == ANSWER_UNDECIDED)
+        problem_restart(p);
+    else if (stages[index].searches && is_on(s, STAGE_CACHE))
+        cache_store(&s->cache, p, result);
+    s->counts.stages[index].answers += result != ANSWER_UNDECIDED;
+    if (start)
+        s->counts.stages[index].nanoseconds += clock_nanoseconds() - start;
+    return result;
+}
+
+static answer take_turn(solver *s, unsigned back_end, uint64_t effort)
+{
+    budget *b = &s->problem.budget;
+    if (budget_poll(b))
+        return ANSWER_UNDECIDED;
+    b->stopped = STOP_NONE;
+    s->effort = s->problem.brief ? (back_end == SAT ? BRIEF_CONFLICTS : BRIEF_Z3_WORK) : effort;
+    return run_stage(s, back_end);
+}
+
+static answer run_back_ends(solver *s)
+{
+    const problem *p = &s->problem;
+    uint64_t backend = p->budget.options->solver_backend;
+    if (backend != BACKEND_AUTO)
+        return take_turn(s, backend == BACKEND_Z3 ? Z3 : SAT, UNLIMITED);
+    for (uint64_t conflicts = FIRST_TURN_CONFLICTS;; conflicts *= TURN_GROWTH) {
+        answer result = take_turn(s, SAT, conflicts);
+        if (result != ANSWER_UNDECIDED || (p->brief && p->budget.stopped == STOP_EFFORT))
+            return result;
+        if (p->budget.stopped != STOP_EFFORT)
+            return take_turn(s, Z3, UNLIMITED);
+        result = take_turn(s, Z3, conflicts * Z3_WORK_PER_CONFLICT);
+        if (result != ANSWER_UNDECIDED)
+            return result;
+        if (p->budget.stopped != STOP_EFFORT)
+            return take_turn(s, SAT, UNLIMITED);
+    }
+}
+
+static answer run_stages(solver *s)
+{
+    problem *p = &s->problem;
+    for (unsigned index = 0; index < SAT; index++) {
+        answer result =
+            is_on(s, stages[index].switched_by) ? run_stage(s, index) : ANSWER_UNDECIDED;
+        if (result != ANSWER_UNDECIDED)
+            return result;
+    }
+    const numbers *assumed = problem_assumptions(p);
+    if (!assumed)
+        return ANSWER_UNDECIDED;
+    s->counts.kept += assumed->count;
+    s->counts.left_out += p->view.conjuncts.count - assumed->count;
+    return run_back_ends(s);
 }
 
 answer solver_check(solver *s, const query *q, model **found)
 {
     problem *p = &s->problem;
-    s->queries++;
+    s->counts.queries++;
     if (q->condition == TERM_FALSE)
         return ANSWER_IMPOSSIBLE;
-    if (q->condition && p->budget.options->solver_stages & STAGE_MODEL &&
-        term_evaluate(p->pool, q->condition, q->known)) {
+    if (q->condition == TERM_TRUE || (q->condition != TERM_NONE && is_on(s, STAGE_MODEL) &&
+                                      term_evaluate(p->pool, q->condition, q->known))) {
+        s->counts.model_answers += q->condition != TERM_TRUE;
         if (found)
             *found = model_share(q->known);
         return ANSWER_POSSIBLE;
     }
-    answer result = ANSWER_UNDECIDED;
-    if (begin(s, q->under, q->condition, q->known))
-        result = smt_check(&s->smt, p, q->brief ? 200000 : UNLIMITED);
-    if (result == ANSWER_POSSIBLE && !problem_verify(p))
-        result = budget_give_up(&p->budget, STOP_FAILED);
-    if (p->pool->heap->exhausted)
+    answer result = problem_begin(p, q) ? run_stages(s) : ANSWER_UNDECIDED;
+    if (p->pool->heap->exhausted || q->condition == TERM_NONE)
         result = budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
-    if (result == ANSWER_UNDECIDED)
+    if (result == ANSWER_UNDECIDED) {
+        s->counts.undecided++;
         s->last_stop = p->budget.stopped;
+    }
     if (result == ANSWER_POSSIBLE && found)
         *found = model_share(p->candidate);
-    end(s);
+    finish(s);
     return result;
 }
 
@@ -86,27 +204,46 @@ const char *solver_undecided_reason(const solver *s) { return stop_reason_text(s
 
 interval solver_range(solver *s, constraints *under, term t)
 {
-    (void)under;
-    return term_range(s->problem.pool, t);
+    problem *p = &s->problem;
+    interval range = term_range(p->pool, t);
+    if (!under || t == TERM_NONE || range.least == range.most ||
+        !is_on(s, STAGE_LOOKUP | STAGE_BYTES))
+        return range;
+    if (problem_begin(p, &(query){.under = under, .condition = TERM_TRUE}))
+        range = knowledge_deduce(&p->knowledge, t).facts.range;
+    finish(s);
+    return range;
 }
 
 void solver_revert(solver *s, constraints *under, term condition, model **m, const model *base)
 {
     problem *p = &s->problem;
-    if (begin(s, under, condition, *m))
+    if (problem_begin(p, &(query){.under = under, .known = *m, .condition = condition}))
         revert_toward(p, base);
     if (!p->pool->heap->exhausted) {
         model_release(p->pool, *m);
         *m = model_share(p->candidate);
     }
-    end(s);
+    finish(s);
 }
 
-size_t solver_outside_bytes(const solver *s) { return smt_bytes(s->smt); }
+size_t solver_outside_bytes(const solver *s) { return sat_bytes(s->sat) + smt_bytes(s->smt); }
 
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user)
 {
-    visit("solver.queries", (double)s->queries, user);
+    const statistics *counts = &s->counts;
+    visit("solver.queries", (double)counts->queries, user);
+    visit("solver.undecided", (double)counts->undecided, user);
+    visit("solver.model.answers", (double)counts->model_answers, user);
+    for (unsigned index = 0; index < STAGE_COUNT; index++) {
+        visit(stages[index].answers_name, (double)counts->stages[index].answers, user);
+        if (stages[index].seconds_name)
+            visit(stages[index].seconds_name,
+                  (double)counts->stages[index].nanoseconds / NANOSECONDS_PER_SECOND, user);
+    }
+    visit("solver.slice.kept", (double)counts->kept, user);
+    visit("solver.slice.dropped", (double)counts->left_out, user);
+    visit("solver.rejected", (double)counts->rejected_models, user);
 }
 
-void solver_clear_statistics(solver *s) { s->queries = 0; }
+void solver_clear_statistics(solver *s) { s->counts = (statistics){0}; }

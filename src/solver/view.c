@@ -75,6 +75,7 @@ static void add_conjuncts(view *v, term condition)
             if (!is_indexed(v, atom))
                 index_users(v, atom);
             vector_push(h, &v->conjuncts, l);
+            v->learn(v->learner, l);
             truth |= TRUTH_CONJUNCT;
         }
         view_set(v, &v->truth, atom, truth);

@@ -33,6 +33,9 @@ typedef struct {
      * counts as a direct user of it, and its inside is not indexed. */
     column term_users, variable_users;
 
+    void (*learn)(void *learner, literal conjunct); /* may store through the view */
+    void *learner;
+
     numbers stack;
     marks reached;
 } view;

@@ -372,6 +372,8 @@ answer smt_check(smt **z, problem *p, uint64_t effort)
         return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     if (p->cone.gates > budget_room(&p->budget) / BYTES_PER_GATE)
         return budget_give_up(&p->budget, STOP_MEMORY_LIMIT);
+    if (p->brief && p->cone.gates > BRIEF_GATES)
+        return budget_give_up(&p->budget, STOP_EFFORT);
     if (!*z)
         *z = start_context(p->pool->heap);
     if (!*z)

@@ -1,0 +1,48 @@
+/* For each byte, a set that holds every value it can take on the path; and for each condition on
+ * one byte, the values that satisfy it. */
+#ifndef SOLVER_KNOWN_DOMAINS_H
+#define SOLVER_KNOWN_DOMAINS_H
+
+#include "solver/lanes.h"
+#include "solver/view.h"
+
+enum { BYTE_VALUES = 256, BYTE_SET_WORDS = BYTE_VALUES / 64 };
+
+typedef struct {
+    uint64_t words[BYTE_SET_WORDS];
+} byte_set;
+
+static inline bool byte_set_has(const byte_set *set, unsigned value)
+{
+    return set->words[value / 64] >> value % 64 & 1;
+}
+
+/* The least member from `value` up, or BYTE_VALUES. */
+unsigned byte_set_next(const byte_set *set, unsigned value);
+
+/* Keeps the members that have these bits clear and these set. */
+void byte_set_keep_bits(byte_set *set, uint64_t zeros, uint64_t ones);
+
+typedef struct {
+    view *view;
+    column sets;   /* by variable, in the view */
+    column solved; /* by atom: the position in `solutions`, plus one */
+    VECTOR(byte_set) solutions;
+    cone cone;
+    lanes lanes;
+} domains;
+
+byte_set domain_of(const domains *d, uint32_t variable);
+term_facts domain_facts(const domains *d, uint32_t variable);
+
+/* The values in its variable's domain that satisfy a literal. Returns false if it has not exactly
+ * one variable, or is too large to try them all. */
+bool domain_where(domains *d, literal l, byte_set *values);
+
+/* Takes in a conjunct; returns false as domain_where() does. */
+bool domains_learn(domains *d, literal l);
+void domain_narrow(domains *d, uint32_t variable, const term_facts *facts);
+
+void domains_free(heap *h, domains *d);
+
+#endif

@@ -1,0 +1,266 @@
+#include "solver/sat/sat.h"
+
+#include <limits.h>
+
+#include "solver/sat/blast.h"
+#include "solver/sat/cdcl.h"
+
+enum {
+    /* Each search costs time for every variable in the instance, needed or not. A new instance is
+     * started when that waste has come to outweigh loading the needed gates again. */
+    RELOAD_COST = 24,
+    START_COST = 4000,
+    /* The circuit itself is dropped when it is this much larger than any cone in it. */
+    STALE_FACTOR = 8,
+    STALE_WIRES = 1 << 17,
+    CLAUSE_BATCH = 1 << 13,
+    POLL_PERIOD = 1 << 14
+};
+
+struct sat {
+    heap *heap;
+    budget *budget;
+    bool usable;
+    blaster blaster;
+    size_t largest_cone;
+
+    cdcl *cdcl;
+    column variables; /* by gate; 0 if it is not loaded */
+    int variable_count;
+    uint64_t waste;
+    bool half_loaded;
+
+    numbers roots;            /* wires: one for each conjunct, then the goal's */
+    numbers inputs, unloaded; /* gates below the roots */
+    size_t cone_size;
+    numbers stack;
+    marks seen;
+    VECTOR(int) literals;
+};
+
+static void drop_instance(sat *s)
+{
+    cdcl_free(s->cdcl);
+    s->cdcl = NULL;
+    column_free(s->heap, &s->variables);
+    s->variable_count = 0;
+    s->waste = 0;
+    s->half_loaded = false;
+}
+
+static bool blast_roots(sat *s, problem *p, const numbers *conjuncts, size_t most_gates)
+{
+    circuit *c = &s->blaster.circuit;
+    if (c->gates.count + s->blaster.wires.count / 8 >
+        STALE_FACTOR * s->largest_cone + STALE_WIRES) {
+        drop_instance(s);
+        blaster_free(&s->blaster);
+        s->largest_cone = 0;
+    }
+    circuit_begin(c, most_gates);
+    s->roots.count = 0;
+    for (size_t i = 0; i <= conjuncts->count && !c->stopped; i++) {
+        wire root =
+            blast_literal(&s->blaster, i < conjuncts->count ? conjuncts->items[i] : p->goal);
+        vector_push(s->heap, &s->roots, root);
+    }
+    return !c->stopped && !s->heap->exhausted;
+}
+
+static void reach(sat *s, wire w)
+{
+    if (marks_add(s->heap, &s->seen, wire_gate(w)))
+        vector_push(s->heap, &s->stack, wire_gate(w));
+}
+
+static bool survey_cone(sat *s)
+{
+    marks_clear(&s->seen);
+    s->cone_size = s->inputs.count = s->unloaded.count = s->stack.count = 0;
+    for (size_t i = 0; i < s->roots.count; i++)
+        reach(s, s->roots.items[i]);
+    while (s->stack.count) {
+        uint32_t number = vector_pop(&s->stack);
+        const gate *g = &s->blaster.circuit.gates.items[number];
+        if (++s->cone_size % POLL_PERIOD == 0 && budget_poll(s->budget))
+            return false;
+        if (!column_get(&s->variables, number))
+            vector_push(s->heap, &s->unloaded, number);
+        if (g->kind == GATE_INPUT)
+            vector_push(s->heap, &s->inputs, number);
+        else
+            for (int i = 0; i < 3 && g->in[i]; i++)
+                reach(s, g->in[i]);
+    }
+    if (s->largest_cone < s->cone_size)
+        s->largest_cone = s->cone_size;
+    return !s->heap->exhausted;
+}
+
+static bool instance_is_stale(sat *s, uint64_t room_in_gates)
+{
+    size_t total = (size_t)s->variable_count + s->unloaded.count;
+    s->waste += total - s->cone_size;
+    return total > room_in_gates ||
+           (total > 2 * s->cone_size && s->waste > RELOAD_COST * s->cone_size + START_COST);
+}
+
+static int literal_for(const sat *s, wire w)
+{
+    int variable = (int)column_get(&s->variables, wire_gate(w));
+    return w & 1 ? -variable : variable;
+}
+
+static void write_clauses(sat *s, uint32_t number)
+{
+    /* 1 to 3 are the gate's inputs and 4 is its output. */
+    static const struct {
+        uint8_t length;
+        int8_t items[24];
+    } definitions[] = {
+        [GATE_FALSE] = {2, {-4, 0}},
+        [GATE_AND] = {10, {-4, 1, 0, -4, 2, 0, 4, -1, -2, 0}},
+        [GATE_XOR] = {16, {-4, 1, 2, 0, -4, -1, -2, 0, 4, -1, 2, 0, 4, 1, -2, 0}},
+        [GATE_MUX] = {24, {-4, -1, 2,  0, -4, 1, 3, 0, 4, -1, -2, 0,
+                           4,  1,  -3, 0, -4, 2, 3, 0, 4, -2, -3, 0}},
+        [GATE_MAJORITY] = {24, {-4, 1,  2,  0, -4, 1,  3,  0, -4, 2,  3,  0,
+                                4,  -1, -2, 0, 4,  -1, -3, 0, 4,  -2, -3, 0}},
+    };
+    const gate *g = &s->blaster.circuit.gates.items[number];
+    const int ports[] = {0, literal_for(s, g->in[0]), literal_for(s, g->in[1]),
+                         literal_for(s, g->in[2]), literal_for(s, number << 1)};
+    for (unsigned i = 0; i < definitions[g->kind].length; i++) {
+        int port = (int)definitions[g->kind].items[i];
+        vector_push(s->heap, &s->literals, port < 0 ? -ports[-port] : ports[port]);
+    }
+}
+
+static bool must_stop(void *b) { return budget_poll(b); }
+
+/* On failure some gates lack their clauses. */
+static bool load_cone(sat *s)
+{
+    if (!s->cdcl)
+        s->cdcl = cdcl_new(must_stop, s->budget);
+    s->heap->exhausted |= !s->cdcl;
+    for (size_t i = 0; i < s->unloaded.count; i++)
+        column_set(s->heap, &s->variables, s->unloaded.items[i], (uint32_t)++s->variable_count);
+    s->literals.count = 0;
+    for (size_t i = 0; i < s->unloaded.count; i++) {
+        write_clauses(s, s->unloaded.items[i]);
+        if (s->literals.count < CLAUSE_BATCH && i + 1 < s->unloaded.count)
+            continue;
+        if (budget_poll(s->budget))
+            return false;
+        s->heap->exhausted |= !cdcl_add(s->cdcl, s->literals.items, s->literals.count);
+        s->literals.count = 0;
+    }
+    for (size_t i = 0; i < s->roots.count; i++)
+        vector_push(s->heap, &s->literals, literal_for(s, s->roots.items[i]));
+    return !s->heap->exhausted;
+}
+
+static bool ask(sat *s, wire w)
+{
+    bool yes = false;
+    s->heap->exhausted = s->heap->exhausted || !cdcl_ask(s->cdcl, literal_for(s, w), &yes);
+    return yes;
+}
+
+static void read_model(sat *s, problem *p)
+{
+    for (size_t i = 0; i < s->inputs.count; i++) {
+        const gate *input = &s->blaster.circuit.gates.items[s->inputs.items[i]];
+        uint32_t variable = input->in[0], bit = input->in[1];
+        if (!marks_has(&p->slice.has_variable, variable))
+            continue;
+        unsigned others = model_get(p->candidate, variable) & ~(1U << bit);
+        problem_assign(p, variable, (uint8_t)(others | ask(s, s->inputs.items[i] << 1) << bit));
+    }
+}
+
+static void read_core(sat *s, problem *p, const numbers *conjuncts)
+{
+    p->core.count = 0;
+    p->has_core = true;
+    for (size_t i = 0; i < conjuncts->count; i++)
+        if (ask(s, s->roots.items[i]))
+            vector_push(s->heap, &p->core, conjuncts->items[i]);
+}
+
+static answer search(sat *s, problem *p, const numbers *conjuncts, uint64_t effort)
+{
+    if (!load_cone(s)) {
+        /* Freeing a large instance takes long, so that waits for the next query. */
+        s->half_loaded = true;
+        return budget_give_up(s->budget, STOP_OUT_OF_MEMORY);
+    }
+    switch (cdcl_solve(s->cdcl, s->literals.items, s->literals.count,
+                       effort > INT_MAX ? -1 : (int)effort)) {
+    case CDCL_SATISFIABLE:
+        read_model(s, p);
+        return ANSWER_POSSIBLE;
+    case CDCL_UNSATISFIABLE:
+        read_core(s, p, conjuncts);
+        return ANSWER_IMPOSSIBLE;
+    case CDCL_STOPPED:
+        return budget_give_up(s->budget, STOP_EFFORT);
+    default:
+        s->heap->exhausted = true;
+        return budget_give_up(s->budget, STOP_OUT_OF_MEMORY);
+    }
+}
+
+static sat *start(problem *p)
+{
+    heap *h = p->pool->heap;
+    sat *s = heap_zeroed(h, 1, sizeof *s);
+    if (s) {
+        s->heap = h;
+        s->budget = &p->budget;
+        s->usable = cdcl_environment_is_clean();
+        s->blaster.pool = p->pool;
+        s->blaster.circuit = (circuit){.heap = h, .budget = &p->budget};
+    }
+    return s;
+}
+
+answer sat_check(sat **started, problem *p, uint64_t effort)
+{
+    const numbers *conjuncts = problem_assumptions(p);
+    sat *s = *started ? *started : (*started = start(p));
+    if (!s || !conjuncts)
+        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
+    if (!s->usable)
+        return budget_give_up(&p->budget, STOP_ENVIRONMENT);
+    if (s->half_loaded)
+        drop_instance(s);
+
+    uint64_t room = budget_room(&p->budget) / (CIRCUIT_BYTES_PER_GATE + SAT_BYTES_PER_GATE);
+    uint64_t most_gates = p->brief && room > BRIEF_GATES ? BRIEF_GATES : room;
+    if (!blast_roots(s, p, conjuncts, most_gates) || !survey_cone(s) || s->cone_size > most_gates)
+        return budget_give_up(&p->budget, most_gates < room ? STOP_EFFORT : STOP_MEMORY_LIMIT);
+    if (instance_is_stale(s, room)) {
+        drop_instance(s);
+        if (!survey_cone(s))
+            return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
+    }
+    return search(s, p, conjuncts, effort);
+}
+
+void sat_free(sat *s)
+{
+    if (!s)
+        return;
+    drop_instance(s);
+    blaster_free(&s->blaster);
+    vector_free(s->heap, &s->roots);
+    vector_free(s->heap, &s->inputs);
+    vector_free(s->heap, &s->unloaded);
+    vector_free(s->heap, &s->stack);
+    vector_free(s->heap, &s->literals);
+    marks_free(s->heap, &s->seen);
+    heap_free(s->heap, s);
+}
+
+size_t sat_bytes(const sat *s) { return s ? (size_t)s->variable_count * SAT_BYTES_PER_GATE : 0; }
