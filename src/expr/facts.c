@@ -1,6 +1,7 @@
 #include "expr/facts.h"
 
 #include "expr/operation.h"
+#include "expr/signed_range.h"
 #include "expr/store.h"
 
 static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
@@ -151,13 +152,24 @@ static term_facts is_less(interval a, interval b)
     return truth(a.most >= b.least, a.least < b.most);
 }
 
-/* The range of the value with its sign bit flipped, which orders as the signed value does. */
-static interval biased_range(const term_facts *a, unsigned width)
+static term_facts is_less_signed(signed_interval a, signed_interval b)
 {
-    uint64_t sign = sign_bit(width);
-    if ((a->range.least ^ a->range.most) & sign)
-        return (interval){a->ones & ~sign, (low_mask(width) & ~a->zeros) | sign};
-    return (interval){a->range.least ^ sign, a->range.most ^ sign};
+    return truth(a.most >= b.least, a.least < b.most);
+}
+
+/* Arithmetic on small values of either sign may have a result of one sign. */
+static term_facts with_signed_range(const term_pool *pool, const term_node *node, term_facts f,
+                                    const term_facts *a, const term_facts *b)
+{
+    if (!((f.range.least ^ f.range.most) & sign_bit(node->width)))
+        return f;
+    signed_interval range =
+        signed_range_after(node->op, signed_range(pool, node->operands[0], a),
+                           signed_range(pool, node->operands[1], b), node->width);
+    if (range.least >= 0 || range.most < 0)
+        f.range = (interval){larger(f.range.least, (uint64_t)range.least & low_mask(node->width)),
+                             smaller(f.range.most, (uint64_t)range.most & low_mask(node->width))};
+    return f;
 }
 
 static term_facts is_equal(const term_facts *a, const term_facts *b)
@@ -219,15 +231,17 @@ static wide_interval wide_range(const term_pool *pool, term t, unsigned levels)
     return (wide_interval){zero, wide_apply(OP_NOT, node->width, node->width, &zero, &zero)};
 }
 
-static term_facts extracted_from_wide(const term_pool *pool, const term_node *node)
+term_facts facts_of_part(const term_pool *pool, term t, unsigned lowest_bit, unsigned width)
 {
-    wide_interval whole = wide_range(pool, node->operands[0], 3);
-    wide least = wide_shift_right(&whole.least, (unsigned)node->value);
-    wide most = wide_shift_right(&whole.most, (unsigned)node->value);
+    if (term_width(pool, t) <= 64)
+        return extracted(&term_at(pool, t)->facts, lowest_bit, width);
+    wide_interval whole = wide_range(pool, t, 3);
+    wide least = wide_shift_right(&whole.least, lowest_bit);
+    wide most = wide_shift_right(&whole.most, lowest_bit);
     if (wide_length(&most) > 64)
-        return facts_unknown(node->width);
+        return facts_unknown(width);
     term_facts f = from_range(least.words[0], most.words[0]);
-    return extracted(&f, 0, node->width);
+    return facts_tighten(extracted(&f, 0, width), width);
 }
 
 static term_facts signed_division(term_op op, const term_facts *a, const term_facts *b,
@@ -238,8 +252,8 @@ static term_facts signed_division(term_op op, const term_facts *a, const term_fa
     return op == OP_SDIV ? quotient(a, b, width) : remainder_of(a, b);
 }
 
-static term_facts derive(const term_node *node, unsigned first_width, const term_facts *a,
-                         const term_facts *b, const term_facts *c)
+static term_facts derive(const term_pool *pool, const term_node *node, unsigned first_width,
+                         const term_facts *a, const term_facts *b, const term_facts *c)
 {
     unsigned width = node->width;
     switch (node->op) {
@@ -256,11 +270,11 @@ static term_facts derive(const term_node *node, unsigned first_width, const term
         return from_bits((a->zeros & b->zeros) | (a->ones & b->ones),
                          (a->zeros & b->ones) | (a->ones & b->zeros), width);
     case OP_ADD:
-        return sum(a, b, width);
+        return with_signed_range(pool, node, sum(a, b, width), a, b);
     case OP_SUB:
-        return difference(a, b, width);
+        return with_signed_range(pool, node, difference(a, b, width), a, b);
     case OP_MUL:
-        return product(a, b, width);
+        return with_signed_range(pool, node, product(a, b, width), a, b);
     case OP_UDIV:
         return quotient(a, b, width);
     case OP_UREM:
@@ -277,7 +291,8 @@ static term_facts derive(const term_node *node, unsigned first_width, const term
     case OP_ULT:
         return is_less(a->range, b->range);
     case OP_SLT:
-        return is_less(biased_range(a, first_width), biased_range(b, first_width));
+        return is_less_signed(signed_range(pool, node->operands[0], a),
+                              signed_range(pool, node->operands[1], b));
     case OP_ITE:
         return is_fixed(a) ? *(a->range.least ? b : c) : either(b, c);
     case OP_CONCAT:
@@ -297,7 +312,7 @@ term_facts facts_derive(const term_pool *pool, const term_node *node, const term
     unsigned first_width = term_width(pool, node->operands[0]);
     if (node->width > 64 || (first_width > 64 && node->op != OP_EXTRACT))
         return facts_unknown(node->width);
-    return facts_tighten(first_width > 64 ? extracted_from_wide(pool, node)
-                                          : derive(node, first_width, a, b, c),
-                         node->width);
+    if (first_width > 64)
+        return facts_of_part(pool, node->operands[0], (unsigned)node->value, node->width);
+    return facts_tighten(derive(pool, node, first_width, a, b, c), node->width);
 }

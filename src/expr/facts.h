@@ -24,4 +24,7 @@ term_facts facts_tighten(term_facts facts, unsigned width);
 term_facts facts_derive(const term_pool *pool, const term_node *node, const term_facts *a,
                         const term_facts *b, const term_facts *c);
 
+/* The facts of up to 64 bits of a term of any width. */
+term_facts facts_of_part(const term_pool *pool, term t, unsigned lowest_bit, unsigned width);
+
 #endif

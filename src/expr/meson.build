@@ -13,6 +13,7 @@ library_sources += files(
   'rules_logic.c',
   'rules_products.c',
   'rules_sums.c',
+  'signed_range.c',
   'slices.c',
   'substitute.c',
   'summands.c',

@@ -128,6 +128,7 @@ term without_zero_head(const term_pool *pool, term t)
 
 enum { CONDITION_LEVELS = 4 };
 
+/* The one condition that fixes the value of `t`, or TERM_NONE. */
 static term condition_within(const term_pool *pool, term t, unsigned levels)
 {
     const term_node *node = term_at(pool, t);
@@ -145,12 +146,7 @@ static term condition_within(const term_pool *pool, term t, unsigned levels)
     return !found && node->width == 1 ? t : found;
 }
 
-term deciding_condition(const term_pool *pool, term t)
-{
-    return condition_within(pool, t, CONDITION_LEVELS);
-}
-
-term value_given(term_pool *pool, term t, term condition, bool holds)
+static term value_given(term_pool *pool, term t, term condition, bool holds)
 {
     const term_node *node = term_at(pool, t);
     if (t == condition)
@@ -161,4 +157,23 @@ term value_given(term_pool *pool, term t, term condition, bool holds)
     for (unsigned i = 0; i < node->arity; i++)
         operands[i] = value_given(pool, node->operands[i], condition, holds);
     return term_rebuild(pool, node, operands);
+}
+
+term split_on_condition(term_pool *pool, const shape *s)
+{
+    if (s->width != 1 || (s->b && s->y->op != OP_CONST))
+        return TERM_NONE;
+    term condition = condition_within(pool, s->a, CONDITION_LEVELS), results[2];
+    if (!condition)
+        return TERM_NONE;
+    term_node operation = {.op = (uint8_t)s->op, .width = 1, .value = s->lowest_bit};
+    for (unsigned holds = 0; holds < 2; holds++) {
+        term operands[3] = {value_given(pool, s->a, condition, holds), s->b};
+        results[holds] = term_rebuild(pool, &operation, operands);
+    }
+    /* A bit that was cut out as part of a wider slice has not been simplified as a condition. */
+    const term_node *node = term_at(pool, condition);
+    if (node->op == OP_EXTRACT)
+        condition = term_extract(pool, node->operands[0], (unsigned)node->value, 1);
+    return term_ite(pool, condition, results[1], results[0]);
 }

@@ -74,11 +74,11 @@ unsigned sign_copies(const term_pool *pool, term t);
 /* What an extension extends; any other term is returned as it is. */
 term without_zero_head(const term_pool *pool, term t);
 
-/* The one condition that selects between the two values of `t`, or TERM_NONE; and those values. */
-term deciding_condition(const term_pool *pool, term t);
-term value_given(term_pool *pool, term t, term condition, bool holds);
+/* A rule of several lists: where one condition selects between two values of the first operand, and
+ * any other is constant, the operation becomes a choice between its two results. */
+term split_on_condition(term_pool *pool, const shape *s);
 
-/* A rule of several lists: an AND, OR, XOR or ADD in which each bit comes from one operand. */
+/* Another: an AND, OR, XOR or ADD in which each bit comes from one operand. */
 term select_bits(term_pool *pool, const shape *s);
 
 /* The quotient that a product shifted right by `count` computes, or TERM_NONE. */

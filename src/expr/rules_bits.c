@@ -40,16 +40,6 @@ static term truncate_arithmetic(term_pool *pool, const shape *s)
     return enters ? extract_from_operands(pool, s) : TERM_NONE;
 }
 
-static term bit_of_choice(term_pool *pool, const shape *s)
-{
-    term condition = s->width == 1 ? deciding_condition(pool, s->a) : TERM_NONE;
-    if (!condition)
-        return TERM_NONE;
-    term then = term_extract(pool, value_given(pool, s->a, condition, true), s->lowest_bit, 1);
-    term other = term_extract(pool, value_given(pool, s->a, condition, false), s->lowest_bit, 1);
-    return term_ite(pool, condition, then, other);
-}
-
 /* Flags set into the low bytes of registers, and combined at full width. */
 static term bit_of_logic(term_pool *pool, const shape *s)
 {
@@ -193,7 +183,7 @@ term select_bits(term_pool *pool, const shape *s)
 
 const rule bit_rules[] = {
     {"truncate-arithmetic", ON(EXTRACT), truncate_arithmetic},
-    {"bit-of-choice", ON(EXTRACT), bit_of_choice},
+    {"bit-of-choice", ON(EXTRACT), split_on_condition},
     {"bit-of-logic", ON(EXTRACT), bit_of_logic},
     {"take-slices", ON(EXTRACT), take_slices},
     {"rejoin-truncated", ON(CONCAT), rejoin_truncated},

@@ -34,27 +34,19 @@ static term constant_second(term_pool *pool, const shape *s)
     return term_not(pool, term_binary(pool, s->op, s->b, next));
 }
 
-static term compare_choice(term_pool *pool, const shape *s)
+/* A choice between one and zero may have become an extended condition. */
+static bool is_constant_tree(const term_pool *pool, term t, unsigned levels)
 {
-    term condition = s->y->op == OP_CONST ? deciding_condition(pool, s->a) : TERM_NONE;
-    if (!condition)
-        return TERM_NONE;
-    term then = term_binary(pool, s->op, value_given(pool, s->a, condition, true), s->b);
-    term otherwise = term_binary(pool, s->op, value_given(pool, s->a, condition, false), s->b);
-    return term_ite(pool, condition, then, otherwise);
-}
-
-static bool is_constant_tree(const term_pool *pool, const term_node *node, unsigned levels)
-{
+    const term_node *node = term_at(pool, t);
     if (node->op != OP_ITE || levels == 0)
-        return node->op == OP_CONST;
-    return is_constant_tree(pool, operand_of(pool, node, 1), levels - 1) &&
-           is_constant_tree(pool, operand_of(pool, node, 2), levels - 1);
+        return node->op == OP_CONST || term_width(pool, without_zero_head(pool, t)) == 1;
+    return is_constant_tree(pool, node->operands[1], levels - 1) &&
+           is_constant_tree(pool, node->operands[2], levels - 1);
 }
 
 static term compare_leaves(term_pool *pool, const shape *s)
 {
-    if (s->y->op != OP_CONST || s->x->op != OP_ITE || !is_constant_tree(pool, s->x, CHOICE_LEVELS))
+    if (s->y->op != OP_CONST || s->x->op != OP_ITE || !is_constant_tree(pool, s->a, CHOICE_LEVELS))
         return TERM_NONE;
     term then = term_binary(pool, s->op, s->x->operands[1], s->b);
     term otherwise = term_binary(pool, s->op, s->x->operands[2], s->b);
@@ -213,7 +205,7 @@ const rule comparison_rules[] = {
     {"compare-with-itself", COMPARISONS, compare_with_itself},
     {"compare-bits", COMPARISONS, compare_bits},
     {"constant-second", ORDERS, constant_second},
-    {"compare-choice", COMPARISONS, compare_choice},
+    {"compare-choice", COMPARISONS, split_on_condition},
     {"compare-leaves", COMPARISONS, compare_leaves},
     {"signed-as-unsigned", ON(SLT), signed_as_unsigned},
     {"drop-heads", COMPARISONS, drop_heads},

@@ -1,5 +1,6 @@
 #include "expr/slices.h"
 
+#include "expr/facts.h"
 #include "expr/rules.h"
 
 static slice slice_of(term source, unsigned lowest_bit, unsigned width, bool repeated)
@@ -26,13 +27,17 @@ static void add_constant(term_pool *pool, slices *row, term constant, unsigned w
 static bool matches_known(const term_pool *pool, const slice *constant, unsigned constant_bit,
                           term source, unsigned source_bit, unsigned width)
 {
-    if (!term_is_const(pool, constant->source) || term_width(pool, source) > 64)
+    if (!term_is_const(pool, constant->source))
         return false;
     wide whole = constant_wide(pool, constant->source);
-    uint64_t bits = wide_shift_right(&whole, constant_bit).words[0];
-    const term_facts *facts = &term_at(pool, source)->facts;
-    uint64_t agreeing = (bits & facts->ones >> source_bit) | (~bits & facts->zeros >> source_bit);
-    return (~agreeing & low_mask(width)) == 0;
+    for (unsigned done = 0; done < width; done += 64) {
+        unsigned count = width - done < 64 ? width - done : 64;
+        uint64_t bits = wide_shift_right(&whole, constant_bit + done).words[0];
+        term_facts facts = facts_of_part(pool, source, source_bit + done, count);
+        if (((bits & facts.ones) | (~bits & facts.zeros)) != low_mask(count))
+            return false;
+    }
+    return true;
 }
 
 /* Whether `next` goes on where `high` ends, after a gap of that many bits. */
@@ -75,13 +80,12 @@ static void add_slice(const term_pool *pool, slices *row, slice next)
 /* Known bits at the ends of a part become constants, as they would if it were cut finer. */
 static void add_opaque(term_pool *pool, slices *row, term t, unsigned lowest_bit, unsigned width)
 {
-    const term_node *node = term_at(pool, t);
-    if (width == node->width || node->width > 64) {
+    if (width == term_width(pool, t) || width > 64) {
         add_slice(pool, row, slice_of(t, lowest_bit, width, false));
         return;
     }
-    uint64_t ones = node->facts.ones >> lowest_bit;
-    uint64_t unknown = ~(ones | node->facts.zeros >> lowest_bit) & low_mask(width);
+    term_facts facts = facts_of_part(pool, t, lowest_bit, width);
+    uint64_t ones = facts.ones, unknown = ~(ones | facts.zeros) & low_mask(width);
     unsigned top = bit_length(unknown), bottom = unknown ? trailing_zeros(unknown) : 0;
     if (top < width)
         add_constant(pool, row, term_const(pool, width - top, ones >> top), width - top);
