@@ -8,11 +8,10 @@
 
 /* The code under test, as the drivers see it. */
 typedef struct subject {
-    /* Runs the path until it dies or reaches its end. It returns, unless `unwinds` is set. */
+    /* Runs the path until it dies or reaches its end. */
     void (*run)(const struct subject *self, path *p);
     /* Optional, for confirm=native: returns a note on what a real run of the fault's input did. */
     const char *(*confirm_natively)(const struct subject *self, const sx_fault *fault);
-    bool unwinds;    /* public calls on the dead path leave `run` by longjmp */
     bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
 } subject;

@@ -1,11 +1,14 @@
 /* Checked memory: each use of a pointer records a fault if any input can make it invalid, and goes
- * on with the rest. Sizes are 64 bits wide. None of these forks, unless "check.*" says so. */
+ * on with the rest. Sizes are 64 bits wide. None of these forks. */
 #ifndef PATH_ACCESS_H
 #define PATH_ACCESS_H
 
 #include "path/path.h"
 
-/* Makes an object, and returns a pointer to it. This interns the name and fills in the capacity. */
+tagged path_null_pointer(path *p);
+
+/* Makes an object, and returns a pointer to it. This interns the name, and works out the capacity
+ * if that is 0. */
 tagged path_allocate(path *p, object_info info);
 
 /* Makes a pointer to the same place with the bounds [pointer, pointer + size). */

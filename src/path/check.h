@@ -16,6 +16,8 @@ typedef struct check {
     const char *subject;
     /* It rests on what other inputs do, so a run on constants would not meet it. */
     bool needs_symbols;
+    /* The failing inputs go on too, so that several faults can be recorded at one place. */
+    bool goes_on;
     /* Optional, and called only for a new fault. The first fills in narrower conditions for a more
      * telling input, best first; the second words the message for the input that was chosen. */
     void (*telling)(const struct check *self, term conditions[MOST_TELLING]);

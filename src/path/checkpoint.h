@@ -21,11 +21,14 @@ void path_end_checkpoint(path *p);
 const guest *path_resumed_guest(const path *p);
 
 /* For this layer and the drivers. */
-typedef struct checkpoint checkpoint;
+typedef struct checkpoint {
+    uint32_t references;
+    progress then;
+    guest *saved;
+} checkpoint;
 
 checkpoint *checkpoint_share(checkpoint *c);
 void checkpoint_release(heap *h, checkpoint *c);
-void checkpoint_mark(const checkpoint *c, term_pool *pool, uint32_t round);
 
 /* Readies a queued child to run. */
 void path_rewind(path *p);

@@ -1,4 +1,4 @@
-/* The inputs that a path has made, and the test case that a model gives them. */
+/* Making a path's inputs: variables, with the seed's values if it has one, or else constants. */
 #ifndef PATH_INPUTS_H
 #define PATH_INPUTS_H
 
@@ -8,7 +8,7 @@
 term path_symbol(path *p, const char *name, sx_type type);
 
 /* The same, from `least` to `most` as unsigned numbers. It is `least` until something constrains
- * it, and a raw seed's value is brought into the range. */
+ * it, and a seed's value outside the range becomes least + value % (most - least + 1). */
 term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least, uint64_t most);
 
 /* A new object whose bytes are an input, and whose size is one too unless `least` is `most`. */
@@ -20,13 +20,11 @@ void path_make_symbolic(path *p, const char *name, tagged at, uint64_t size);
 /* An arbitrary value of whole bytes that is no input, such as an unwritten register's. */
 term path_uninitialized(path *p, unsigned bits);
 
-/* The test case for a model of the path; NULL when memory runs out. */
-sx_input *path_input(path *p, const model *m);
-
-/* For this layer and the drivers. */
+/* As memory_host.fresh_byte, with the path as `user`. */
 term path_fresh_byte(void *user, object_id object, term offset);
-void inputs_share(const progress *shared);
-void inputs_release(heap *h, progress *owner);
-void inputs_mark(const progress *owner, term_pool *pool, uint32_t round);
+
+/* Makes the path follow a copy of `input`: DRIVE_SEEDED or DRIVE_CONCRETE. Returns false, changing
+ * nothing, if that input breaks the constraints so far, or when memory runs out. */
+bool path_follow(path *p, const sx_input *input, drive how);
 
 #endif

@@ -41,15 +41,21 @@ typedef struct guest {
 /* Everything that running a body builds up. It is shared in constant time. */
 typedef struct {
     memory memory;
-    struct input_record *inputs; /* newest first */
-    struct late_byte *late_bytes;
+    chain *inputs, *late_bytes; /* see input_record.h */
+    chain *shown;               /* the answers that the host saw, for a rehearsal */
     uint32_t variables;
     uint64_t steps;
     uint64_t fingerprint; /* of the inputs made, so that a body that changes them is caught */
-    uint64_t route;       /* a hash of every branch taken, symbolic or not */
-    uint64_t seed_used;   /* parts and bytes of the seed that have been dealt out */
-    uint32_t seed_parts_used;
+    uint64_t route;       /* a hash of the host's branches, symbolic or not */
 } progress;
+
+/* Makes a path a mere repeat of another, on constants, to confirm it. It records nothing. */
+typedef struct {
+    uint64_t fault_key; /* of the fault that it should meet */
+    bool met;
+    bool cut_short; /* by a limit, so it shows nothing either way */
+    trail shown;
+} rehearsal;
 
 struct path {
     workspace *shared;
@@ -59,23 +65,22 @@ struct path {
     constraints *constraints;
     model *model; /* satisfies the constraints */
     uint32_t depth;
-    trail trail;
+    trail trail;                   /* since the checkpoint */
     struct checkpoint *checkpoint; /* where a child starts; NULL for the top of the body */
+    bool between_checkpoints;      /* a child would have nowhere to start */
     struct seed *seed;
-    struct rehearsal *rehearsal; /* set on a path that only repeats another, to confirm it */
-    uint64_t next_poll;          /* in steps */
+    rehearsal *rehearsal;
     site site;
-    uint64_t searched_site; /* the branch where it was forked */
     locator *locator;
     guest *guest; /* owned; it lasts until the run ends, and no child inherits it */
     memory_host host;
-    map name_counts; /* of the first `names_counted` inputs */
-    uint32_t names_counted;
 };
 
 void path_init(path *p, workspace *w, drive how);
 void path_clear(path *p);
-void path_mark(const path *p, uint32_t round);
+
+progress progress_share(const progress *original);
+void progress_release(heap *h, progress *owned);
 
 static inline term_pool *path_pool(const path *p) { return &p->shared->pool; }
 static inline bool path_alive(const path *p) { return p->alive && !p->shared->heap.exhausted; }
@@ -96,5 +101,9 @@ void path_fail(path *p, sx_status status, const char *format, ...) PRINTF_LIKE(3
 
 size_t path_frames(const path *p, sx_frame *frames, size_t capacity);
 uint64_t path_address(const path *p);
+
+/* Passes on an answer that the host will see and may steer by. A rehearsal gets the answer that the
+ * original path had instead. */
+uint64_t path_show(path *p, uint64_t answer);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PATH_WORKSPACE_H
 #define PATH_WORKSPACE_H
 
+#include "memory/pointer.h"
 #include "report/findings.h"
 #include "solver/solver.h"
 #include "support/map.h"
@@ -34,7 +35,10 @@ struct workspace {
     solver *solver;
     findings *findings;
     name_table names;
+    targets destinations, sources; /* room for access.c, kept so that an access allocates nothing */
     uint64_t forks, steps;
+    uint64_t work;    /* since the driver was last asked whether to go on */
+    bool in_callback; /* questions now are the host's own, and no part of any trail */
 };
 
 #endif

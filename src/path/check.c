@@ -1,0 +1,187 @@
+#include "path/check.h"
+
+#include <stdio.h>
+
+#include "path/decide.h"
+#include "path/question.h"
+#include "path/test_case.h"
+#include "path/witness.h"
+#include "support/hash.h"
+
+enum { MOST_FRAMES = 32 };
+
+static const char *kind_name(const check *c)
+{
+    return c->own_kind ? c->own_kind : fault_kind_name(c->kind);
+}
+
+static uint64_t fault_key(const path *p, const check *c)
+{
+    uint64_t key = hash_string(c->subject ? c->subject : c->message ? c->message : "");
+    key = hash_join(key, hash_string(kind_name(c)));
+    if (p->locator)
+        return hash_join(key, p->locator->fault_site(p->locator));
+    key = hash_join(key, p->site.file ? hash_string(p->site.file) : 0);
+    return hash_join(hash_join(key, p->site.line), p->site.address);
+}
+
+/* Records the fault with `*witness`, which meets `c->fails`, after making it more telling. */
+static void record(path *p, const check *c, uint64_t key, model **witness)
+{
+    workspace *w = p->shared;
+    uint64_t uninitialized_key = hash_join(key, FAULT_UNINITIALIZED);
+    bool own = c->kind == FAULT_UNINITIALIZED && !c->own_kind;
+    if (findings_has_fault(w->findings, uninitialized_key) &&
+        witness_needs_unwritten_memory(p, c->fails, *witness))
+        return;
+    witness_improve(p, c, witness);
+
+    char described[MESSAGE_BYTES], qualified[2 * MESSAGE_BYTES];
+    sx_frame frames[MOST_FRAMES];
+    fault_details fault = {.key = key, .kind = kind_name(c), .frames = frames};
+    fault.message = c->message ? c->message : "";
+    if (c->describe) {
+        c->describe(c, *witness, described, sizeof described);
+        fault.message = described;
+    }
+    bool uninitialized = !own && witness_needs_unwritten_memory(p, c->fails, *witness);
+    if (uninitialized) {
+        snprintf(qualified, sizeof qualified, "unwritten memory decides this %s: %s", fault.kind,
+                 fault.message);
+        fault.key = uninitialized_key;
+        fault.kind = fault_kind_name(FAULT_UNINITIALIZED);
+        fault.message = qualified;
+    }
+    if (findings_has_fault(w->findings, fault.key))
+        return;
+    fault.frame_count = path_frames(p, frames, MOST_FRAMES);
+    fault.input = path_test_case(p, *witness, c->fails);
+    size_t index = findings_fault_count(w->findings);
+    if (fault.input && findings_add_fault(w->findings, &fault))
+        w->driver->found_fault(p, index, !c->needs_symbols && !uninitialized);
+}
+
+/* Returns false if no input can fail, so that there is nothing to constrain. */
+static bool look_for_fault(path *p, const check *c)
+{
+    uint64_t key = fault_key(p, c);
+    if (p->rehearsal) {
+        p->rehearsal->met |= key == p->rehearsal->fault_key && path_evaluate(p, c->fails);
+        return true;
+    }
+    if (findings_has_fault(p->shared->findings, key))
+        return true;
+
+    model *witness = NULL;
+    answer result = ANSWER_POSSIBLE;
+    if (path_evaluate(p, c->fails))
+        witness = model_share(p->model);
+    else
+        result = path_solve(p, c->fails, &witness);
+    if (result == ANSWER_POSSIBLE && path_alive(p))
+        record(p, c, key, &witness);
+    else if (result == ANSWER_UNDECIDED)
+        path_note_undecided(p);
+    model_release(path_pool(p), witness);
+    return result != ANSWER_IMPOSSIBLE;
+}
+
+static bool report_faults(path *p, const check *c)
+{
+    uint64_t key = question_key(p, ASK_CHECK, c->fails), unused;
+    if (question_settled(p, key, &unused))
+        return path_alive(p);
+    size_t before = findings_fault_count(p->shared->findings);
+    if (look_for_fault(p, c) && !c->goes_on)
+        path_impose(p, term_not(path_pool(p), c->fails));
+    question_answered(p, key, 0);
+    if (path_alive(p) && findings_fault_count(p->shared->findings) > before)
+        p->alive = p->shared->driver->may_go_on(p);
+    return path_alive(p);
+}
+
+static bool leave_out(path *p, const check *c)
+{
+    if (path_query(p, c->fails) == ANSWER_IMPOSSIBLE)
+        return path_alive(p);
+    char assumption[MESSAGE_BYTES];
+    snprintf(assumption, sizeof assumption, "inputs that cause %s are left out (check.%s is off)",
+             kind_name(c), kind_name(c));
+    path_note_assumption(p, assumption);
+    return path_assume(p, term_not(path_pool(p), c->fails));
+}
+
+static bool fork_on(path *p, const check *c)
+{
+    if (p->drive != DRIVE_MANUAL)
+        path_branch(p, c->fails);
+    else if (path_query(p, c->fails) != ANSWER_IMPOSSIBLE &&
+             path_query(p, term_not(path_pool(p), c->fails)) != ANSWER_IMPOSSIBLE)
+        path_fail(p, SX_ERROR_STATE, "check.%s=fork would fork outside a body; use sx_fork()",
+                  kind_name(c));
+    return path_alive(p);
+}
+
+/* Whether the operation still has a result when it goes wrong in this way. */
+static bool is_survivable(fault_kind kind) { return kind >= FAULT_SIGNED_OVERFLOW; }
+
+bool path_check(path *p, const check *c)
+{
+    if (c->fails == TERM_FALSE || !path_alive(p))
+        return path_alive(p);
+    switch (c->own_kind ? CHECK_FAULT : p->shared->options.check[c->kind]) {
+    case CHECK_FAULT:
+        return report_faults(p, c);
+    case CHECK_FORK:
+        return fork_on(p, c);
+    default:
+        return is_survivable(c->kind) || leave_out(p, c);
+    }
+}
+
+bool path_check_for(path *p, fault_kind kind, term fails, const char *message)
+{
+    return path_check(p, &(check){.fails = fails, .kind = kind, .message = message});
+}
+
+static term zero_if_unwritten(term variable, void *pool)
+{
+    return term_at(pool, variable)->uninitialized ? term_const(pool, 8, 0) : variable;
+}
+
+bool path_check_initialized(path *p, term x, const char *use)
+{
+    term_pool *pool = path_pool(p);
+    if (!term_at(pool, x)->uninitialized ||
+        p->shared->options.check[FAULT_UNINITIALIZED] == CHECK_OFF)
+        return path_alive(p);
+
+    /* Merely holding an unwritten byte is harmless, as after a write to a bit field. */
+    term fails = term_ne(pool, x, term_substitute(pool, x, zero_if_unwritten, pool));
+    char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, "%s depends on unwritten memory", use);
+    check c = {.fails = fails, .kind = FAULT_UNINITIALIZED, .message = message};
+    c.needs_symbols = true;
+    return path_check(p, &c);
+}
+
+void path_check_leaks(path *p)
+{
+    if (p->shared->options.check[FAULT_LEAK] == CHECK_OFF)
+        return;
+    term_pool *pool = path_pool(p);
+    term all_freed = TERM_TRUE;
+    for (object_id id = 1; id <= memory_object_count(&p->now.memory); id++) {
+        const object_info *object = memory_object(&p->now.memory, id);
+        if (object->storage != STORAGE_HEAP)
+            continue;
+        char message[MESSAGE_BYTES];
+        snprintf(message, sizeof message, "the object %s is never freed", object->name);
+        all_freed = term_and(pool, all_freed, object->freed);
+        path_check(p, &(check){.fails = term_not(pool, object->freed),
+                               .kind = FAULT_LEAK,
+                               .message = message,
+                               .goes_on = true});
+    }
+    path_impose(p, all_freed);
+}

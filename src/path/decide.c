@@ -1,0 +1,258 @@
+#include "path/decide.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "path/check.h"
+#include "path/checkpoint.h"
+#include "path/question.h"
+#include "path/test_case.h"
+
+/* Hands the driver an input that meets `wanted`, which the seed does not. */
+static answer flip(path *p, term wanted, bool side)
+{
+    const driver *d = p->shared->driver;
+    if (p->drive != DRIVE_SEEDED || !d->wants_flip(p, side) || !path_alive(p))
+        return ANSWER_UNDECIDED;
+    model *found = NULL;
+    answer result = path_solve(p, wanted, &found);
+    if (result == ANSWER_UNDECIDED)
+        path_note_undecided(p);
+    if (result != ANSWER_POSSIBLE)
+        return result;
+    solver_revert(p->shared->solver, p->constraints, wanted, &found, p->model);
+    sx_input *input = path_test_case(p, found, wanted);
+    if (input)
+        d->flipped(p, input);
+    sx_input_free(input);
+    model_release(path_pool(p), found);
+    return result;
+}
+
+bool path_assume(path *p, term condition)
+{
+    if (condition == TERM_TRUE)
+        return path_alive(p);
+    uint64_t key = question_key(p, ASK_ASSUME, condition), unused;
+    if (question_settled(p, key, &unused))
+        return path_alive(p);
+    if (p->drive == DRIVE_SEEDED && condition != TERM_FALSE && !path_evaluate(p, condition))
+        flip(p, condition, true);
+    path_impose(p, condition);
+    question_answered(p, key, 0);
+    return path_alive(p);
+}
+
+static bool follow_seed(path *p, term condition)
+{
+    bool side = path_evaluate(p, condition);
+    term other = side ? term_not(path_pool(p), condition) : condition;
+    if (flip(p, other, !side) != ANSWER_IMPOSSIBLE)
+        path_constrain(p, term_not(path_pool(p), other));
+    return side && path_alive(p);
+}
+
+static bool may_fork(path *p)
+{
+    uint64_t most = p->shared->options.max_depth;
+    if (p->between_checkpoints) {
+        path_give_up(p, "the engine could not save its state to fork here");
+    } else if (p->depth >= most) {
+        char reason[MESSAGE_BYTES];
+        snprintf(reason, sizeof reason, "a path forked more than %" PRIu64 " times (max-depth)",
+                 most);
+        path_give_up(p, reason);
+    }
+    return path_alive(p);
+}
+
+/* Makes the false side of a fork. A child that will run again builds its own progress. */
+static path *spawn(path *p, uint64_t key, term condition, model *m)
+{
+    heap *h = &p->shared->heap;
+    path *child = p->shared->driver->new_path(p->shared);
+    if (!child)
+        return NULL;
+    path_init(child, p->shared, p->drive);
+    child->depth = p->depth;
+    child->model = model_share(m);
+    child->constraints = constraints_share(p->constraints);
+    path_constrain(child, term_not(path_pool(p), condition));
+    if (p->drive == DRIVE_MANUAL) {
+        child->now = progress_share(&p->now);
+    } else {
+        child->checkpoint = checkpoint_share(p->checkpoint);
+        child->trail.steps = chain_share(p->trail.steps);
+        trail_record(h, &child->trail.steps, key, false);
+    }
+    child->site = p->site;
+    return child;
+}
+
+/* Both sides are feasible, and `models` has one for each. `p` goes on as the true side. */
+static path *split(path *p, uint64_t key, term condition, model *const models[2])
+{
+    if (!may_fork(p))
+        return NULL;
+    p->depth++;
+    p->shared->forks++;
+    path *child = spawn(p, key, condition, models[false]);
+    path_adopt_model(p, model_share(models[true]));
+    path_constrain(p, condition);
+    question_answered(p, key, true);
+    return child && p->shared->driver->forked(p, child, condition) ? child : NULL;
+}
+
+static bool explore_sides(path *p, uint64_t key, term condition, path **child)
+{
+    term_pool *pool = path_pool(p);
+    term sides[2] = {term_not(pool, condition), condition};
+    bool known = path_evaluate(p, condition);
+    model *models[2] = {NULL, NULL};
+    answer other = path_solve(p, sides[!known], &models[!known]);
+
+    /* With the model stage off, as in the benchmark's baseline, the known side is solved too. */
+    if (other != ANSWER_POSSIBLE || (p->shared->options.solver_stages & STAGE_MODEL) ||
+        path_solve(p, sides[known], &models[known]) != ANSWER_POSSIBLE)
+        models[known] = model_share(p->model);
+
+    if (other == ANSWER_POSSIBLE) {
+        *child = split(p, key, condition, models);
+        known = true;
+    } else {
+        if (other == ANSWER_UNDECIDED) {
+            path_note_undecided(p);
+            path_constrain(p, sides[known]);
+        }
+        question_answered(p, key, known);
+    }
+    model_release(pool, models[false]);
+    model_release(pool, models[true]);
+    return known && path_alive(p);
+}
+
+bool path_fork(path *p, term condition, path **child)
+{
+    *child = NULL;
+    if (condition == TERM_TRUE || condition == TERM_FALSE)
+        return condition == TERM_TRUE && path_alive(p);
+    if (!path_check_initialized(p, condition, "a branch"))
+        return false;
+    if (path_follows_seed(p))
+        return follow_seed(p, condition);
+    uint64_t key = question_key(p, ASK_BRANCH, condition), side;
+    return question_settled(p, key, &side) ? side : explore_sides(p, key, condition, child);
+}
+
+bool path_branch(path *p, term condition)
+{
+    path *queued;
+    return path_fork(p, condition, &queued);
+}
+
+static term equals(path *p, term x, uint64_t value)
+{
+    term_pool *pool = path_pool(p);
+    return term_eq(pool, x, term_const(pool, term_width(pool, x), value));
+}
+
+/* Returns the bits in which some other feasible value of `x` differs; 0 once `x` is `value`. */
+static uint64_t find_difference(path *p, term x, uint64_t value)
+{
+    uint64_t key = question_key(p, ASK_SPLIT, x), difference;
+    if (question_settled(p, key, &difference))
+        return difference;
+    term same = equals(p, x, value);
+    model *found = NULL;
+    answer other = path_solve(p, term_not(path_pool(p), same), &found);
+    if (other == ANSWER_POSSIBLE)
+        difference = value ^ term_evaluate(path_pool(p), x, found);
+    else if (other == ANSWER_UNDECIDED)
+        path_note_undecided(p);
+    if (!difference)
+        path_constrain(p, same);
+    model_release(path_pool(p), found);
+    question_answered(p, key, difference);
+    return difference;
+}
+
+/* Forking on a bit that two values differ in, and not on one value at a time, keeps every path
+ * within 64 forks however many values there are. */
+uint64_t path_enumerate(path *p, term x)
+{
+    if (!term_is_const(path_pool(p), x))
+        path_check_initialized(p, x, "a choice");
+    for (;;) {
+        uint64_t value = path_example(p, x);
+        uint64_t difference = term_is_const(path_pool(p), x) ? 0 : find_difference(p, x, value);
+        if (!difference)
+            return path_alive(p) ? value : 0;
+        unsigned bit = 63;
+        while (!(difference >> bit))
+            bit--;
+        path_branch(p, term_extract(path_pool(p), x, bit, 1));
+    }
+}
+
+answer path_query(path *p, term condition)
+{
+    if (path_alive(p) && (condition == TERM_TRUE || condition == TERM_FALSE))
+        return condition == TERM_TRUE ? ANSWER_POSSIBLE : ANSWER_IMPOSSIBLE;
+    uint64_t key = question_key(p, ASK_QUERY, condition), result;
+    if (!question_settled(p, key, &result)) {
+        result = path_solve(p, condition, NULL);
+        question_answered(p, key, result);
+    }
+    return (answer)result;
+}
+
+uint64_t path_example(path *p, term x)
+{
+    if (term_is_const(path_pool(p), x))
+        return path_alive(p) ? term_value(path_pool(p), x) : 0;
+    uint64_t key = question_key(p, ASK_EXAMPLE, x), value;
+    if (!question_settled(p, key, &value)) {
+        value = path_evaluate(p, x);
+        question_answered(p, key, value);
+    }
+    return value;
+}
+
+interval path_range(path *p, term x)
+{
+    term_pool *pool = path_pool(p);
+    if (term_is_const(pool, x))
+        return (interval){term_value(pool, x), term_value(pool, x)};
+    uint64_t least_key = question_key(p, ASK_LEAST, x), most_key = question_key(p, ASK_MOST, x);
+    interval range = {0, 0};
+    if (question_settled(p, least_key, &range.least)) {
+        question_settled(p, most_key, &range.most);
+        return path_alive(p) ? range : (interval){0, 0};
+    }
+    range = solver_range(p->shared->solver, p->constraints, x);
+    question_answered(p, least_key, range.least);
+    question_answered(p, most_key, range.most);
+    return range;
+}
+
+bool path_restrict(path *p, term condition, const char *reason)
+{
+    if (condition == TERM_TRUE)
+        return path_alive(p);
+    uint64_t key = question_key(p, ASK_RESTRICT, condition), unused;
+    if (question_settled(p, key, &unused))
+        return path_alive(p);
+    if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
+        path_note_gap(p, reason);
+        if (!path_impose(p, condition) && p->rehearsal)
+            p->rehearsal->cut_short = true;
+    }
+    question_answered(p, key, 0);
+    return path_alive(p);
+}
+
+uint64_t path_pin(path *p, term x, const char *reason)
+{
+    uint64_t value = path_example(p, x);
+    return path_restrict(p, equals(p, x, value), reason) ? value : 0;
+}

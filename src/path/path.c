@@ -1,0 +1,132 @@
+#include "path/path.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "path/checkpoint.h"
+#include "path/inputs.h"
+#include "path/seed.h"
+
+enum { WORK_BETWEEN_POLLS = 4096 };
+
+void path_init(path *p, workspace *w, drive how)
+{
+    *p = (path){.shared = w, .drive = how, .alive = true};
+    p->host = (memory_host){.pool = &w->pool, .user = p, .fresh_byte = path_fresh_byte};
+}
+
+void path_clear(path *p)
+{
+    heap *h = &p->shared->heap;
+    if (p->guest)
+        p->guest->release(p->guest, h);
+    progress_release(h, &p->now);
+    constraints_release(h, p->constraints);
+    model_release(path_pool(p), p->model);
+    trail_clear(h, &p->trail);
+    checkpoint_release(h, p->checkpoint);
+    seed_free(h, p->seed);
+}
+
+progress progress_share(const progress *original)
+{
+    progress copy = *original;
+    copy.memory = memory_share(&original->memory);
+    chain_share(copy.inputs);
+    chain_share(copy.late_bytes);
+    chain_share(copy.shown);
+    return copy;
+}
+
+void progress_release(heap *h, progress *owned)
+{
+    memory_release(h, &owned->memory);
+    chain_release(h, owned->inputs);
+    chain_release(h, owned->late_bytes);
+    chain_release(h, owned->shown);
+    *owned = (progress){0};
+}
+
+bool path_take_steps(path *p, uint64_t count)
+{
+    workspace *w = p->shared;
+    if (!path_alive(p))
+        return false;
+    p->now.steps += count;
+    w->steps += count;
+    w->work += count;
+    if (p->now.steps > w->options.max_steps) {
+        char reason[MESSAGE_BYTES];
+        snprintf(reason, sizeof reason,
+                 "a path took more than %" PRIu64 " steps, perhaps in an endless loop (max-steps)",
+                 w->options.max_steps);
+        path_give_up(p, reason);
+    } else if (w->work >= WORK_BETWEEN_POLLS ||
+               atomic_load_explicit(&w->limits.interrupted, memory_order_relaxed)) {
+        w->work = 0;
+        if (!w->driver->may_go_on(p))
+            p->alive = false;
+    }
+    return p->alive;
+}
+
+void path_note_gap(path *p, const char *reason)
+{
+    if (!path_alive(p) || p->rehearsal)
+        return;
+    sx_frame where;
+    bool known = path_frames(p, &where, 1) > 0;
+    findings_add_gap(p->shared->findings, reason, known ? &where : NULL);
+}
+
+void path_give_up(path *p, const char *reason)
+{
+    if (p->alive && p->rehearsal)
+        p->rehearsal->cut_short = true;
+    path_note_gap(p, reason);
+    p->alive = false;
+}
+
+void path_note_assumption(path *p, const char *assumption)
+{
+    if (path_alive(p) && !p->rehearsal)
+        findings_add_assumption(p->shared->findings, assumption);
+}
+
+void path_fail(path *p, sx_status status, const char *format, ...)
+{
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    p->alive = false;
+    p->shared->driver->fail(p->shared, status, message);
+}
+
+size_t path_frames(const path *p, sx_frame *frames, size_t capacity)
+{
+    if (p->locator)
+        return p->locator->frames(p->locator, frames, capacity);
+    if (!p->site.file && !p->site.line && !p->site.address)
+        return 0;
+    frames[0] = (sx_frame){.file = p->site.file, .line = p->site.line, .address = p->site.address};
+    return 1;
+}
+
+uint64_t path_address(const path *p)
+{
+    return p->locator ? p->locator->address(p->locator) : p->site.address;
+}
+
+uint64_t path_show(path *p, uint64_t answer)
+{
+    if (!path_alive(p) || p->drive == DRIVE_MANUAL || p->shared->in_callback)
+        return answer;
+    if (!p->rehearsal)
+        trail_record(&p->shared->heap, &p->now.shown, 0, answer);
+    else if (trail_following(&p->rehearsal->shown))
+        trail_follow(&p->rehearsal->shown, 0, &answer);
+    return answer;
+}

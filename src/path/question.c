@@ -1,0 +1,93 @@
+#include "path/question.h"
+
+#include "support/hash.h"
+
+/* What a solver call counts for, in steps, towards the next look at the limits. */
+enum { WORK_OF_A_QUERY = 64 };
+
+uint64_t question_key(const path *p, question_kind kind, term about)
+{
+    return hash_join(term_hash(path_pool(p), about) + kind, p->now.fingerprint ^ p->now.route);
+}
+
+static bool keeps_trail(const path *p)
+{
+    return p->drive == DRIVE_EXPLORE && !p->between_checkpoints && !p->shared->in_callback;
+}
+
+void path_fail_to_repeat(path *p)
+{
+    path_fail(p, SX_ERROR_STATE,
+              "the body is not deterministic: after %zu decisions it did not do what it did on an "
+              "earlier run; it must start from the same state each time",
+              p->trail.followed);
+}
+
+bool question_settled(path *p, uint64_t key, uint64_t *known)
+{
+    *known = 0;
+    if (!path_alive(p))
+        return true;
+    if (!trail_following(&p->trail) || !keeps_trail(p))
+        return false;
+    if (!trail_follow(&p->trail, key, known))
+        path_fail_to_repeat(p);
+    return true;
+}
+
+void question_answered(path *p, uint64_t key, uint64_t found)
+{
+    if (keeps_trail(p) && path_alive(p))
+        trail_record(&p->shared->heap, &p->trail.steps, key, found);
+}
+
+answer path_solve(path *p, term condition, model **found)
+{
+    if (p->shared->heap.exhausted)
+        return ANSWER_UNDECIDED;
+    p->shared->work += WORK_OF_A_QUERY;
+    query q = {.under = p->constraints, .known = p->model, .condition = condition};
+    return solver_check(p->shared->solver, &q, found);
+}
+
+void path_note_undecided(path *p)
+{
+    /* A limit on the whole run also stops the solver, and is the better reason. */
+    if (p->shared->driver->may_go_on(p))
+        path_note_gap(p, solver_undecided_reason(p->shared->solver));
+    else
+        p->alive = false;
+    if (p->rehearsal)
+        p->rehearsal->cut_short = true;
+}
+
+void path_constrain(path *p, term condition)
+{
+    if (condition != TERM_TRUE && path_alive(p))
+        constraints_add(&p->shared->heap, &p->constraints, condition);
+}
+
+void path_adopt_model(path *p, model *m)
+{
+    model_release(path_pool(p), p->model);
+    p->model = m;
+}
+
+bool path_impose(path *p, term condition)
+{
+    if (!path_alive(p))
+        return false;
+    if (!path_evaluate(p, condition)) {
+        model *found = NULL;
+        answer result = condition == TERM_FALSE || path_follows_seed(p)
+                            ? ANSWER_IMPOSSIBLE
+                            : path_solve(p, condition, &found);
+        if (result == ANSWER_UNDECIDED)
+            path_note_undecided(p);
+        if (result != ANSWER_POSSIBLE)
+            return p->alive = false;
+        path_adopt_model(p, found);
+    }
+    path_constrain(p, condition);
+    return path_alive(p);
+}
