@@ -2,23 +2,34 @@
 #ifndef EXPLORE_RUN_H
 #define EXPLORE_RUN_H
 
-#include <symexe/explore.h>
+#include "explore/paths.h"
 
-#include "path/path.h"
+#define SEED_ONLY "only the path of a seed was followed"
 
 /* The code under test, as the drivers see it. */
 typedef struct subject {
     /* Runs the path until it dies or reaches its end. */
     void (*run)(const struct subject *self, path *p);
-    /* Optional, for confirm=native: returns a note on what a real run of the fault's input did. */
-    const char *(*confirm_natively)(const struct subject *self, const sx_fault *fault);
+    /* Optional, for confirm=native: returns a note on what a real run of the fault's input did, or
+     * NULL. `p` is the path that found it, after its run. */
+    const char *(*confirm_natively)(const struct subject *self, const path *p,
+                                    const sx_fault *fault);
     bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
 } subject;
 
+/* Whether a run may start now. If not, the error is recorded. The three below begin with this. */
+bool run_may_start(sx_context *cx, const char *call);
+
 /* As sx_explore(), sx_replay() and sx_flip(). `call` names the public function in errors. */
 sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *s);
 sx_verdict run_input(sx_context *cx, const char *call, const subject *s, const sx_input *input);
-sx_verdict run_seed(sx_context *cx, const char *call, const subject *s, const sx_input *seed);
+sx_verdict run_seed(sx_context *cx, const char *call, const subject *s, const sx_input *input);
+
+/* Calls the host's code, which a public call on the dead path leaves by longjmp. Calls may nest. */
+void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user);
+
+/* Runs the current subject once. Returns false if the host reset the context, and so freed `p`. */
+bool run_body(sx_context *cx, open_path *p);
 
 #endif

@@ -142,7 +142,8 @@ static length checked_length(path *p, const targets *list, term size)
 void path_copy(path *p, tagged to, tagged from, term size)
 {
     targets *sources = &p->shared->sources, *destinations = &p->shared->destinations;
-    if (!prepare(p, from, size, USE_READ, sources) || !prepare(p, to, size, USE_WRITE, destinations))
+    if (!prepare(p, from, size, USE_READ, sources) ||
+        !prepare(p, to, size, USE_WRITE, destinations))
         return;
     length read = checked_length(p, sources, size), written = checked_length(p, destinations, size);
     length n = read.most < written.most ? read : written;

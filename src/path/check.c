@@ -57,8 +57,9 @@ static void record(path *p, const check *c, uint64_t key, model **witness)
     fault.frame_count = path_frames(p, frames, MOST_FRAMES);
     fault.input = path_test_case(p, *witness, c->fails);
     size_t index = findings_fault_count(w->findings);
-    if (fault.input && findings_add_fault(w->findings, &fault))
-        w->driver->found_fault(p, index, !c->needs_symbols && !uninitialized);
+    bool needs_symbols = c->needs_symbols || (p->locator && p->locator->needs_symbols);
+    if (findings_add_fault(w->findings, &fault))
+        w->driver->found_fault(p, index, !needs_symbols && !uninitialized);
 }
 
 /* Returns false if no input can fail, so that there is nothing to constrain. */

@@ -53,6 +53,7 @@ void checkpoint_release(heap *h, checkpoint *c)
 
 void path_rewind(path *p)
 {
+    progress_release(&p->shared->heap, &p->now);
     if (p->checkpoint)
         p->now = progress_share(&p->checkpoint->then);
     trail_rewind(&p->shared->heap, &p->trail);

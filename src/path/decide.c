@@ -22,10 +22,9 @@ static answer flip(path *p, term wanted, bool side)
         return result;
     solver_revert(p->shared->solver, p->constraints, wanted, &found, p->model);
     sx_input *input = path_test_case(p, found, wanted);
+    model_release(path_pool(p), found);
     if (input)
         d->flipped(p, input);
-    sx_input_free(input);
-    model_release(path_pool(p), found);
     return result;
 }
 
@@ -66,14 +65,14 @@ static bool may_fork(path *p)
     return path_alive(p);
 }
 
-/* Makes the false side of a fork. A child that will run again builds its own progress. */
+/* Makes the false side of a fork. A child that will run again builds its own progress, and keeps
+ * just the inputs until then, so that a callback can ask for its test case. */
 static path *spawn(path *p, uint64_t key, term condition, model *m)
 {
     heap *h = &p->shared->heap;
-    path *child = p->shared->driver->new_path(p->shared);
+    path *child = p->shared->driver->new_path(p->shared, p->drive);
     if (!child)
         return NULL;
-    path_init(child, p->shared, p->drive);
     child->depth = p->depth;
     child->model = model_share(m);
     child->constraints = constraints_share(p->constraints);
@@ -81,6 +80,8 @@ static path *spawn(path *p, uint64_t key, term condition, model *m)
     if (p->drive == DRIVE_MANUAL) {
         child->now = progress_share(&p->now);
     } else {
+        child->now.inputs = chain_share(p->now.inputs);
+        child->now.late_bytes = chain_share(p->now.late_bytes);
         child->checkpoint = checkpoint_share(p->checkpoint);
         child->trail.steps = chain_share(p->trail.steps);
         trail_record(h, &child->trail.steps, key, false);
@@ -100,7 +101,7 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
     path_adopt_model(p, model_share(models[true]));
     path_constrain(p, condition);
     question_answered(p, key, true);
-    return child && p->shared->driver->forked(p, child, condition) ? child : NULL;
+    return child;
 }
 
 static bool explore_sides(path *p, uint64_t key, term condition, path **child)
@@ -128,6 +129,8 @@ static bool explore_sides(path *p, uint64_t key, term condition, path **child)
     }
     model_release(pool, models[false]);
     model_release(pool, models[true]);
+    if (*child && !p->shared->driver->forked(p, *child, condition))
+        *child = NULL;
     return known && path_alive(p);
 }
 

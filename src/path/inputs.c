@@ -115,7 +115,8 @@ static void limit_size(path *p, const input_record *record)
     term_pool *pool = path_pool(p);
     unsigned count = record->size_variables;
     term extra = join_variables(pool, record->first_size_variable, count, false, false);
-    path_assume(p, term_ule(pool, extra, term_const(pool, 8 * count, record->most - record->least)));
+    path_assume(p,
+                term_ule(pool, extra, term_const(pool, 8 * count, record->most - record->least)));
 }
 
 /* Returns NULL if the path is dead. */

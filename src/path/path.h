@@ -9,13 +9,6 @@
 #include "path/trail.h"
 #include "path/workspace.h"
 
-typedef enum {
-    DRIVE_MANUAL,   /* the host forks it */
-    DRIVE_EXPLORE,  /* a child runs again from its checkpoint, following its trail */
-    DRIVE_SEEDED,   /* the seed decides each branch, and the other side is solved for */
-    DRIVE_CONCRETE, /* the seed's bytes are constants */
-} drive;
-
 typedef struct {
     const char *file; /* interned */
     unsigned line;
@@ -30,6 +23,7 @@ typedef struct locator {
     uint64_t (*address)(struct locator *self);
     /* Fills in the call stack from the innermost frame of the user's code; returns the count. */
     size_t (*frames)(struct locator *self, sx_frame *frames, size_t capacity);
+    bool needs_symbols; /* while set, it holds for every check: see check.h */
 } locator;
 
 /* An interpreter's own state, which the path keeps for it. */

@@ -11,15 +11,22 @@
 typedef struct path path;
 typedef struct workspace workspace;
 
+typedef enum {
+    DRIVE_MANUAL,   /* the host forks it */
+    DRIVE_EXPLORE,  /* a child runs again from its checkpoint, following its trail */
+    DRIVE_SEEDED,   /* the seed decides each branch, and the other side is solved for */
+    DRIVE_CONCRETE, /* the seed's bytes are constants */
+} drive;
+
 typedef struct {
-    /* Makes a path that holds nothing yet; NULL when memory runs out. */
-    path *(*new_path)(workspace *w);
+    /* Makes a path that has been through path_init(); NULL when memory runs out. */
+    path *(*new_path)(workspace *w, drive how);
     /* Hands over the child of a fork. Returns false if it was discarded, and so is gone. */
     bool (*forked)(path *parent, path *child, term condition);
     /* A new fault is in the findings; `replayable` says whether constants can show it again. */
     void (*found_fault)(path *p, size_t index, bool replayable);
     bool (*wants_flip)(path *p, bool side);
-    void (*flipped)(path *p, const sx_input *input);
+    void (*flipped)(path *p, sx_input *input); /* takes the input over */
     /* Called now and then on a running path. Returns false once the whole run must end. */
     bool (*may_go_on)(path *p);
     /* The host's mistake, which spoils the verdict. */

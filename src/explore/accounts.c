@@ -1,0 +1,96 @@
+#include "explore/accounts.h"
+
+#include "explore/paths.h"
+#include "support/clock.h"
+
+bool accounts_open(sx_context *cx, bool raw_inputs)
+{
+    workspace *w = &cx->shared;
+    findings_clear(w->findings);
+    solver_forget(w->solver);
+    solver_clear_statistics(w->solver);
+    queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);
+    w->forks = w->steps = w->work = cx->elapsed = 0;
+    cx->manual = cx->spoiled = false;
+    accounts_resume(cx);
+
+    if (cx->folder)
+        folder_close(cx->folder);
+    cx->folder = NULL;
+    if (w->options.out[0]) {
+        error_record error;
+        uint64_t format = w->options.out_format;
+        bool raw = format == FORMAT_RAW || (format == FORMAT_AUTO && raw_inputs);
+        cx->folder = folder_open(&w->heap, w->options.out, raw, &error);
+        if (!cx->folder)
+            context_fail(cx, cx->call, error.status, "%s", error.message);
+    }
+    return !context_out_of_memory(cx, cx->call) && !cx->spoiled;
+}
+
+void accounts_resume(sx_context *cx)
+{
+    cx->started = clock_nanoseconds();
+    cx->next_progress = cx->started + NANOSECONDS_PER_SECOND / 4;
+    cx->shared.limits.deadline = clock_after(cx->shared.options.max_time);
+    atomic_store(&cx->shared.limits.interrupted, false);
+}
+
+void accounts_settle(sx_context *cx)
+{
+    cx->elapsed += clock_nanoseconds() - cx->started;
+    context_out_of_memory(cx, cx->call);
+    error_record error;
+    if (cx->folder && folder_write_report(cx->folder, accounts_report(cx), &error) != SX_OK)
+        context_fail(cx, cx->call, error.status, "%s", error.message);
+}
+
+static void set_statistic(const char *name, double value, void *f)
+{
+    findings_set_statistic(f, name, value);
+}
+
+const sx_report *accounts_report(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    uint64_t live = 0;
+    for (const open_path *p = cx->open_paths; p; p = p->next)
+        live += p->core.alive && !p->core.rehearsal;
+    uint64_t elapsed = cx->elapsed + (cx->open_paths ? clock_nanoseconds() - cx->started : 0);
+
+    set_statistic("seconds", (double)elapsed / (double)NANOSECONDS_PER_SECOND, w->findings);
+    set_statistic("steps", (double)w->steps, w->findings);
+    set_statistic("forks", (double)w->forks, w->findings);
+    set_statistic("open-paths", (double)live, w->findings);
+    solver_visit_statistics(w->solver, set_statistic, w->findings);
+    context_out_of_memory(cx, cx->call);
+    return findings_report(w->findings, live);
+}
+
+bool accounts_limit_reached(const sx_context *cx, uint64_t now, bool counts_apply, char *reason,
+                            size_t capacity)
+{
+    const workspace *w = &cx->shared;
+    if (atomic_load(&w->limits.interrupted)) {
+        snprintf(reason, capacity, "the run was interrupted");
+        return true;
+    }
+    const char *option = NULL;
+    if (now >= w->limits.deadline)
+        option = "max-time";
+    else if (w->heap.used + solver_outside_bytes(w->solver) > w->options.max_memory)
+        option = "max-memory";
+    else if (counts_apply && findings_paths(w->findings) >= w->options.max_paths)
+        option = "max-paths";
+    else if (counts_apply && findings_fault_count(w->findings) >= w->options.max_faults)
+        option = "max-faults";
+    else
+        return false;
+
+    char value[OPTION_TEXT_BYTES];
+    error_record unused;
+    options_get(&w->options, option, value, &unused);
+    snprintf(reason, capacity, "the run stopped at %s = %.40s, with inputs left to explore", option,
+             value);
+    return true;
+}

@@ -1,0 +1,105 @@
+#include "explore/confirm.h"
+
+#include "explore/run.h"
+#include "path/inputs.h"
+#include "path/test_case.h"
+
+typedef enum { AS_PREDICTED, OTHERWISE, NOT_SHOWN, CONTEXT_RESET } outcome;
+
+typedef struct {
+    const sx_input *input;
+    bool faults;
+    uint64_t fault_key, route;
+    chain *shown;
+} prediction;
+
+static open_path *start_rehearsal(sx_context *cx, const open_path *original, prediction predicted)
+{
+    open_path *p = paths_open(cx, DRIVE_CONCRETE);
+    if (!p)
+        return NULL;
+    p->data = original->data;
+    p->core.rehearsal = &p->rehearsal;
+    p->rehearsal.fault_key = predicted.fault_key;
+    p->rehearsal.shown.steps = chain_share(predicted.shown);
+    trail_rewind(&cx->shared.heap, &p->rehearsal.shown);
+    if (predicted.input && path_follow(&p->core, predicted.input, DRIVE_CONCRETE))
+        return p;
+    paths_release(cx, p);
+    return NULL;
+}
+
+static outcome rehearse(sx_context *cx, open_path *p, prediction predicted)
+{
+    if (!p)
+        return NOT_SHOWN;
+    if (!run_body(cx, p))
+        return CONTEXT_RESET;
+    bool same_end = predicted.faults ? p->rehearsal.met : path_alive(&p->core);
+    bool same_way = p->core.now.route == predicted.route || cx->terms_inspected;
+    outcome result = same_end && same_way                    ? AS_PREDICTED
+                     : p->rehearsal.cut_short || cx->spoiled ? NOT_SHOWN
+                                                             : OTHERWISE;
+    paths_release(cx, p);
+    return result;
+}
+
+static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
+{
+    findings *f = cx->shared.findings;
+    uint64_t wanted = cx->shared.options.confirm;
+    outcome result = NOT_SHOWN;
+    if (fresh.replayable && p->core.drive == DRIVE_CONCRETE) {
+        result = AS_PREDICTED;
+    } else if (fresh.replayable && wanted != CONFIRM_OFF && !cx->spoiled) {
+        prediction predicted = {findings_fault(f, fresh.index)->input, true,
+                                findings_fault_key(f, fresh.index), fresh.route, fresh.shown};
+        result = rehearse(cx, start_rehearsal(cx, p, predicted), predicted);
+    }
+    if (result == CONTEXT_RESET)
+        return false;
+
+    const char *note = NULL;
+    if (result == OTHERWISE)
+        note = "a second run on this input did not meet the fault; is the code deterministic?";
+    else if (wanted == CONFIRM_NATIVE && cx->subject->confirm_natively && !cx->spoiled)
+        note = cx->subject->confirm_natively(cx->subject, &p->core, findings_fault(f, fresh.index));
+    findings_confirm(f, fresh.index,
+                     result == AS_PREDICTED ? CONFIRMATION_PASSED
+                     : result == OTHERWISE  ? CONFIRMATION_FAILED
+                                            : CONFIRMATION_NONE,
+                     note);
+    return true;
+}
+
+static bool confirm_ending(sx_context *cx, open_path *p)
+{
+    path *core = &p->core;
+    sx_input *input = path_test_case(core, core->model, TERM_TRUE);
+    prediction predicted = {.input = input, .route = core->now.route, .shown = core->now.shown};
+    open_path *repeat = start_rehearsal(cx, p, predicted);
+    sx_input_free(input);
+    outcome result = rehearse(cx, repeat, predicted);
+    if (result == OTHERWISE)
+        path_note_gap(core, "a second run on a path's input did not take that path (confirm=all); "
+                            "is the code deterministic?");
+    return result != CONTEXT_RESET;
+}
+
+bool confirm_path(sx_context *cx, open_path *p)
+{
+    for (size_t i = 0; i < cx->fresh_faults.count; i++) {
+        if (!confirm_fault(cx, p, cx->fresh_faults.items[i]))
+            return false;
+        paths_announce_fault(cx, cx->fresh_faults.items[i].index);
+    }
+    fresh_faults_clear(cx);
+    bool wanted = cx->shared.options.confirm == CONFIRM_ALL && p->core.drive != DRIVE_CONCRETE;
+    return !wanted || !path_alive(&p->core) || confirm_ending(cx, p);
+}
+
+void fresh_faults_clear(sx_context *cx)
+{
+    while (cx->fresh_faults.count)
+        chain_release(&cx->shared.heap, vector_pop(&cx->fresh_faults).shown);
+}

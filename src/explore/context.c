@@ -1,0 +1,164 @@
+#include "explore/context.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "explore/confirm.h"
+#include "explore/paths.h"
+#include "support/text.h"
+
+sx_context *context_new(void)
+{
+    sx_context *cx = calloc(1, sizeof *cx);
+    if (!cx)
+        return NULL;
+    workspace *w = &cx->shared;
+    cx->unwinds = true;
+    cx->call = "sx_context_new";
+    w->driver = &context_driver;
+    w->limits.deadline = UNLIMITED;
+    atomic_init(&w->limits.interrupted, false);
+    options_init(&w->options);
+    if (!term_pool_init(&w->pool, &w->heap) || !(w->findings = findings_new(&w->heap)) ||
+        !(w->solver = solver_new(&w->pool, &w->options, &w->limits))) {
+        context_free(cx);
+        return NULL;
+    }
+
+    error_record error;
+    const char *settings = getenv("SYMEXE_OPTIONS");
+    if (settings && options_set_list(&w->options, settings, &error) != SX_OK)
+        context_fail(cx, "SYMEXE_OPTIONS", error.status, "%s", error.message);
+    context_apply_options(cx);
+    return cx;
+}
+
+/* Also ends a run that the host left by longjmp, so it reads nothing on that run's stack. */
+static void release_run(sx_context *cx)
+{
+    heap *h = &cx->shared.heap;
+    cx->subject = NULL;
+    cx->running = NULL;
+    cx->unwind_to = NULL;
+    cx->shared.in_callback = false;
+    cx->resets++;
+    paths_release_all(cx);
+    fresh_faults_clear(cx);
+    vector_free(h, &cx->fresh_faults);
+    queue_reset(h, &cx->queue, SEARCH_DFS, 0);
+    scopes_reset(h, &cx->scopes);
+    if (cx->folder)
+        folder_close(cx->folder);
+    cx->folder = NULL;
+    sx_input_free(cx->delivering);
+    cx->delivering = NULL;
+    name_table_free(h, &cx->shared.names);
+    vector_free(h, &cx->shared.sources);
+    vector_free(h, &cx->shared.destinations);
+}
+
+void context_free(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    release_run(cx);
+    if (cx->extension)
+        cx->extension->free(cx->extension);
+    if (w->solver)
+        solver_free(w->solver);
+    if (w->findings)
+        findings_free(w->findings);
+    term_pool_free(&w->pool);
+    handle_table_free(&w->heap, &cx->handles);
+    free(cx);
+}
+
+/* Replaces what a failed allocation may have left half built. */
+static void recover_memory(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    for (open_path *p = cx->open_paths; p; p = p->next)
+        p->core.alive = false;
+    w->heap.exhausted = false;
+    solver *fresh = solver_new(&w->pool, &w->options, &w->limits);
+    if (fresh) {
+        solver_free(w->solver);
+        w->solver = fresh;
+    }
+}
+
+void context_reset(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    release_run(cx);
+    if (cx->extension)
+        cx->extension->reset(cx->extension);
+    recover_memory(cx);
+
+    /* With no memory for a new pool the old one serves: no handle reaches its terms any more. */
+    term_pool fresh = {0};
+    if (!w->heap.exhausted && term_pool_init(&fresh, &w->heap)) {
+        term_pool old = w->pool;
+        w->pool = fresh;
+        fresh = old;
+    }
+    term_pool_free(&fresh);
+    context_apply_options(cx);
+
+    findings_clear(w->findings);
+    w->forks = w->steps = cx->elapsed = 0;
+    cx->manual = cx->spoiled = false;
+    cx->error = (error_record){SX_OK};
+    context_out_of_memory(cx, "sx_reset");
+}
+
+sx_status context_reject(sx_context *cx, const char *call, sx_status status, const char *cause)
+{
+    if (cx->error.status == SX_OK) {
+        writer message = writer_to_buffer(cx->error.message, sizeof cx->error.message);
+        write_text(&message, call);
+        write_text(&message, ": ");
+        write_text(&message, cause);
+    }
+    return status;
+}
+
+sx_status context_fail(sx_context *cx, const char *call, sx_status status, const char *format, ...)
+{
+    if (cx->running)
+        cx->running->core.alive = false;
+    if (cx->error.status != SX_OK)
+        return status;
+    char cause[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    cx->error.status = context_reject(cx, call, status, cause);
+    cx->spoiled = true;
+    findings_invalidate(cx->shared.findings, cx->error.message);
+    return status;
+}
+
+bool context_out_of_memory(sx_context *cx, const char *call)
+{
+    if (cx->shared.heap.exhausted)
+        context_fail(cx, call, SX_ERROR_MEMORY, "out of memory");
+    return cx->shared.heap.exhausted;
+}
+
+void context_clear_error(sx_context *cx)
+{
+    /* Code that is waiting for a body or a callback to return still relies on the flag. */
+    if (cx->shared.heap.exhausted && !cx->subject && !cx->shared.in_callback) {
+        if (cx->extension)
+            cx->extension->reset(cx->extension);
+        recover_memory(cx);
+    }
+    cx->error = (error_record){SX_OK};
+    context_out_of_memory(cx, "sx_clear_error");
+}
+
+void context_apply_options(sx_context *cx)
+{
+    cx->shared.pool.rewrite = cx->shared.options.solver_stages & STAGE_REWRITE;
+}

@@ -1,0 +1,87 @@
+/* The context: its parts, its life, and its errors. */
+#ifndef EXPLORE_CONTEXT_H
+#define EXPLORE_CONTEXT_H
+
+#include <setjmp.h>
+
+#include <symexe/explore.h>
+
+#include "explore/handles.h"
+#include "explore/queue.h"
+#include "explore/scopes.h"
+#include "path/path.h"
+#include "report/folder.h"
+
+typedef struct open_path open_path;
+
+/* State that a later layer keeps in the context. */
+typedef struct extension {
+    /* After sx_reset(), or a lack of memory: terms and interned names are gone or in doubt. */
+    void (*reset)(struct extension *self);
+    void (*free)(struct extension *self);
+} extension;
+
+/* A fault of the running path, to be confirmed when its body has returned. */
+typedef struct {
+    size_t index;
+    bool replayable;
+    uint64_t route;
+    chain *shown;
+} fresh_fault;
+
+struct sx_context {
+    workspace shared;
+    sx_callbacks callbacks;
+    bool unwinds;
+    extension *extension;
+
+    error_record error;
+    const char *call; /* the public function that is running, for errors from deep inside it */
+    char option_text[OPTION_TEXT_BYTES];
+
+    scope_tree scopes;
+    handle_table handles;
+    open_path *open_paths;
+    queue queue;
+
+    /* The current report. */
+    bool manual;  /* it is that of manual paths, and more may join */
+    bool spoiled; /* an error made it invalid */
+    uint64_t started, elapsed, next_progress;
+    folder *folder;
+    sx_input *delivering; /* held here so that a callback's longjmp does not leak it */
+
+    /* The current run of a body. */
+    const struct subject *subject;
+    open_path *running;
+    jmp_buf *unwind_to;
+    bool terms_inspected; /* the body asked whether a value is constant, and may steer by that */
+    VECTOR(fresh_fault) fresh_faults;
+    uint64_t resets;
+    uint32_t collections;
+};
+
+static inline sx_context *context_of(workspace *w) { return (sx_context *)w; }
+
+/* Returns NULL when memory runs out. */
+sx_context *context_new(void);
+void context_free(sx_context *cx);
+void context_reset(sx_context *cx);
+
+/* Records the context's first error as "call: cause", spoils the report and ends the running path.
+ * Returns `status`. */
+sx_status context_fail(sx_context *cx, const char *call, sx_status status, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+/* Sets the message of a call that is rejected and changes nothing. Returns `status`. */
+sx_status context_reject(sx_context *cx, const char *call, sx_status status, const char *cause);
+
+/* Records a failed allocation, if there has been one. Returns whether there was. */
+bool context_out_of_memory(sx_context *cx, const char *call);
+
+void context_clear_error(sx_context *cx);
+
+/* Brings what depends on the options up to date. */
+void context_apply_options(sx_context *cx);
+
+#endif

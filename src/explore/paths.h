@@ -1,0 +1,44 @@
+/* The context's open paths: how they begin, wait and end, and what the host hears of it. */
+#ifndef EXPLORE_PATHS_H
+#define EXPLORE_PATHS_H
+
+#include "explore/context.h"
+
+struct open_path {
+    path core;
+    sx_path *handle;
+    void *data;
+    open_path *previous, *next;
+    bool queued;
+    uint64_t branch;  /* the site that best-first search knows it by */
+    uintptr_t caller; /* of its latest sx_branch(), which stands in for a site that was not set */
+    scope scope;
+    bool scope_shared; /* with another path, so it must not gain inputs or objects */
+    rehearsal rehearsal;
+};
+
+extern const driver context_driver;
+
+static inline open_path *open_path_of(path *p) { return (open_path *)p; }
+
+/* Returns NULL when memory runs out. */
+open_path *paths_open(sx_context *cx, drive how);
+
+/* Counts a path that is still alive as one that ran to its end, and delivers its test case. */
+void paths_count_finished(sx_context *cx, open_path *p);
+
+void paths_release(sx_context *cx, open_path *p);
+void paths_release_all(sx_context *cx);
+
+void paths_schedule(sx_context *cx, open_path *p);
+
+/* The next path to run. Once the run must end, it drops those that wait and returns NULL. */
+open_path *paths_next(sx_context *cx);
+
+/* Saves, logs and announces a fault that needs nothing more. */
+void paths_announce_fault(sx_context *cx, size_t index);
+
+/* A public handle for a term. One that is made outside a run keeps the term for good. */
+sx_expr expr_handle(sx_context *cx, scope s, term t);
+
+#endif

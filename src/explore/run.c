@@ -1,0 +1,163 @@
+#include "explore/run.h"
+
+#include "explore/accounts.h"
+#include "explore/confirm.h"
+#include "path/check.h"
+#include "path/checkpoint.h"
+#include "path/collect.h"
+#include "path/inputs.h"
+#include "path/question.h"
+#include "path/seed.h"
+#include "support/text.h"
+
+void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user)
+{
+    jmp_buf here, *outer = cx->unwind_to;
+    const char *call = cx->call;
+    uint64_t resets = cx->resets;
+    cx->unwind_to = &here;
+    if (!setjmp(here))
+        code(handle, user);
+    cx->unwind_to = cx->resets == resets ? outer : NULL;
+    cx->call = call;
+}
+
+bool run_body(sx_context *cx, open_path *p)
+{
+    uint64_t resets = cx->resets;
+    path *core = &p->core;
+    scopes_end_run(&cx->scopes, true);
+    p->scope = scope_current(&cx->scopes);
+    cx->running = p;
+    path_rewind(core);
+    cx->subject->run(cx->subject, core);
+    if (cx->resets != resets)
+        return false;
+
+    /* Only a limit on the whole run may end a path before its trail does. */
+    if (trail_following(&core->trail) && cx->shared.driver->may_go_on(core))
+        path_fail_to_repeat(core);
+    if (trail_following(&core->trail))
+        core->alive = false;
+    core->locator = NULL;
+    if (!cx->subject->checks_own_leaks)
+        path_check_leaks(core);
+    cx->running = NULL;
+    return true;
+}
+
+static void collect_terms(sx_context *cx)
+{
+    if (!term_pool_wants_sweep(&cx->shared.pool) || cx->shared.heap.exhausted)
+        return;
+    collection c = {.shared = &cx->shared, .round = ++cx->collections};
+    for (const open_path *p = cx->open_paths; p; p = p->next)
+        collection_keep(&c, &p->core);
+    collection_finish(&c);
+}
+
+bool run_may_start(sx_context *cx, const char *call)
+{
+    if (cx->subject || cx->shared.in_callback)
+        context_fail(cx, call, SX_ERROR_STATE,
+                     "a run is under way; after leaving one by longjmp, call sx_reset()");
+    else if (cx->open_paths)
+        context_fail(cx, call, SX_ERROR_STATE,
+                     "a manual path is still open; finish it, drop it or call sx_reset()");
+    return !context_out_of_memory(cx, call) && cx->error.status == SX_OK;
+}
+
+/* Opens the report and its first path. `input` may belong to the report that this replaces. */
+static open_path *begin(sx_context *cx, const char *call, const subject *s, drive how,
+                        const sx_input *input)
+{
+    cx->call = call;
+    cx->subject = s;
+    cx->terms_inspected = false;
+    scopes_end_run(&cx->scopes, true);
+    open_path *p = paths_open(cx, how);
+    if (p && input)
+        path_follow(&p->core, input, how);
+    return accounts_open(cx, s->raw_inputs) ? p : NULL;
+}
+
+static sx_verdict end(sx_context *cx)
+{
+    paths_release_all(cx);
+    collect_terms(cx);
+    scopes_end_run(&cx->scopes, false);
+    cx->subject = NULL;
+    accounts_settle(cx);
+    return accounts_report(cx)->verdict;
+}
+
+static sx_verdict end_after_reset(sx_context *cx, const char *call)
+{
+    cx->error.status = SX_OK; /* the errors that followed from it say less */
+    context_fail(cx, call, SX_ERROR_STATE, "the body called sx_reset()");
+    return SX_INVALID;
+}
+
+sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *s)
+{
+    if (!run_may_start(cx, call))
+        return SX_INVALID;
+    open_path *p = begin(cx, call, s, DRIVE_EXPLORE, NULL);
+    for (; p; p = paths_next(cx)) {
+        if (!run_body(cx, p) || !confirm_path(cx, p))
+            return end_after_reset(cx, call);
+        paths_count_finished(cx, p);
+        paths_release(cx, p);
+        collect_terms(cx);
+    }
+    return end(cx);
+}
+
+static void require_all_dealt(path *p)
+{
+    if (!path_alive(p) || input_is_loose(p->seed->input))
+        return;
+    for (size_t i = 0; i < input_part_count(p->seed->input); i++) {
+        input_part rest = seed_leftover(p->seed, i);
+        if (rest.bytes && rest.name[0])
+            path_fail(p, SX_ERROR_ARGUMENT, "the input does not fit: nothing asked for \"%s\"",
+                      excerpt_of(rest.name).text);
+        else if (rest.bytes)
+            path_fail(p, SX_ERROR_ARGUMENT, "the input does not fit: %zu bytes are left over",
+                      rest.size);
+    }
+}
+
+static sx_verdict run_one_path(sx_context *cx, const char *call, const subject *s, drive how,
+                               const sx_input *input)
+{
+    if (!input)
+        context_fail(cx, call, SX_ERROR_ARGUMENT, "the input is null");
+    if (!run_may_start(cx, call))
+        return SX_INVALID;
+    open_path *p = begin(cx, call, s, how, input);
+    if (!p)
+        return end(cx);
+    if (!run_body(cx, p) || !confirm_path(cx, p))
+        return end_after_reset(cx, call);
+    if (how == DRIVE_CONCRETE)
+        require_all_dealt(&p->core);
+    paths_count_finished(cx, p);
+
+    findings *f = cx->shared.findings;
+    const char *reason = how == DRIVE_CONCRETE ? "only one input was run" : SEED_ONLY;
+    if (!p->core.alive && !findings_fault_count(f))
+        reason = "the input did not reach the end: an assumption or a limit stopped it";
+    findings_add_gap(f, reason, NULL);
+    return end(cx);
+}
+
+sx_verdict run_input(sx_context *cx, const char *call, const subject *s, const sx_input *input)
+{
+    return run_one_path(cx, call, s, DRIVE_CONCRETE, input);
+}
+
+sx_verdict run_seed(sx_context *cx, const char *call, const subject *s, const sx_input *input)
+{
+    return run_one_path(cx, call, s, DRIVE_SEEDED, input);
+}
