@@ -12,7 +12,8 @@
 
 void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user)
 {
-    jmp_buf here, *outer = cx->unwind_to;
+    jmp_buf here;
+    jmp_buf *volatile outer = cx->unwind_to;
     const char *call = cx->call;
     uint64_t resets = cx->resets;
     cx->unwind_to = &here;

@@ -2,6 +2,8 @@
 #ifndef PATH_INPUTS_H
 #define PATH_INPUTS_H
 
+#include <symexe/expr.h>
+
 #include "path/path.h"
 
 /* A new input of an integer type. */

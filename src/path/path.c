@@ -120,13 +120,13 @@ uint64_t path_address(const path *p)
     return p->locator ? p->locator->address(p->locator) : p->site.address;
 }
 
-uint64_t path_show(path *p, uint64_t answer)
+uint64_t path_show(path *p, uint64_t value)
 {
     if (!path_alive(p) || p->drive == DRIVE_MANUAL || p->shared->in_callback)
-        return answer;
+        return value;
     if (!p->rehearsal)
-        trail_record(&p->shared->heap, &p->now.shown, 0, answer);
+        trail_record(&p->shared->heap, &p->now.shown, 0, value);
     else if (trail_following(&p->rehearsal->shown))
-        trail_follow(&p->rehearsal->shown, 0, &answer);
-    return answer;
+        trail_follow(&p->rehearsal->shown, 0, &value);
+    return value;
 }

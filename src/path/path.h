@@ -98,6 +98,6 @@ uint64_t path_address(const path *p);
 
 /* Passes on an answer that the host will see and may steer by. A rehearsal gets the answer that the
  * original path had instead. */
-uint64_t path_show(path *p, uint64_t answer);
+uint64_t path_show(path *p, uint64_t value);
 
 #endif
