@@ -1,6 +1,7 @@
 #include "native/image/debug.h"
 
 #include <dwarf.h>
+#include <setjmp.h>
 
 #include "native/image/scopes.h"
 
@@ -31,11 +32,25 @@ bool debug_add_ranges(heap *h, const module *m, Dwarf_Die *entry, uint64_t owner
     return true;
 }
 
+/* When libdw cannot allocate, it exits the process, or calls a handler that takes no argument and
+ * must not return. This is set only while debug_answer() runs. */
+static _Thread_local jmp_buf *escape;
+
+__attribute__((noreturn)) static void escape_from_libdw(void) { longjmp(*escape, 1); }
+
 static Dwarf *open_dwarf(Elf *file)
 {
     Dwarf *dwarf = file ? dwarf_begin_elf(file, DWARF_C_READ, NULL) : NULL;
-    Dwarf_CU *first;
-    if (dwarf && dwarf_get_units(dwarf, NULL, &first, NULL, NULL, NULL, NULL) == 0)
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, escape_from_libdw);
+    return dwarf;
+}
+
+static Dwarf *open_if_it_has_units(Elf *file)
+{
+    Dwarf *dwarf = open_dwarf(file);
+    Dwarf_Off next;
+    if (dwarf && dwarf_nextcu(dwarf, 0, &next, NULL, NULL, NULL, NULL) == 0)
         return dwarf;
     dwarf_end(dwarf);
     return NULL;
@@ -44,16 +59,15 @@ static Dwarf *open_dwarf(Elf *file)
 /* The units are walked because clang emits no .debug_aranges. */
 static bool list_units(image *im, module *m, debug_index *index)
 {
-    index->dwarf = open_dwarf(module_own_file(im, m));
+    index->dwarf = open_if_it_has_units(module_own_file(im, m));
     if (!index->dwarf)
-        index->dwarf = open_dwarf(module_separate_file(im, m));
+        index->dwarf = open_if_it_has_units(module_separate_file(im, m));
     if (!index->dwarf)
         return m->role != MODULE_USER || m->files.separate_sought;
 
     /* Left to itself, libdw would keep an inheritable descriptor of this file. */
     index->shared_file = open_shared_debug_file(index->dwarf);
-    if (index->shared_file)
-        index->shared = dwarf_begin_elf(index->shared_file, DWARF_C_READ, NULL);
+    index->shared = open_dwarf(index->shared_file);
     if (index->shared)
         dwarf_setalt(index->dwarf, index->shared);
 
@@ -71,16 +85,47 @@ static bool list_units(image *im, module *m, debug_index *index)
     return true;
 }
 
-debug_index *module_debug(image *im, module *m)
+/* Its state is not to be trusted, but strings that were handed out point into it. */
+static void abandon_index(module *m)
 {
-    if (m->debug)
-        return m->debug;
-    debug_index *index = heap_zeroed(im->heap, 1, sizeof *index);
-    if (index && list_units(im, m, index))
-        m->debug = index;
-    else
-        debug_free(im->heap, index);
-    return m->debug;
+    m->debug->next_abandoned = m->abandoned_debug;
+    m->abandoned_debug = m->debug;
+    m->debug = NULL;
+}
+
+static bool open_index(image *im, module *m)
+{
+    m->debug = heap_zeroed(im->heap, 1, sizeof *m->debug);
+    if (m->debug && !list_units(im, m, m->debug))
+        abandon_index(m);
+    return m->debug != NULL;
+}
+
+static const void *find_guarded(image *im, module *m, uint64_t address, debug_finder *find)
+{
+    jmp_buf here;
+    escape = &here;
+    if (setjmp(here)) {
+        escape = NULL;
+        im->heap->exhausted = true;
+        abandon_index(m);
+        return NULL;
+    }
+    const void *answer = m->debug || open_index(im, m) ? find(im, m, address) : NULL;
+    escape = NULL;
+    return answer;
+}
+
+const void *debug_answer(image *im, module *m, question_kind kind, uint64_t address,
+                         debug_finder *find)
+{
+    const uint64_t *known = m->debug ? map_find(&m->debug->answers[kind], address) : NULL;
+    if (known)
+        return (const void *)*known;
+    const void *answer = find_guarded(im, m, address, find);
+    if (answer)
+        map_set(im->heap, &m->debug->answers[kind], address, (uintptr_t)answer);
+    return answer;
 }
 
 static void forget_functions(heap *h, debug_unit *unit)
@@ -92,22 +137,35 @@ static void forget_functions(heap *h, debug_unit *unit)
     unit->progress = UNIT_UNREAD;
 }
 
-void debug_free(heap *h, debug_index *index)
+static void free_index(heap *h, debug_index *index)
 {
-    if (!index)
-        return;
     for (size_t i = 0; i < index->units.count; i++)
         forget_functions(h, &index->units.items[i]);
     vector_free(h, &index->units);
     vector_free(h, &index->ranges);
-    map_free(h, &index->frames);
-    map_free(h, &index->locals);
+    for (size_t kind = 0; kind < QUESTION_KINDS; kind++)
+        map_free(h, &index->answers[kind]);
+    vector_free(h, &index->parents);
+    vector_free(h, &index->frames);
+    vector_free(h, &index->in_scope);
+    vector_free(h, &index->all);
     if (index->unwind_tables)
         dwarf_cfi_end(index->unwind_tables);
     dwarf_end(index->dwarf);
     dwarf_end(index->shared);
     elf_end(index->shared_file);
     heap_free(h, index);
+}
+
+void debug_free(heap *h, module *m)
+{
+    if (m->debug)
+        abandon_index(m);
+    while (m->abandoned_debug) {
+        debug_index *index = m->abandoned_debug;
+        m->abandoned_debug = index->next_abandoned;
+        free_index(h, index);
+    }
 }
 
 static bool add_function(heap *h, const module *m, debug_unit *unit, Dwarf_Die *entry)
@@ -132,13 +190,16 @@ static bool list_functions(heap *h, const module *m, debug_unit *unit, bool ever
     uint8_t type;
     Dwarf_Die split;
     if (dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr)
+        type == DW_UT_skeleton && split.addr) {
         unit->root = split;
+        dwarf_new_oom_handler(dwarf_cu_getdwarf(split.cu), escape_from_libdw);
+    }
 
-    VECTOR(Dwarf_Die) parents = {0};
-    bool ok = vector_push(h, &parents, unit->root);
-    while (ok && parents.count) {
-        Dwarf_Die parent = vector_pop(&parents), entry;
+    debug_index *index = m->debug;
+    index->parents.count = 0;
+    bool ok = vector_push(h, &index->parents, unit->root);
+    while (ok && index->parents.count) {
+        Dwarf_Die parent = vector_pop(&index->parents), entry;
         for (int end = dwarf_child(&parent, &entry); ok && !end;
              end = dwarf_siblingof(&entry, &entry)) {
             int tag = dwarf_tag(&entry);
@@ -146,10 +207,9 @@ static bool list_functions(heap *h, const module *m, debug_unit *unit, bool ever
             if (tag == DW_TAG_subprogram)
                 ok = add_function(h, m, unit, &entry);
             if (ok && (everywhere || tag == DW_TAG_namespace) && dwarf_haschildren(&entry) > 0)
-                ok = vector_push(h, &parents, entry);
+                ok = vector_push(h, &index->parents, entry);
         }
     }
-    vector_free(h, &parents);
     if (!ok) {
         forget_functions(h, unit);
         return false;

@@ -6,6 +6,8 @@
 #include "native/image/module.h"
 
 typedef struct debug_function debug_function;
+typedef VECTOR(image_local) local_vector;
+typedef enum { QUESTION_FRAMES, QUESTION_LOCALS, QUESTION_KINDS } question_kind;
 
 typedef struct {
     Dwarf_Die skeleton; /* has the line table; with -gsplit-dwarf, little else */
@@ -22,14 +24,23 @@ typedef struct debug_index {
     Elf *shared_file;
     Dwarf_CFI *unwind_tables;
     VECTOR(debug_unit) units;
-    span_vector ranges; /* owned by units */
-    /* The answers so far, by address. */
-    map frames, locals;
+    span_vector ranges;          /* owned by units */
+    map answers[QUESTION_KINDS]; /* by address */
+    /* Working space, kept here so that a question that is cut short leaks nothing. */
+    VECTOR(Dwarf_Die) parents;
+    VECTOR(sx_frame) frames;
+    local_vector in_scope, all;
+    struct debug_index *next_abandoned;
 } debug_index;
 
-/* NULL when memory runs out. */
-debug_index *module_debug(image *im, module *m);
-void debug_free(heap *h, debug_index *index);
+/* Gives something that lives as long as the image, or NULL when memory runs out. */
+typedef const void *debug_finder(image *im, module *m, uint64_t address);
+
+/* The only way into libdw: runs `find` once for each address, with the module's index ready. */
+const void *debug_answer(image *im, module *m, question_kind kind, uint64_t address,
+                         debug_finder *find);
+
+void debug_free(heap *h, module *m);
 
 /* Sets NULL for what there is none of. This and the next return false when memory runs out. */
 bool debug_find(image *im, const module *m, uint64_t address, debug_unit **unit,

@@ -5,8 +5,6 @@
 #include "native/image/scopes.h"
 #include "native/image/symbols.h"
 
-typedef VECTOR(sx_frame) frame_vector;
-
 static const char *without_folder(const char *path, const char *folder)
 {
     size_t length = folder ? strlen(folder) : 0;
@@ -66,9 +64,9 @@ static bool name_by_symbol(image *im, module *m, sx_frame *frame)
     return extents != NULL;
 }
 
-/* `frame` comes with its module and address. */
-static bool list_frames(image *im, module *m, sx_frame frame, frame_vector *frames)
+static bool list_frames(image *im, module *m, uint64_t address)
 {
+    sx_frame frame = {.module = m->path, .address = address};
     debug_unit *unit;
     debug_function *function;
     if (!debug_find(im, m, frame.address, &unit, &function))
@@ -81,28 +79,24 @@ static bool list_frames(image *im, module *m, sx_frame frame, frame_vector *fram
             if (!scopes[at].inlined)
                 continue;
             frame.function = debug_string(&scopes[at].entry, DW_AT_name);
-            if (!vector_push(im->heap, frames, frame))
+            if (!vector_push(im->heap, &m->debug->frames, frame))
                 return false;
             place_at_call(unit, &scopes[at].entry, &frame);
         }
         frame.function = debug_string(&function->entry, DW_AT_name);
     }
     return (frame.function || name_by_symbol(im, m, &frame)) &&
-           vector_push(im->heap, frames, frame);
+           vector_push(im->heap, &m->debug->frames, frame);
 }
 
-/* The list ends with a frame that has no module. NULL when memory runs out. */
-static const sx_frame *remembered_frames(image *im, module *m, sx_frame bare)
+/* The list ends with a frame that has no module. */
+static const void *find_frames(image *im, module *m, uint64_t address)
 {
-    debug_index *index = module_debug(im, m);
-    uint64_t *known = index ? map_insert(im->heap, &index->frames, bare.address) : NULL;
-    if (known && !*known) {
-        frame_vector frames = {0};
-        if (list_frames(im, m, bare, &frames) && vector_push(im->heap, &frames, (sx_frame){0}))
-            *known = (uintptr_t)image_keep(im, frames.items, frames.count * sizeof *frames.items);
-        vector_free(im->heap, &frames);
-    }
-    return known ? (const sx_frame *)*known : NULL;
+    debug_index *index = m->debug;
+    index->frames.count = 0;
+    if (!list_frames(im, m, address) || !vector_push(im->heap, &index->frames, (sx_frame){0}))
+        return NULL;
+    return image_keep(im, index->frames.items, index->frames.count * sizeof(sx_frame));
 }
 
 size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capacity)
@@ -112,7 +106,8 @@ size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capaci
     module *m = module_at(im, address);
     frames[0] = m ? (sx_frame){.module = m->path, .address = address - m->bias}
                   : (sx_frame){.address = address};
-    const sx_frame *known = m ? remembered_frames(im, m, frames[0]) : NULL;
+    const sx_frame *known =
+        m ? debug_answer(im, m, QUESTION_FRAMES, frames[0].address, find_frames) : NULL;
     if (!known)
         return 1;
     size_t count = 0;

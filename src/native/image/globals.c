@@ -143,7 +143,7 @@ uint64_t image_thread_local(image *im, uint64_t module_id, uint64_t offset)
     if (!search.block.start) {
         search.block.start = (uintptr_t)__tls_get_addr(&(thread_local_index){module_id, 0});
         pages_update(im, search.block.start, search.block.size);
-        im->mappings.current = false;
+        mappings_forget(im);
     }
     return search.block.start + offset;
 }

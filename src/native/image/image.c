@@ -22,6 +22,7 @@ void image_free(image *im)
     modules_free(im);
     vector_free(h, &im->mappings.list);
     vector_free(h, &im->mappings.text);
+    vector_free(h, &im->mappings.queried);
     map_free(h, &im->substrings);
     while (im->kept.count)
         heap_free(h, vector_pop(&im->kept));
@@ -32,7 +33,7 @@ void image_free(image *im)
 bool image_refresh(image *im)
 {
     pages_forget(im);
-    im->mappings.current = false;
+    mappings_forget(im);
     if (im->modules.listed)
         modules_update(im);
     bool changed = im->modules.changed;

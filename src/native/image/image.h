@@ -30,8 +30,7 @@ typedef struct {
 } image_mapping;
 
 /* Neighbours with the same permissions count as one. A module's code and constants are taken from
- * its program headers; the first question about anything else after a refresh reads the kernel's
- * whole list, which takes tens of microseconds. */
+ * its program headers; the kernel is asked about anything else, again after each refresh. */
 image_mapping image_mapping_at(image *im, uint64_t address);
 
 /* The fs base of the calling thread. */

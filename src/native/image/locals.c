@@ -6,8 +6,6 @@
 #include "native/image/location.h"
 #include "native/image/scopes.h"
 
-typedef VECTOR(image_local) local_vector;
-
 static const image_frame_layout undescribed = {.optimized = true};
 
 /* gcc records its switches, unless told not to, and the last -O counts. */
@@ -80,7 +78,7 @@ static void describe_variables(module *m, debug_function *function, uint64_t add
 }
 
 typedef struct {
-    local_vector in_scope, all;
+    local_vector *in_scope, *all;
     bool complete;
 } local_lists;
 
@@ -92,8 +90,8 @@ static bool list_variable(heap *h, const debug_variable *variable, bool in_scope
     if (place.kind == LOCATION_IN_FRAME && variable->sized) {
         local.offset = place.offset;
         local.transient = place.transient;
-        return !local.size || (vector_push(h, &lists->all, local) &&
-                               (!in_scope || vector_push(h, &lists->in_scope, local)));
+        return !local.size || (vector_push(h, lists->all, local) &&
+                               (!in_scope || vector_push(h, lists->in_scope, local)));
     }
     /* An aggregate without a location may be gone, or the compiler may have lost track of it. */
     bool missing =
@@ -148,8 +146,7 @@ static const image_local *share(image *im, debug_function *function, local_vecto
     return list.items && vector_push(im->heap, &function->lists, list) ? list.items : NULL;
 }
 
-/* NULL when memory runs out. */
-static const image_frame_layout *find_layout(image *im, module *m, uint64_t address)
+static const void *find_layout(image *im, module *m, uint64_t address)
 {
     debug_unit *unit;
     debug_function *function;
@@ -157,32 +154,24 @@ static const image_frame_layout *find_layout(image *im, module *m, uint64_t addr
         return NULL;
     if (!function || (!function->variables.count && !unit->has_types))
         return &undescribed;
-    local_lists lists = {.complete = true};
-    const image_frame_layout *kept = NULL;
-    if (list_variables(im->heap, m, function, address, &lists)) {
-        image_frame_layout layout = {.count = lists.in_scope.count,
-                                     .described = true,
-                                     .complete = lists.complete,
-                                     .optimized = !is_unoptimized(unit, function),
-                                     .all_count = lists.all.count};
-        layout.locals = share(im, function, &lists.in_scope);
-        layout.all = share(im, function, &lists.all);
-        if (layout.locals && layout.all)
-            kept = image_keep(im, &layout, sizeof layout);
-    }
-    vector_free(im->heap, &lists.in_scope);
-    vector_free(im->heap, &lists.all);
-    return kept;
+    local_lists lists = {&m->debug->in_scope, &m->debug->all, true};
+    lists.in_scope->count = lists.all->count = 0;
+    if (!list_variables(im->heap, m, function, address, &lists))
+        return NULL;
+    image_frame_layout layout = {.count = lists.in_scope->count,
+                                 .described = true,
+                                 .complete = lists.complete,
+                                 .optimized = !is_unoptimized(unit, function),
+                                 .all_count = lists.all->count};
+    layout.locals = share(im, function, lists.in_scope);
+    layout.all = share(im, function, lists.all);
+    return layout.locals && layout.all ? image_keep(im, &layout, sizeof layout) : NULL;
 }
 
 image_frame_layout image_locals(image *im, uint64_t address)
 {
     module *m = module_at(im, address);
-    debug_index *index = m ? module_debug(im, m) : NULL;
-    if (!index || !index->dwarf)
-        return undescribed;
-    uint64_t *known = map_insert(im->heap, &index->locals, address);
-    if (known && !*known)
-        *known = (uintptr_t)find_layout(im, m, address - m->bias);
-    return known && *known ? *(const image_frame_layout *)*known : undescribed;
+    const image_frame_layout *layout =
+        m ? debug_answer(im, m, QUESTION_LOCALS, address - m->bias, find_layout) : NULL;
+    return layout ? *layout : undescribed;
 }

@@ -3,20 +3,70 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "native/image/module.h"
 
-enum { READ_BYTES = 16384 };
+enum { READ_BYTES = 16384, MOST_QUERIED = 16 };
+
+void mappings_forget(image *im)
+{
+    im->mappings.current = false;
+    im->mappings.queried.count = 0;
+}
+
+/* The thread's list serves even after the main thread has ended. */
+static int open_list(void)
+{
+    int descriptor = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    return descriptor >= 0 ? descriptor : open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+}
+
+/* The argument of PROCMAP_QUERY, which came with Linux 6.11 and so is not in every header. Its
+ * permission bits are the same as ours. */
+typedef struct {
+    uint64_t size, flags, address;
+    uint64_t start, end, permissions;
+    uint64_t unused[7];
+} kernel_query;
+
+/* Gives an empty span, without permissions, where nothing is mapped. */
+static span query(mapping_cache *cache, int descriptor, uint64_t address)
+{
+    kernel_query q = {.size = sizeof q, .address = address};
+    if (ioctl(descriptor, _IOWR('f', 17, kernel_query), &q) == 0)
+        return (span){q.start, q.end, q.permissions & (MAY_READ | MAY_WRITE | MAY_EXECUTE)};
+    cache->cannot_query |= errno != ENOENT;
+    return (span){0};
+}
+
+/* Much quicker than reading the list, for the few mappings that a short run touches. Gives no
+ * permissions where the list must decide. */
+static span queried_mapping(image *im, uint64_t address)
+{
+    mapping_cache *cache = &im->mappings;
+    for (size_t i = 0; i < cache->queried.count; i++)
+        if (span_holds(&cache->queried.items[i], address))
+            return cache->queried.items[i];
+    int descriptor = cache->cannot_query || cache->queried.count == MOST_QUERIED ? -1 : open_list();
+    if (descriptor < 0)
+        return (span){0};
+    span found = query(cache, descriptor, address), next;
+    while (found.owner && (next = query(cache, descriptor, found.start - 1)).owner == found.owner)
+        found.start = next.start;
+    while (found.owner && (next = query(cache, descriptor, found.end)).owner == found.owner)
+        found.end = next.end;
+    close(descriptor);
+    return found.owner && vector_push(im->heap, &cache->queried, found) ? found : (span){0};
+}
 
 /* Leaves the text empty where /proc is not to be had. */
 static bool read_text(image *im)
 {
     mapping_cache *cache = &im->mappings;
     cache->text.count = 0;
-    int descriptor = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        descriptor = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    int descriptor = open_list();
     bool room;
     while ((room = vector_reserve(im->heap, &cache->text, cache->text.count + READ_BYTES + 1)) &&
            descriptor >= 0) {
@@ -81,11 +131,15 @@ static bool update(image *im)
     return cache->current = true;
 }
 
-static image_mapping listed_mapping(const mapping_cache *cache, uint64_t address)
+static image_mapping as_mapping(span s)
+{
+    return (image_mapping){s.start, s.end, (unsigned)s.owner};
+}
+
+static span listed_mapping(const mapping_cache *cache, uint64_t address)
 {
     const span *mapped = spans_find(&cache->list, address);
-    span found = mapped ? *mapped : spans_gap(&cache->list, address);
-    return (image_mapping){found.start, found.end, (unsigned)found.owner};
+    return mapped ? *mapped : spans_gap(&cache->list, address);
 }
 
 /* Without the kernel's list, all that can be learnt is whether a page is readable. */
@@ -102,14 +156,17 @@ image_mapping image_mapping_at(image *im, uint64_t address)
     image_mapping declared = m ? module_mapping(m, address) : (image_mapping){0};
     if (declared.permissions && !(declared.permissions & MAY_WRITE))
         return declared;
+    span queried = im->mappings.current ? (span){0} : queried_mapping(im, address);
+    if (queried.owner)
+        return as_mapping(queried);
     if (update(im) && im->mappings.list.count)
-        return listed_mapping(&im->mappings, address);
+        return as_mapping(listed_mapping(&im->mappings, address));
     return declared.permissions ? declared : probed_mapping(im, address);
 }
 
 bool mapped_file_path(image *im, uint64_t address, char *path, size_t capacity)
 {
-    im->mappings.current = false; /* the file may have been renamed */
+    mappings_forget(im); /* the file may have been renamed */
     if (!update(im))
         return false;
     for (const char *line = im->mappings.text.items; *line; line = next_line(line)) {

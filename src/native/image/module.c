@@ -165,14 +165,14 @@ void modules_update(image *im)
     list->unloads = l.unloads;
     list->changed |= list->listed;
     list->listed = !l.failed;
-    im->mappings.current = false;
+    mappings_forget(im);
 }
 
 void modules_free(image *im)
 {
     while (im->modules.known.count) {
         module *m = vector_pop(&im->modules.known);
-        debug_free(im->heap, m->debug);
+        debug_free(im->heap, m);
         symbols_free(im->heap, m->symbols);
         map_free(im->heap, &m->slots);
         module_files_close(&m->files);

@@ -27,7 +27,7 @@ struct module {
 
     module_files files;
     struct symbol_index *symbols;
-    struct debug_index *debug;
+    struct debug_index *debug, *abandoned_debug;
     map slots; /* from a PLT slot to its relocation */
     bool slots_listed;
 };

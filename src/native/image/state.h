@@ -20,6 +20,8 @@ typedef struct {
     span_vector list;  /* without the holes; each one's owner is its permissions */
     VECTOR(char) text; /* of /proc/self/maps */
     bool current;
+    span_vector queried; /* those asked for singly, while the list is not current */
+    bool cannot_query;
 } mapping_cache;
 
 typedef VECTOR(module *) module_vector;
@@ -57,6 +59,8 @@ void pages_free(image *im);
 
 /* Brings the given bytes of the copied pages up to date. They must be readable. */
 void pages_update(image *im, uint64_t start, uint64_t size);
+
+void mappings_forget(image *im);
 
 /* Writes the path of the file that is mapped at `address`, if there is one. */
 bool mapped_file_path(image *im, uint64_t address, char *path, size_t capacity);
