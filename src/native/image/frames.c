@@ -12,13 +12,6 @@ static const char *without_folder(const char *path, const char *folder)
                                                                                : path;
 }
 
-static const char *without_leading_dots(const char *path)
-{
-    while (path[0] == '.' && path[1] == '/')
-        path += 2;
-    return path;
-}
-
 /* libdw puts the compiler's working folder before a name that had no folder. */
 static const char *as_given(debug_unit *unit, const char *path)
 {
@@ -27,8 +20,7 @@ static const char *as_given(debug_unit *unit, const char *path)
         return path;
     const char *folder = debug_string(&unit->skeleton, DW_AT_comp_dir);
     const char *relative = without_folder(path, folder);
-    if (strcmp(without_leading_dots(relative),
-               without_leading_dots(without_folder(source, folder))) == 0)
+    if (strcmp(relative, without_folder(source, folder)) == 0)
         return source;
     return *source == '/' ? path : relative;
 }

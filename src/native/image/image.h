@@ -91,7 +91,7 @@ typedef struct {
     const image_local *locals; /* by offset; variables that share a slot may overlap */
     size_t count;
     bool described; /* the function has debug information */
-    bool complete;  /* every variable that it keeps in memory is listed */
+    bool complete;  /* every variable in memory is listed, but for an optimised scalar */
     bool optimized; /* or not known to be unoptimised */
     /* Those and the function's other variables, whose scope is elsewhere. Even at -O0, gcc lets
      * large variables of disjoint blocks share a slot. */

@@ -65,7 +65,54 @@ static int by_offset(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
-static void describe_variables(module *m, debug_function *function, uint64_t address)
+static bool origin_of(Dwarf_Die *entry, Dwarf_Die *origin)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &attribute), origin);
+}
+
+/* `body` is the scope of the function or of an inlined call. */
+static bool has_instance(debug_function *function, size_t body, const Dwarf_Die *declared)
+{
+    const debug_scope *scopes = function->scopes.items;
+    for (size_t i = 0; i < function->variables.count; i++) {
+        debug_variable *variable = &function->variables.items[i];
+        size_t scope = variable->scope;
+        while (scope && !scopes[scope].inlined)
+            scope = scopes[scope].parent;
+        Dwarf_Die origin;
+        if (scope == body && origin_of(&variable->entry, &origin) && origin.addr == declared->addr)
+            return true;
+    }
+    return false;
+}
+
+/* Where clang loses track of an inlined function's variable, it leaves no entry for it at all. */
+static bool seek_omissions(heap *h, debug_index *index, debug_function *function, size_t body)
+{
+    debug_scope *scope = &function->scopes.items[body];
+    Dwarf_Die parent, entry;
+    index->parents.count = 0;
+    bool ok = !origin_of(&scope->entry, &parent) || vector_push(h, &index->parents, parent);
+    while (ok && index->parents.count) {
+        parent = vector_pop(&index->parents);
+        for (int end = dwarf_child(&parent, &entry); ok && !end;
+             end = dwarf_siblingof(&entry, &entry)) {
+            int tag = dwarf_tag(&entry);
+            image_local local = {0};
+            if (tag == DW_TAG_lexical_block)
+                ok = vector_push(h, &index->parents, entry);
+            if ((tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) ||
+                is_never_on_stack(&entry))
+                continue;
+            read_type(&entry, &local);
+            scope->omits_aggregate |= local.aggregate && !has_instance(function, body, &entry);
+        }
+    }
+    return ok;
+}
+
+static bool describe_variables(heap *h, module *m, debug_function *function, uint64_t address)
 {
     for (size_t i = 0; i < function->variables.count; i++) {
         debug_variable *variable = &function->variables.items[i];
@@ -74,7 +121,11 @@ static void describe_variables(module *m, debug_function *function, uint64_t add
         variable->sized = read_type(&variable->entry, &variable->local);
         variable->place = locate_variable(m, function, &variable->entry, address);
     }
-    function->variables_described = true;
+    for (size_t i = 0; i < function->scopes.count; i++)
+        if ((i == 0 || function->scopes.items[i].inlined) &&
+            !seek_omissions(h, m->debug, function, i))
+            return false;
+    return function->variables_described = true;
 }
 
 typedef struct {
@@ -103,9 +154,12 @@ static bool list_variable(heap *h, const debug_variable *variable, bool in_scope
 static bool list_variables(heap *h, module *m, debug_function *function, uint64_t address,
                            local_lists *lists)
 {
-    if (!function->variables_described)
-        describe_variables(m, function, address);
+    if (!function->variables_described && !describe_variables(h, m, function, address))
+        return false;
     function_enter(function, address);
+    for (size_t i = 0; i < function->scopes.count; i++)
+        if (function->scopes.items[i].active && function->scopes.items[i].omits_aggregate)
+            lists->complete = false;
     for (size_t i = 0; i < function->variables.count; i++) {
         debug_variable *variable = &function->variables.items[i];
         bool in_scope = function->scopes.items[variable->scope].active;

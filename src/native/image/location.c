@@ -103,15 +103,20 @@ static bool convert(module *m, debug_function *function, const Dwarf_Op *operati
     return true;
 }
 
+bool is_never_on_stack(Dwarf_Die *variable)
+{
+    return dwarf_hasattr_integrate(variable, DW_AT_location) ||
+           dwarf_hasattr_integrate(variable, DW_AT_const_value) ||
+           dwarf_hasattr_integrate(variable, DW_AT_declaration);
+}
+
 location locate_variable(module *m, debug_function *function, Dwarf_Die *variable, uint64_t address)
 {
     Dwarf_Attribute attribute;
     /* An inlined function's static variables and constants are described at its origin. */
-    if (!dwarf_attr_integrate(variable, DW_AT_location, &attribute)) {
-        bool elsewhere = dwarf_hasattr_integrate(variable, DW_AT_const_value) ||
-                         dwarf_hasattr_integrate(variable, DW_AT_declaration);
-        return (location){.kind = elsewhere ? LOCATION_OFF_STACK : LOCATION_UNSTATED};
-    }
+    if (!dwarf_attr(variable, DW_AT_location, &attribute))
+        return (location){.kind =
+                              is_never_on_stack(variable) ? LOCATION_OFF_STACK : LOCATION_UNSTATED};
     location place = {.kind = LOCATION_ELUSIVE, .transient = is_list(&attribute)};
     expression e = {0};
     int found = dwarf_getlocation_addr(&attribute, address, &e.operations, &e.count, 1);

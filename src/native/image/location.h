@@ -20,6 +20,10 @@ typedef struct {
 location locate_variable(module *m, debug_function *function, Dwarf_Die *variable,
                          uint64_t address);
 
+/* For an abstract variable, or one without a location: whether it is static, external or constant.
+ */
+bool is_never_on_stack(Dwarf_Die *variable);
+
 /* The register that is the function's frame base, or NO_FRAME_REGISTER. */
 int frame_base_register(debug_function *function);
 

@@ -12,7 +12,8 @@ typedef struct {
     size_t parent; /* always earlier; the function itself is scope 0 */
     bool inlined;
     bool has_code;
-    bool active; /* at the address last given to function_enter() */
+    bool omits_aggregate; /* that its abstract origin declares; set along with the variables */
+    bool active;          /* at the address last given to function_enter() */
 } debug_scope;
 
 typedef struct {

@@ -4,9 +4,9 @@
 
 #include "host.h"
 
-enum { SIGHTINGS = 17 };
+enum { SIGHTINGS = 15 };
 
-static int sightings;
+static unsigned sightings; /* a bit for each */
 
 typedef struct {
     uint64_t return_address, frame_address;
@@ -82,14 +82,20 @@ static void check_local(uint64_t address, const image_local *real, int traits)
         return;
     }
     expect(layout.optimized == built_with("O2"));
-    expect(layout.complete || same_text(real->name, "fixed"));
+    /* An optimiser may describe a scalar by its value, and clang loses some arrays altogether. */
+    bool lossy = layout.optimized && built_with("clang");
+    bool excused =
+        real->aggregate ? lossy && (!layout.complete || traits & OUT_OF_SCOPE) : layout.optimized;
+    if (!local && excused)
+        return;
+    expect(layout.complete || lossy || same_text(real->name, "fixed"));
     expect(local && local->offset == real->offset && local->size == real->size &&
            local->aggregate == real->aggregate);
     expect(traits & OUT_OF_SCOPE ? !in_scope : in_scope && in_scope->offset == real->offset);
 }
 
 static void see_local(const char *name, const volatile void *address, size_t size, int traits,
-                      const char *function, const char *file, int line)
+                      const char *function, const char *file, int line, int serial)
 {
     frame_search search = {.return_address = ADDRESS(__builtin_return_address(0))};
     _Unwind_Backtrace(visit_frame, &search);
@@ -99,14 +105,14 @@ static void see_local(const char *name, const volatile void *address, size_t siz
                         .size = size,
                         .aggregate = traits & AGGREGATE};
     check_local(search.return_address - 1, &real, traits);
-    sightings++;
+    sightings |= 1u << serial;
 }
 
 static void check_sightings(void)
 {
     sightings = 0;
     current.code->show_locals(see_local, 3);
-    expect(sightings == SIGHTINGS);
+    expect(sightings == (1u << SIGHTINGS) - 1);
 }
 
 static void places_and_variables_are_the_real_ones(void **state)

@@ -164,6 +164,7 @@ static const void *run_out_inside_libdw(image *asked, module *m, uint64_t addres
 {
     (void)asked, (void)address;
     dwarf_new_oom_handler(m->debug->dwarf, abort)();
+    return m;
 }
 
 static void libdw_does_not_exit(void **state)

@@ -16,6 +16,7 @@ subject_builds = {
   'O2-debug': ['-O2', '-g'],
   'O0-debug-dwarf4': ['-O0', '-gdwarf-4', '-Wl,--build-id=none,--hash-style=sysv'],
   'O2-debug-dwarf4': ['-O2', '-gdwarf-4', '-gz', '-ffunction-sections', '-Wl,--gc-sections'],
+  'O2-debug-split': ['-O2', '-g', '-gsplit-dwarf'],
   'O2-lines': ['-O2', '-g1'],
   'O0-symbols': ['-O0'],
   'O2-symbols': ['-O2'],

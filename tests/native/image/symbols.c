@@ -10,7 +10,7 @@
 
 static uint64_t defined_in(const char *library, const char *name)
 {
-    void *handle = dlopen(library, RTLD_LAZY);
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_GLOBAL);
     assert_non_null(handle);
     return ADDRESS(dlsym(handle, name));
 }
@@ -158,9 +158,9 @@ static bool is_variable(const char *name, const volatile void *address, size_t s
 }
 
 static void see_global(const char *name, const volatile void *address, size_t size, int traits,
-                       const char *function, const char *file, int line)
+                       const char *function, const char *file, int line, int serial)
 {
-    (void)function, (void)file, (void)line;
+    (void)function, (void)file, (void)line, (void)serial;
     if (traits != STATIC || !built_with("stripped")) {
         expect(is_variable(name, address, size));
         return;
