@@ -19,6 +19,7 @@ subdir('memory')
 subdir('api')
 subdir('native')
 subdir('harness')
+subdir('install')
 subdir('bench')
 
 foreach unit : unit_tests
