@@ -209,7 +209,15 @@ typedef struct {
     wide least, most;
 } wide_interval;
 
-/* Wide terms keep no facts, so this looks a few levels down: enough for a product of extensions. */
+static bool cannot_wrap(const term_node *node, unsigned a_length, unsigned b_length)
+{
+    if (node->op == OP_ADD)
+        return a_length < node->width && b_length < node->width;
+    return a_length + b_length <= node->width;
+}
+
+/* Wide terms keep no facts, so this looks a few levels down: enough for arithmetic on extensions.
+ */
 static wide_interval wide_range(const term_pool *pool, term t, unsigned levels)
 {
     const term_node *node = term_at(pool, t);
@@ -219,11 +227,11 @@ static wide_interval wide_range(const term_pool *pool, term t, unsigned levels)
     if (node->op == OP_CONST)
         return (wide_interval){*store_wide(pool, t), *store_wide(pool, t)};
     wide zero = wide_from(0);
-    if (levels && (node->op == OP_CONCAT || node->op == OP_MUL)) {
+    if (levels && (node->op == OP_CONCAT || node->op == OP_MUL || node->op == OP_ADD)) {
         wide_interval a = wide_range(pool, node->operands[0], levels - 1);
         wide_interval b = wide_range(pool, node->operands[1], levels - 1);
         unsigned first_width = term_width(pool, node->operands[0]);
-        if (node->op == OP_CONCAT || wide_length(&a.most) + wide_length(&b.most) <= node->width)
+        if (cannot_wrap(node, wide_length(&a.most), wide_length(&b.most)))
             return (wide_interval){
                 wide_apply(node->op, node->width, first_width, &a.least, &b.least),
                 wide_apply(node->op, node->width, first_width, &a.most, &b.most)};

@@ -6,6 +6,7 @@ library_sources += files(
   'memo.c',
   'model.c',
   'pool.c',
+  'reciprocal.c',
   'rules.c',
   'rules_bits.c',
   'rules_choices.c',

@@ -81,7 +81,4 @@ term split_on_condition(term_pool *pool, const shape *s);
 /* Another: an AND, OR, XOR or ADD in which each bit comes from one operand. */
 term select_bits(term_pool *pool, const shape *s);
 
-/* The quotient that a product shifted right by `count` computes, or TERM_NONE. */
-term quotient_by_reciprocal(term_pool *pool, term shifted, unsigned count);
-
 #endif

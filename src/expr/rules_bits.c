@@ -1,5 +1,6 @@
 /* Rules that move bits about: concatenation, extraction, extension, shifts and masks. An extract
  * seldom enters an operation, since the bytes of a stored value must join to the value again. */
+#include "expr/reciprocal.h"
 #include "expr/rules.h"
 #include "expr/slices.h"
 

@@ -1,6 +1,7 @@
 /* Rules for EQ, ULT and SLT. They bring a condition to its narrowest operands, with any constant
  * second, so that the ways of asking one question meet in one term. */
 #include "expr/rules.h"
+#include "expr/signed_range.h"
 #include "expr/summands.h"
 
 #define ORDERS (ON(ULT) | ON(SLT))
@@ -201,6 +202,33 @@ static term equal_images(term_pool *pool, const shape *s)
                   : term_eq(pool, s->x->operands[1], other_operand(s->y, s->x->operands[0]));
 }
 
+static term survives_truncation(term_pool *pool, term whole, term extension)
+{
+    const term_node *x = term_at(pool, whole);
+    if (!op_in(x->op, ON(ADD) | ON(SUB) | ON(MUL)))
+        return TERM_NONE;
+    bool is_signed = term_at(pool, extension)->op == OP_SEXT;
+    term part =
+        is_signed ? term_at(pool, extension)->operands[0] : without_zero_head(pool, extension);
+    unsigned kept = term_width(pool, part), lost = x->width - kept;
+    if (lost == 0 || term_extract(pool, whole, 0, kept) != part)
+        return TERM_NONE;
+    if (!is_signed)
+        return term_eq(pool, term_extract(pool, whole, kept, lost), term_const(pool, lost, 0));
+    if (x->width > 64)
+        return TERM_NONE;
+    signed_interval range = signed_range(pool, whole, &x->facts);
+    int64_t limit = (int64_t)sign_bit(kept);
+    return range.least >= -limit && range.most < limit ? TERM_TRUE : TERM_NONE;
+}
+
+/* Overflow is checked by computing wider, and comparing with the result truncated and extended. */
+static term overflow_test(term_pool *pool, const shape *s)
+{
+    term result = survives_truncation(pool, s->a, s->b);
+    return result ? result : survives_truncation(pool, s->b, s->a);
+}
+
 const rule comparison_rules[] = {
     {"compare-with-itself", COMPARISONS, compare_with_itself},
     {"compare-bits", COMPARISONS, compare_bits},
@@ -217,6 +245,7 @@ const rule comparison_rules[] = {
     {"carry-test", ON(ULT), carry_test},
     {"zero-difference", ON(EQ), zero_difference},
     {"invert-operation", ON(EQ), invert_operation},
+    {"overflow-test", ON(EQ), overflow_test},
     {"equal-summands", ON(EQ), equal_summands},
     {"equal-images", ON(EQ), equal_images},
     {NULL, 0, NULL},

@@ -99,55 +99,6 @@ static term narrow_signed_division(term_pool *pool, const shape *s)
                             : TERM_NONE;
 }
 
-/* The greatest value of a term that is, but for zeros on top, at most 64 bits wide; else zero. */
-static uint64_t greatest_factor(const term_pool *pool, term t)
-{
-    t = without_zero_head(pool, t);
-    return term_width(pool, t) <= 64 ? term_range(pool, t).most : 0;
-}
-
-/* With d = ceil(2^k / m), x * m / 2^k exceeds x / d by x * (d * m - 2^k) / (d * 2^k). While that
- * stays under 1 / d, both round down to the same integer. Returns d, or zero. */
-static uint64_t divisor_for(uint64_t multiplier, unsigned k, uint64_t most)
-{
-    enum { BITS = 192 };
-    wide one = wide_from(1), m = wide_from(multiplier), x = wide_from(most);
-    wide power = wide_shift_left(&one, k), below = wide_apply(OP_SUB, BITS, BITS, &power, &one);
-    wide d = wide_apply(OP_UDIV, BITS, BITS, &below, &m);
-    d = wide_apply(OP_ADD, BITS, BITS, &d, &one);
-    wide excess = wide_multiply(&d, &m, BITS);
-    excess = wide_apply(OP_SUB, BITS, BITS, &excess, &power);
-    excess = wide_multiply(&excess, &x, BITS);
-    return wide_less(&excess, &power) && !wide_less(&x, &d) ? d.words[0] : 0;
-}
-
-term quotient_by_reciprocal(term_pool *pool, term shifted, unsigned count)
-{
-    const term_node *product = term_at(pool, without_zero_head(pool, shifted));
-    unsigned end = product->width;
-    if (product->op == OP_EXTRACT) {
-        count += (unsigned)product->value;
-        end += (unsigned)product->value;
-        product = operand_of(pool, product, 0);
-    }
-    if (!has_constant(pool, product, OP_MUL))
-        return TERM_NONE;
-    term x = product->operands[0];
-    uint64_t multiplier = term_value(pool, product->operands[1]), most = greatest_factor(pool, x);
-    wide m = wide_from(multiplier), greatest = wide_from(most);
-    greatest = wide_multiply(&greatest, &m, 128);
-    if (!is_value(pool, product->operands[1], multiplier) || wide_length(&greatest) > end ||
-        count >= wide_length(&greatest))
-        return TERM_NONE;
-    uint64_t divisor = divisor_for(multiplier, count, most);
-    if (divisor == 0)
-        return TERM_NONE;
-    term quotient = term_binary(pool, OP_UDIV, x, term_const(pool, product->width, divisor));
-    unsigned width = term_width(pool, shifted);
-    return width < product->width ? term_extract(pool, quotient, 0, width)
-                                  : term_zext(pool, quotient, width);
-}
-
 const rule product_rules[] = {
     {"multiply-by-zero", ON(MUL), multiply_by_zero},
     {"multiply-bits", ON(MUL), multiply_bits},

@@ -1,5 +1,6 @@
 /* Rules for ADD and SUB. A sum keeps the grouping that the program gave it, which is what running
  * totals share; only its constant moves outward, and what cancels goes. */
+#include "expr/reciprocal.h"
 #include "expr/rules.h"
 #include "expr/summands.h"
 
@@ -90,10 +91,26 @@ static term recover_remainder(term_pool *pool, const shape *s)
     if (!has_constant(pool, s->y, OP_MUL))
         return TERM_NONE;
     term quotient = s->y->operands[0], divisor = s->y->operands[1];
-    if (term_at(pool, without_zero_head(pool, quotient))->op != OP_UDIV ||
-        term_binary(pool, OP_UDIV, s->a, divisor) != quotient)
+    const term_node *division = term_at(pool, without_zero_head(pool, quotient));
+    if (division->op == OP_SEXT)
+        division = operand_of(pool, division, 0);
+    if (!op_in(division->op, ON(UDIV) | ON(SDIV)) ||
+        term_binary(pool, division->op, s->a, divisor) != quotient)
         return TERM_NONE;
-    return term_binary(pool, OP_UREM, s->a, divisor);
+    return term_binary(pool, division->op == OP_UDIV ? OP_UREM : OP_SREM, s->a, divisor);
+}
+
+/* A signed quotient is rounded toward zero by adding the sign bit, or subtracting its copies. */
+static term round_reciprocal(term_pool *pool, const shape *s)
+{
+    if (s->op == OP_SUB) {
+        bool copies = s->y->op == OP_SEXT && operand_of(pool, s->y, 0)->width == 1;
+        return copies ? signed_quotient_by_reciprocal(pool, s->a, s->y->operands[0]) : TERM_NONE;
+    }
+    term a = without_zero_head(pool, s->a), b = without_zero_head(pool, s->b);
+    if (term_width(pool, a) == 1)
+        return signed_quotient_by_reciprocal(pool, s->b, a);
+    return term_width(pool, b) == 1 ? signed_quotient_by_reciprocal(pool, s->a, b) : TERM_NONE;
 }
 
 static term negate_difference(term_pool *pool, const shape *s)
@@ -136,6 +153,7 @@ const rule sum_rules[] = {
     {"add-bits", SUMS, add_bits},
     {"subtract-constant", ON(SUB), subtract_constant},
     {"recover-remainder", ON(SUB), recover_remainder},
+    {"round-reciprocal", SUMS, round_reciprocal},
     {"cancel-summand", SUMS, cancel_summand},
     {"add-disjoint", ON(ADD), add_disjoint},
     {"subtract-disjoint", ON(SUB), subtract_disjoint},

@@ -37,6 +37,9 @@ static void assert_same(const term_pool *pool, const char *text, term got, term 
 #define SWAP_PAIRS(v) "(or (lshr (and " v " 0xff00ff00) 8) (shl (and " v " 0x00ff00ff) 8))"
 #define OVER_65521(v) "(lshr (extract (lshr (mul (zext " v " 64) 0x80078071:64) 32:64) 0 32) 15)"
 #define OVER_10(v) "(lshr (extract (mul (zext " v " 128) 0xcccccccccccccccd:128) 64 64) 3)"
+#define TIMES_TENTH(v) "(mul (sext " v " 64) 0x66666667:64)"
+#define SIGNED_OVER_10(v) "(sub (ashr (extract " TIMES_TENTH(v) " 32 32) 2) (ashr " v " 31))"
+#define FITS(extend, v) "(eq " v " (" extend " (extract " v " 0 H)))"
 
 static void idioms_meet_in_one_term(void **state)
 {
@@ -73,6 +76,16 @@ static void idioms_meet_in_one_term(void **state)
         {32, OVER_65521("(add (zext a) 1)"), "0"},
         {32, "(sub p (mul " OVER_65521("p") " 65521))", "(urem p 65521)"},
         {64, "(sub x (shl (add (shl " OVER_10("x") " 2) " OVER_10("x") ") 1))", "(urem x 10)"},
+        {32, "(sub x (mul " SIGNED_OVER_10("x") " 10))", "(srem x 10)"},
+        {32,
+         "(add (extract (ashr " TIMES_TENTH("p") " 34:64) 0 32) (zext (extract " TIMES_TENTH(
+             "p") " 63 1)))",
+         "(sdiv p 10)"},
+        {64, FITS("sext", "(mul (sext a) (sext b))"), "1:1"},
+        {64, FITS("sext", "(add (zext a) (zext b))"), "1:1"},
+        {64, FITS("sext", "(add (zext a) -48)"), "1:1"},
+        {128, FITS("zext", "(mul (zext a) (zext b))"), "1:1"},
+        {128, FITS("sext", "(add (zext a) (zext b))"), "1:1"},
         {64, OVER_10("(and p 7)"), "0"},
         {64, "(extract (urem (zext x 128) (zext y 128)) 0 64)", "(urem x y)"},
         {32, "(not (eq (ite c 1 0) 0))", "c"},

@@ -162,20 +162,31 @@ static void every_operation_folds_as_in_z3_at_every_width(void **state)
 static void only_exact_reciprocals_become_quotients(void **state)
 {
     (void)state;
+    enum { WIDTH = 17 };
     heap h = {0};
     term_pool pool;
     assert_true(term_pool_init(&pool, &h));
-    term x = term_zext(&pool, term_variable(&pool, 0, false), 17);
+    term byte = term_variable(&pool, 0, false),
+         sign = term_zext(&pool, term_extract(&pool, byte, 7, 1), WIDTH);
     model *m = NULL;
     for (uint64_t multiplier = 1; multiplier < 600; multiplier++) {
-        term product = term_mul(&pool, x, term_const(&pool, 17, multiplier)), shifted[17];
-        for (unsigned count = 0; count < COUNT_OF(shifted); count++)
-            shifted[count] = term_binary(&pool, OP_LSHR, product, term_const(&pool, 17, count));
+        term factor = term_const(&pool, WIDTH, multiplier), quotients[2][2 * WIDTH];
+        for (unsigned rewrite = 0; rewrite < 2; rewrite++) {
+            pool.rewrite = rewrite;
+            term product = term_mul(&pool, term_zext(&pool, byte, WIDTH), factor);
+            term signed_product = term_mul(&pool, term_sext(&pool, byte, WIDTH), factor);
+            for (unsigned bits = 0; bits < WIDTH; bits++) {
+                term count = term_const(&pool, WIDTH, bits);
+                quotients[rewrite][bits] = term_binary(&pool, OP_LSHR, product, count);
+                quotients[rewrite][WIDTH + bits] =
+                    term_add(&pool, term_binary(&pool, OP_ASHR, signed_product, count), sign);
+            }
+        }
         for (unsigned value = 0; value < 256; value++) {
             assert_true(model_set(&pool, &m, 0, value));
-            for (unsigned count = 0; count < COUNT_OF(shifted); count++)
-                assert_int_equal(term_evaluate(&pool, shifted[count], m),
-                                 (value * multiplier & low_mask(17)) >> count);
+            for (unsigned i = 0; i < 2 * WIDTH; i++)
+                assert_int_equal(term_evaluate(&pool, quotients[0][i], m),
+                                 term_evaluate(&pool, quotients[1][i], m));
         }
     }
     model_release(&pool, m);
