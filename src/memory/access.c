@@ -13,7 +13,6 @@ enum {
     MOST_READ_BYTES = 64,     /* a copy whose source has to be worked out byte by byte */
     MOST_SETTLED_BYTES = 256, /* an operation that gives each cell a condition */
     MOST_MOVED_BYTES = 4096,  /* a copy or fill of plain cells */
-    MOST_BRANCHING = 2,
     MOST_CHOICE_DEPTH = 8,
     MOST_SKIPPED_LAYERS = 16
 };
@@ -130,22 +129,22 @@ static void settle(memory *m, const memory_host *host, object_id object, interva
         contents_pop(host->pool->heap, &o->contents);
 }
 
-/* Copies by symbolic distances double the offsets that a read must try, one after the other, so
- * where they pile up they are settled too. */
+/* Whether each cell of a layer is one cheap choice, which asks for no byte on demand. */
+static bool worth_settling(const memory *m, const stored_object *o, const layer *l)
+{
+    if (l->opaque || l->at.base || l->branching || o->info.backing == BACKING_ON_DEMAND ||
+        l->span.most - l->span.least >= MOST_SETTLED_BYTES)
+        return false;
+    return l->kind != LAYER_COPY ||
+           memory_object(m, l->source_object)->backing != BACKING_ON_DEMAND;
+}
+
 static void apply(memory *m, const memory_host *host, object_id object, const layer *operation)
 {
     stored_object *o = object_own(m, host->pool->heap, object);
-    if (!o || !operation->size || !contents_push(host->pool->heap, &o->contents, operation))
-        return;
-    const layer *l = o->contents.below;
-    if (l->opaque || l->span.most - l->span.least >= MOST_SETTLED_BYTES)
-        return;
-    bool asks_for_bytes =
-        o->info.backing == BACKING_ON_DEMAND ||
-        (l->kind == LAYER_COPY && memory_object(m, l->source_object)->backing == BACKING_ON_DEMAND);
-    if ((!l->at.base && !l->from.base && !asks_for_bytes) ||
-        (l->kind == LAYER_COPY && l->branching > MOST_BRANCHING))
-        settle(m, host, object, l->span);
+    if (o && operation->size && contents_push(host->pool->heap, &o->contents, operation) &&
+        worth_settling(m, o, o->contents.below))
+        settle(m, host, object, operation->span);
 }
 
 static void write_site(memory *m, const memory_host *host, const site *s, tagged value)

@@ -1,7 +1,10 @@
 /* A read goes down through cells and layers, and collects an arm for each that may supply the
  * value, until one surely does. It works on the whole value until something may supply only part,
  * and from there on each byte. Chains of copies can be of any length, so the stack is explicit, and
- * can meet again, so what is read from each copy downwards is remembered. */
+ * can meet again, so what is read from each copy downwards is remembered.
+ *
+ * Each copy by a symbolic distance doubles the offsets that are tried below it. Where that would
+ * outnumber the bytes in a source, they are read once each into a table to select from. */
 #include "memory/read.h"
 
 #include "memory/demand.h"
@@ -10,12 +13,16 @@
 #include "support/hash.h"
 #include "support/map.h"
 
+enum { LEAST_TABLED_BRANCHING = 4, MOST_TABLE_BITS = 16 };
+
 typedef enum {
     STEP_CELLS,
     STEP_LAYER,
     STEP_BYTES,
+    STEP_TABLE,
     /* These go on with the result of a job that they waited for. */
     STEP_GOT_BYTE,
+    STEP_GOT_ENTRY,
     STEP_GOT_SOURCE,
     STEP_GOT_REST,
 } step;
@@ -32,6 +39,8 @@ typedef struct {
     term copied; /* the condition for the source that is awaited */
     unsigned gathered_bytes;
     tagged gathered;
+    size_t table;
+    uint64_t entry; /* the offset up to which the table has been filled */
 } job;
 
 typedef struct {
@@ -50,7 +59,10 @@ typedef struct {
     VECTOR(arm) arms;
     VECTOR(remembered) results;
     map result_index;
-    tagged result; /* of the job that ended last */
+    VECTOR(trie) tables;
+    map table_of_copy;  /* counts from 1 */
+    unsigned branching; /* the most of any copy met */
+    tagged result;      /* of the job that ended last */
     bool done;
 } reader;
 
@@ -251,6 +263,55 @@ static tagged filled(reader *r, const layer *l)
     return value;
 }
 
+static bool wants_table(const reader *r, const place *from)
+{
+    return from->base && r->branching >= LEAST_TABLED_BRANCHING &&
+           from->range.most - from->range.least <=
+               low_mask((unsigned)lesser(r->branching + 1, MOST_TABLE_BITS));
+}
+
+static void start_table(reader *r, const layer *copy)
+{
+    heap *h = r->pool->heap;
+    uint64_t *number = map_insert(h, &r->table_of_copy, (uintptr_t)copy);
+    if (number && !*number && vector_push(h, &r->tables, (trie){0}))
+        *number = r->tables.count;
+    if (!number || !*number) {
+        give_up(r);
+        return;
+    }
+    r->job.step = STEP_TABLE;
+    r->job.table = *number - 1;
+    r->job.entry = r->job.at.range.least;
+}
+
+static void read_table(reader *r)
+{
+    job *j = &r->job;
+    const trie *table = &r->tables.items[j->table];
+    uint64_t last = interval_touched(j->at.range, j->bytes).most;
+    while (j->entry <= last && cells_all_present(table, j->entry, 1))
+        j->entry++;
+    if (j->entry <= last) {
+        job *entry = wait_for(r, STEP_GOT_ENTRY);
+        entry->at = place_at(entry->entry);
+        entry->bytes = 1;
+        return;
+    }
+    arm found;
+    select_cells(r->pool, table, EVERY_OFFSET, &j->at, j->bytes, &found);
+    if (found.condition == TERM_FALSE)
+        found.value = (tagged){term_const(r->pool, 8 * j->bytes, 0), TERM_NONE};
+    finish(r, found.value);
+}
+
+static void take_entry(reader *r)
+{
+    r->job.step = STEP_TABLE;
+    if (!cells_store(r->pool, &r->tables.items[r->job.table], r->job.entry, r->result))
+        give_up(r);
+}
+
 static void read_source(reader *r, const layer *l, term condition)
 {
     job *j = &r->job;
@@ -272,6 +333,9 @@ static void read_source(reader *r, const layer *l, term condition)
     source->rest = l->source;
     source->at = from;
     source->certain = false;
+    r->branching = (unsigned)greater(r->branching, l->branching);
+    if (wants_table(r, &from))
+        start_table(r, l);
 }
 
 /* Leaves the rest of the read to a job that starts at the copy, or to that job's result. */
@@ -319,9 +383,23 @@ static void take_source(reader *r)
 static void take_rest(reader *r) { finish(r, r->result); }
 
 static void (*const steps[])(reader *r) = {
-    [STEP_CELLS] = read_cells,     [STEP_LAYER] = read_layer,       [STEP_BYTES] = read_next_byte,
-    [STEP_GOT_BYTE] = gather_byte, [STEP_GOT_SOURCE] = take_source, [STEP_GOT_REST] = take_rest,
+    [STEP_TABLE] = read_table,       [STEP_GOT_ENTRY] = take_entry, [STEP_CELLS] = read_cells,
+    [STEP_LAYER] = read_layer,       [STEP_BYTES] = read_next_byte, [STEP_GOT_BYTE] = gather_byte,
+    [STEP_GOT_SOURCE] = take_source, [STEP_GOT_REST] = take_rest,
 };
+
+static void reader_free(reader *r)
+{
+    heap *h = r->pool->heap;
+    vector_free(h, &r->waiting);
+    vector_free(h, &r->arms);
+    vector_free(h, &r->results);
+    map_free(h, &r->result_index);
+    while (r->tables.count)
+        trie_release(h, &vector_pop(&r->tables), &page_leaves);
+    vector_free(h, &r->tables);
+    map_free(h, &r->table_of_copy);
+}
 
 tagged object_read(memory *m, const memory_host *host, object_id id, place at, unsigned bytes,
                    bool certain)
@@ -343,10 +421,6 @@ tagged object_read(memory *m, const memory_host *host, object_id id, place at, u
     r.job.step = at.base ? STEP_CELLS : STEP_LAYER;
     while (!r.done)
         steps[r.job.step](&r);
-    heap *h = host->pool->heap;
-    vector_free(h, &r.waiting);
-    vector_free(h, &r.arms);
-    vector_free(h, &r.results);
-    map_free(h, &r.result_index);
+    reader_free(&r);
     return r.result;
 }
