@@ -1,5 +1,6 @@
 # Each folder adds to these, and depends only on the folders before it.
 library_sources = []
+library_objects = []
 library_dependencies = []
 library_arguments = ['-DSYMEXE_VERSION="@0@"'.format(meson.project_version())]
 
@@ -28,6 +29,7 @@ endif
 
 # Not installed: the tests reach the layers through it.
 internal_library = static_library('symexe-internal', library_sources,
+                                  objects: library_objects,
                                   c_args: library_arguments + cc.get_supported_arguments(
                                       '-fno-semantic-interposition'),
                                   cpp_args: library_arguments + cxx_arguments,

@@ -1,1 +1,35 @@
-library_sources += files('models.c')
+if import('fs').size('../machine/meson.build') == 0
+  subdir_done()
+endif
+library_sources += files(
+  'allocator.c',
+  'arithmetic.c',
+  'call.c',
+  'callbacks.c',
+  'characters.c',
+  'compare.c',
+  'copy.c',
+  'integers.c',
+  'jumps.c',
+  'models.c',
+  'process.c',
+  'scan.c',
+  'search.c',
+  'termination.c',
+  'tokens.c',
+)
+
+# For code that the engine executes: plain instructions and plain calls, whatever the project's flags.
+emulated_code_options = ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pgo=off',
+                         'b_ndebug=true', 'optimization=2']
+emulated_code_arguments = cc.get_supported_arguments(
+  '-fno-sanitize=all', '-fno-builtin', '-fno-tree-vectorize', '-fno-tree-slp-vectorize',
+  '-fno-stack-protector', '-U_FORTIFY_SOURCE', '-march=x86-64')
+
+replacement_library = static_library('symexe-replacements',
+                                     'replacements/once.c', 'replacements/sort.c',
+                                     c_args: emulated_code_arguments,
+                                     include_directories: include_directories('../..'),
+                                     override_options: emulated_code_options,
+                                     pic: true)
+library_objects += replacement_library.extract_all_objects(recursive: false)

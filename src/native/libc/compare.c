@@ -1,0 +1,123 @@
+/* Comparisons of blocks and strings. As in glibc, a narrow one gives the difference of the first
+ * bytes that differ, and a wide one gives -1 or 1. */
+#include <locale.h>
+
+#include "native/libc/characters.h"
+#include "native/libc/scan.h"
+#include "native/libc/tables.h"
+
+typedef struct {
+    unsigned unit;
+    bool terminated; /* it compares strings */
+    value limit;
+    const int32_t *folding; /* a table for map_character(), or NULL */
+} comparison;
+
+static value order(machine *m, unsigned unit, value a, value b)
+{
+    if (unit == WIDE)
+        return choose(m, value_binary(m->pool, OP_SLT, 32, a, b), constant(UINT32_MAX),
+                      constant(1));
+    return widened(m, value_binary(m->pool, OP_SUB, 32, value_zext(m->pool, a, 32),
+                                   value_zext(m->pool, b, 32)));
+}
+
+static value read_folded(scan *s, value start, const int32_t *folding)
+{
+    value unit = scan_read(s, start);
+    return folding ? map_character(s->machine, folding, unit) : unit;
+}
+
+static void compare(machine *m, comparison how)
+{
+    value first = machine_argument(m, 0), second = machine_argument(m, 1);
+    unsigned width = 8 * how.unit;
+    scan s = scan_start(m, how.unit);
+    for (; scan_goes_on_below(&s, how.limit, constant(0)); s.index++) {
+        value a = read_folded(&s, first, how.folding), b = read_folded(&s, second, how.folding);
+        value differ = negated(m, equal(m, width, a, b));
+        if (!is_false(differ))
+            scan_stop_if(&s, differ, order(m, how.unit, a, b));
+        /* They are equal here, so a constant on either side settles it. */
+        if (how.terminated)
+            scan_stop_if(&s, equals(m, width, is_constant(a) ? a : b, 0), constant(0));
+    }
+    if (how.terminated) {
+        scan_check_span(&s, first);
+        scan_check_span(&s, second);
+    }
+    machine_set_result(m, scan_result(&s));
+}
+
+/* Both blocks may be read whole, wherever they first differ. */
+static void compare_blocks(machine *m, unsigned unit)
+{
+    value count = machine_argument(m, 2), size = saturated_product(m, count, constant(unit));
+    machine_check_access(m, machine_argument(m, 0), size, USE_READ);
+    machine_check_access(m, machine_argument(m, 1), size, USE_READ);
+    compare(m, (comparison){unit, false, count, NULL});
+}
+
+static void compare_strings(machine *m, unsigned unit, value limit)
+{
+    compare(m, (comparison){unit, true, limit, NULL});
+}
+
+static void compare_folded(machine *m, value limit, const int32_t *folding)
+{
+    compare(m, (comparison){NARROW, true, limit, folding});
+}
+
+/* A locale that the path made itself is not in the host's memory, so its table is copied. */
+static const int32_t *folding_of(machine *m, value locale)
+{
+    value field = plus(m, locale, offsetof(struct __locale_struct, __ctype_tolower));
+    value table = machine_load(m, field, sizeof(void *));
+    if (is_true(equal(m, 64, table, host_address(lower_case_table()))))
+        return lower_case_table();
+    int32_t *copy = machine_scratch(m, 256 * sizeof *copy);
+    for (size_t i = 0; i < 256; i++) {
+        value entry = machine_load(m, plus(m, table, i * sizeof *copy), sizeof *copy);
+        copy[i] = (int32_t)machine_pin(m, entry, "a symbolic locale was pinned");
+    }
+    return copy;
+}
+
+static void model_memcmp(machine *m) { compare_blocks(m, NARROW); }
+static void model_wmemcmp(machine *m) { compare_blocks(m, WIDE); }
+static void model_strcmp(machine *m) { compare_strings(m, NARROW, NO_LIMIT); }
+static void model_wcscmp(machine *m) { compare_strings(m, WIDE, NO_LIMIT); }
+static void model_strncmp(machine *m) { compare_strings(m, NARROW, machine_argument(m, 2)); }
+static void model_wcsncmp(machine *m) { compare_strings(m, WIDE, machine_argument(m, 2)); }
+static void model_strcasecmp(machine *m) { compare_folded(m, NO_LIMIT, lower_case_table()); }
+
+static void model_strncasecmp(machine *m)
+{
+    compare_folded(m, machine_argument(m, 2), lower_case_table());
+}
+
+static void model_strcasecmp_l(machine *m)
+{
+    compare_folded(m, NO_LIMIT, folding_of(m, machine_argument(m, 2)));
+}
+
+static void model_strncasecmp_l(machine *m)
+{
+    compare_folded(m, machine_argument(m, 2), folding_of(m, machine_argument(m, 3)));
+}
+
+const model_entry compare_models[] = {
+    MODEL("memcmp", model_memcmp),
+    MODEL("bcmp", model_memcmp),
+    MODEL("__memcmpeq", model_memcmp),
+    MODEL("wmemcmp", model_wmemcmp),
+    MODEL("strcmp", model_strcmp),
+    MODEL("wcscmp", model_wcscmp),
+    MODEL("strncmp", model_strncmp),
+    MODEL("wcsncmp", model_wcsncmp),
+    MODEL("strcasecmp", model_strcasecmp),
+    MODEL("strncasecmp", model_strncasecmp),
+    MODEL("strcasecmp_l", model_strcasecmp_l),
+    MODEL("strncasecmp_l", model_strncasecmp_l),
+    END_OF_MODELS,
+};

@@ -1,0 +1,19 @@
+/* The table of each family of models. */
+#ifndef NATIVE_LIBC_TABLES_H
+#define NATIVE_LIBC_TABLES_H
+
+#include "native/machine/machine.h"
+
+extern const model_entry allocator_models[];
+extern const model_entry callback_models[];
+extern const model_entry character_models[];
+extern const model_entry compare_models[];
+extern const model_entry copy_models[];
+extern const model_entry integer_models[];
+extern const model_entry jump_models[];
+extern const model_entry process_models[];
+extern const model_entry search_models[];
+extern const model_entry termination_models[];
+extern const model_entry token_models[];
+
+#endif
