@@ -1,8 +1,6 @@
 /* The operations on values that build terms, and the rules by which tags follow pointers. */
 #include "native/value.h"
 
-#include "memory/tagged.h"
-
 /* No alignment, and no step back inside an object, is as large as this. */
 #define ADDRESS_SIZED (UINT64_C(1) << 32)
 

@@ -4,7 +4,7 @@
 #define NATIVE_VALUE_H
 
 #include "expr/operation.h"
-#include "memory/pointer.h"
+#include "memory/tagged.h"
 
 typedef struct {
     uint64_t bits; /* of a constant; zero above its width */
