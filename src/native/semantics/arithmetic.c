@@ -177,7 +177,7 @@ static void compare_and_exchange_pair(machine *m, const instruction *self)
     flag_set(m, FLAG_ZERO, equal);
 }
 
-const instruction_rule arithmetic_rules[] = {
+const instruction_rule arithmetic_instructions[] = {
     RULE(ADD, add),
     RULE(SUB, subtract),
     RULE(CMP, compare),

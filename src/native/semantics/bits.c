@@ -170,7 +170,7 @@ static void checksum(machine *m, const instruction *self)
     write_register(m, self->operands[0].number, 32, sum);
 }
 
-const instruction_rule bit_rules[] = {
+const instruction_rule bit_instructions[] = {
     RULE(BT, test_bit, OP_NONE),
     RULE(BTS, test_bit, OP_OR),
     RULE(BTR, test_bit, OP_AND),

@@ -48,7 +48,7 @@ static void loop(machine *m, const instruction *self)
 
 #define JUMP_RULE(name) RULE(J##name, jump_if, IF_##name, .traits = RULE_ENDS_BLOCK),
 
-const instruction_rule control_rules[] = {
+const instruction_rule control_instructions[] = {
     RULE(JMP, jump, .traits = RULE_ENDS_BLOCK),
     RULE(CALL, call, .traits = RULE_ENDS_BLOCK),
     RULE(RET, return_to_caller, .traits = RULE_ENDS_BLOCK),

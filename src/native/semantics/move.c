@@ -97,7 +97,7 @@ static void spread_sign(machine *m, const instruction *self)
 #define CONDITIONAL_RULES(name)                                                                    \
     RULE(CMOV##name, move_if, IF_##name), RULE(SET##name, set_if, IF_##name),
 
-const instruction_rule move_rules[] = {
+const instruction_rule move_instructions[] = {
     RULE(MOV, move),
     RULE(MOVNTI, move),
     RULE(MOVZX, move_extended, AS_UNSIGNED),

@@ -134,7 +134,7 @@ static void divide(machine *m, const instruction *self)
     write_place(m, high_accumulator(width), result.remainder);
 }
 
-const instruction_rule multiply_rules[] = {
+const instruction_rule multiply_instructions[] = {
     RULE(IMUL, multiply, AS_SIGNED),    RULE(MUL, multiply, AS_UNSIGNED),
     RULE(MULX, multiply_without_flags), RULE(IDIV, divide, AS_SIGNED),
     RULE(DIV, divide, AS_UNSIGNED),     END_OF_RULES,

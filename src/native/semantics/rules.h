@@ -26,9 +26,11 @@ typedef struct {
         .execute = NULL                                                                            \
     }
 
-extern const instruction_rule move_rules[], arithmetic_rules[], multiply_rules[], shift_rules[],
-    bit_rules[], control_rules[], string_rules[], system_rules[], vector_move_rules[],
-    vector_shuffle_rules[], vector_arithmetic_rules[], vector_host_rules[], x87_rules[];
+extern const instruction_rule move_instructions[], arithmetic_instructions[],
+    multiply_instructions[], shift_instructions[], bit_instructions[], control_instructions[],
+    string_instructions[], system_instructions[], vector_move_instructions[],
+    vector_shuffle_instructions[], vector_arithmetic_instructions[], vector_host_instructions[],
+    x87_instructions[];
 
 extern const instruction_rule *const rule_tables[]; /* ends with NULL */
 

@@ -140,7 +140,7 @@ static void rotate_without_flags(machine *m, const instruction *self)
                   rotated(m->pool, self->variant, self->width, x, read_count(m, self, 2)));
 }
 
-const instruction_rule shift_rules[] = {
+const instruction_rule shift_instructions[] = {
     RULE(SHL, shift_left),
     RULE(SHR, shift_right),
     RULE(SAR, shift_signed),

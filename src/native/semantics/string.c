@@ -127,7 +127,7 @@ static void compare(machine *m, const instruction *self)
         RULE(name##D, handler, sides, 32, RULE_FIXED_REGISTERS),                                   \
         RULE(name##Q, handler, sides, 64, RULE_FIXED_REGISTERS)
 
-const instruction_rule string_rules[] = {
+const instruction_rule string_instructions[] = {
     AT_EACH_WIDTH(MOVS, transfer, AT_BOTH),   AT_EACH_WIDTH(STOS, transfer, AT_TARGET),
     AT_EACH_WIDTH(LODS, transfer, AT_SOURCE), AT_EACH_WIDTH(CMPS, compare, AT_BOTH),
     AT_EACH_WIDTH(SCAS, compare, AT_TARGET),  END_OF_RULES,

@@ -101,8 +101,9 @@ static void identify(machine *m, const instruction *self)
     static const struct {
         uint32_t leaf, answers[4]; /* in the order of register_number */
     } leaves[] = {
-        {0, {[RAX] = 1, [RBX] = 0x756e6547, [RDX] = 0x49656e69, [RCX] = 0x6c65746e}}, /* GenuineIntel
-                                                                                       */
+        {0,
+         {[RAX] = 1, [RBX] = 0x756e6547, [RDX] = 0x49656e69, [RCX] = 0x6c65746e}}, /* GenuineIntel
+                                                                                    */
         {1, {[RAX] = 0xf41, [RDX] = 0x07808111}}, /* x87, rdtsc, cmpxchg8b, cmov, MMX to SSE2 */
         {0x80000000, {[RAX] = 0x80000001}},
         {0x80000001, {[RDX] = 0x20100800}}, /* syscall, no-execute pages, long mode */
@@ -150,7 +151,7 @@ static void read_random(machine *m, const instruction *self)
     flag_set(m, FLAG_CARRY, constant(1));
 }
 
-const instruction_rule system_rules[] = {
+const instruction_rule system_instructions[] = {
     RULE(NOP, do_nothing), /* also endbr64, as the decoder is set up */
     RULE(PAUSE, do_nothing),
     RULE(LFENCE, do_nothing),

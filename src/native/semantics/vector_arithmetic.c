@@ -240,7 +240,7 @@ static void test_vectors(machine *m, const instruction *self)
 #define ON_B_W_D_Q(name, handler, operation)                                                       \
     ON_B_W_D(name, handler, operation), RULE(name##Q, handler, operation, 64)
 
-const instruction_rule vector_arithmetic_rules[] = {
+const instruction_rule vector_arithmetic_instructions[] = {
     BITWISE(XOR, cancelling, OP_XOR),
     BITWISE(AND, lanewise, OP_AND),
     BITWISE(OR, lanewise, OP_OR),

@@ -209,7 +209,7 @@ static void store_mxcsr(machine *m, const instruction *self)
 
 #define HOST_RULE(name, form, count, feature, handler) RULE(name, handler, HOST_##name),
 
-const instruction_rule vector_host_rules[] = {
+const instruction_rule vector_host_instructions[] = {
     RULE(LDMXCSR, load_mxcsr),
     RULE(STMXCSR, store_mxcsr),
     EACH_HOST_INSTRUCTION(HOST_RULE) END_OF_RULES,

@@ -105,7 +105,7 @@ static void store_masked(machine *m, const instruction *self)
                           lane_get(m->pool, &x, 8, i));
 }
 
-const instruction_rule vector_move_rules[] = {
+const instruction_rule vector_move_instructions[] = {
     RULE(MOVAPS, move_whole, ALIGNED),
     RULE(MOVAPD, move_whole, ALIGNED),
     RULE(MOVDQA, move_whole, ALIGNED),

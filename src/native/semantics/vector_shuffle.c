@@ -129,7 +129,7 @@ static void extend_signs(machine *m, const instruction *self) { extend_lanes(m, 
 #define EXTENDING(suffix, from, to)                                                                \
     RULE(PMOVZX##suffix, extend_zeros, from, to), RULE(PMOVSX##suffix, extend_signs, from, to)
 
-const instruction_rule vector_shuffle_rules[] = {
+const instruction_rule vector_shuffle_instructions[] = {
     INTERLEAVING(PUNPCKLBW, PUNPCKHBW, 8),
     INTERLEAVING(PUNPCKLWD, PUNPCKHWD, 16),
     INTERLEAVING(PUNPCKLDQ, PUNPCKHDQ, 32),

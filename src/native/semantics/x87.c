@@ -273,7 +273,7 @@ static void store_status(machine *m, const instruction *self)
 #define ARITHMETIC(name)                                                                           \
     RULE(F##name, compute, 1), RULE(F##name##P, compute, 1), RULE(FI##name, compute, 1)
 
-const instruction_rule x87_rules[] = {
+const instruction_rule x87_instructions[] = {
     RULE(FLD, load, 0),
     RULE(FST, store, 1),
     RULE(FSTP, store, 1),
