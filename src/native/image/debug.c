@@ -1,6 +1,7 @@
 #include "native/image/debug.h"
 
 #include <dwarf.h>
+#include <errno.h>
 #include <setjmp.h>
 
 #include "native/image/scopes.h"
@@ -88,6 +89,8 @@ static bool list_units(image *im, module *m, debug_index *index)
 /* Its state is not to be trusted, but strings that were handed out point into it. */
 static void abandon_index(module *m)
 {
+    if (!m->debug)
+        return;
     m->debug->next_abandoned = m->abandoned_debug;
     m->abandoned_debug = m->debug;
     m->debug = NULL;
@@ -101,6 +104,18 @@ static bool open_index(image *im, module *m)
     return m->debug != NULL;
 }
 
+/* Elsewhere libdw reports a failed allocation as it does a missing entry. errno alone does not
+ * tell, because malloc() may also set it on the way to a success. */
+static bool memory_ran_out(heap *h)
+{
+    enum { AMPLE_BYTES = 16 << 20 };
+    if (errno != ENOMEM)
+        return false;
+    void *probe = heap_alloc(h, AMPLE_BYTES);
+    heap_free(h, probe);
+    return !probe;
+}
+
 static const void *find_guarded(image *im, module *m, uint64_t address, debug_finder *find)
 {
     jmp_buf here;
@@ -111,9 +126,13 @@ static const void *find_guarded(image *im, module *m, uint64_t address, debug_fi
         abandon_index(m);
         return NULL;
     }
+    errno = 0;
     const void *answer = m->debug || open_index(im, m) ? find(im, m, address) : NULL;
     escape = NULL;
-    return answer;
+    if (!memory_ran_out(im->heap))
+        return answer;
+    abandon_index(m);
+    return NULL;
 }
 
 const void *debug_answer(image *im, module *m, question_kind kind, uint64_t address,
@@ -122,7 +141,9 @@ const void *debug_answer(image *im, module *m, question_kind kind, uint64_t addr
     const uint64_t *known = m->debug ? map_find(&m->debug->answers[kind], address) : NULL;
     if (known)
         return (const void *)*known;
+    int host_errno = errno;
     const void *answer = find_guarded(im, m, address, find);
+    errno = host_errno;
     if (answer)
         map_set(im->heap, &m->debug->answers[kind], address, (uintptr_t)answer);
     return answer;
@@ -159,8 +180,7 @@ static void free_index(heap *h, debug_index *index)
 
 void debug_free(heap *h, module *m)
 {
-    if (m->debug)
-        abandon_index(m);
+    abandon_index(m);
     while (m->abandoned_debug) {
         debug_index *index = m->abandoned_debug;
         m->abandoned_debug = index->next_abandoned;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "native/image/red_zone.h"
 #include "support/hash.h"
 
 typedef struct {
@@ -60,6 +61,9 @@ static bool classify(const module *m, const symbol_table *table, const Elf64_Sym
                   .kind = type == STT_TLS ? SYMBOL_THREAD_LOCAL : SYMBOL_VARIABLE,
                   .local = ELF64_ST_BIND(raw->st_info) == STB_LOCAL,
                   .resolver = type == STT_GNU_IFUNC};
+    uint64_t end = s->start + s->size;
+    if (type == STT_OBJECT && m->start <= s->start && s->start < end && end <= m->end)
+        s->size = end_before_red_zone(s->start, end) - s->start;
     if (type == STT_OBJECT || type == STT_TLS)
         return s->size != 0;
     if (type == STT_NOTYPE && widen_to_section(table, raw, s))

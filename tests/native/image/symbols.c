@@ -185,6 +185,8 @@ static void variables_have_their_extents(void **state)
     assert_true(is_variable("test_heap", &test_heap, sizeof test_heap));
     assert_true(is_variable("environ", &environ, sizeof environ));
     assert_true(is_variable("stdout", &stdout, sizeof(void *)));
+    static char odd_size[13];
+    assert_true(is_variable("odd_size", odd_size, sizeof odd_size));
     assert_true(is_variable("errno", &errno, sizeof errno));
     assert_false(image_has_all_symbols(im, defined_in("libc.so.6", "puts")));
 }
