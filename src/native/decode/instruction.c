@@ -89,7 +89,9 @@ static bool convert_memory(instruction *out, const ZydisDecodedInstruction *deco
     /* pop finds its target after it has moved the stack pointer. */
     if (decoded->mnemonic == ZYDIS_MNEMONIC_POP && to->base == RSP)
         to->displacement += decoded->operand_width / 8;
-    return only_computed || from->segment != ZYDIS_REGISTER_GS;
+    /* Zydis 4.0 sees r13d in a 32-bit address that has only an index and a displacement. */
+    bool misread = from->base == ZYDIS_REGISTER_R13D && decoded->raw.modrm.mod == 0;
+    return !misread && (only_computed || from->segment != ZYDIS_REGISTER_GS);
 }
 
 static bool convert_operand(instruction *out, unsigned index,
