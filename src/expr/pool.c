@@ -38,7 +38,7 @@ static bool grow(term_pool *pool)
 {
     term_store *store = pool->store;
     size_t capacity = store->capacity ? 2 * (size_t)store->capacity : FIRST_CAPACITY;
-    if (capacity > (size_t)1 << TERM_ID_BITS || capacity > SIZE_MAX / sizeof(term_node)) {
+    if (capacity > (size_t)1 << TERM_ID_BITS) {
         pool->heap->exhausted = true;
         return false;
     }

@@ -177,3 +177,9 @@ term split_on_condition(term_pool *pool, const shape *s)
         condition = term_extract(pool, node->operands[0], (unsigned)node->value, 1);
     return term_ite(pool, condition, results[1], results[0]);
 }
+
+term arithmetic_as_logic(term_pool *pool, const shape *s)
+{
+    term_op op = s->op == OP_MUL ? OP_AND : OP_XOR;
+    return s->width == 1 ? term_binary(pool, op, s->a, s->b) : TERM_NONE;
+}

@@ -1,9 +1,10 @@
 /* The rewrite rules, and the views of terms that they share. The tests prove each rule by name.
  *
  * A rule returns an equivalent term, or TERM_NONE if it does not apply. It never sees operands that
- * are all constant, nor a result that its facts fix, and a commutative operation has its constant
- * second. It may decide by structure only, never by the order of ids. Pointers to nodes stay valid
- * while it runs. */
+ * are all constant, and a commutative operation has its constant
+ * second. It may decide by structure only, never by the order of ids, and may not count on an
+ * operand, or a term that it builds, being simplified. Pointers to nodes stay valid while it runs.
+ */
 #ifndef EXPR_RULES_H
 #define EXPR_RULES_H
 
@@ -80,5 +81,8 @@ term split_on_condition(term_pool *pool, const shape *s);
 
 /* Another: an AND, OR, XOR or ADD in which each bit comes from one operand. */
 term select_bits(term_pool *pool, const shape *s);
+
+/* And a third: an ADD, SUB or MUL of one bit. */
+term arithmetic_as_logic(term_pool *pool, const shape *s);
 
 #endif

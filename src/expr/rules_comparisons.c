@@ -76,7 +76,10 @@ static term drop_heads(term_pool *pool, const shape *s)
     unsigned rest = s->x->width - head;
     if (head == 0 || rest == 0)
         return TERM_NONE;
-    if (compare_part(pool, OP_EQ, s->a, s->b, rest, head) == TERM_FALSE)
+    term same_head = compare_part(pool, OP_EQ, s->a, s->b, rest, head);
+    if (!term_is_const(pool, same_head))
+        return TERM_NONE;
+    if (same_head == TERM_FALSE)
         return compare_part(pool, s->op, s->a, s->b, rest, head);
     return compare_part(pool, s->op == OP_EQ ? OP_EQ : OP_ULT, s->a, s->b, 0, rest);
 }
@@ -106,6 +109,8 @@ static term drop_tails(term_pool *pool, const shape *s)
     if (tail == 0 || rest == 0)
         return TERM_NONE;
     term on_tie = compare_part(pool, s->op == OP_EQ ? OP_EQ : OP_ULT, s->a, s->b, 0, tail);
+    if (!term_is_const(pool, on_tie))
+        return TERM_NONE;
     if (s->op == OP_EQ)
         return term_and(pool, on_tie, compare_part(pool, OP_EQ, s->a, s->b, tail, rest));
     if (on_tie == TERM_TRUE)
@@ -122,14 +127,15 @@ static term order_at_edge(term_pool *pool, const shape *s)
     return is_all_ones(pool, s->b) ? term_ne(pool, s->a, s->b) : TERM_NONE;
 }
 
-/* The facts left the comparison open, so the bound is within the sum's range, and moves with it. */
+/* A bound within the range of a sum moves with it, if no end of the range wraps past the other. */
 static term move_offset(term_pool *pool, const shape *s)
 {
     if (s->y->op != OP_CONST || s->x->width > 64 || !has_constant(pool, s->x, OP_ADD))
         return TERM_NONE;
     interval range = term_range(pool, s->x->operands[0]);
     uint64_t offset = term_value(pool, s->x->operands[1]), mask = low_mask(s->x->width);
-    if (((range.least + offset) & mask) > ((range.most + offset) & mask))
+    if (s->y->value < ((range.least + offset) & mask) ||
+        s->y->value > ((range.most + offset) & mask))
         return TERM_NONE;
     return term_ult(pool, s->x->operands[0], term_sub(pool, s->b, s->x->operands[1]));
 }

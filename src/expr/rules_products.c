@@ -9,11 +9,6 @@ static term multiply_by_zero(term_pool *pool, const shape *s)
     return is_value(pool, s->b, 0) ? s->b : TERM_NONE;
 }
 
-static term multiply_bits(term_pool *pool, const shape *s)
-{
-    return s->width == 1 ? term_and(pool, s->a, s->b) : TERM_NONE;
-}
-
 static term by_minus_one(term_pool *pool, const shape *s)
 {
     if (!is_all_ones(pool, s->b))
@@ -101,7 +96,7 @@ static term narrow_signed_division(term_pool *pool, const shape *s)
 
 const rule product_rules[] = {
     {"multiply-by-zero", ON(MUL), multiply_by_zero},
-    {"multiply-bits", ON(MUL), multiply_bits},
+    {"multiply-bits", ON(MUL), arithmetic_as_logic},
     {"merge-factors", ON(MUL), merge_factors},
     {"by-minus-one", ON(MUL) | SIGNED_DIVISIONS, by_minus_one},
     {"signed-by-one", SIGNED_DIVISIONS, signed_by_one},

@@ -11,11 +11,6 @@ static term add_zero(term_pool *pool, const shape *s)
     return is_value(pool, s->b, 0) ? s->a : TERM_NONE;
 }
 
-static term add_bits(term_pool *pool, const shape *s)
-{
-    return s->width == 1 ? term_xor(pool, s->a, s->b) : TERM_NONE;
-}
-
 static term subtract_constant(term_pool *pool, const shape *s)
 {
     return s->y->op == OP_CONST ? term_add(pool, s->a, term_neg(pool, s->b)) : TERM_NONE;
@@ -150,7 +145,7 @@ static term gather_constants(term_pool *pool, const shape *s)
 
 const rule sum_rules[] = {
     {"add-zero", SUMS, add_zero},
-    {"add-bits", SUMS, add_bits},
+    {"add-bits", SUMS, arithmetic_as_logic},
     {"subtract-constant", ON(SUB), subtract_constant},
     {"recover-remainder", ON(SUB), recover_remainder},
     {"round-reciprocal", SUMS, round_reciprocal},

@@ -1,11 +1,12 @@
 #include "expr/random_terms.h"
 
+#include "expr/store.h"
 #include "support/hash.h"
 #include "support/vector.h"
 
 static unsigned below(random_terms *r, unsigned limit)
 {
-    return (unsigned)(random_next(&r->random) % limit);
+    return (unsigned)((random_next(&r->random) >> 32) * limit >> 32);
 }
 
 uint64_t random_edgy_word(uint64_t *random, unsigned width)
@@ -39,7 +40,15 @@ static twin apply(random_terms *r, term_op op, unsigned width, unsigned lowest_b
     r->pool->rewrite = false;
     term plain = term_rebuild(r->pool, &node, (term[]){a.plain, b.plain, c.plain});
     r->pool->rewrite = true;
+    if (r->hampered) {
+        r->pool->rewrite = below(r, 6) > 0;
+        r->pool->store->depth = 1;
+        r->pool->store->fuel = below(r, 6);
+    }
     term rewritten = term_rebuild(r->pool, &node, (term[]){a.rewritten, b.rewritten, c.rewritten});
+    r->pool->rewrite = true;
+    r->pool->store->depth = 0;
+    store_release_outgrown(r->pool);
     return (twin){plain, rewritten, width};
 }
 

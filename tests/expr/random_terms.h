@@ -16,6 +16,7 @@ typedef struct {
     term_pool *pool;
     uint64_t random;
     unsigned variables, widest;
+    bool hampered; /* rules run out of fuel midway, and meet operands that were not rewritten */
     unsigned count;
     twin terms[RANDOM_TERM_COUNT];
 } random_terms;

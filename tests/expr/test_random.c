@@ -51,6 +51,7 @@ static void compare_by_evaluation(unsigned variables, unsigned widest, unsigned 
                           .random = hash_join(widest, seed),
                           .variables = variables,
                           .widest = widest};
+        r.hampered = seed % 2;
         random_terms_build(&r);
         for (unsigned round = 0; round < (variables == 1 ? 256 : 32); round++) {
             for (unsigned v = 0; v < variables; v++)
@@ -79,7 +80,7 @@ static void values_and_facts_hold_for_sampled_inputs(void **state)
     (void)state;
     static const unsigned widths[] = {2, 4, 8, 16, 32, 64, 128, 512};
     for (size_t i = 0; i < COUNT_OF(widths); i++)
-        compare_by_evaluation(3, widths[i], seeds(widths[i] > 64 ? 100 : 1000));
+        compare_by_evaluation(3, widths[i], seeds(widths[i] > 64 ? 300 : 1000));
 }
 
 static void z3_proves_the_rewriting(void **state)
@@ -217,7 +218,7 @@ static void results_do_not_depend_on_history(void **state)
                 assert_memory_equal(&a->facts, &b->facts, sizeof a->facts);
             }
             if (round == 1) {
-                term_mark(&used, again.terms[seed % again.count].rewritten);
+                term_mark(&used, again.terms[seed % RANDOM_TERM_COUNT].rewritten);
                 term_sweep(&used);
             }
         }
