@@ -178,18 +178,12 @@ void memory_write(memory *m, const memory_host *host, const targets *to, tagged 
             write_site(m, host, &s, value);
 }
 
-static page *own_page(memory *m, heap *h, object_id object, uint64_t offset)
-{
-    stored_object *o = object_own(m, h, object);
-    return o ? cells_own_page(h, &o->contents.cells, offset) : NULL;
-}
-
 void memory_write_bytes(memory *m, const memory_host *host, object_id object, uint64_t offset,
                         const uint8_t *bytes, size_t size)
 {
     for (unsigned count; size; size -= count, offset += count, bytes += count) {
         count = page_portion(offset, size);
-        page *p = own_page(m, host->pool->heap, object, offset);
+        page *p = object_own_page(m, host->pool->heap, object, offset);
         if (!p)
             return;
         memcpy(p->bytes + offset % PAGE_BYTES, bytes, count);
@@ -214,7 +208,7 @@ static void fill_site(memory *m, const memory_host *host, const site *s, tagged 
         uint64_t offset = s->at.shift;
         for (unsigned count; n.most; n.most -= count, offset += count) {
             count = page_portion(offset, n.most);
-            page *p = own_page(m, pool->heap, s->object, offset);
+            page *p = object_own_page(m, pool->heap, s->object, offset);
             if (!p || !page_fill(pool, p, offset % PAGE_BYTES, count, byte))
                 return;
         }
@@ -253,7 +247,7 @@ static bool move_piece(memory *m, const memory_host *host, const site *to, const
     heap *h = host->pool->heap;
     for (unsigned done = 0, count; done < size; done += count, offset += count) {
         count = page_portion(offset, size - done);
-        page *p = own_page(m, h, to->object, offset);
+        page *p = object_own_page(m, h, to->object, offset);
         if (!p || !page_copy(h, p, offset % PAGE_BYTES, &piece.page, done, count))
             return false;
     }

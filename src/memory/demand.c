@@ -8,7 +8,7 @@ struct symbolic_read {
     shared shared;
     symbolic_read *earlier;
     place at; /* its range holds for every input, since the fresh byte may win for any */
-    term fresh;
+    term offset, fresh;
     term value; /* what was read, which is right while the offset is in `answered` */
     interval answered;
 };
@@ -48,6 +48,7 @@ static void mark_demands(const void *leaf, term_pool *pool, uint32_t round)
     trie_mark(&d->cells, &page_leaves, pool, round);
     for (symbolic_read *r = d->latest; r && shared_visit(&r->shared, round); r = r->earlier) {
         term_mark(pool, r->at.base);
+        term_mark(pool, r->offset);
         term_mark(pool, r->fresh);
         term_mark(pool, r->value);
     }
@@ -55,10 +56,11 @@ static void mark_demands(const void *leaf, term_pool *pool, uint32_t round)
 
 const leaf_kind demand_leaves = {copy_demands, destroy_demands, mark_demands};
 
-static const symbolic_read *find_read(const demands *d, const place *at)
+/* Goes by the term, since different places may add up to the same one. */
+static const symbolic_read *find_read(const demands *d, term offset)
 {
-    const symbolic_read *r = at->base ? d->latest : NULL;
-    while (r && (r->at.base != at->base || r->at.shift != at->shift))
+    const symbolic_read *r = d->latest;
+    while (r && r->offset != offset)
         r = r->earlier;
     return r;
 }
@@ -98,7 +100,10 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
     const demands *d = trie_find(&object_find(m, id)->demands, generation);
     if (!d)
         d = &none;
-    const symbolic_read *same = find_read(d, at);
+    term offset = place_term(pool, at);
+    if (!offset)
+        return TERM_NONE;
+    const symbolic_read *same = at->base ? find_read(d, offset) : NULL;
     if (same && interval_holds(same->answered, at->range))
         return same->value;
     arm known;
@@ -106,16 +111,13 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
     if (known.condition == TERM_TRUE)
         return known.value.value;
 
-    term offset = place_term(pool, at);
-    if (!offset)
-        return TERM_NONE;
     term fresh = same ? same->fresh : host->fresh_byte(host->user, id, offset);
     term value = after_reads(pool, same ? same->earlier : d->latest, at, fresh);
     if (known.condition != TERM_FALSE)
         value = term_ite(pool, known.condition, known.value.value, value);
     if (same || !value)
         return value;
-    symbolic_read read = {SHARED_NEW, NULL, *at, fresh, value, at->range};
+    symbolic_read read = {SHARED_NEW, NULL, *at, offset, fresh, value, at->range};
     if (!certain)
         read.at.range = place_reach(pool, at);
     return record(m, pool, id, generation, read) ? value : TERM_NONE;

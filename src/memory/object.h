@@ -30,6 +30,12 @@ static inline const stored_object *object_find(const memory *m, object_id id)
 /* The object, copied if it was shared; NULL when memory runs out. */
 stored_object *object_own(memory *m, heap *h, object_id id);
 
+static inline page *object_own_page(memory *m, heap *h, object_id id, uint64_t offset)
+{
+    stored_object *o = object_own(m, h, id);
+    return o ? cells_own_page(h, &o->contents.cells, offset) : NULL;
+}
+
 /* The addresses that name the object if no tag says otherwise and no newer object claims them. */
 interval object_addresses(const object_info *info);
 

@@ -4,12 +4,6 @@
 
 #include "memory/gather.h"
 
-static page *own_page(memory *m, heap *h, object_id object, uint64_t offset)
-{
-    stored_object *o = object_own(m, h, object);
-    return o ? cells_own_page(h, &o->contents.cells, offset) : NULL;
-}
-
 const page *memory_page(memory *m, const memory_host *host, object_id object, uint64_t offset)
 {
     const page *old = cells_page(&object_find(m, object)->contents.cells, offset);
@@ -21,7 +15,7 @@ const page *memory_page(memory *m, const memory_host *host, object_id object, ui
     if (old && !memcmp(old->states, known.page.states, PAGE_BYTES))
         return old;
     heap *h = host->pool->heap;
-    page *p = own_page(m, h, object, offset);
+    page *p = object_own_page(m, h, object, offset);
     return p && page_copy(h, p, 0, &known.page, 0, PAGE_BYTES) ? p : NULL;
 }
 
@@ -29,5 +23,5 @@ page *memory_own_page(memory *m, const memory_host *host, object_id object, uint
 {
     if (!memory_page(m, host, object, offset))
         return NULL;
-    return own_page(m, host->pool->heap, object, offset);
+    return object_own_page(m, host->pool->heap, object, offset);
 }

@@ -81,7 +81,7 @@ static void counting_gives_short_chains(void **state)
         term offset = scaled(w, term_and(&w->pool, symbol(w, i, 1), word(w, 63)), 4);
         count = term_add(&w->pool, load(w, counts, offset, 4).value, term_const(&w->pool, 32, 1));
         store_value(w, counts, offset, count);
-        assign(w, i, 1, i % 3 * 32);
+        assign(w, i, 1, (uint64_t)(i % 3) * 32);
     }
     assert_in_range(term_size(w, count), 1, 2 * COUNTED * COUNTED);
     assert_int_equal(value_of(w, count), 7);
@@ -211,6 +211,17 @@ static void neighbouring_reads_on_demand_are_not_compared(void **state)
     }
 }
 
+static void a_byte_of_a_word_is_not_asked_for_twice(void **state)
+{
+    world *w = *state;
+    object_id id = add_object(w, "input", GIGABYTE, BACKING_ON_DEMAND);
+    term offset = scaled(w, symbol(w, 0, 2), 4);
+    load(w, id, offset, 4);
+    term third = load(w, id, term_add(&w->pool, offset, word(w, 2)), 1).value;
+    assert_int_equal(third, w->requests[2].byte);
+    assert_int_equal(w->request_count, 4);
+}
+
 static void forgotten_bytes_are_new(void **state)
 {
     world *w = *state;
@@ -251,6 +262,8 @@ static void a_choice_between_far_addresses_is_read_apart(void **state)
     assert_int_equal(value_of(w, read), outside_byte(w, far));
     assign(w, 0, 1, 1);
     assert_int_equal(value_of(w, read), outside_byte(w, near));
+    term wild = term_ite(&w->pool, chosen, word(w, near), word(w, UINT64_C(1) << 60));
+    assert_int_equal(load(w, host, wild, 1).value, byte(w, outside_byte(w, near)));
     assert_false(w->heap.exhausted);
 
     assert_int_equal(load(w, host, symbol(w, 0, 8), 1).value, TERM_NONE);
@@ -288,6 +301,7 @@ int main(void)
         WORLD_TEST(tabled_reads_survive_any_failed_allocation),
         WORLD_TEST(constant_reads_on_demand_stay_linear),
         WORLD_TEST(neighbouring_reads_on_demand_are_not_compared),
+        WORLD_TEST(a_byte_of_a_word_is_not_asked_for_twice),
         WORLD_TEST(forgotten_bytes_are_new),
         WORLD_TEST(frames_that_come_and_go_leave_nothing),
         WORLD_TEST(a_choice_between_far_addresses_is_read_apart),

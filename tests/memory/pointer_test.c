@@ -327,6 +327,10 @@ static void hazards_are_worded(void **state)
                  "8-byte read at offset 16 of the null pointer");
     assert_words(w, (tagged){word(w, 0xabcdef), TERM_NONE}, 2, USE_WRITE,
                  "2-byte write at address 0xabcdef, which is in no object");
+    object_info local = {.name = "local", .size = word(w, 4), .storage = STORAGE_STACK};
+    object_id on_stack = memory_add_object(&w->memory, &w->host, &local);
+    assert_words(w, pointer_into(w, memory_object(&w->memory, on_stack)->whole, word(w, 0)), 0,
+                 USE_FREE, "free at offset 0 of the 4-byte stack object local");
     memory_protect_object(&w->memory, &w->host, data, TERM_TRUE);
     assert_words(w, pointer_into(w, 1, word(w, 0)), 1, USE_WRITE,
                  "1-byte write at offset 0 of the 8-byte read-only object data");

@@ -8,7 +8,7 @@
 
 /* Each object is simulated in two windows, which are far apart in a huge one. */
 enum { INPUTS = 8, OBJECTS = 3, WINDOW = 640, CONTROLS = 4, BRANCHES = 2, MOST_TARGETS = 2 };
-enum { MOST_UNKNOWNS = 1 << 14, UNSEEN = -1 };
+enum { MOST_UNKNOWNS = 1 << 14, UNSEEN = -1, GAP = 2 * PAGE_BYTES };
 enum { MOST_TERMS = 20000 }; /* ends the few runs that would take most of the time */
 
 typedef struct {
@@ -403,9 +403,9 @@ static void add_simulated_object(simulation *s, size_t object)
     backing kind = s->backings[object] = (backing)below(w, 4);
     uint64_t *origins = s->origins[object];
     origins[0] = below(w, 2) ? 0 : PAGE_BYTES - 8 * below(w, 4);
-    origins[1] = origins[0] + WINDOW + 2 * PAGE_BYTES;
+    origins[1] = origins[0] + WINDOW + GAP;
     if (kind != BACKING_VARIABLES && below(w, 2)) {
-        uint64_t far = (UINT64_C(1) << (20 + below(w, 44))) - 2 * PAGE_BYTES;
+        uint64_t far = (UINT64_C(1) << (20 + below(w, 44))) - GAP;
         origins[0] += kind == BACKING_OUTSIDE || below(w, 2) ? far : 0;
         origins[1] += far;
     }
