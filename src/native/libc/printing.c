@@ -1,0 +1,96 @@
+/* The printf family: six destinations, each plain or fortified, and variadic or with a va_list. */
+#include "native/libc/allocator.h"
+#include "native/libc/format.h"
+#include "native/libc/scan.h"
+#include "native/libc/streams.h"
+#include "native/libc/tables.h"
+
+typedef struct {
+    bool fortified, listed;
+} form;
+
+static output format_from(machine *m, form f, unsigned format_index)
+{
+    varargs arguments = f.listed ? varargs_of_list(m, machine_argument(m, format_index + 1))
+                                 : varargs_after(m, format_index + 1);
+    return format_output(m, machine_argument(m, format_index), arguments);
+}
+
+/* A fortified form has a flag before its format, and a buffer's size as well. */
+static void count_only(machine *m, form f, unsigned format_index)
+{
+    output out = format_from(m, f, format_index + f.fortified);
+    return_output_size(&out);
+}
+
+static void model_printf(machine *m, form f)
+{
+    use_standard_output(m);
+    count_only(m, f, 0);
+}
+
+static void model_fprintf(machine *m, form f)
+{
+    use_stream(m, machine_argument(m, 0));
+    count_only(m, f, 1);
+}
+
+static void model_dprintf(machine *m, form f)
+{
+    use_descriptor(m, int_argument(m, 0));
+    count_only(m, f, 1);
+}
+
+static void model_sprintf(machine *m, form f)
+{
+    output out = format_from(m, f, f.fortified ? 3 : 1);
+    if (f.fortified)
+        check_fortified(m, plus(m, out.size, 1), machine_argument(m, 2));
+    output_store(&out, machine_argument(m, 0), NO_LIMIT);
+    return_output_size(&out);
+}
+
+static void model_snprintf(machine *m, form f)
+{
+    if (f.fortified)
+        check_fortified(m, machine_argument(m, 1), machine_argument(m, 3));
+    output out = format_from(m, f, f.fortified ? 4 : 2);
+    output_store(&out, machine_argument(m, 0), machine_argument(m, 1));
+    return_output_size(&out);
+}
+
+static void model_asprintf(machine *m, form f)
+{
+    output out = format_from(m, f, f.fortified ? 2 : 1);
+    value block;
+    if (!allocate_block(m, plus(m, out.size, 1), false, &block)) {
+        machine_set_result(m, constant(UINT32_MAX));
+        return;
+    }
+    output_store(&out, block, NO_LIMIT);
+    machine_store(m, machine_argument(m, 0), sizeof(char *), block);
+    return_output_size(&out);
+}
+
+#define DEFINE_FORMS(name)                                                                         \
+    static void plain_##name(machine *m) { model_##name(m, (form){false, false}); }                \
+    static void listed_##name(machine *m) { model_##name(m, (form){false, true}); }                \
+    static void fortified_##name(machine *m) { model_##name(m, (form){true, false}); }             \
+    static void fortified_listed_##name(machine *m) { model_##name(m, (form){true, true}); }
+
+#define FORMS(name)                                                                                \
+    MODEL(#name, plain_##name), MODEL("v" #name, listed_##name),                                   \
+        MODEL("__" #name "_chk", fortified_##name),                                                \
+        MODEL("__v" #name "_chk", fortified_listed_##name)
+
+DEFINE_FORMS(printf)
+DEFINE_FORMS(fprintf)
+DEFINE_FORMS(dprintf)
+DEFINE_FORMS(sprintf)
+DEFINE_FORMS(snprintf)
+DEFINE_FORMS(asprintf)
+
+const model_entry printing_models[] = {
+    FORMS(printf),   FORMS(fprintf),  FORMS(dprintf), FORMS(sprintf),
+    FORMS(snprintf), FORMS(asprintf), END_OF_MODELS,
+};

@@ -1,0 +1,157 @@
+#include "native/libc/real_call.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "native/libc/scan.h"
+#include "native/libc/varargs.h"
+
+enum { LARGEST_BUFFER = 1 << 20, COPY_ALIGNMENT = 16 };
+
+static bool is_pointer(const parameter_type *type) { return type->ffi == &ffi_type_pointer; }
+
+static size_t aligned(size_t size) { return (size + COPY_ALIGNMENT - 1) & -(size_t)COPY_ALIGNMENT; }
+
+static uint64_t pin_argument(machine *m, value x)
+{
+    if (is_constant(x))
+        return x.bits;
+    char reason[160];
+    snprintf(reason, sizeof reason, "a symbolic argument of %.64s was pinned",
+             machine_model_name(m));
+    return machine_pin(m, x, reason);
+}
+
+static void take_arguments(machine *m, real_call *call)
+{
+    varargs source = varargs_after(m, 0);
+    for (size_t i = 0; i < call->signature.count; i++) {
+        const parameter_type *type = call->signature.parameters[i].type;
+        value x = type->passing == PASS_FLOAT ? next_double(&source) : next_integer(&source);
+        uint64_t bits = is_pointer(type) ? !machine_branch(m, is_zero(m, x))
+                                         : pin_argument(m, low_bits(m, x, 8 * type->ffi->size));
+        call->arguments[i] = (real_argument){.original = x, .bits = bits};
+    }
+}
+
+static size_t size_of_copy(machine *m, const real_call *call, size_t index)
+{
+    const parameter *p = &call->signature.parameters[index];
+    const real_argument *argument = &call->arguments[index];
+    if (!is_pointer(p->type) || !argument->bits)
+        return 0;
+    uint64_t size = p->size_is_index ? call->arguments[p->size].bits : p->size;
+    if (p->type->passing == PASS_STRING)
+        size = pin_argument(m, string_length(m, argument->original, NARROW, NO_LIMIT)) + 1;
+    machine_check_access(m, argument->original, constant(size),
+                         p->type->written ? USE_WRITE : USE_READ);
+    if (size > LARGEST_BUFFER)
+        machine_give_up(m, "an argument of %s is too large to copy", machine_model_name(m));
+    return size;
+}
+
+void real_call_prepare(machine *m, const char *signature_text, real_call *out)
+{
+    if (!signature_parse(signature_text, &out->signature))
+        machine_give_up(m, "the signature of %s in allow-calls is not like i32(str,out(@3),u64)",
+                        machine_model_name(m));
+    require_default_rounding(m);
+    out->function = m->cpu.rip;
+    take_arguments(m, out);
+    size_t used = 0;
+    for (size_t i = 0; i < out->signature.count; i++) {
+        out->arguments[i].offset = used;
+        out->arguments[i].size = size_of_copy(m, out, i);
+        used += aligned(out->arguments[i].size);
+    }
+    out->returned_offset = used;
+    out->outcome_size =
+        sizeof *out->outcome + used +
+        (out->signature.result->passing == PASS_STRING ? LONGEST_RETURNED_STRING : 0);
+    out->outcome = memset(machine_scratch(m, out->outcome_size), 0, out->outcome_size);
+    for (size_t i = 0; i < out->signature.count; i++) {
+        const real_argument *argument = &out->arguments[i];
+        for (size_t k = 0; out->signature.parameters[i].type->read && k < argument->size; k++)
+            out->outcome->bytes[argument->offset + k] =
+                (uint8_t)pin_argument(m, machine_load(m, plus(m, argument->original, k), 1));
+    }
+}
+
+/* A string result becomes 0 for null, or else one more than its offset among the copies. */
+static uint64_t keep_string(real_call *call, const char *returned)
+{
+    uint8_t *bytes = call->outcome->bytes;
+    if (!returned)
+        return 0;
+    uintptr_t offset = (uintptr_t)returned - (uintptr_t)bytes;
+    if (offset < call->returned_offset)
+        return offset + 1;
+    memcpy(bytes + call->returned_offset, returned,
+           strnlen(returned, LONGEST_RETURNED_STRING - 1) + 1);
+    return call->returned_offset + 1;
+}
+
+bool real_call_perform(real_call *call)
+{
+    const signature *s = &call->signature;
+    ffi_type *types[MOST_PARAMETERS];
+    uint64_t words[MOST_PARAMETERS];
+    void *places[MOST_PARAMETERS];
+    for (size_t i = 0; i < s->count; i++) {
+        const real_argument *argument = &call->arguments[i];
+        bool copied = is_pointer(s->parameters[i].type) && argument->bits;
+        types[i] = s->parameters[i].type->ffi;
+        words[i] = copied ? (uintptr_t)(call->outcome->bytes + argument->offset) : argument->bits;
+        places[i] = &words[i];
+    }
+    ffi_cif interface;
+    if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, (unsigned)s->count, s->result->ffi, types) !=
+        FFI_OK)
+        return false;
+    int host_error = errno;
+    errno = 0;
+    ffi_call(&interface, FFI_FN(call->function), &call->outcome->result, places);
+    call->outcome->error = errno;
+    errno = host_error;
+    if (s->result->passing == PASS_STRING)
+        call->outcome->result = keep_string(call, (const char *)call->outcome->result);
+    return true;
+}
+
+static value returned_string(machine *m, const real_call *call)
+{
+    if (call->outcome->result == 0)
+        return constant(0);
+    size_t offset = call->outcome->result - 1;
+    for (size_t i = 0; i < call->signature.count; i++) {
+        const real_argument *argument = &call->arguments[i];
+        if (offset - argument->offset < aligned(argument->size))
+            return plus(m, argument->original, offset - argument->offset);
+    }
+    const char *text = (const char *)call->outcome->bytes + call->returned_offset;
+    size_t size = strnlen(text, LONGEST_RETURNED_STRING) + 1;
+    if (size > LONGEST_RETURNED_STRING)
+        machine_give_up(m, "%s returned too long a string", machine_model_name(m));
+    value copy = machine_allocate(m, constant(size), false);
+    store_bytes(m, copy, text, size);
+    return copy;
+}
+
+void real_call_deliver(machine *m, const real_call *call)
+{
+    const call_outcome *outcome = call->outcome;
+    for (size_t i = 0; i < call->signature.count; i++) {
+        const real_argument *argument = &call->arguments[i];
+        if (call->signature.parameters[i].type->written)
+            store_bytes(m, argument->original, outcome->bytes + argument->offset, argument->size);
+    }
+    set_errno_if(m, constant(outcome->error != 0), (int)outcome->error);
+    passing result = call->signature.result->passing;
+    if (result == PASS_FLOAT)
+        return_float(m, constant(outcome->result));
+    else if (result == PASS_STRING)
+        machine_set_result(m, returned_string(m, call));
+    else if (result == PASS_INTEGER)
+        machine_set_result(m, constant(outcome->result));
+}
