@@ -49,14 +49,14 @@ static _Noreturn void refuse(const formatter *f, const char *what)
 
 static void parse_flags(formatter *f, directive *d)
 {
-    for (char flag; (flag = peek(f)) != '\0' && strchr("-+ #0'", flag); f->position++) {
-        if (flag == '\'' && *nl_langinfo(THOUSEP))
+    for (char mark; (mark = peek(f)) != '\0' && strchr("-+ #0'", mark); f->position++) {
+        if (mark == '\'' && *nl_langinfo(THOUSEP))
             refuse(f, "grouping digits");
-        d->left.bits |= flag == '-';
-        d->plus |= flag == '+';
-        d->space |= flag == ' ';
-        d->alternate |= flag == '#';
-        d->zeros |= flag == '0';
+        d->left.bits |= mark == '-';
+        d->plus |= mark == '+';
+        d->space |= mark == ' ';
+        d->alternate |= mark == '#';
+        d->zeros |= mark == '0';
     }
 }
 

@@ -11,10 +11,12 @@
 
 enum { WORD = 8, MOST_RANDOM_BYTES = 4096, MOST_ENTROPY_BYTES = 256, STATE_BITS = 48 };
 
+enum { TABLE_BYTES = 128 }; /* which selects the generator that rand() uses */
+
 /* The state of rand(), which the path keeps for glibc's reentrant functions. */
 typedef struct {
     struct random_data data;
-    int32_t table[32];
+    int32_t table[TABLE_BYTES / sizeof(int32_t)];
     int32_t drawn;
     bool seeded;
 } generator;
@@ -40,8 +42,7 @@ static void model_srand(machine *m)
     if (!is_constant(seed))
         return;
     value arguments[] = {seed, generator_field(m, offsetof(generator, table)),
-                         constant(sizeof((generator){0}).table),
-                         generator_field(m, offsetof(generator, data))};
+                         constant(TABLE_BYTES), generator_field(m, offsetof(generator, data))};
     machine_run_function(m, constant((uintptr_t)initstate_r), arguments, COUNT_OF(arguments));
 }
 
