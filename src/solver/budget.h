@@ -25,6 +25,7 @@ typedef struct {
     const options *options;
     const solver_limits *limits;
     uint64_t timeout_at; /* 0 until the clock is first read, which most queries never do */
+    uint32_t ticks;
     stop_reason stopped;
 } budget;
 
@@ -32,6 +33,12 @@ static inline bool budget_is_over(const budget *b) { return b->stopped >= STOP_T
 
 /* Reads the clock, and tells whether the query must end. */
 bool budget_poll(budget *b);
+
+/* The same for each small step of a long loop: few of them read the clock. */
+static inline bool budget_tick(budget *b)
+{
+    return ++b->ticks % 1024 == 0 ? budget_poll(b) : budget_is_over(b);
+}
 
 /* The bytes that "max-memory" leaves to the back ends. */
 uint64_t budget_room(const budget *b);

@@ -31,7 +31,7 @@ bool cone_add(const term_pool *pool, cone *c, term root, size_t limit)
             c->gates += estimate_gates(pool, node);
             vector_push(h, &c->order, t);
         } else if (marks_add(h, &c->seen, t)) {
-            if (++entered > limit)
+            if (++entered > limit || (c->budget && budget_tick(c->budget)))
                 return false;
             vector_push(h, &c->stack, t | FINISHED);
             for (unsigned i = node->arity; i-- > 0;)

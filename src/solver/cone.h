@@ -2,12 +2,13 @@
 #ifndef SOLVER_CONE_H
 #define SOLVER_CONE_H
 
-#include "expr/term.h"
+#include "solver/budget.h"
 #include "solver/column.h"
 
 typedef struct {
     numbers order, stack;
     marks seen;
+    budget *budget; /* NULL if the limit on terms is enough */
     uint64_t gates; /* about what a circuit for these terms takes */
 } cone;
 
@@ -15,7 +16,7 @@ void cone_clear(cone *c);
 void cone_free(heap *h, cone *c);
 
 /* Returns false, leaving the cone fit only for clearing, if it would hold more than `limit` terms
- * or memory runs out. */
+ * or time or memory runs out. */
 bool cone_add(const term_pool *pool, cone *c, term root, size_t limit);
 
 /* The gates for one node, given its operands. */

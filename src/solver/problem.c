@@ -55,7 +55,7 @@ bool problem_verify(problem *p)
 const slice *problem_slice(problem *p)
 {
     if (!p->sliced)
-        p->sliced = slice_find(&p->slice, &p->view, literal_atom(p->goal));
+        p->sliced = slice_find(&p->slice, &p->view, literal_atom(p->goal), &p->budget);
     return p->sliced ? &p->slice : NULL;
 }
 
@@ -69,6 +69,7 @@ const numbers *problem_assumptions(problem *p)
 
 bool problem_cone(problem *p, const numbers *conjuncts, size_t limit)
 {
+    p->cone.budget = &p->budget;
     cone_clear(&p->cone);
     for (size_t i = 0; i < conjuncts->count; i++)
         if (!cone_add(p->pool, &p->cone, literal_atom(conjuncts->items[i]), limit))

@@ -44,7 +44,7 @@ void problem_assign(problem *p, uint32_t variable, uint8_t value);
  * have broken. */
 bool problem_verify(problem *p);
 
-/* Found on first need. NULL when memory runs out. */
+/* Found on first need. NULL when time or memory runs out. */
 const slice *problem_slice(problem *p);
 
 /* What a back end must assume: the slice, or all conjuncts if that stage is off. */

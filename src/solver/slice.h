@@ -3,6 +3,7 @@
 #ifndef SOLVER_SLICE_H
 #define SOLVER_SLICE_H
 
+#include "solver/budget.h"
 #include "solver/view.h"
 
 typedef struct {
@@ -11,8 +12,8 @@ typedef struct {
     numbers stack;
 } slice;
 
-/* Returns false when memory runs out. */
-bool slice_find(slice *part, view *v, term condition);
+/* Returns false when time or memory runs out. */
+bool slice_find(slice *part, view *v, term condition, budget *b);
 void slice_free(heap *h, slice *part);
 
 #endif

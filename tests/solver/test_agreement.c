@@ -221,6 +221,23 @@ static void sorting_needs_next_to_no_search(void **state)
     assert_int_equal(rig_stop(&r), 0);
 }
 
+/* A brief query is limited in work, not in seconds, and still reaches the back end. */
+static void transitivity_is_proved_briefly(void **state)
+{
+    (void)state;
+    rig r;
+    assert_true(rig_start(&r, BACKEND_AUTO, STAGE_MODEL));
+    term first = input_word(&r.pool, 0, 2), last = first;
+    for (uint32_t i = 1; i < 4; i++) {
+        term next = input_word(&r.pool, 2 * i, 2);
+        assert_int_equal(rig_assume(&r, term_sle(&r.pool, last, next)), ANSWER_POSSIBLE);
+        last = next;
+    }
+    query q = {r.route.constraints, r.route.model, term_slt(&r.pool, last, first), true};
+    assert_int_equal(solver_check(r.tuned.solver, &q, NULL), ANSWER_IMPOSSIBLE);
+    assert_int_equal(rig_stop(&r), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +246,7 @@ int main(void)
         cmocka_unit_test(reverting_keeps_only_needed_changes),
         cmocka_unit_test(programs_have_their_paths),
         cmocka_unit_test(sorting_needs_next_to_no_search),
+        cmocka_unit_test(transitivity_is_proved_briefly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -152,12 +152,14 @@ static void shift(circuit *c, term_op op, wire *out, const wire *a, const wire *
         out[i] = circuit_mux(c, in_range, out[i], fill);
 }
 
+/* The highest bit that differs decides. A borrow chain is half the size, but has no wires that say
+ * "these bits are equal", without which proofs of transitivity take far longer. */
 static void compare(circuit *c, term_op op, wire *out, const wire *a, const wire *b, unsigned width)
 {
     *out = WIRE_FALSE;
     for (unsigned i = 0; i < width; i++) {
         bool is_sign = op == OP_SLT && i == width - 1;
-        *out = circuit_majority(c, a[i] ^ !is_sign, b[i] ^ is_sign, *out);
+        *out = circuit_mux(c, circuit_xor(c, a[i], b[i]), b[i] ^ is_sign, *out);
     }
 }
 

@@ -61,7 +61,9 @@ cdcl *cdcl_new(bool (*must_stop)(void *user), void *user)
         solver->sat.set("quiet", 1);
         solver->sat.set("profile", 0); // it costs system calls in every search
         solver->sat.set("phase", 0);   // inputs that do not matter stay zero
-        solver->sat.set("terminateint", 0);
+        solver->sat.set("chrono", 0);  // this and the next were faster on circuits
+        solver->sat.set("reverse", 1);
+        solver->sat.set("terminateint", 0); // ask must_stop at every chance
         solver->sat.connect_terminator(solver);
     });
     if (started)

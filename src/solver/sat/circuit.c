@@ -4,7 +4,7 @@
 
 #include "support/hash.h"
 
-enum { FIRST_SLOTS = 1024, POLL_PERIOD = 4096, MOST_GATES = 1 << 28 };
+enum { FIRST_SLOTS = 1024, MOST_GATES = 1 << 28 };
 
 static uint32_t *find_slot(const circuit *c, uint32_t *slots, size_t count, const gate *g)
 {
@@ -17,14 +17,6 @@ static uint32_t *find_slot(const circuit *c, uint32_t *slots, size_t count, cons
     }
 }
 
-static bool out_of_time(circuit *c)
-{
-    if (c->until_poll-- > 0)
-        return false;
-    c->until_poll = POLL_PERIOD;
-    return budget_poll(c->budget);
-}
-
 static bool grow_slots(circuit *c)
 {
     size_t count = c->slot_count ? 2 * c->slot_count : FIRST_SLOTS;
@@ -32,7 +24,7 @@ static bool grow_slots(circuit *c)
     if (!slots)
         return false;
     for (uint32_t i = 1; i < c->gates.count; i++) {
-        if (out_of_time(c)) {
+        if (budget_tick(c->budget)) {
             heap_free(c->heap, slots);
             return false;
         }
@@ -52,7 +44,8 @@ static wire stop(circuit *c)
 
 static wire intern(circuit *c, gate g)
 {
-    if (c->stopped || out_of_time(c) || (2 * c->gates.count >= c->slot_count && !grow_slots(c)))
+    if (c->stopped || budget_tick(c->budget) ||
+        (2 * c->gates.count >= c->slot_count && !grow_slots(c)))
         return stop(c);
     uint32_t *slot = find_slot(c, c->slots, c->slot_count, &g);
     if (!*slot) {

@@ -29,7 +29,6 @@ typedef struct {
     uint32_t *slots;
     size_t slot_count;
     size_t most_gates;
-    uint32_t until_poll;
     bool stopped;
 } circuit;
 

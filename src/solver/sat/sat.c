@@ -13,8 +13,7 @@ enum {
     /* The circuit itself is dropped when it is this much larger than any cone in it. */
     STALE_FACTOR = 8,
     STALE_WIRES = 1 << 17,
-    CLAUSE_BATCH = 1 << 13,
-    POLL_PERIOD = 1 << 14
+    CLAUSE_BATCH = 1 << 13
 };
 
 struct sat {
@@ -82,7 +81,8 @@ static bool survey_cone(sat *s)
     while (s->stack.count) {
         uint32_t number = vector_pop(&s->stack);
         const gate *g = &s->blaster.circuit.gates.items[number];
-        if (++s->cone_size % POLL_PERIOD == 0 && budget_poll(s->budget))
+        s->cone_size++;
+        if (budget_tick(s->budget))
             return false;
         if (!column_get(&s->variables, number))
             vector_push(s->heap, &s->unloaded, number);

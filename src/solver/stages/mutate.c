@@ -2,7 +2,6 @@
 
 /* Fuel counts terms visited and conjuncts evaluated. */
 enum { MOST_ROUNDS = 48, MOST_SETBACKS = 40, SUCCESS_CREDIT = 8, FUEL_PER_ROUND = 150 };
-enum { ROUNDS_BETWEEN_POLLS = 4 };
 
 /* Of the goal and the conjuncts that changes have touched, one that does not hold; or 0. */
 static literal find_broken(steering *s)
@@ -24,8 +23,7 @@ static bool search(mutator *m, problem *p, unsigned rounds)
         literal broken = s->round == 1 ? p->goal : find_broken(s);
         if (!broken)
             return true;
-        if (s->round > rounds || s->fuel <= 0 ||
-            (s->round % ROUNDS_BETWEEN_POLLS == 0 && budget_poll(&p->budget)))
+        if (s->round > rounds || s->fuel <= 0 || (s->round > 1 && budget_poll(&p->budget)))
             return false;
         s->bold = !marks_add(p->pool->heap, &m->repaired, literal_atom(broken));
         steer(s, broken);

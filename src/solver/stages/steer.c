@@ -358,7 +358,7 @@ void steer(steering *s, literal l)
 {
     s->open.count = s->settled.count = 0;
     want(s, literal_atom(l), literal_wants(l), 1);
-    while (s->open.count && s->fuel-- > 0)
+    while (s->open.count && s->fuel-- > 0 && !budget_tick(&s->problem->budget))
         follow(s, vector_pop(&s->open));
     /* Only now, since a change makes every value be computed again. */
     for (size_t i = 0; i < s->settled.count; i++)
