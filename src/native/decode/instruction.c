@@ -182,5 +182,6 @@ void instruction_decode(instruction *out, const uint8_t *bytes, size_t size, uin
     if (!rule)
         out->execute = is_avx(&decoded) ? refuse_avx : refuse_unsupported;
     else
-        out->execute = convert(out, &decoded, operands, rule) ? rule->execute : refuse_form;
+        out->execute =
+            convert(out, &decoded, operands, rule) ? rule_handler(rule, out) : refuse_form;
 }

@@ -8,6 +8,7 @@
 
 typedef struct machine machine;
 typedef struct instruction instruction;
+typedef void instruction_handler(machine *m, const instruction *self);
 
 enum { LONGEST_INSTRUCTION = 15 };
 
@@ -43,7 +44,7 @@ enum { MOST_OPERANDS = 3 };
 
 struct instruction {
     /* Called with `rip` at the next instruction. One that is not supported gives up here. */
-    void (*execute)(machine *m, const instruction *self);
+    instruction_handler *execute;
     uint64_t address;
     uint8_t length;
     bool ends_block; /* it may change `rip` */

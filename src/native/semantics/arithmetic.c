@@ -15,38 +15,40 @@ static ALWAYS_INLINE void record(machine *m, term_op op, unsigned width, value a
         flags_test(m, width, result);
 }
 
-static ALWAYS_INLINE void operate(machine *m, const instruction *self, term_op op)
+static ALWAYS_INLINE void operate(machine *m, const instruction *self, operand_shape shape,
+                                  term_op op)
 {
-    place to = locate(m, self, 0);
+    place to = locate_shaped(m, self, shape, 0);
     /* The idioms that clear a register must not depend on what it held. */
     bool cancels = (op == OP_SUB || op == OP_XOR) && self->same_registers;
     value a = cancels ? constant(0) : read_place(m, to);
-    value b = cancels ? constant(0) : read_operand_inline(m, self, 1);
-    value result = value_binary(m->pool, op, self->width, a, b);
+    value b = cancels ? constant(0) : read_shaped(m, self, shape, 1);
+    value result = value_binary(m->pool, op, shape.widths[0], a, b);
     write_place(m, to, result);
-    record(m, op, self->width, a, b, result);
+    record(m, op, shape.widths[0], a, b, result);
 }
 
-static void add(machine *m, const instruction *self) { operate(m, self, OP_ADD); }
-static void subtract(machine *m, const instruction *self) { operate(m, self, OP_SUB); }
-static void bitwise_and(machine *m, const instruction *self) { operate(m, self, OP_AND); }
-static void bitwise_or(machine *m, const instruction *self) { operate(m, self, OP_OR); }
-static void bitwise_xor(machine *m, const instruction *self) { operate(m, self, OP_XOR); }
+SHAPED_HANDLERS(add, WORD_SHAPES, operate(m, self, shape, OP_ADD));
+SHAPED_HANDLERS(subtract, WORD_SHAPES, operate(m, self, shape, OP_SUB));
+SHAPED_HANDLERS(bitwise_and, WORD_SHAPES, operate(m, self, shape, OP_AND));
+SHAPED_HANDLERS(bitwise_or, WORD_SHAPES, operate(m, self, shape, OP_OR));
+SHAPED_HANDLERS(bitwise_xor, WORD_SHAPES, operate(m, self, shape, OP_XOR));
 
-static void compare(machine *m, const instruction *self)
+/* As operate(), for the flags alone. */
+static ALWAYS_INLINE void examine(machine *m, const instruction *self, operand_shape shape,
+                                  term_op op)
 {
-    value a = read_place(m, locate(m, self, 0));
-    flags_compare(m, self->width, a, read_operand_inline(m, self, 1));
+    unsigned width = shape.widths[0];
+    value a = untagged(read_shaped(m, self, shape, 0));
+    value b = untagged(read_shaped(m, self, shape, 1));
+    if (op == OP_SUB)
+        flags_compare(m, width, a, b);
+    else
+        flags_test(m, width, self->same_registers ? a : value_binary(m->pool, op, width, a, b));
 }
 
-static void test(machine *m, const instruction *self)
-{
-    value a = untagged(read_place(m, locate(m, self, 0)));
-    if (!self->same_registers)
-        a = value_binary(m->pool, OP_AND, self->width, a,
-                         untagged(read_operand_inline(m, self, 1)));
-    flags_test(m, self->width, a);
-}
+SHAPED_HANDLERS(compare, WORD_AND_BYTE_SHAPES, examine(m, self, shape, OP_SUB));
+SHAPED_HANDLERS(test, WORD_AND_BYTE_SHAPES, examine(m, self, shape, OP_AND));
 
 /* Whether a < b + carry, where that sum does not wrap. */
 static value below_with_carry(term_pool *pool, unsigned width, value a, value b, value carry)
@@ -178,13 +180,13 @@ static void compare_and_exchange_pair(machine *m, const instruction *self)
 }
 
 const instruction_rule arithmetic_instructions[] = {
-    RULE(ADD, add),
-    RULE(SUB, subtract),
-    RULE(CMP, compare),
-    RULE(TEST, test),
-    RULE(AND, bitwise_and),
-    RULE(OR, bitwise_or),
-    RULE(XOR, bitwise_xor),
+    SHAPED_RULE(ADD, add),
+    SHAPED_RULE(SUB, subtract),
+    SHAPED_RULE(CMP, compare),
+    SHAPED_RULE(TEST, test),
+    SHAPED_RULE(AND, bitwise_and),
+    SHAPED_RULE(OR, bitwise_or),
+    SHAPED_RULE(XOR, bitwise_xor),
     RULE(INC, increment),
     RULE(DEC, decrement),
     RULE(NEG, negate),

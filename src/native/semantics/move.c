@@ -4,20 +4,30 @@
 #include "native/semantics/operands.h"
 #include "native/semantics/rules.h"
 
-static void move(machine *m, const instruction *self)
+static ALWAYS_INLINE void copy(machine *m, const instruction *self, operand_shape shape)
 {
-    value x = read_operand_inline(m, self, 1);
-    write_place(m, locate(m, self, 0), x);
+    value x = read_shaped(m, self, shape, 1);
+    write_place(m, locate_shaped(m, self, shape, 0), x);
 }
 
-static void move_extended(machine *m, const instruction *self)
+SHAPED_HANDLERS(move, WORD_AND_BYTE_SHAPES, copy(m, self, shape));
+
+static ALWAYS_INLINE void extend(machine *m, const instruction *self, operand_shape shape,
+                                 signedness sign)
 {
-    unsigned from = self->operands[1].width;
-    value x = read_place(m, locate(m, self, 1));
-    x = from > self->width ? value_extract(m->pool, x, 0, self->width)
-                           : widen(m->pool, self->variant, x, from, self->width);
-    write_register(m, self->operands[0].number, self->width, x);
+    unsigned width = shape.widths[0], from = shape.widths[1];
+    value x = read_shaped(m, self, shape, 1);
+    x = from > width ? value_extract(m->pool, x, 0, width) : widen(m->pool, sign, x, from, width);
+    write_register(m, self->operands[0].number, width, x);
 }
+
+#define EXTENSIONS(X, width, from, ...)                                                            \
+    X(REGISTER, width, REGISTER, from, __VA_ARGS__) X(REGISTER, width, MEMORY, from, __VA_ARGS__)
+#define NARROW_SOURCES(X, ...) EXTENSIONS(X, 32, 8, __VA_ARGS__) EXTENSIONS(X, 32, 16, __VA_ARGS__)
+#define ALL_SOURCES(X, ...) NARROW_SOURCES(X, __VA_ARGS__) EXTENSIONS(X, 64, 32, __VA_ARGS__)
+
+SHAPED_HANDLERS(move_unsigned, NARROW_SOURCES, extend(m, self, shape, AS_UNSIGNED));
+SHAPED_HANDLERS(move_signed, ALL_SOURCES, extend(m, self, shape, AS_SIGNED));
 
 static void load_address(machine *m, const instruction *self)
 {
@@ -28,7 +38,7 @@ static void load_address(machine *m, const instruction *self)
 
 static void push(machine *m, const instruction *self)
 {
-    push_value(m, self->width, read_operand_inline(m, self, 0));
+    push_value(m, self->width, read_operand(m, self, 0));
 }
 
 static void pop(machine *m, const instruction *self)
@@ -98,11 +108,11 @@ static void spread_sign(machine *m, const instruction *self)
     RULE(CMOV##name, move_if, IF_##name), RULE(SET##name, set_if, IF_##name),
 
 const instruction_rule move_instructions[] = {
-    RULE(MOV, move),
+    SHAPED_RULE(MOV, move),
     RULE(MOVNTI, move),
-    RULE(MOVZX, move_extended, AS_UNSIGNED),
-    RULE(MOVSX, move_extended, AS_SIGNED),
-    RULE(MOVSXD, move_extended, AS_SIGNED),
+    SHAPED_RULE(MOVZX, move_unsigned),
+    SHAPED_RULE(MOVSX, move_signed),
+    SHAPED_RULE(MOVSXD, move_signed),
     RULE(LEA, load_address),
     RULE(PUSH, push),
     RULE(POP, pop),

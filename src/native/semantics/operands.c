@@ -2,9 +2,19 @@
 
 #include "native/semantics/formulas.h"
 
+place locate(machine *m, const instruction *self, unsigned index)
+{
+    place found = {.operand = self->operands[index]};
+    if (found.operand.kind == OPERAND_MEMORY)
+        found.address = machine_address(m, &self->memory, true);
+    return found;
+}
+
 value read_operand(machine *m, const instruction *self, unsigned index)
 {
-    return read_operand_inline(m, self, index);
+    if (self->operands[index].kind == OPERAND_IMMEDIATE)
+        return constant(self->immediate & low_mask(self->width));
+    return read_place(m, locate(m, self, index));
 }
 
 void write_operand(machine *m, const instruction *self, unsigned index, value x)

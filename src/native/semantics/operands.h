@@ -6,6 +6,7 @@
 #define NATIVE_SEMANTICS_OPERANDS_H
 
 #include "native/machine/machine.h"
+#include "native/semantics/shapes.h"
 
 static ALWAYS_INLINE value read_register(machine *m, unsigned number, unsigned width)
 {
@@ -37,15 +38,17 @@ typedef struct {
     value address;
 } place;
 
-static inline place register_place(operand_kind kind, unsigned number, unsigned width)
+static ALWAYS_INLINE place register_place(operand_kind kind, unsigned number, unsigned width)
 {
     return (place){.operand = {.kind = kind, .number = number, .width = width}};
 }
 
-static ALWAYS_INLINE place locate(machine *m, const instruction *self, unsigned index)
+static ALWAYS_INLINE place locate_shaped(machine *m, const instruction *self, operand_shape shape,
+                                         unsigned index)
 {
-    place found = {.operand = self->operands[index]};
-    if (found.operand.kind == OPERAND_MEMORY)
+    place found =
+        register_place(shape.kinds[index], self->operands[index].number, shape.widths[index]);
+    if (shape.kinds[index] == OPERAND_MEMORY)
         found.address = machine_address(m, &self->memory, true);
     return found;
 }
@@ -72,13 +75,16 @@ static ALWAYS_INLINE void write_place(machine *m, place to, value x)
 }
 
 /* An immediate is as wide as the instruction. */
-static ALWAYS_INLINE value read_operand_inline(machine *m, const instruction *self, unsigned index)
+static ALWAYS_INLINE value read_shaped(machine *m, const instruction *self, operand_shape shape,
+                                       unsigned index)
 {
-    if (self->operands[index].kind == OPERAND_IMMEDIATE)
-        return constant(self->immediate & low_mask(self->width));
-    return read_place(m, locate(m, self, index));
+    if (shape.kinds[index] == OPERAND_IMMEDIATE)
+        return constant(self->immediate & low_mask(shape.widths[index]));
+    return read_place(m, locate_shaped(m, self, shape, index));
 }
 
+/* The same for any of the operands, whatever their shape. */
+place locate(machine *m, const instruction *self, unsigned index);
 value read_operand(machine *m, const instruction *self, unsigned index);
 void write_operand(machine *m, const instruction *self, unsigned index, value x);
 

@@ -1,5 +1,7 @@
 #include "native/semantics/rules.h"
 
+#include <string.h>
+
 const instruction_rule *const rule_tables[] = {
     move_instructions,
     arithmetic_instructions,
@@ -27,4 +29,13 @@ const instruction_rule *rule_find(ZydisMnemonic mnemonic, bool is_string)
                 return rule;
     }
     return NULL;
+}
+
+instruction_handler *rule_handler(const instruction_rule *rule, const instruction *decoded)
+{
+    operand_shape shape = shape_of(decoded);
+    for (const shaped_handler *shaped = rule->shapes; shaped && shaped->execute; shaped++)
+        if (memcmp(&shaped->shape, &shape, sizeof shape) == 0)
+            return shaped->execute;
+    return rule->execute;
 }

@@ -5,6 +5,7 @@
 #include <Zydis/Mnemonic.h>
 
 #include "native/machine/machine.h"
+#include "native/semantics/shapes.h"
 
 enum {
     RULE_ENDS_BLOCK = 1,
@@ -13,14 +14,16 @@ enum {
 
 typedef struct {
     ZydisMnemonic mnemonic;
-    void (*execute)(machine *m, const instruction *self); /* NULL ends a table */
+    instruction_handler *execute; /* NULL ends a table */
     uint8_t variant, lane, traits;
+    const shaped_handler *shapes; /* may be NULL */
 } instruction_rule;
 
 #define RULE(name, ...)                                                                            \
     {                                                                                              \
         .mnemonic = ZYDIS_MNEMONIC_##name, .execute = __VA_ARGS__                                  \
     }
+#define SHAPED_RULE(name, handler) RULE(name, handler, .shapes = handler##_shapes)
 #define END_OF_RULES                                                                               \
     {                                                                                              \
         .execute = NULL                                                                            \
@@ -36,5 +39,8 @@ extern const instruction_rule *const rule_tables[]; /* ends with NULL */
 
 /* NULL if there is none. Two string instructions have the same names as SSE ones. */
 const instruction_rule *rule_find(ZydisMnemonic mnemonic, bool is_string);
+
+/* The fastest of a rule's handlers that suits the operands. */
+instruction_handler *rule_handler(const instruction_rule *rule, const instruction *decoded);
 
 #endif

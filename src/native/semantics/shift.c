@@ -5,7 +5,7 @@
 #include "native/semantics/rules.h"
 
 /* As wide as the instruction, with only the bits that the processor looks at. */
-static value read_count(machine *m, const instruction *self, unsigned index)
+static inline value read_count(machine *m, const instruction *self, unsigned index)
 {
     unsigned bits = self->width == 64 ? 6 : 5;
     if (self->operands[index].kind == OPERAND_IMMEDIATE)
@@ -51,18 +51,22 @@ static ALWAYS_INLINE void record_shift(machine *m, term_op op, unsigned width, v
     flags_restore_if(m, is_zero(m->pool, width, count), &before);
 }
 
-static ALWAYS_INLINE void shift(machine *m, const instruction *self, term_op op)
+static ALWAYS_INLINE void shift(machine *m, const instruction *self, operand_shape shape,
+                                term_op op)
 {
-    place to = locate(m, self, 0);
+    place to = locate_shaped(m, self, shape, 0);
     value x = untagged(read_place(m, to)), count = read_count(m, self, 1);
-    value result = value_binary(m->pool, op, self->width, x, count);
+    value result = value_binary(m->pool, op, shape.widths[0], x, count);
     write_place(m, to, result);
-    record_shift(m, op, self->width, x, count, result);
+    record_shift(m, op, shape.widths[0], x, count, result);
 }
 
-static void shift_left(machine *m, const instruction *self) { shift(m, self, OP_SHL); }
-static void shift_right(machine *m, const instruction *self) { shift(m, self, OP_LSHR); }
-static void shift_signed(machine *m, const instruction *self) { shift(m, self, OP_ASHR); }
+#define FIXED_COUNTS(X, ...)                                                                       \
+    X(REGISTER, 64, IMMEDIATE, 64, __VA_ARGS__) X(REGISTER, 32, IMMEDIATE, 32, __VA_ARGS__)
+
+SHAPED_HANDLERS(shift_left, FIXED_COUNTS, shift(m, self, shape, OP_SHL));
+SHAPED_HANDLERS(shift_right, FIXED_COUNTS, shift(m, self, shape, OP_LSHR));
+SHAPED_HANDLERS(shift_signed, FIXED_COUNTS, shift(m, self, shape, OP_ASHR));
 
 static void shift_double(machine *m, const instruction *self)
 {
@@ -141,9 +145,9 @@ static void rotate_without_flags(machine *m, const instruction *self)
 }
 
 const instruction_rule shift_instructions[] = {
-    RULE(SHL, shift_left),
-    RULE(SHR, shift_right),
-    RULE(SAR, shift_signed),
+    SHAPED_RULE(SHL, shift_left),
+    SHAPED_RULE(SHR, shift_right),
+    SHAPED_RULE(SAR, shift_signed),
     RULE(SHLD, shift_double, OP_SHL),
     RULE(SHRD, shift_double, OP_LSHR),
     RULE(ROL, rotate, OP_SHL),
