@@ -1,0 +1,255 @@
+#include "trial.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "support/hash.h"
+
+enum { MARGIN = 80, CARRY = 1, OVERFLOW = 0x800 };
+
+#define PICK(random, array) (array)[random_next(random) % (sizeof(array) / sizeof *(array))]
+
+static uint64_t edge_lane(uint64_t *random, unsigned width)
+{
+    uint64_t bit = UINT64_C(1) << random_next(random) % width;
+    const uint64_t edges[] = {
+        0,   1,       UINT64_MAX, sign_bit(width),          sign_bit(width) - 1,
+        bit, bit - 1, -bit,       random_next(random) % 70, random_next(random)};
+    return PICK(random, edges) & low_mask(width);
+}
+
+static uint64_t random_word(uint64_t *random)
+{
+    /* Ones, halves, infinities, NaNs, and the limits of integers. */
+    static const uint64_t floats[] = {0x3ff0000000000000, 0x4004000000000000, 0xc1e0000000000000,
+                                      0x43e0000000000000, 0x7ff0000000000000, 0xfff8000000000000,
+                                      0x7ff0000000000001, 0x3f80000040200000, 0x7fc000007f800000,
+                                      0xbfc000004f000000};
+    static const unsigned widths[] = {8, 16, 32, 64, 64};
+    uint64_t kind = random_next(random) % 8;
+    if (kind < 2)
+        return random_next(random);
+    if (kind == 2)
+        return PICK(random, floats);
+    uint64_t word = 0;
+    unsigned width = PICK(random, widths);
+    for (unsigned bit = 0; bit < 64; bit += width)
+        word |= edge_lane(random, width) << bit;
+    return word;
+}
+
+static void randomize_x87(uint64_t *random, snapshot *s)
+{
+    static const uint16_t exponents[] = {0,      0x7fff, 0x3ffe, 0x3fff, 0x3fff,
+                                         0x4000, 0x4005, 0x401e, 0x403e, 1};
+    static const unsigned depths[] = {0, 1, 2, 4, 7, 7, 7, 7, 7, 8};
+    uint64_t noise = random_next(random);
+    unsigned top = noise >> 11 & 7;
+    s->x87.control = 0x7f | (noise >> 16 & 0xf00);
+    s->x87.status = noise & 0x7f3f;
+    for (unsigned depth = PICK(random, depths); depth < 8; depth++)
+        s->x87.tags |= 3U << 2 * ((top + depth) % 8);
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t significand = random_word(random) | (random_next(random) % 8 ? sign_bit(64) : 0);
+        uint16_t exponent = PICK(random, exponents) | (random_next(random) & 0x8000);
+        memcpy(s->x87.stack[i], &significand, 8);
+        memcpy(s->x87.stack[i] + 8, &exponent, 2);
+    }
+}
+
+static void randomize(uint64_t *random, snapshot *s)
+{
+    /* Drawing on a few words often makes operands equal. */
+    uint64_t words[24];
+    size_t count = random_next(random) % 3 ? sizeof words / sizeof *words : 2;
+    for (size_t i = 0; i < count; i++)
+        words[i] = random_word(random);
+    memset(s, 0, sizeof *s);
+    for (unsigned i = 0; i < 16; i++) {
+        s->registers[i] = words[random_next(random) % count];
+        s->vectors[i][0] = words[random_next(random) % count];
+        s->vectors[i][1] = words[random_next(random) % count];
+    }
+    for (unsigned at = 0; at < WINDOW_BYTES; at += 8)
+        memcpy(s->memory + at, &words[random_next(random) % count], 8);
+    s->rflags = 0x202 | (random_next(random) & (RFLAGS_STATUS | RFLAGS_BACKWARDS));
+    s->mxcsr = 0x1f80 | (random_next(random) & 0xffff);
+    randomize_x87(random, s);
+}
+
+static uint64_t *register_in(snapshot *s, ZydisRegister name)
+{
+    return &s->registers[ZydisRegisterGetId(
+        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name))];
+}
+
+static bool is_general(ZydisRegister name)
+{
+    return name >= ZYDIS_REGISTER_AL && name <= ZYDIS_REGISTER_R15;
+}
+
+static bool is_accessed(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM;
+}
+
+static uint64_t address_of(const instance *i, const ZydisDecodedOperandMem *operand, snapshot *s)
+{
+    uint64_t address = (uint64_t)operand->disp.value;
+    if (is_general(operand->base))
+        address += *register_in(s, operand->base);
+    else if (operand->base != ZYDIS_REGISTER_NONE)
+        address += code_address() + i->decoded.length;
+    if (is_general(operand->index))
+        address += *register_in(s, operand->index) * operand->scale;
+    if (operand->base != ZYDIS_REGISTER_RSP && operand->base != ZYDIS_REGISTER_RBP)
+        address &= low_mask(i->decoded.address_width); /* a prefix does not narrow the stack */
+    return operand->segment == ZYDIS_REGISTER_FS ? address + thread_base() : address;
+}
+
+/* A locked access that spans two cache lines can stall the whole machine. */
+static uint64_t random_address(const instance *i, uint64_t *random)
+{
+    bool locked =
+        i->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK || i->decoded.mnemonic == ZYDIS_MNEMONIC_XCHG;
+    uint64_t mask = random_next(random) % 6 ? 0x30 : locked ? 0x38 : 0x3f;
+    return window_address() + 96 + (random_next(random) & mask);
+}
+
+void aim_instance(instance *i, uint64_t *random)
+{
+    const ZydisDecodedInstructionRaw *raw = &i->decoded.raw;
+    if (raw->imm[0].is_relative)
+        instance_patch(i, raw->imm[0].offset, raw->imm[0].size, LANDING_OFFSET - i->decoded.length);
+    for (unsigned k = 0; k < i->decoded.operand_count_visible; k++) {
+        const ZydisDecodedOperandMem *operand = &i->operands[k].mem;
+        if (!is_accessed(&i->operands[k]) || is_general(operand->base))
+            continue;
+        snapshot zeros = {0};
+        uint64_t missing = random_address(i, random) - address_of(i, operand, &zeros);
+        instance_patch(i, raw->disp.offset, raw->disp.size,
+                       (uint64_t)operand->disp.value + missing);
+    }
+}
+
+static void aim_registers(const instance *i, uint64_t *random, snapshot *s)
+{
+    for (unsigned k = i->decoded.operand_count; k-- > 0;) {
+        const ZydisDecodedOperandMem *operand = &i->operands[k].mem;
+        if (!is_accessed(&i->operands[k]))
+            continue;
+        if (is_general(operand->base))
+            *register_in(s, operand->base) += random_address(i, random) - address_of(i, operand, s);
+        else if (is_general(operand->index))
+            *register_in(s, operand->index) = 0;
+    }
+}
+
+static bool stays_inside(const instance *i, snapshot *s)
+{
+    for (unsigned k = 0; k < i->decoded.operand_count; k++)
+        if (is_accessed(&i->operands[k]) &&
+            address_of(i, &i->operands[k].mem, s) - window_address() - MARGIN >
+                WINDOW_BYTES - 2 * MARGIN)
+            return false;
+    return true;
+}
+
+static bool has_bit_offset(const instance *i)
+{
+    return i->decoded.meta.category == ZYDIS_CATEGORY_BITBYTE && is_accessed(&i->operands[0]) &&
+           i->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+}
+
+/* Changes the word that the instruction reads from memory, if it reads one. */
+static void mask_memory(const instance *i, snapshot *s, uint64_t kept, uint64_t set)
+{
+    for (unsigned k = 0; k < i->decoded.operand_count; k++) {
+        if (!is_accessed(&i->operands[k]) ||
+            !(i->operands[k].actions & ZYDIS_OPERAND_ACTION_MASK_READ))
+            continue;
+        uint8_t *at = s->memory + (address_of(i, &i->operands[k].mem, s) - window_address());
+        uint64_t word;
+        memcpy(&word, at, 8);
+        word = (word & kept) | set;
+        memcpy(at, &word, 8);
+    }
+}
+
+/* Gives the instructions that are fussy about their operands ones that they mostly accept. */
+static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
+{
+    const ZydisDecodedOperand *first = &i->operands[0];
+    bool usually = noise % 8 != 0;
+    switch (i->decoded.mnemonic) {
+    case ZYDIS_MNEMONIC_JMP:
+    case ZYDIS_MNEMONIC_CALL:
+    case ZYDIS_MNEMONIC_RET:
+        mask_memory(i, s, 0, code_address() + LANDING_OFFSET);
+        if (first->type == ZYDIS_OPERAND_TYPE_REGISTER && is_general(first->reg.value))
+            *register_in(s, first->reg.value) = code_address() + LANDING_OFFSET;
+        break;
+    case ZYDIS_MNEMONIC_POPFQ:
+        mask_memory(i, s, RFLAGS_STATUS | RFLAGS_BACKWARDS, 0);
+        break;
+    case ZYDIS_MNEMONIC_LDMXCSR:
+        mask_memory(i, s, 0xffff, usually ? 0x1f80 : (noise & 8) << 28);
+        break;
+    case ZYDIS_MNEMONIC_FLDCW:
+    case ZYDIS_MNEMONIC_FLDENV:
+        mask_memory(i, s, ~(UINT64_C(0x40) << 32), usually ? 0x3f : 0);
+        break;
+    case ZYDIS_MNEMONIC_CMPXCHG8B:
+        mask_memory(i, s, noise & 1 ? 0 : UINT64_MAX,
+                    s->registers[RDX] << 32 | (uint32_t)s->registers[RAX]);
+        break;
+    case ZYDIS_MNEMONIC_DIV:
+    case ZYDIS_MNEMONIC_IDIV:
+        if (noise & 1)
+            s->registers[RDX] = noise & 2 ? UINT64_MAX : 0;
+        break;
+    default:
+        break;
+    }
+}
+
+/* UINT_MAX for an instruction that is no shift or rotation, or sets no flags. */
+static unsigned shift_count(const instance *i, const snapshot *s)
+{
+    ZydisInstructionCategory category = i->decoded.meta.category;
+    if (category != ZYDIS_CATEGORY_SHIFT && category != ZYDIS_CATEGORY_ROTATE)
+        return UINT_MAX;
+    const ZydisDecodedOperand *count = &i->operands[i->decoded.operand_count_visible - 1];
+    uint64_t number =
+        count->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? count->imm.value.u : s->registers[RCX];
+    return number & (i->operands[0].size == 64 ? 63 : 31);
+}
+
+bool make_state(const instance *i, uint64_t *random, snapshot *out)
+{
+    const ZydisDecodedInstruction *d = &i->decoded;
+    randomize(random, out);
+    aim_registers(i, random, out);
+    if (d->meta.category == ZYDIS_CATEGORY_STRINGOP)
+        out->registers[RCX] = random_next(random) % 9;
+    if (has_bit_offset(i))
+        *register_in(out, i->operands[1].reg.value) = random_next(random) % 1024 - 512;
+    if (!stays_inside(i, out))
+        return false;
+    suit_operands(i, random_next(random), out);
+    bool is_double_shift = d->mnemonic == ZYDIS_MNEMONIC_SHLD || d->mnemonic == ZYDIS_MNEMONIC_SHRD;
+    return stays_inside(i, out) && !(is_double_shift && shift_count(i, out) > i->operands[0].size);
+}
+
+uint64_t undefined_flags(const instance *i, const snapshot *before)
+{
+    const uint64_t adjust = 0x10;
+    unsigned count = shift_count(i, before);
+    if (count == UINT_MAX)
+        return i->decoded.cpu_flags->undefined;
+    bool is_shift = i->decoded.meta.category == ZYDIS_CATEGORY_SHIFT;
+    bool loses_carry =
+        is_shift && i->decoded.mnemonic != ZYDIS_MNEMONIC_SAR && count >= i->operands[0].size;
+    return (count > 1 ? OVERFLOW : 0) | (is_shift && count > 0 ? adjust : 0) |
+           (loses_carry ? CARRY : 0);
+}
