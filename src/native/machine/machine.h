@@ -6,6 +6,8 @@
 #ifndef NATIVE_MACHINE_MACHINE_H
 #define NATIVE_MACHINE_MACHINE_H
 
+#include <symexe/expr.h>
+
 #include "native/decode/instruction.h"
 #include "path/path.h"
 
@@ -62,7 +64,8 @@ value machine_load_if(machine *m, value guard, value address, unsigned bytes);
 /* Checks an access, and does not make it. */
 void machine_check_access(machine *m, value address, value size, pointer_use use);
 
-/* The heap. Addresses are aligned to at least 4096, apart, and never used again. */
+/* The heap. Addresses are aligned to at least 4096, apart, and never used again. They fit 47 bits,
+ * unless the block may be larger than a megabyte. */
 value machine_allocate(machine *m, value size, bool zeroed);
 void machine_free(machine *m, value pointer);
 value machine_block_size(machine *m, value pointer); /* checks it as machine_free() does */
@@ -89,7 +92,8 @@ value machine_argument(machine *m, unsigned index); /* the integer arguments, 64
 void machine_set_result(machine *m, value result);  /* 64 bits */
 const char *machine_model_name(const machine *m);
 
-/* Runs a function to its end from inside a model, and returns its `rax`. */
+/* Runs a function to its end from inside a model, and returns its `rax`. The registers are
+ * then as they were before. */
 value machine_run_function(machine *m, value function, const value *arguments, size_t count);
 
 /* For longjmp: goes on at `rip` with the stack pointer that is in the registers now, ending the
@@ -101,5 +105,8 @@ void *machine_scratch(machine *m, size_t size);
 
 /* Zero-filled memory of the path's own, for a model's static state. One name gives one place. */
 value machine_static(machine *m, const char *name, uint64_t size);
+
+/* A table for the models' use, which all paths share and engine_start_run() empties. */
+map *machine_run_notes(machine *m);
 
 #endif

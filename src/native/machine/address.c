@@ -1,0 +1,157 @@
+/* The address that a memory operand names, with the best tag that can be found for it. */
+#include "native/machine/binding.h"
+#include "native/machine/space.h"
+
+enum { FRAME_POINTER_DEPTH = 2 * WORD_BYTES };
+
+static inline value register_or_zero(const machine *m, uint8_t number)
+{
+    return number == NO_REGISTER ? constant(0) : m->cpu.registers[number];
+}
+
+static inline bool is_frame_base(const thread *t, uint8_t number, value contents)
+{
+    return number == RSP || (number == RBP && is_constant(contents) &&
+                             contents.bits == top_frame(&t->calls)->cfa - FRAME_POINTER_DEPTH);
+}
+
+static inline bool within_tag(thread *t, value address)
+{
+    if (!address.tag)
+        return false;
+    const bounds_entry *b = bounds_of_tag(t, address.tag);
+    return address.bits - b->start < b->size && frame_is_live(t, b->depth, b->frame);
+}
+
+/* An instruction that indexes from a fixed anchor always means the same variable. */
+static value follow_walk(thread *t, value address, uint64_t anchor)
+{
+    uint64_t hash = (t->current->address ^ anchor * GOLDEN_RATIO) * GOLDEN_RATIO;
+    uint32_t key = (uint32_t)(hash >> 32);
+    walk_entry *walk = &t->state.walks[t->current->address % WALK_ENTRIES];
+    value earlier = {address.bits, address.symbolic, walk->key == key ? walk->tag : TERM_NONE};
+    if (is_constant(address) && within_tag(t, earlier))
+        return earlier;
+    const variable *v = variable_of_tag(t->engine, earlier.tag);
+    if (v && v->name && frame_is_live(t, v->depth, v->frame) &&
+        (!is_constant(address) || tag_decides(t, earlier.tag, address.bits)))
+        return earlier;
+    if (!is_constant(address) || tag_decides(t, address.tag, address.bits))
+        return address;
+    address.tag = bind_access(t, address, anchor);
+    if (!among_objects(address.bits))
+        *walk = (walk_entry){key, address.tag};
+    return address;
+}
+
+static uint64_t distance(uint64_t a, uint64_t b) { return lesser(a - b, b - a); }
+
+/* Whether the register that holds `pointer` may keep the tag of an access that it led to. */
+static bool may_keep_tag(thread *t, uint64_t pointer, value access)
+{
+    const variable *v = variable_of_tag(t->engine, access.tag);
+    if (!v)
+        return access.tag && distance(pointer, access.bits) < PLOT_MARGIN / 2;
+    /* One register reaches all the thread-local variables, which lie in no module. */
+    if (v->name && !in_stack(v->start) && image_module_role(t->engine->image, v->start) == MODULE_NONE)
+        return false;
+    return pointer - v->start <= v->size;
+}
+
+static NOT_INLINED value bind_operand(thread *t, const memory_operand *operand, value address)
+{
+    machine *m = &t->machine;
+    if (tag_decides(t, address.tag, address.bits))
+        return address;
+    uint8_t chosen = operand->base, other = operand->index;
+    if (other != NO_REGISTER && operand->scale == 1 &&
+        distance(m->cpu.registers[other].bits, address.bits) <
+            distance(register_or_zero(m, chosen).bits, address.bits)) {
+        chosen = operand->index;
+        other = operand->base;
+    }
+    uint64_t pointer = register_or_zero(m, chosen).bits;
+    if (other != NO_REGISTER)
+        address = follow_walk(t, address, pointer);
+    else
+        address.tag = bind_access(t, address, pointer);
+    if (chosen != NO_REGISTER && !operand->thread_local && !register_or_zero(m, other).tag &&
+        may_keep_tag(t, pointer, address))
+        m->cpu.registers[chosen].tag = address.tag;
+    return address;
+}
+
+static NOT_INLINED value sum_operand(thread *t, const memory_operand *operand, value base,
+                                     value index)
+{
+    term_pool *pool = t->machine.pool;
+    if (operand->scale > 1)
+        index = value_binary(pool, OP_SHL, 64, untagged(index),
+                             constant((unsigned)__builtin_ctz(operand->scale)));
+    value sum = value_binary(pool, OP_ADD, 64, base, index);
+    sum = value_binary(pool, OP_ADD, 64, sum, constant((uint64_t)operand->displacement));
+    if (operand->narrow)
+        sum = value_zext(pool, value_extract(pool, sum, 0, 32), 64);
+    return sum;
+}
+
+static value from_anchor(thread *t, value address, const origin_entry *origin, bool accessed)
+{
+    address.tag = origin->tag;
+    return accessed && !origin->exact ? follow_walk(t, address, origin->address) : address;
+}
+
+static NOT_INLINED value general_address(thread *t, const memory_operand *operand, bool accessed)
+{
+    machine *m = &t->machine;
+    value base = register_or_zero(m, operand->base), index = register_or_zero(m, operand->index);
+    uint64_t displacement = (uint64_t)operand->displacement;
+    bool plain = is_constant(base) && is_constant(index) && !index.tag && !operand->narrow;
+    value address = plain ? (value){base.bits + index.bits * operand->scale + displacement, TERM_NONE, base.tag}
+                          : sum_operand(t, operand, base, index);
+    bool has_register = operand->base != NO_REGISTER || operand->index != NO_REGISTER;
+
+    if (operand->thread_local && accessed) {
+        address = value_binary(m->pool, OP_ADD, 64, untagged(address), constant(t->thread_pointer));
+        uint64_t anchor = t->thread_pointer + displacement + (operand->index == NO_REGISTER ? address.bits : base.bits);
+        return has_register ? follow_walk(t, address, anchor) : address;
+    }
+    if (!has_register || operand->narrow)
+        return address;
+    if (is_frame_base(t, operand->base, base))
+        return from_anchor(t, address, origin_of(t, base.bits + displacement), accessed);
+    /* Code that is not position-independent has the address as the displacement. */
+    if (operand->displacement >= (int64_t)LOWEST_MODULE && origin_of(t, displacement)->tag &&
+        (!is_constant(base) || base.bits + MEGABYTE < displacement))
+        return from_anchor(t, address, origin_of(t, displacement), accessed);
+    if (!accessed || !is_constant(address) || !is_constant(base) || !is_constant(index) ||
+        within_tag(t, address))
+        return address;
+    return bind_operand(t, operand, address);
+}
+
+value machine_address(machine *m, const memory_operand *operand, bool accessed)
+{
+    thread *t = thread_of(m);
+    uint64_t address = (uint64_t)operand->displacement;
+    if (operand->thread_local || operand->narrow)
+        return general_address(t, operand, accessed);
+    if (operand->rip_relative)
+        return (value){address, TERM_NONE, accessed ? TERM_NONE : origin_of(t, address)->tag};
+    if (operand->base == NO_REGISTER)
+        return general_address(t, operand, accessed);
+
+    value base = m->cpu.registers[operand->base];
+    bool in_frame = is_frame_base(t, operand->base, base);
+    if (in_frame && operand->index == NO_REGISTER) {
+        address += base.bits;
+        return (value){address, TERM_NONE, accessed ? TERM_NONE : origin_of(t, address)->tag};
+    }
+    value index = register_or_zero(m, operand->index);
+    if (in_frame || base.symbolic | index.symbolic || (base.tag && index.tag) ||
+        operand->displacement >= (int64_t)LOWEST_MODULE)
+        return general_address(t, operand, accessed);
+    value sum = {base.bits + index.bits * operand->scale + address, TERM_NONE,
+                 operand->scale == 1 ? base.tag | index.tag : base.tag};
+    return !accessed || within_tag(t, sum) ? sum : bind_operand(t, operand, sum);
+}

@@ -1,0 +1,208 @@
+#include "native/machine/binding.h"
+
+#include <stdio.h>
+
+#include "native/machine/space.h"
+
+enum {
+    FOLDING_REACH = 256,   /* how far below an array compilers are seen to fold its address */
+    FIRST_USE_REACH = 4096 /* further away, a tag has more likely strayed through a difference */
+};
+
+static bool is_users(const thread *t, uint64_t address)
+{
+    return image_module_role(t->engine->image, address) == MODULE_USER;
+}
+
+static void allow_other(thread *t, variable *v, uint64_t address)
+{
+    variable other = look_at(t, address).variable;
+    if (!other.name)
+        return;
+    v->other_start = other.start;
+    v->other_size = other.size;
+}
+
+/* Whether the next instruction indexes the address that the current one takes, as for `table[i]`. */
+static bool is_indexed_at_once(thread *t)
+{
+    instruction next;
+    decode_host_instruction(t->engine, t->current->address + t->current->length, &next);
+    uint8_t taken = t->current->operands[0].number;
+    return next.memory.base != NO_REGISTER && next.memory.index != NO_REGISTER &&
+           (next.memory.base == taken || next.memory.index == taken);
+}
+
+/* For unoptimised code. Only gcc's addresses of globals, and clang's indexed ones, are folded. */
+static bool find_exact_variable(thread *t, uint64_t address, variable *out)
+{
+    sighting s = look_at(t, address);
+    const memory_operand *operand = &t->current->memory;
+    *out = s.variable;
+    out->grip = GRIP_EXACT;
+    if (!s.variable.name || s.parameter)
+        return false;
+    if (in_stack(address)) {
+        if (operand->index == NO_REGISTER)
+            return s.unoptimized && address == out->start;
+        return s.unoptimized && s.aggregate &&
+               (address == out->start || !look_above(t, address, FOLDING_REACH).aggregate);
+    }
+    if (address != out->start)
+        return false;
+    if (!operand->rip_relative || is_indexed_at_once(t))
+        return true;
+    allow_other(t, out, address - 1);
+    if (!out->other_size && out->size <= WORD_BYTES)
+        allow_other(t, out, address + out->size);
+    return true;
+}
+
+origin_entry *find_origin(thread *t, origin_entry *entry, uint64_t address)
+{
+    engine *e = t->engine;
+    if (!in_stack(address) && image_module_role(e->image, address) == MODULE_NONE)
+        return entry;
+    variable v;
+    uint64_t at = t->current->address;
+    entry->exact = is_users(t, at) && !image_locals(e->image, at).optimized &&
+                   find_exact_variable(t, address, &v);
+    if (!entry->exact) {
+        v = (variable){.start = address, .grip = GRIP_ORIGIN};
+        /* An address above the frame is its caller's, or the end of something. */
+        if (in_stack(address) && address < top_frame(&t->calls)->cfa) {
+            v.depth = (uint32_t)t->calls.frames.count - 1;
+            v.frame = top_frame(&t->calls)->identity;
+        }
+    }
+    entry->tag = variable_tag(e, &v);
+    return entry;
+}
+
+term tag_of_loaded_pointer(thread *t, uint64_t slot, uint64_t pointer)
+{
+    engine *e = t->engine;
+    uint64_t at = t->current->address;
+    origin_entry *entry = &e->origins[at % ORIGIN_ENTRIES];
+    if (entry->instruction != at || entry->address != slot) {
+        *entry = (origin_entry){.instruction = at, .address = slot};
+        variable v = image_got_slot(e->image, slot) ? look_at(t, pointer).variable : (variable){0};
+        v.grip = GRIP_EXACT;
+        if (v.name && v.start == pointer)
+            entry->tag = variable_tag(e, &v);
+    }
+    return entry->tag;
+}
+
+bool tag_decides(thread *t, term tag, uint64_t address)
+{
+    if (!tag)
+        return false;
+    const variable *v = variable_of_tag(t->engine, tag);
+    if (!v)
+        return !term_is_const(t->machine.pool, tag) || region_of_tag(t, tag);
+    if (!frame_is_live(t, v->depth, v->frame))
+        return in_stack(address) && v->grip != GRIP_UNBOUNDED &&
+               address - v->start + FIRST_USE_REACH < v->size + 2 * (uint64_t)FIRST_USE_REACH;
+    if (variable_holds(v, address))
+        return true;
+    if (!is_firm(v) || address - v->other_start < v->other_size)
+        return false;
+    return v->grip == GRIP_EXACT || !stretch_at(t, address).object ||
+           address - v->start + FIRST_USE_REACH < v->size + 2 * (uint64_t)FIRST_USE_REACH;
+}
+
+void note_partial_bounds(thread *t, uint64_t address)
+{
+    static const char *const assumptions[] = {
+        "stack bounds are partial: an access that lands wholly in a neighbouring variable may be "
+        "missed (build with -O0 -g)",
+        "global bounds are partial: an access that lands wholly in a neighbouring variable, or in "
+        "data with no symbol, may be missed",
+        "memory that the host allocated has no bounds"};
+    module_role role = in_stack(address) ? MODULE_NONE : image_module_role(t->engine->image, address);
+    unsigned which = in_stack(address) ? 0 : role == MODULE_USER ? 1 : 2;
+    if (t->noted >> which & 1 || role == MODULE_RUNTIME || address - STATICS_START < STATICS_BYTES)
+        return;
+    t->noted |= 1U << which;
+    path_note_assumption(thread_path(t), assumptions[which]);
+    if (thread_path(t)->shared->options.strict) {
+        char reason[MESSAGE_BYTES];
+        snprintf(reason, sizeof reason, "%s (strict)", assumptions[which]);
+        path_note_gap(thread_path(t), reason);
+    }
+}
+
+/* An access in the padding around the array whose very start the code took is that array's. */
+static bool overruns_origin(thread *t, value address, variable *out)
+{
+    const variable *known = variable_of_tag(t->engine, address.tag);
+    if (!known || known->grip != GRIP_ORIGIN)
+        return false;
+    uint64_t origin = known->start;
+    sighting s = look_at(t, origin);
+    *out = bounds_of_sighting(t, &s);
+    return s.aggregate && out->start == origin &&
+           (address.bits - (origin + out->size) < PADDING_REACH ||
+            (in_stack(origin) && origin - address.bits <= PADDING_REACH));
+}
+
+static term bind_in_variable(thread *t, value address, uint64_t pointer, bool by_model)
+{
+    sighting s = look_at(t, address.bits);
+    variable v;
+    if (s.padding && overruns_origin(t, address, &v))
+        return variable_tag(t->engine, &v);
+    v = bounds_of_sighting(t, &s);
+    if (v.size == 0)
+        return TERM_NONE;
+    /* A model's string literals would make the note say nothing. */
+    if (!by_model || v.grip != GRIP_UNBOUNDED || stretch_at(t, address.bits).writable)
+        note_partial_bounds(t, address.bits);
+    if (s.variable.name && pointer == v.start)
+        allow_other(t, &v, pointer - 1);
+    else if (s.variable.name && pointer == v.start + v.size)
+        allow_other(t, &v, pointer);
+    return variable_tag(t->engine, &v);
+}
+
+term bind_access(thread *t, value address, uint64_t pointer)
+{
+    if (among_objects(address.bits)) {
+        interval room;
+        object_id id = object_near(t, address.bits, &room);
+        region_id whole = id ? memory_object(thread_memory(t), id)->whole : NO_REGION;
+        return whole ? term_const(t->machine.pool, TAG_BITS, region_tag(whole)) : TERM_NONE;
+    }
+    if (in_stack(address.bits) || t->model)
+        return bind_in_variable(t, address, pointer, t->model);
+
+    global_entry *entry = &t->globals[address.bits / 64 % GLOBAL_ENTRIES];
+    bool at_edge = pointer == entry->start || pointer == entry->start + entry->size;
+    if (entry->run == t->run && address.bits - entry->start < entry->size &&
+        (entry->pointer == pointer || (!at_edge && !entry->pointer)))
+        return entry->tag;
+    term tag = bind_in_variable(t, address, pointer, false);
+    const variable *v = variable_of_tag(t->engine, tag);
+    /* What holds for padding depends on the origin, too. */
+    if (v && variable_holds(v, address.bits)) {
+        uint64_t margin = v->name ? 0 : lesser(PADDING_REACH, v->size);
+        *entry = (global_entry){v->start + margin, v->size - margin, v->other_size ? pointer : 0,
+                                t->run, tag};
+    }
+    return tag;
+}
+
+value bind_argument(thread *t, value argument)
+{
+    if (!is_constant(argument) || argument.bits < LOWEST_MODULE ||
+        (argument.tag && argument.bits - bounds_of_tag(t, argument.tag)->start <
+                             bounds_of_tag(t, argument.tag)->size) ||
+        tag_decides(t, argument.tag, argument.bits))
+        return argument;
+    /* Only an address of the stack or of a module is surely meant as one. */
+    if (!in_stack(argument.bits) && !among_objects(argument.bits) && !is_users(t, argument.bits))
+        return argument;
+    term tag = bind_access(t, argument, argument.bits);
+    return tag ? (value){argument.bits, TERM_NONE, tag} : argument;
+}

@@ -1,0 +1,82 @@
+#include "native/machine/host_memory.h"
+
+#include <string.h>
+
+#include "memory/access.h"
+#include "native/machine/space.h"
+
+enum { NOT_WRITTEN, MAYBE_WRITTEN, SURELY_WRITTEN };
+
+static void remember_page(engine *e, uint64_t address)
+{
+    heap *h = engine_heap(e);
+    if (!map_find(&e->writable_pages, address) &&
+        (image_mapping_at(e->image, address).permissions & MAY_WRITE) &&
+        vector_push(h, &e->pages_in_order, address))
+        map_set(h, &e->writable_pages, address, 0);
+}
+
+const uint8_t *host_page(void *user, uint64_t address)
+{
+    engine *e = ((path *)user)->shared->outside_owner;
+    address -= address % PAGE_BYTES;
+    const uint8_t *bytes = image_page(e->image, address);
+    if (!bytes)
+        return NULL;
+    remember_page(e, address);
+    return bytes + address % HOST_PAGE_BYTES;
+}
+
+void note_host_write(thread *t, interval addresses, bool surely)
+{
+    path *p = thread_path(t);
+    for (uint64_t at = addresses.least, count; at <= addresses.most; at += count) {
+        count = lesser(addresses.most - at + 1, PAGE_BYTES - at % PAGE_BYTES);
+        remember_page(t->engine, at - at % PAGE_BYTES);
+        if (t->whole_body)
+            continue;
+        page *marks = memory_own_page(thread_memory(t), &p->host, t->state.written_map, at);
+        if (!marks)
+            thread_stop(t);
+        for (uint8_t *mark = marks->bytes + at % PAGE_BYTES, *end = mark + count; mark < end; mark++)
+            *mark = (uint8_t)greater(*mark, surely ? SURELY_WRITTEN : MAYBE_WRITTEN);
+    }
+}
+
+static void show_page(thread *t, uint64_t address, const uint8_t *now)
+{
+    path *p = thread_path(t);
+    memory *m = thread_memory(t);
+    const page *cells = memory_page(m, &p->host, t->state.host, address);
+    if (!cells)
+        thread_stop(t);
+    bool differs[PAGE_BYTES], any = false;
+    for (size_t i = 0; i < PAGE_BYTES; i++) {
+        differs[i] = cells->states[i] != CELL_CONSTANT || cells->bytes[i] != now[i];
+        any |= differs[i];
+    }
+    const page *marked = any ? memory_page(m, &p->host, t->state.written_map, address) : NULL;
+    if (!marked)
+        return;
+    uint8_t marks[PAGE_BYTES];
+    memcpy(marks, marked->bytes, sizeof marks);
+    for (size_t i = 0; i < PAGE_BYTES; i++) {
+        if (differs[i] && marks[i] == NOT_WRITTEN)
+            memory_write_bytes(m, &p->host, t->state.host, address + i, now + i, 1);
+        else if (marks[i] == MAYBE_WRITTEN)
+            path_note_assumption(p, "between calls, the host leaves alone the memory that a call "
+                                    "wrote at a symbolic address");
+    }
+}
+
+void show_host_changes(thread *t)
+{
+    engine *e = t->engine;
+    for (size_t i = 0; i < e->pages_in_order.count; i++) {
+        uint64_t address = e->pages_in_order.items[i];
+        const uint8_t *bytes = image_page(e->image, address);
+        if (bytes)
+            show_page(t, address, bytes + address % HOST_PAGE_BYTES);
+    }
+    forget_pages(t);
+}

@@ -1,0 +1,132 @@
+#include "native/machine/leaks.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "memory/access.h"
+#include "native/machine/snapshot.h"
+#include "native/machine/space.h"
+#include "path/check.h"
+#include "path/question.h"
+
+enum { MOST_SCANNED_BYTES = 1 << 20 };
+
+typedef struct {
+    thread *thread;
+    bool *reached; /* by object */
+    object_id *pending;
+    size_t pending_count;
+} search;
+
+static void reach(search *s, object_id id)
+{
+    if (id && !s->reached[id]) {
+        s->reached[id] = true;
+        s->pending[s->pending_count++] = id;
+    }
+}
+
+/* A pointer that may name several blocks keeps them all. */
+static void follow(search *s, tagged word)
+{
+    thread *t = s->thread;
+    term_pool *pool = t->machine.pool;
+    interval room;
+    if (term_is_const(pool, word.value)) {
+        reach(s, object_near(t, term_value(pool, word.value), &room));
+    } else if (word.tag && pointer_resolve(thread_memory(t), &thread_path(t)->host, word,
+                                           (interval){0, 0}, &t->pieces)) {
+        for (size_t i = 0; i < t->pieces.count; i++)
+            reach(s, t->pieces.items[i].object > t->state.stack ? t->pieces.items[i].object : NO_OBJECT);
+    }
+}
+
+static void scan(search *s, object_id id, uint64_t offset, uint64_t size)
+{
+    thread *t = s->thread;
+    memory *m = thread_memory(t);
+    const page *cells = NULL;
+    for (uint64_t at = offset; at + WORD_BYTES <= offset + size; at += WORD_BYTES) {
+        if (!cells || at % PAGE_BYTES == 0)
+            cells = memory_page(m, &thread_path(t)->host, id, at);
+        if (!cells)
+            thread_stop(t);
+        tagged word;
+        if (!page_load(t->machine.pool, cells, at % PAGE_BYTES, WORD_BYTES, &word)) {
+            /* Bytes that are in no cell are unwritten, unless a symbolic access has been there. */
+            if (size > HOST_PAGE_BYTES)
+                continue;
+            target place = {TERM_TRUE, memory_object(m, id)->whole, id, word_term(t, at), {at, at}};
+            word = memory_read(m, &thread_path(t)->host, &(targets){&place, 1, 1}, WORD_BYTES);
+            cells = NULL;
+        }
+        follow(s, word);
+    }
+}
+
+static void scan_roots(search *s)
+{
+    thread *t = s->thread;
+    engine *e = t->engine;
+    for (size_t i = 0; i < e->pages_in_order.count; i++)
+        scan(s, t->state.host, e->pages_in_order.items[i], PAGE_BYTES);
+    scan(s, t->state.statics, 0, e->statics_used);
+    if (t->calls.frames.count == 1)
+        return;
+    /* The code has called exit(), so that its frames still hold what they point at. */
+    uint64_t live = stack_pointer(t) - STACK_BOTTOM;
+    live -= live % WORD_BYTES;
+    scan(s, t->state.stack, live, STACK_BYTES - live);
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        follow(s, value_tagged(t->machine.pool, t->machine.cpu.registers[i], 64));
+}
+
+static bool may_be_live_block(const object_info *info)
+{
+    return info->storage == STORAGE_HEAP && info->freed != TERM_TRUE;
+}
+
+static void report_leaks(thread *t, const bool *reached, object_id count)
+{
+    term_pool *pool = t->machine.pool;
+    term none_leaks = TERM_TRUE;
+    for (object_id id = 1; id <= count; id++) {
+        const object_info *info = memory_object(thread_memory(t), id);
+        if (reached[id] || !may_be_live_block(info))
+            continue;
+        char message[MESSAGE_BYTES];
+        snprintf(message, sizeof message, "the block %s is never freed", info->name);
+        none_leaks = term_and(pool, none_leaks, info->freed);
+        t->blamed = info->origin;
+        path_check(thread_path(t), &(check){.fails = term_not(pool, info->freed),
+                                            .kind = FAULT_LEAK,
+                                            .message = message,
+                                            .goes_on = true});
+    }
+    if (thread_path(t)->shared->options.check[FAULT_LEAK] == CHECK_FAULT)
+        path_impose(thread_path(t), none_leaks);
+}
+
+void check_leaks(thread *t)
+{
+    if (thread_path(t)->shared->options.check[FAULT_LEAK] == CHECK_OFF)
+        return;
+    object_id count = memory_object_count(thread_memory(t)), first = 1;
+    while (first <= count && !may_be_live_block(memory_object(thread_memory(t), first)))
+        first++;
+    if (first > count)
+        return;
+
+    prepare_question_at(t, RETURN_TO_ENGINE);
+    search s = {t, machine_scratch(&t->machine, count + 1),
+                machine_scratch(&t->machine, count * sizeof(object_id)), 0};
+    memset(s.reached, 0, count + 1);
+    scan_roots(&s);
+    while (s.pending_count > 0) {
+        object_id id = s.pending[--s.pending_count];
+        const object_info *info = memory_object(thread_memory(t), id);
+        if (info->freed != TERM_TRUE)
+            scan(&s, id, 0, lesser(info->capacity, MOST_SCANNED_BYTES));
+    }
+    report_leaks(t, s.reached, count);
+}

@@ -1,0 +1,92 @@
+/* The thread's address space: which object holds an address, and quick ways to its pages. */
+#ifndef NATIVE_MACHINE_SPACE_H
+#define NATIVE_MACHINE_SPACE_H
+
+#include "native/machine/state.h"
+
+enum { SHADOW_SHIFT = 3 };
+
+#define STACK_OVERFLOW_MESSAGE "the 8-megabyte stack is used up"
+
+/* Makes the path's objects for the host, the stack and the models, unless an earlier call did. */
+void open_address_space(thread *t);
+
+/* The heap block or input whose room holds the address, and that room; or NO_OBJECT. */
+object_id object_near(const thread *t, uint64_t address, interval *room);
+
+/* A stretch of addresses that are alike. */
+typedef struct {
+    object_id object; /* NO_OBJECT where nothing may be read */
+    uint64_t base;    /* the object's address */
+    interval addresses;
+    bool writable;
+} stretch;
+
+stretch stretch_at(thread *t, uint64_t address);
+
+static inline bool near_null(uint64_t address) { return address + NULL_REACH < 2 * NULL_REACH; }
+
+/* Whether it is AddressSanitizer's byte for some address. Those read as zero: nothing is poisoned,
+ * since the engine has checks of its own. */
+bool is_shadow(const thread *t, uint64_t address);
+
+/* Whether a stack pointer there is no overflow, but points at memory that the code has prepared. */
+bool is_other_stack(thread *t, uint64_t address);
+
+/* Needed whenever the path's memory is shared, or changed other than through a page. */
+void forget_pages(thread *t);
+
+/* Needed whenever an object may have been freed or protected. */
+void forget_bounds(thread *t);
+
+/* Both give NULL where the page cannot be used in place. */
+page *find_readable_page(thread *t, uint64_t address);
+page *find_writable_page(thread *t, uint64_t address);
+
+static inline size_t tlb_index(uint64_t address)
+{
+    return (address / PAGE_BYTES + address / PLOT_BYTES * 37 + address / SLOT_BYTES * 101) %
+           TLB_ENTRIES;
+}
+
+static inline uint64_t tlb_key(const thread *t, uint64_t address)
+{
+    return address - address % PAGE_BYTES + t->tlb_epoch;
+}
+
+static inline const page *readable_page(thread *t, uint64_t address)
+{
+    const tlb_entry *entry = &t->readable[tlb_index(address)];
+    return entry->key == tlb_key(t, address) ? entry->page : find_readable_page(t, address);
+}
+
+static inline page *writable_page(thread *t, uint64_t address)
+{
+    const tlb_entry *entry = &t->writable[tlb_index(address)];
+    return entry->key == tlb_key(t, address) ? entry->page : find_writable_page(t, address);
+}
+
+const bounds_entry *find_bounds(thread *t, term tag);
+
+static inline const bounds_entry *bounds_of_tag(thread *t, term tag)
+{
+    const bounds_entry *entry = &t->bounds[tag % BOUNDS_ENTRIES];
+    return entry->key == t->bounds_epoch + tag ? entry : find_bounds(t, tag);
+}
+
+/* The region of a heap block or an input that a tag names; or NO_REGION. */
+region_id region_of_tag(const thread *t, term tag);
+
+static inline void note_stack_write(thread *t, uint64_t address)
+{
+    if (address - STACK_BOTTOM < t->state.stack_unused)
+        t->state.stack_unused = address - STACK_BOTTOM;
+}
+
+/* For an access to the stack that does not go through a page. */
+void note_stack_layer(thread *t, interval addresses);
+
+/* Makes the stack below `address` unwritten again. */
+void end_stack_below(thread *t, uint64_t address);
+
+#endif
