@@ -179,6 +179,16 @@ static term given(term_pool *pool, term t, term condition, bool truth, unsigned 
     return term_binary(pool, (term_op)node.op, left, right);
 }
 
+term pointer_split(term_pool *pool, tagged pointer, tagged sides[2])
+{
+    term condition = first_condition(pool, pointer.tag ? pointer.tag : pointer.value, 0);
+    for (int truth = 0; condition && truth < 2; truth++) {
+        sides[truth].value = given(pool, pointer.value, condition, truth, 0);
+        sides[truth].tag = pointer.tag ? given(pool, pointer.tag, condition, truth, 0) : TERM_NONE;
+    }
+    return condition;
+}
+
 static bool within_one_slot(interval addresses)
 {
     return addresses.least >= FIRST_SLOT &&
@@ -199,10 +209,12 @@ static void resolve(resolver *r, term guard, tagged pointer, unsigned depth)
         }
         pointer.tag = TERM_NONE;
     }
-    term condition = first_condition(pool, pointer.tag ? pointer.tag : pointer.value, 0);
-    if (!pointer.tag && within_one_slot(tightened(pool, pointer.value, r->range)))
-        condition = TERM_NONE;
-    if (!condition || depth == MOST_SPLIT_DEPTH || r->splits == MOST_SPLITS) {
+    tagged sides[2];
+    term condition = TERM_NONE;
+    if (depth < MOST_SPLIT_DEPTH && r->splits < MOST_SPLITS &&
+        (pointer.tag || !within_one_slot(tightened(pool, pointer.value, r->range))))
+        condition = pointer_split(pool, pointer, sides);
+    if (!condition) {
         if (pointer.tag)
             resolve_any_tag(r, guard, pointer);
         else
@@ -211,13 +223,9 @@ static void resolve(resolver *r, term guard, tagged pointer, unsigned depth)
     }
     r->splits++;
     for (int truth = 0; truth < 2; truth++) {
-        tagged side = {given(pool, pointer.value, condition, truth, 0), TERM_NONE};
-        if (pointer.tag) {
-            side.tag = given(pool, pointer.tag, condition, truth, 0);
-            r->failed |= !side.tag;
-        }
+        r->failed |= pointer.tag && !sides[truth].tag;
         term chosen = truth ? condition : term_not(pool, condition);
-        resolve(r, term_and(pool, guard, chosen), side, depth + 1);
+        resolve(r, term_and(pool, guard, chosen), sides[truth], depth + 1);
     }
 }
 

@@ -31,6 +31,10 @@ typedef VECTOR(target) targets;
 bool pointer_resolve(const memory *m, const memory_host *host, tagged pointer, interval range,
                      targets *out);
 
+/* One step of that: the condition of a choice in the tag or, if there is no tag, in the value; and
+ * the pointer where it is false and where it is true. TERM_NONE if there is no such choice. */
+term pointer_split(term_pool *pool, tagged pointer, tagged sides[2]);
+
 /* A pointer's tag, and the address and size of its region, as terms over all its targets.
  * Each is zero for NO_REGION. */
 typedef struct {

@@ -14,6 +14,7 @@ void path_init(path *p, workspace *w, drive how)
 {
     *p = (path){.shared = w, .drive = how, .alive = true};
     p->host = (memory_host){.pool = &w->pool, .user = p, .fresh_byte = path_fresh_byte};
+    p->host.outside_page = w->outside_page;
 }
 
 void path_clear(path *p)

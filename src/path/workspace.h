@@ -43,6 +43,9 @@ struct workspace {
     findings *findings;
     name_table names;
     targets destinations, sources; /* room for access.c, kept so that an access allocates nothing */
+    /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */
+    const uint8_t *(*outside_page)(void *user, uint64_t address);
+    void *outside_owner;
     uint64_t forks, steps;
     uint64_t work;    /* since the driver was last asked whether to go on */
     bool in_callback; /* questions now are the host's own, and no part of any trail */

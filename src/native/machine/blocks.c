@@ -43,17 +43,17 @@ static void link_import(engine *e, block *b)
 {
     instruction *last = &b->instructions[b->count - 1];
     const char *name;
-    uint64_t target;
+    uint64_t destination;
     uint8_t bytes[LONGEST_INSTRUCTION] = {0};
     if (!last->ends_block || !last->memory.rip_relative || last->length < MODRM_FROM_END ||
-        !image_plt_slot(e->image, (uint64_t)last->memory.displacement, &name, &target))
+        !image_plt_slot(e->image, (uint64_t)last->memory.displacement, &name, &destination))
         return;
     fetch(e, last->address, bytes);
     uint8_t form = bytes[last->length - MODRM_FROM_END];
     if (form != CALL_THROUGH_SLOT && form != JUMP_THROUGH_SLOT)
         return;
     last->execute = form == CALL_THROUGH_SLOT ? call_import : jump_to_import;
-    last->immediate = registry_import(e, name, target);
+    last->immediate = registry_import(e, name, destination);
     if (form == CALL_THROUGH_SLOT || b->count > STUB_INSTRUCTIONS)
         return;
     sx_frame place;
@@ -87,11 +87,11 @@ static _Noreturn void refuse_target(thread *t, uint64_t address)
 static block *decode_block(thread *t, uint64_t address)
 {
     engine *e = t->engine;
-    bound_model model = registry_model_at(e, address);
-    if (model.entry.name) {
+    bound_model bound = registry_model_at(e, address);
+    if (bound.entry.name) {
         instruction enter = {.execute = enter_model, .address = address, .ends_block = true};
         block *b = new_block(t, address, &enter, 1);
-        b->model = model;
+        b->model = bound;
         b->foreign = true;
         return b;
     }

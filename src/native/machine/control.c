@@ -14,26 +14,26 @@ const char *bad_jump_message(fault_kind kind)
                                           : "a jump or a call to an address that holds no code";
 }
 
-static NOT_INLINED uint64_t choose_target(machine *m, value target)
+static NOT_INLINED uint64_t choose_target(machine *m, value destination)
 {
     term_pool *pool = m->pool;
-    value moved = value_binary(pool, OP_ADD, 64, target, constant(NULL_REACH));
+    value moved = value_binary(pool, OP_ADD, 64, destination, constant(NULL_REACH));
     machine_check(m, FAULT_NULL_DEREFERENCE,
                   value_binary(pool, OP_ULT, 64, moved, constant(2 * NULL_REACH)),
                   bad_jump_message(FAULT_NULL_DEREFERENCE));
-    value wild = value_binary(pool, OP_ULT, 64, constant(HOST_END - 1), target);
+    value wild = value_binary(pool, OP_ULT, 64, constant(HOST_END - 1), destination);
     if (!machine_may(m, wild))
-        return machine_enumerate(m, target);
+        return machine_enumerate(m, destination);
     machine_check(m, FAULT_INVALID_POINTER, wild, bad_jump_message(FAULT_INVALID_POINTER));
-    return machine_pin(m, target, "the input chooses where a jump goes, and one place was tried");
+    return machine_pin(m, destination, "the input chooses where a jump goes, and one place was tried");
 }
 
-static inline uint64_t jump_target(machine *m, value target)
+static inline uint64_t jump_target(machine *m, value destination)
 {
-    return is_constant(target) ? target.bits : choose_target(m, untagged(target));
+    return is_constant(destination) ? destination.bits : choose_target(m, untagged(destination));
 }
 
-void machine_jump(machine *m, value target) { m->cpu.rip = jump_target(m, target); }
+void machine_jump(machine *m, value destination) { m->cpu.rip = jump_target(m, destination); }
 
 /* For code that leaves frames without returning from them. */
 static inline void drop_frames_below(thread *t, uint64_t rsp)
@@ -42,7 +42,7 @@ static inline void drop_frames_below(thread *t, uint64_t rsp)
         pop_frame(&t->calls);
 }
 
-static inline void push_call(thread *t, uint64_t target, uint64_t return_address)
+static inline void push_call(thread *t, uint64_t destination, uint64_t return_address)
 {
     machine *m = &t->machine;
     uint64_t cfa = stack_pointer(t);
@@ -51,15 +51,15 @@ static inline void push_call(thread *t, uint64_t target, uint64_t return_address
     if (!push_frame(engine_heap(t->engine), &t->calls, cfa, return_address))
         thread_stop(t);
     m->cpu.registers[RSP] = constant(cfa - WORD_BYTES);
-    m->cpu.rip = target;
+    m->cpu.rip = destination;
 }
 
-void machine_call(machine *m, value target)
+void machine_call(machine *m, value destination)
 {
-    push_call(thread_of(m), jump_target(m, target), m->cpu.rip);
+    push_call(thread_of(m), jump_target(m, destination), m->cpu.rip);
 }
 
-static NOT_INLINED void check_return(thread *t, value target)
+static NOT_INLINED void check_return(thread *t, value destination)
 {
     static const char message[] = "a return to another place than the call came from";
     machine *m = &t->machine;
@@ -68,7 +68,7 @@ static NOT_INLINED void check_return(thread *t, value target)
         machine_give_up(m, "a return matches no call");
     if (f->cfa != stack_pointer(t) + WORD_BYTES)
         machine_fault(m, FAULT_INVALID_POINTER, message);
-    value same = value_binary(m->pool, OP_EQ, 64, target, constant(f->return_address));
+    value same = value_binary(m->pool, OP_EQ, 64, destination, constant(f->return_address));
     machine_check(m, FAULT_INVALID_POINTER, value_not(m->pool, 1, same), message);
     if (!machine_branch(m, same))
         machine_fault(m, FAULT_INVALID_POINTER, message);
@@ -79,10 +79,10 @@ void machine_return(machine *m, unsigned popped_bytes)
     thread *t = thread_of(m);
     uint64_t rsp = stack_pointer(t);
     drop_frames_below(t, rsp);
-    value target = machine_load(m, constant(rsp), WORD_BYTES);
+    value destination = machine_load(m, constant(rsp), WORD_BYTES);
     const frame *f = top_frame(&t->calls);
-    if (!is_constant(target) || target.bits != f->return_address || f->cfa != rsp + WORD_BYTES)
-        check_return(t, target);
+    if (!is_constant(destination) || destination.bits != f->return_address || f->cfa != rsp + WORD_BYTES)
+        check_return(t, destination);
     m->cpu.rip = f->return_address;
     m->cpu.registers[RSP] = constant(f->cfa + popped_bytes);
     end_stack_below(t, f->cfa);
@@ -146,18 +146,18 @@ value machine_run_function(machine *m, value function, const value *arguments, s
     thread *t = thread_of(m);
     if (t->activation && t->activation->nesting == MOST_NESTING)
         machine_give_up(m, "callbacks are nested more than %d deep", MOST_NESTING);
-    uint64_t target = jump_target(m, function);
-    const block *running = t->block, *model = t->model;
+    uint64_t destination = jump_target(m, function);
+    const block *running = t->block, *caller = t->model;
     const instruction *current = t->current;
     cpu before = m->cpu;
 
-    begin_call(t, target, arguments, count);
+    begin_call(t, destination, arguments, count);
     run_until_return(t, t->calls.frames.count - 1);
     value result = m->cpu.registers[RAX];
 
     m->cpu = before;
     t->block = running;
-    t->model = model;
+    t->model = caller;
     t->current = current;
     t->needs_tidying = true;
     return result;
@@ -166,7 +166,7 @@ value machine_run_function(machine *m, value function, const value *arguments, s
 void machine_unwind_to(machine *m, value rip)
 {
     thread *t = thread_of(m);
-    uint64_t target = jump_target(m, rip);
+    uint64_t destination = jump_target(m, rip);
     uint64_t rsp = machine_enumerate(m, m->cpu.registers[RSP]);
     const call_stack *s = &t->calls;
     if (!in_stack(rsp) || rsp >= s->frames.items[1].cfa || rsp < top_frame(s)->cfa) {
@@ -176,7 +176,7 @@ void machine_unwind_to(machine *m, value rip)
         machine_fault(m, FAULT_INVALID_POINTER, "a jump back into a function that has returned");
     }
     m->cpu.registers[RSP] = constant(rsp);
-    m->cpu.rip = target;
+    m->cpu.rip = destination;
     drop_frames_below(t, rsp);
     end_stack_below(t, rsp);
     activation *survivor = t->activation;

@@ -58,6 +58,7 @@ void engine_free(engine *e)
     variable_table_free(h, &e->variables);
     block_cache_clear(h, &e->code);
     registry_free(h, &e->models);
+    name_table_free(h, &e->names);
     if (e->image)
         image_free(e->image);
     heap_free(h, e);
@@ -105,9 +106,13 @@ void engine_start_run(engine *e)
     /* What was decoded while memory ran out may lack its model. */
     e->code_is_stale |= allowed_calls != e->allowed_calls || e->ran_out;
     e->allowed_calls = allowed_calls;
-    if (e->ran_out)
-        memset(e->origins, 0, sizeof e->origins);
     e->ran_out = false;
+    /* Tags are terms, and each run may have a new pool of them. */
+    variable_table_free(engine_heap(e), &e->variables);
+    memset(e->origins, 0, sizeof e->origins);
+    map_clear(&e->statics);
+    map_clear(&e->writable_pages);
+    e->statics_used = e->pages_in_order.count = 0;
     map_clear(&e->run_notes);
     e->threads_in_use = 0;
 }

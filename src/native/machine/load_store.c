@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "memory/access.h"
+#include "memory/cells.h"
 #include "native/machine/binding.h"
 #include "native/machine/resolve.h"
 #include "native/machine/space.h"
@@ -134,7 +135,7 @@ static NOT_INLINED void load_resolved(thread *t, term guard, value address, unsi
             advance(t, &t->sources, bytes);
         out[i] = value_of_tagged(t->machine.pool, memory_read(thread_memory(t), host_of(t), &t->sources, bytes));
     }
-    end_access(t);
+    stop_if_dead(t);
 }
 
 /* gcc's fence, `lock or $0, (%rsp)`, writes the return address back as it was. */

@@ -53,17 +53,17 @@ static bool model_named(engine *e, const char *name, bool in_library, model_entr
 bool registry_set(engine *e, uint64_t address, const model_entry *entry, void *data)
 {
     registry *r = &e->models;
-    bound_model model = {.data = data};
+    bound_model bound = {.data = data};
     if (entry) {
-        model.entry = *entry;
-        model.entry.name = engine_intern(e, entry->name ? entry->name : "");
+        bound.entry = *entry;
+        bound.entry.name = engine_intern(e, entry->name ? entry->name : "");
     }
     const uint64_t *index = map_find(&r->by_address, address);
     if (index) {
-        r->bound.items[*index] = model;
+        r->bound.items[*index] = bound;
         return true;
     }
-    return vector_push(engine_heap(e), &r->bound, model) &&
+    return vector_push(engine_heap(e), &r->bound, bound) &&
            map_set(engine_heap(e), &r->by_address, address, r->bound.count - 1);
 }
 
@@ -135,14 +135,14 @@ bound_model registry_model_at(engine *e, uint64_t address)
     return (bound_model){.entry = s.found};
 }
 
-uint64_t registry_import(engine *e, const char *name, uint64_t target)
+uint64_t registry_import(engine *e, const char *name, uint64_t destination)
 {
     registry *r = &e->models;
     model_entry unused;
     /* A stub keeps apart the names that share an address, such as memcpy and memmove. */
-    if (target && (model_set_at(r, target).entry.name || !is_library_code(e, target) ||
+    if (destination && (model_set_at(r, destination).entry.name || !is_library_code(e, destination) ||
                    !model_named(e, name, true, &unused)))
-        return target;
+        return destination;
     name = engine_intern(e, name);
     uint64_t *stub = map_insert(engine_heap(e), &r->stubs, (uintptr_t)name);
     if (stub && !*stub && vector_push(engine_heap(e), &r->stub_names, name))

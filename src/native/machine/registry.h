@@ -25,8 +25,8 @@ bool registry_set(engine *e, uint64_t address, const model_entry *entry, void *d
 /* The model for the code at an address; it has no name if there is none. */
 bound_model registry_model_at(engine *e, uint64_t address);
 
-/* Where a call of an imported function goes. The loader would send it to `target`, or 0. */
-uint64_t registry_import(engine *e, const char *name, uint64_t target);
+/* Where a call of an imported function goes. The loader would send it to `destination`, or 0. */
+uint64_t registry_import(engine *e, const char *name, uint64_t destination);
 
 void registry_free(heap *h, registry *r);
 

@@ -38,6 +38,7 @@ typedef struct {
 struct engine {
     workspace *shared;
     image *image;
+    name_table names; /* the workspace's do not outlast a reset */
     registry models;
     block_cache code;
     bool code_is_stale, has_looked, ran_out;
@@ -138,7 +139,7 @@ static inline uint64_t stack_pointer(const thread *t) { return t->machine.cpu.re
 
 static inline const char *engine_intern(engine *e, const char *text)
 {
-    return name_intern(engine_heap(e), &e->shared->names, text);
+    return name_intern(engine_heap(e), &e->names, text);
 }
 
 static inline uint64_t live_stack_start(const thread *t)
