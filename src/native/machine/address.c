@@ -53,7 +53,8 @@ static bool may_keep_tag(thread *t, uint64_t pointer, value access)
     if (!v)
         return access.tag && distance(pointer, access.bits) < PLOT_MARGIN / 2;
     /* One register reaches all the thread-local variables, which lie in no module. */
-    if (v->name && !in_stack(v->start) && image_module_role(t->engine->image, v->start) == MODULE_NONE)
+    if (v->name && !in_stack(v->start) &&
+        image_module_role(t->engine->image, v->start) == MODULE_NONE)
         return false;
     return pointer - v->start <= v->size;
 }
@@ -107,13 +108,15 @@ static NOT_INLINED value general_address(thread *t, const memory_operand *operan
     value base = register_or_zero(m, operand->base), index = register_or_zero(m, operand->index);
     uint64_t displacement = (uint64_t)operand->displacement;
     bool plain = is_constant(base) && is_constant(index) && !index.tag && !operand->narrow;
-    value address = plain ? (value){base.bits + index.bits * operand->scale + displacement, TERM_NONE, base.tag}
-                          : sum_operand(t, operand, base, index);
+    value address =
+        plain ? (value){base.bits + index.bits * operand->scale + displacement, TERM_NONE, base.tag}
+              : sum_operand(t, operand, base, index);
     bool has_register = operand->base != NO_REGISTER || operand->index != NO_REGISTER;
 
     if (operand->thread_local && accessed) {
         address = value_binary(m->pool, OP_ADD, 64, untagged(address), constant(t->thread_pointer));
-        uint64_t anchor = t->thread_pointer + displacement + (operand->index == NO_REGISTER ? address.bits : base.bits);
+        uint64_t anchor = t->thread_pointer + displacement +
+                          (operand->index == NO_REGISTER ? address.bits : base.bits);
         return has_register ? follow_walk(t, address, anchor) : address;
     }
     if (!has_register || operand->narrow)

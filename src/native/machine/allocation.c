@@ -39,7 +39,8 @@ static bool may_be_host_block(thread *t, uint64_t address)
     stretch s = stretch_at(t, address);
     image_global unused;
     return s.object == t->state.host && s.writable && address % WORD_BYTES == 0 &&
-           image_module_role(im, address) == MODULE_NONE && !image_global_at(im, address, &unused) &&
+           image_module_role(im, address) == MODULE_NONE &&
+           !image_global_at(im, address, &unused) &&
            !interval_holds(s.addresses, (interval){(uintptr_t)&s, (uintptr_t)&s});
 }
 
@@ -53,15 +54,21 @@ static void find_block(thread *t, pointer_case c, void *user)
         if (!may_hold(t, c.guard, term_not(m->pool, null)))
             return;
         if (!term_is_const(m->pool, c.address)) {
-            if (!machine_branch(m, value_of(m->pool, term_and(m->pool, c.guard, term_not(m->pool, null)))))
+            if (!machine_branch(
+                    m, value_of(m->pool, term_and(m->pool, c.guard, term_not(m->pool, null)))))
                 return;
-            term unaligned = term_ne(m->pool, term_extract(m->pool, c.address, 0, 3), term_const(m->pool, 3, 0));
+            term unaligned =
+                term_ne(m->pool, term_extract(m->pool, c.address, 0, 3), term_const(m->pool, 3, 0));
             term wild = term_or(m->pool, unaligned, term_extract(m->pool, c.address, 63, 1));
             bool is_wild = may_hold(t, TERM_TRUE, wild);
-            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, wild), "free of an address that is no heap block's");
+            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, wild),
+                          "free of an address that is no heap block's");
             value address = value_of(m->pool, c.address);
-            c.address = word_term(t, is_wild ? machine_pin(m, address, "the input chooses what is freed, and one address was tried")
-                                             : machine_enumerate(m, address));
+            c.address = word_term(
+                t, is_wild
+                       ? machine_pin(m, address,
+                                     "the input chooses what is freed, and one address was tried")
+                       : machine_enumerate(m, address));
         }
         uint64_t address = term_value(m->pool, c.address);
         interval room;
@@ -72,7 +79,8 @@ static void find_block(thread *t, pointer_case c, void *user)
             return;
         }
         if (!id) {
-            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, c.guard), "free of an address that is no heap block's");
+            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, c.guard),
+                          "free of an address that is no heap block's");
             return;
         }
         region = memory_object(thread_memory(t), id)->whole;
@@ -103,7 +111,9 @@ void machine_free(machine *m, value pointer)
         if (one->region)
             memory_free_object(thread_memory(t), &m->path->host, one->object, one->guard);
         else if (may_hold(t, one->guard, TERM_TRUE))
-            path_note_assumption(m->path, "a block that the host allocated is freed rightly, and not used afterwards");
+            path_note_assumption(
+                m->path,
+                "a block that the host allocated is freed rightly, and not used afterwards");
     }
     forget_pages(t);
     forget_bounds(t);
@@ -117,7 +127,8 @@ value machine_block_size(machine *m, value pointer)
     for (size_t i = 0; i < blocks->count; i++) {
         const target *one = &blocks->items[i];
         if (one->region)
-            size = term_ite(m->pool, one->guard, memory_object(thread_memory(t), one->object)->size, size);
+            size = term_ite(m->pool, one->guard, memory_object(thread_memory(t), one->object)->size,
+                            size);
         else if (machine_branch(m, value_of(m->pool, one->guard)))
             machine_give_up(m, "the size of a block that the host allocated is not known");
     }

@@ -23,7 +23,8 @@ static void allow_other(thread *t, variable *v, uint64_t address)
     v->other_size = other.size;
 }
 
-/* Whether the next instruction indexes the address that the current one takes, as for `table[i]`. */
+/* Whether the next instruction indexes the address that the current one takes, as for `table[i]`.
+ */
 static bool is_indexed_at_once(thread *t)
 {
     instruction next;
@@ -120,7 +121,8 @@ void note_partial_bounds(thread *t, uint64_t address)
         "global bounds are partial: an access that lands wholly in a neighbouring variable, or in "
         "data with no symbol, may be missed",
         "memory that the host allocated has no bounds"};
-    module_role role = in_stack(address) ? MODULE_NONE : image_module_role(t->engine->image, address);
+    module_role role =
+        in_stack(address) ? MODULE_NONE : image_module_role(t->engine->image, address);
     unsigned which = in_stack(address) ? 0 : role == MODULE_USER ? 1 : 2;
     if (t->noted >> which & 1 || role == MODULE_RUNTIME || address - STATICS_START < STATICS_BYTES)
         return;

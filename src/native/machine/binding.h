@@ -16,7 +16,8 @@ origin_entry *find_origin(thread *t, origin_entry *entry, uint64_t address);
 /* The tag for an address that the current instruction takes. */
 static inline const origin_entry *origin_of(thread *t, uint64_t address)
 {
-    uint64_t at = t->current->address, identity = in_stack(address) ? top_frame(&t->calls)->identity : 0;
+    uint64_t at = t->current->address,
+             identity = in_stack(address) ? top_frame(&t->calls)->identity : 0;
     origin_entry *entry = &t->engine->origins[(at ^ address / 16) % ORIGIN_ENTRIES];
     if (entry->instruction == at && entry->address == address && entry->frame == identity)
         return entry;

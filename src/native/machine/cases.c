@@ -25,11 +25,14 @@ uint64_t anchor_of(thread *t, pointer_case c)
     term rest = c.address;
     for (unsigned i = 0; i < MOST_ADDENDS; i++) {
         const term_node *node = term_at(pool, rest);
-        term addend = node->op == OP_ADD ? node->operands[1] : node->op == OP_SUB ? node->operands[0] : rest;
+        term addend = node->op == OP_ADD   ? node->operands[1]
+                      : node->op == OP_SUB ? node->operands[0]
+                                           : rest;
         if (term_is_const(pool, addend) && is_address(t, term_value(pool, addend))) {
             /* The origin is better, where the simplifier has moved an index's constant out. */
             uint64_t found = term_value(pool, addend);
-            bool same_place = v && v->grip == GRIP_ORIGIN && found - v->start + MEGABYTE < 2 * MEGABYTE;
+            bool same_place =
+                v && v->grip == GRIP_ORIGIN && found - v->start + MEGABYTE < 2 * MEGABYTE;
             return same_place ? v->start : found;
         }
         if (node->op != OP_ADD && node->op != OP_SUB)
@@ -59,11 +62,13 @@ static void split(splitter *s, pointer_case c, unsigned depth)
     tagged sides[2];
     term condition = TERM_NONE;
     if (depth < MOST_CASE_DEPTH && s->cases < MOST_CASES && needs_splitting(t, c))
-        condition = pointer_split(pool, (tagged){c.address, constant_tag ? TERM_NONE : c.tag}, sides);
+        condition =
+            pointer_split(pool, (tagged){c.address, constant_tag ? TERM_NONE : c.tag}, sides);
     if (!condition) {
         if (!constant_tag) {
             term relevant = term_ite(pool, c.guard, c.tag, term_const(pool, TAG_BITS, 0));
-            c.tag = term_const(pool, TAG_BITS, machine_enumerate(&t->machine, value_of(pool, relevant)));
+            c.tag = term_const(pool, TAG_BITS,
+                               machine_enumerate(&t->machine, value_of(pool, relevant)));
         }
         s->visit_case(t, c, s->user);
         return;

@@ -25,7 +25,8 @@ static NOT_INLINED uint64_t choose_target(machine *m, value destination)
     if (!machine_may(m, wild))
         return machine_enumerate(m, destination);
     machine_check(m, FAULT_INVALID_POINTER, wild, bad_jump_message(FAULT_INVALID_POINTER));
-    return machine_pin(m, destination, "the input chooses where a jump goes, and one place was tried");
+    return machine_pin(m, destination,
+                       "the input chooses where a jump goes, and one place was tried");
 }
 
 static inline uint64_t jump_target(machine *m, value destination)
@@ -81,7 +82,8 @@ void machine_return(machine *m, unsigned popped_bytes)
     drop_frames_below(t, rsp);
     value destination = machine_load(m, constant(rsp), WORD_BYTES);
     const frame *f = top_frame(&t->calls);
-    if (!is_constant(destination) || destination.bits != f->return_address || f->cfa != rsp + WORD_BYTES)
+    if (!is_constant(destination) || destination.bits != f->return_address ||
+        f->cfa != rsp + WORD_BYTES)
         check_return(t, destination);
     m->cpu.rip = f->return_address;
     m->cpu.registers[RSP] = constant(f->cfa + popped_bytes);
@@ -131,7 +133,8 @@ void begin_call(thread *t, uint64_t function, const value *arguments, size_t cou
 {
     machine *m = &t->machine;
     size_t in_registers = lesser(count, COUNT_OF(argument_registers));
-    uint64_t rsp = (stack_pointer(t) - WORD_BYTES * (count - in_registers)) & -(uint64_t)STACK_ALIGNMENT;
+    uint64_t rsp =
+        (stack_pointer(t) - WORD_BYTES * (count - in_registers)) & -(uint64_t)STACK_ALIGNMENT;
     for (size_t i = in_registers; i < count; i++)
         machine_store(m, constant(rsp + WORD_BYTES * (i - in_registers)), WORD_BYTES, arguments[i]);
     for (size_t i = 0; i < in_registers; i++)
@@ -172,7 +175,8 @@ void machine_unwind_to(machine *m, value rip)
     if (!in_stack(rsp) || rsp >= s->frames.items[1].cfa || rsp < top_frame(s)->cfa) {
         m->cpu.registers[RSP] = constant(top_frame(s)->cfa - WORD_BYTES);
         if (!in_stack(rsp))
-            machine_give_up(m, "a jump leaves the code under test, or uses a buffer that is not set");
+            machine_give_up(m,
+                            "a jump leaves the code under test, or uses a buffer that is not set");
         machine_fault(m, FAULT_INVALID_POINTER, "a jump back into a function that has returned");
     }
     m->cpu.registers[RSP] = constant(rsp);

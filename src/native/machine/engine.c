@@ -52,7 +52,8 @@ void engine_free(engine *e)
         thread_free(h, e->threads.items[i]);
     vector_free(h, &e->threads);
     vector_free(h, &e->pages_in_order);
-    map *maps[] = {&e->statics, &e->writable_pages, &e->fault_sites, &e->block_names, &e->run_notes};
+    map *maps[] = {&e->statics, &e->writable_pages, &e->fault_sites, &e->block_names,
+                   &e->run_notes};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(h, maps[i]);
     variable_table_free(h, &e->variables);
@@ -189,7 +190,10 @@ static void start_afresh(thread *t, uint64_t function)
     open_address_space(t);
 }
 
-static value unwritten_word(machine *m) { return value_of(m->pool, path_uninitialized(m->path, 64)); }
+static value unwritten_word(machine *m)
+{
+    return value_of(m->pool, path_uninitialized(m->path, 64));
+}
 
 static void call_from_host(thread *t, uint64_t function, const value *arguments, size_t count)
 {

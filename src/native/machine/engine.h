@@ -19,8 +19,8 @@ bool engine_add_models(engine *e, const model_entry *table);
 bool engine_set_model(engine *e, uint64_t address, const model_entry *entry, void *data);
 void *machine_model_data(const machine *m);
 
-/* Once before each run, while no path has been here: the process may have changed its memory and its
- * modules since the last, and the workspace its terms. */
+/* Once before each run, while no path has been here: the process may have changed its memory and
+ * its modules since the last, and the workspace its terms. */
 void engine_start_run(engine *e);
 
 /* Makes the arguments of a whole-run function, from the top of a path; returns their number. */

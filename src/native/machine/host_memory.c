@@ -38,7 +38,8 @@ void note_host_write(thread *t, interval addresses, bool surely)
         page *marks = memory_own_page(thread_memory(t), &p->host, t->state.written_map, at);
         if (!marks)
             thread_stop(t);
-        for (uint8_t *mark = marks->bytes + at % PAGE_BYTES, *end = mark + count; mark < end; mark++)
+        for (uint8_t *mark = marks->bytes + at % PAGE_BYTES, *end = mark + count; mark < end;
+             mark++)
             *mark = (uint8_t)greater(*mark, surely ? SURELY_WRITTEN : MAYBE_WRITTEN);
     }
 }

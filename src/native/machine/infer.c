@@ -138,7 +138,8 @@ static bool check_wildness(thread *t, pointer_case c, const access_request *requ
                                p->addresses.least - (UINT64_C(1) << 30)};
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
         stretch hole = stretch_at(t, probes[i]);
-        term inside = lies_within(t, c.address, i ? hole.addresses : (interval){probes[0], UINT64_MAX});
+        term inside =
+            lies_within(t, c.address, i ? hole.addresses : (interval){probes[0], UINT64_MAX});
         if (!hole.object && may_hold(t, c.guard, inside)) {
             check_stray(t, term_and(pool, c.guard, inside), c.address, request);
             return true;
@@ -162,7 +163,8 @@ bool infer_intention(thread *t, pointer_case c, const access_request *request, i
     interval range = machine_range(m, value_of(m->pool, c.address));
     place p = place_at(t, range.least);
     if (p.is_memory && interval_holds(p.addresses, range) && !p.sighting.padding &&
-        (p.sighting.variable.name || !look_above(t, range.least, lesser(range.most - range.least, FOLDING_REACH)).aggregate))
+        (p.sighting.variable.name ||
+         !look_above(t, range.least, lesser(range.most - range.least, FOLDING_REACH)).aggregate))
         return settle_on(t, c, &p, false, out);
 
     uint64_t anchor = anchor_of(t, c);
@@ -194,7 +196,9 @@ bool infer_intention(thread *t, pointer_case c, const access_request *request, i
             return settle_on(t, c, &p, false, out);
         }
         if (is_firm(&p.bounds) && p.sighting.aggregate && p.bounds.size > EDGE_BYTES &&
-            may_hold(t, c.guard, lies_within(t, c.address, (interval){p.addresses.least + 1, p.addresses.most})) &&
+            may_hold(
+                t, c.guard,
+                lies_within(t, c.address, (interval){p.addresses.least + 1, p.addresses.most})) &&
             may_touch_edge(t, c, &p))
             return settle_on(t, c, &p, true, out);
         term here = term_or(m->pool, term_not(m->pool, c.guard), inside);

@@ -37,7 +37,8 @@ static void follow(search *s, tagged word)
     } else if (word.tag && pointer_resolve(thread_memory(t), &thread_path(t)->host, word,
                                            (interval){0, 0}, &t->pieces)) {
         for (size_t i = 0; i < t->pieces.count; i++)
-            reach(s, t->pieces.items[i].object > t->state.stack ? t->pieces.items[i].object : NO_OBJECT);
+            reach(s, t->pieces.items[i].object > t->state.stack ? t->pieces.items[i].object
+                                                                : NO_OBJECT);
     }
 }
 

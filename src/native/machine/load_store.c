@@ -111,7 +111,8 @@ static void end_access(thread *t)
 
 static const memory_host *host_of(const thread *t) { return &thread_path(t)->host; }
 
-static access_request request_of(thread *t, term guard, value address, uint64_t bytes, pointer_use use)
+static access_request request_of(thread *t, term guard, value address, uint64_t bytes,
+                                 pointer_use use)
 {
     return (access_request){guard, address, constant(bytes), use, .direct = !t->model};
 }
@@ -120,7 +121,8 @@ static access_request request_of(thread *t, term guard, value address, uint64_t 
 static void advance(thread *t, targets *list, uint64_t bytes)
 {
     for (size_t i = 0; i < list->count; i++) {
-        list->items[i].offset = term_add(t->machine.pool, list->items[i].offset, word_term(t, bytes));
+        list->items[i].offset =
+            term_add(t->machine.pool, list->items[i].offset, word_term(t, bytes));
         list->items[i].range = interval_shifted(list->items[i].range, bytes);
     }
 }
@@ -129,11 +131,13 @@ static void advance(thread *t, targets *list, uint64_t bytes)
 static NOT_INLINED void load_resolved(thread *t, term guard, value address, unsigned bytes,
                                       unsigned count, value *out)
 {
-    resolve_access(t, request_of(t, guard, address, (uint64_t)bytes * count, USE_READ), &t->sources);
+    resolve_access(t, request_of(t, guard, address, (uint64_t)bytes * count, USE_READ),
+                   &t->sources);
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
             advance(t, &t->sources, bytes);
-        out[i] = value_of_tagged(t->machine.pool, memory_read(thread_memory(t), host_of(t), &t->sources, bytes));
+        out[i] = value_of_tagged(t->machine.pool,
+                                 memory_read(thread_memory(t), host_of(t), &t->sources, bytes));
     }
     stop_if_dead(t);
 }
@@ -156,7 +160,8 @@ static NOT_INLINED void store_resolved(thread *t, value address, unsigned bytes,
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
             advance(t, list, bytes);
-        memory_write(thread_memory(t), host_of(t), list, value_tagged(t->machine.pool, parts[i], 8 * bytes));
+        memory_write(thread_memory(t), host_of(t), list,
+                     value_tagged(t->machine.pool, parts[i], 8 * bytes));
     }
     end_access(t);
 }
@@ -296,7 +301,8 @@ void machine_fill(machine *m, value to, value byte, value size)
         fill_in_place(t, to.bits, (uint8_t)byte.bits, size.bits))
         return;
     uint64_t most = resolve_bulk(t, to, size, USE_WRITE, &t->destinations);
-    term low = is_constant(byte) ? term_const(m->pool, 8, byte.bits) : term_extract(m->pool, byte.symbolic, 0, 8);
+    term low = is_constant(byte) ? term_const(m->pool, 8, byte.bits)
+                                 : term_extract(m->pool, byte.symbolic, 0, 8);
     if (most)
         memory_fill(thread_memory(t), host_of(t), &t->destinations, low,
                     (length){value_term(m->pool, size, 64), most});
@@ -309,6 +315,7 @@ void machine_check_access(machine *m, value address, value size, pointer_use use
     if (use == USE_FREE)
         machine_block_size(m, address);
     else if (!is_short(t, address, size, use == USE_WRITE) || !among_objects(address.bits))
-        resolve_access(t, (access_request){ALWAYS, address, size, use, .only_checked = true}, &t->sources);
+        resolve_access(t, (access_request){ALWAYS, address, size, use, .only_checked = true},
+                       &t->sources);
     end_access(t);
 }

@@ -195,7 +195,8 @@ const char *library_function(thread *t)
         if (entry->import && *entry->import)
             return entry->import;
         sx_frame place[MOST_INLINED];
-        return place[image_frames(t->engine->image, entry->address, place, MOST_INLINED) - 1].function;
+        return place[image_frames(t->engine->image, entry->address, place, MOST_INLINED) - 1]
+            .function;
     }
     return NULL;
 }

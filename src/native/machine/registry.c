@@ -43,8 +43,6 @@ static bool model_named(engine *e, const char *name, bool in_library, model_entr
         found = find_name(library_names(e), name);
     if (found)
         *out = *found;
-    else if (real_call_is_allowed(&e->shared->options, name))
-        *out = (model_entry){.name = engine_intern(e, name), .run = real_call_allowed};
     else
         return false;
     return true;
@@ -140,8 +138,8 @@ uint64_t registry_import(engine *e, const char *name, uint64_t destination)
     registry *r = &e->models;
     model_entry unused;
     /* A stub keeps apart the names that share an address, such as memcpy and memmove. */
-    if (destination && (model_set_at(r, destination).entry.name || !is_library_code(e, destination) ||
-                   !model_named(e, name, true, &unused)))
+    if (destination && (model_set_at(r, destination).entry.name ||
+                        !is_library_code(e, destination) || !model_named(e, name, true, &unused)))
         return destination;
     name = engine_intern(e, name);
     uint64_t *stub = map_insert(engine_heap(e), &r->stubs, (uintptr_t)name);

@@ -39,8 +39,10 @@ static void check_if(thread *t, fault_kind kind, term fails, const char *message
 static bool is_truncated_pointer(const thread *t, uint64_t address)
 {
     uint64_t offset = address % SLOT_BYTES - SLOT_MARGIN;
-    for (uint64_t high = FIRST_SLOT; address < FIRST_SLOT && high < 4 * FIRST_SLOT; high += HOST_END) {
-        const object_info *info = memory_object(thread_memory(t), memory_object_at(thread_memory(t), high + address));
+    for (uint64_t high = FIRST_SLOT; address < FIRST_SLOT && high < 4 * FIRST_SLOT;
+         high += HOST_END) {
+        const object_info *info =
+            memory_object(thread_memory(t), memory_object_at(thread_memory(t), high + address));
         if (info && offset < info->capacity)
             return true;
     }
@@ -53,9 +55,11 @@ void check_stray(thread *t, term guard, term address, const access_request *requ
     if (term_is_const(pool, address) && is_truncated_pointer(t, term_value(pool, address)) &&
         machine_branch(&t->machine, value_of(pool, guard)))
         machine_give_up(&t->machine, "a pointer to an input or a large block lost its upper bits");
-    term below_stack = lies_within(t, address, (interval){STACK_BOTTOM - STACK_GUARD_BYTES, STACK_BOTTOM - 1});
+    term below_stack =
+        lies_within(t, address, (interval){STACK_BOTTOM - STACK_GUARD_BYTES, STACK_BOTTOM - 1});
     if (term_is_const(pool, address))
-        check_if(t, FAULT_STACK_OVERFLOW, term_and(pool, guard, below_stack), STACK_OVERFLOW_MESSAGE);
+        check_if(t, FAULT_STACK_OVERFLOW, term_and(pool, guard, below_stack),
+                 STACK_OVERFLOW_MESSAGE);
     target nowhere = {guard, NO_REGION, NO_OBJECT, address, term_range(pool, address)};
     check_one(t, &nowhere, value_term(pool, request->size, 64), request->use);
 }
@@ -143,7 +147,8 @@ static void check_stack(thread *t, resolution *r, pointer_case c, interval touch
     }
 }
 
-/* For an access that is known to lie within `allowed`, which is in the host's memory or the stack. */
+/* For an access that is known to lie within `allowed`, which is in the host's memory or the stack.
+ */
 static void accept(thread *t, resolution *r, pointer_case c, interval allowed, bool bounded)
 {
     machine *m = &t->machine;
@@ -167,7 +172,9 @@ static void accept(thread *t, resolution *r, pointer_case c, interval allowed, b
     } else if (s.object == t->state.host && !image_page(t->engine->image, starts.least)) {
         machine_give_up(m, "the host's memory at an address cannot be read");
     } else if (s.object == t->state.host && writing && !r->request.only_checked) {
-        note_host_write(t, touched, c.guard == TERM_TRUE && starts.least == starts.most && r->sizes.least == r->sizes.most);
+        note_host_write(t, touched,
+                        c.guard == TERM_TRUE && starts.least == starts.most &&
+                            r->sizes.least == r->sizes.most);
     }
     target one = target_in_region(t, c, memory_object(thread_memory(t), s.object)->whole);
     one.range = interval_shifted(starts, -s.base);
@@ -229,7 +236,10 @@ static void report_overrun(thread *t, resolution *r, pointer_case c, const inten
     stop_if_dead(t);
     target all = target_in_region(t, c, region), evident = all;
 
-    term shown = term_not(pool, v->other_size ? lies_within(t, c.address, interval_of_bytes(v->other_start, v->other_size)) : TERM_FALSE);
+    term shown =
+        term_not(pool, v->other_size ? lies_within(t, c.address,
+                                                   interval_of_bytes(v->other_start, v->other_size))
+                                     : TERM_FALSE);
     if (meant->inferred) {
         /* On constants, an access that starts inside the variable is bound to it. */
         shown = lies_within(t, c.address, interval_of_bytes(v->start, v->size));
@@ -268,7 +278,9 @@ static bool tag_stands(thread *t, pointer_case c, const variable *v)
     if (!v)
         return false;
     if (!frame_is_live(t, v->depth, v->frame))
-        return may_hold(t, c.guard, lies_within(t, c.address, interval_of_bytes(v->start, greater(v->size, 1))));
+        return may_hold(
+            t, c.guard,
+            lies_within(t, c.address, interval_of_bytes(v->start, greater(v->size, 1))));
     if (!is_firm(v))
         return false;
     if (v->grip == GRIP_EXACT && !v->other_size)
@@ -322,7 +334,8 @@ uint64_t resolve_access(thread *t, access_request request, targets *out)
 {
     machine *m = &t->machine;
     out->count = 0;
-    resolution r = {request, value_term(m->pool, request.size, 64), machine_range(m, request.size), out, 0};
+    resolution r = {request, value_term(m->pool, request.size, 64), machine_range(m, request.size),
+                    out, 0};
     if (r.sizes.most == 0 || is_shadow_access(t, request.address))
         return 0;
     if (r.sizes.least == 0)

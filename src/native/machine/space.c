@@ -100,8 +100,8 @@ stretch stretch_at(thread *t, uint64_t address)
     else if (address >= STATICS_START)
         s.addresses = (interval){STATICS_START + STATICS_BYTES, STACK_BOTTOM - 1};
     else
-        s.addresses = interval_meet(s.addresses, (interval){FIRST_PLOT + PLOT_COUNT * PLOT_BYTES,
-                                                            STATICS_START - 1});
+        s.addresses = interval_meet(
+            s.addresses, (interval){FIRST_PLOT + PLOT_COUNT * PLOT_BYTES, STATICS_START - 1});
     return s;
 }
 
@@ -155,7 +155,8 @@ page *find_readable_page(thread *t, uint64_t address)
 {
     uint64_t offset;
     object_id id = locate_page(t, address, false, &offset);
-    page *found = id ? (page *)memory_page(thread_memory(t), &thread_path(t)->host, id, offset) : NULL;
+    page *found =
+        id ? (page *)memory_page(thread_memory(t), &thread_path(t)->host, id, offset) : NULL;
     if (found)
         t->readable[tlb_index(address)] = (tlb_entry){tlb_key(t, address), found};
     return found;
@@ -178,7 +179,9 @@ region_id region_of_tag(const thread *t, term tag)
     if (!term_is_const(pool, tag))
         return NO_REGION;
     region_id id = memory_region_of_tag(thread_memory(t), (uint32_t)term_value(pool, tag));
-    return id && among_objects(memory_object(thread_memory(t), memory_region(thread_memory(t), id)->object)->address)
+    return id && among_objects(
+                     memory_object(thread_memory(t), memory_region(thread_memory(t), id)->object)
+                         ->address)
                ? id
                : NO_REGION;
 }

@@ -48,9 +48,9 @@ struct engine {
     origin_entry origins[ORIGIN_ENTRIES];
     map statics; /* from an interned name to its variable's tag */
     uint64_t statics_used;
-    map writable_pages;             /* of the host, that some path has used */
+    map writable_pages;              /* of the host, that some path has used */
     VECTOR(uint64_t) pages_in_order; /* the same */
-    map fault_sites, block_names;   /* by the address of the user's instruction */
+    map fault_sites, block_names;    /* by the address of the user's instruction */
     map run_notes;
     /* A fault is confirmed while its path waits, so that two threads can be in use. */
     VECTOR(thread *) threads;

@@ -10,8 +10,8 @@ enum { MOST_VARIABLES = 1 << 20 };
 
 static uint64_t content_hash(const variable *v)
 {
-    const uint64_t parts[] = {(uintptr_t)v->name, v->size, v->other_start, v->other_size,
-                              v->frame,           v->grip};
+    const uint64_t parts[] = {(uintptr_t)v->name, v->size,  v->other_start,
+                              v->other_size,      v->frame, v->grip};
     uint64_t hash = v->start;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_join(hash, parts[i]);
@@ -35,7 +35,8 @@ term variable_tag(engine *e, const variable *v)
     if (!tag || !vector_push(h, &table->all, (listed_variable){*v, tag}))
         return TERM_NONE;
     term_pin(pool, tag);
-    bool listed = map_set(h, &table->by_tag, tag, index) && map_set(h, &table->by_content, key, index);
+    bool listed =
+        map_set(h, &table->by_tag, tag, index) && map_set(h, &table->by_content, key, index);
     return listed ? tag : TERM_NONE;
 }
 
@@ -121,7 +122,8 @@ static variable frame_area(const thread *t, size_t depth)
 {
     const call_stack *s = &t->calls;
     const frame *f = &s->frames.items[depth];
-    uint64_t start = depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(t);
+    uint64_t start =
+        depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(t);
     uint64_t end = depth ? f->cfa - WORD_BYTES : f->cfa;
     return (variable){.start = start,
                       .size = end > start ? end - start : 0,
@@ -143,7 +145,8 @@ static sighting look_in_stack(thread *t, uint64_t address)
     s = (sighting){.variable = frame_area(t, depth), .unoptimized = !layout.optimized};
     uint64_t cfa = t->calls.frames.items[depth].cfa;
     uint64_t start = s.variable.start, end = start + s.variable.size;
-    s.padding = layout.complete && !local_at(layout.all, layout.all_count, (int64_t)(address - cfa));
+    s.padding =
+        layout.complete && !local_at(layout.all, layout.all_count, (int64_t)(address - cfa));
     if (!variable_holds(&s.variable, address))
         return (sighting){.padding = s.padding};
     for (size_t i = 0; i < layout.count; i++) {
@@ -172,14 +175,16 @@ static sighting look_in_host(thread *t, uint64_t address)
     if (!(mapping.permissions & MAY_READ))
         return (sighting){0};
     if (image_module_role(im, address) == MODULE_RUNTIME)
-        return (sighting){.variable = {.start = mapping.start, .size = mapping.end - mapping.start}};
+        return (sighting){
+            .variable = {.start = mapping.start, .size = mapping.end - mapping.start}};
     image_global global;
     bool named = image_global_at(im, address, &global) && !is_relative_table(global.name);
-    return (sighting){
-        .variable = {.name = named ? global.name : NULL, .start = global.start, .size = global.size},
-        .aggregate = named,
-        .padding = !global.name && image_module_role(im, address) == MODULE_USER &&
-                   image_has_all_symbols(im, address)};
+    return (sighting){.variable = {.name = named ? global.name : NULL,
+                                   .start = global.start,
+                                   .size = global.size},
+                      .aggregate = named,
+                      .padding = !global.name && image_module_role(im, address) == MODULE_USER &&
+                                 image_has_all_symbols(im, address)};
 }
 
 sighting look_at(thread *t, uint64_t address)
