@@ -18,12 +18,12 @@ subdir('harness')
 private_include = include_directories('.')
 
 # What the C++ that wraps CaDiCaL needs in order to live in a C library: objcopy cannot hide unique
-# symbols, and a C host lacks both C++'s run-time library and that of UBSan's vptr check.
+# symbols, and a C host lacks both C++'s run-time library and the C++ part of UBSan's.
 cxx_arguments = []
 cxx_runtime = []
 if '-DSYMEXE_HAVE_CADICAL' in library_arguments
-  cxx_arguments = meson.get_compiler('cpp').get_supported_arguments('-fno-gnu-unique',
-                                                                    '-fno-sanitize=vptr')
+  cxx_arguments = meson.get_compiler('cpp').get_supported_arguments(
+    '-fno-gnu-unique', '-fno-sanitize=vptr', '-fno-sanitize=function')
   cxx_runtime = ['-lstdc++', '-lm']
 endif
 
