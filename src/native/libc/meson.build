@@ -3,6 +3,7 @@ if import('fs').size('../machine/meson.build') == 0
 endif
 library_sources += files(
   'allocator.c',
+  'allowed_calls.c',
   'arithmetic.c',
   'call.c',
   'callbacks.c',
