@@ -2,8 +2,6 @@
 #ifndef NATIVE_DECODE_INSTRUCTION_H
 #define NATIVE_DECODE_INSTRUCTION_H
 
-#include <symexe/expr.h>
-
 #include "native/cpu.h"
 
 typedef struct machine machine;

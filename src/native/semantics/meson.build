@@ -1,6 +1,3 @@
-if import('fs').size('../machine/meson.build') == 0
-  subdir_done()
-endif
 library_sources += files(
   'arithmetic.c', 'bits.c', 'control.c', 'flags.c', 'formulas.c', 'host.c', 'move.c',
   'multiply.c', 'operands.c', 'rules.c', 'shift.c', 'string.c', 'system.c', 'vector.c',

@@ -1,4 +1,6 @@
 /* Multiplication and division, whose operands may span two registers. */
+#include <assert.h>
+
 #include "native/semantics/flags.h"
 #include "native/semantics/formulas.h"
 #include "native/semantics/operands.h"
@@ -84,6 +86,7 @@ static division_result divide_wide_constants(const division *d)
     if (dividend_negative)
         dividend = -dividend & ((__uint128_t)low_mask(width) << width | low_mask(width));
     uint64_t divisor = negate_if(divisor_negative, d->divisor.bits, width);
+    assert(divisor != 0);
     __uint128_t quotient = dividend / divisor;
     uint64_t largest =
         d->sign == AS_SIGNED ? sign_bit(width) - !quotient_negative : low_mask(width);
@@ -121,10 +124,11 @@ static void divide(machine *m, const instruction *self)
     d.low = read_register(m, RAX, width);
     machine_check(m, FAULT_DIVISION_BY_ZERO, is_zero(pool, width, d.divisor), "division by zero");
 
+    /* The options may ask to go on after a fault, and terms give a zero divisor a meaning. */
     division_result result;
     if (dividend_is_narrow(pool, &d))
         result = divide_narrow(pool, &d);
-    else if (is_constant(d.high) && is_constant(d.low) && is_constant(d.divisor))
+    else if (is_constant(d.high) && is_constant(d.low) && is_constant(d.divisor) && d.divisor.bits)
         result = divide_wide_constants(&d);
     else
         result = divide_wide_terms(pool, &d);

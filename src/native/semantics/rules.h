@@ -13,9 +13,9 @@ enum {
 };
 
 typedef struct {
-    ZydisMnemonic mnemonic;
     instruction_handler *execute; /* NULL ends a table */
     uint8_t variant, lane, traits;
+    ZydisMnemonic mnemonic;
     const shaped_handler *shapes; /* may be NULL */
 } instruction_rule;
 

@@ -1,4 +1,6 @@
 /* Instructions that rearrange the lanes of vectors. */
+#include <assert.h>
+
 #include "native/semantics/formulas.h"
 #include "native/semantics/rules.h"
 #include "native/semantics/vector.h"
@@ -59,6 +61,7 @@ static bool is_whole_half(const unsigned *origins, unsigned count)
 static void rearrange(machine *m, const instruction *self)
 {
     unsigned width = self->lane, per_half = 64 / width, count = 2 * per_half;
+    assert(per_half > 0 && count > 0);
     xmm sources[2] = {read_xmm(m, self, 0), read_xmm(m, self, 1)};
     unsigned origins[MOST_LANES] = {0};
     value lanes[MOST_LANES] = {0};

@@ -33,6 +33,7 @@ void fake_reset(void)
     memset(fake.memory, 0, sizeof fake.memory);
     fake.variables = 0;
     fake.cautious = true;
+    fake.goes_on = false;
 }
 
 value fake_variable(unsigned width, uint64_t bits)
@@ -138,7 +139,7 @@ void machine_check(machine *m, fault_kind kind, value fails, const char *message
 {
     expect_width(fails, 1);
     expect_unchanged(m);
-    if (fake_evaluate(fails))
+    if (fake_evaluate(fails) && !fake.goes_on)
         machine_fault(m, kind, message);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     model *model;
     uint32_t variables;
     value memory[WINDOW_BYTES];
+    bool goes_on;  /* machine_check() returns even when it fails */
     bool cautious; /* machine_may() says yes to whatever is symbolic */
 
     /* About the last run. */

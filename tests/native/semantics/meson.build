@@ -1,6 +1,3 @@
-if import('fs').size('../../../src/native/machine/meson.build') == 0
-  subdir_done()
-endif
 # These define machine.h themselves, so the linker takes no part of the real machine.
 fake_machine_sources = files('fake_machine.c', 'processor.c')
 unit_tests += [

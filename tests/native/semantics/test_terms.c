@@ -95,6 +95,16 @@ static void division_faults_have_their_kinds(void **state)
     }
 }
 
+static void an_ignored_division_by_zero_spares_the_host(void **state)
+{
+    (void)state;
+    fake_reset();
+    fake.goes_on = true;
+    registers[RDX] = constant(5);
+    RUNS("\x48\xf7\xf6"); /* div rsi */
+    expect_constant(registers[RAX], UINT64_MAX);
+}
+
 static void idioms_forget_the_old_value(void **state)
 {
     (void)state;
@@ -245,6 +255,7 @@ int main(void)
         cmocka_unit_test(conditions_are_plain_comparisons),
         cmocka_unit_test(extended_dividends_divide_at_their_own_width),
         cmocka_unit_test(division_faults_have_their_kinds),
+        cmocka_unit_test(an_ignored_division_by_zero_spares_the_host),
         cmocka_unit_test(idioms_forget_the_old_value),
         cmocka_unit_test(only_the_floats_in_use_are_pinned),
         cmocka_unit_test(repeats_are_one_transfer_where_that_is_exact),
