@@ -67,7 +67,7 @@ static term input_int(walk *w, uint32_t variable)
 
 static void sort(walk *w, unsigned size)
 {
-    term keys[MOST_KEYS];
+    term keys[MOST_KEYS] = {0};
     for (unsigned i = 0; i < size; i++) {
         term moving = input_word(w->pool, 4 * i, 4);
         unsigned j = i;

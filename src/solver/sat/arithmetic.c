@@ -95,7 +95,7 @@ static void divide(circuit *c, wire *quotient, wire *remainder, const wire *a, c
                    unsigned width)
 {
     unsigned divisor_bits = significant_bits(b, width), used = 0;
-    word rest = {0}, divisor = {0}, reduced, none_from;
+    word rest = {0}, divisor = {0}, reduced, none_from = {0};
     memcpy(divisor, b, width * sizeof *b);
     none_from[width] = WIRE_TRUE;
     for (unsigned i = width; i-- > 0;)
