@@ -176,18 +176,23 @@ static void mask_memory(const instance *i, snapshot *s, uint64_t kept, uint64_t 
     }
 }
 
+static void set_source(const instance *i, snapshot *s, uint64_t word)
+{
+    const ZydisDecodedOperand *first = &i->operands[0];
+    mask_memory(i, s, 0, word);
+    if (first->type == ZYDIS_OPERAND_TYPE_REGISTER && is_general(first->reg.value))
+        *register_in(s, first->reg.value) = word;
+}
+
 /* Gives the instructions that are fussy about their operands ones that they mostly accept. */
 static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
 {
-    const ZydisDecodedOperand *first = &i->operands[0];
     bool usually = noise % 8 != 0;
     switch (i->decoded.mnemonic) {
     case ZYDIS_MNEMONIC_JMP:
     case ZYDIS_MNEMONIC_CALL:
     case ZYDIS_MNEMONIC_RET:
-        mask_memory(i, s, 0, code_address() + LANDING_OFFSET);
-        if (first->type == ZYDIS_OPERAND_TYPE_REGISTER && is_general(first->reg.value))
-            *register_in(s, first->reg.value) = code_address() + LANDING_OFFSET;
+        set_source(i, s, code_address() + LANDING_OFFSET);
         break;
     case ZYDIS_MNEMONIC_POPFQ:
         mask_memory(i, s, RFLAGS_STATUS | RFLAGS_BACKWARDS, 0);
@@ -207,6 +212,10 @@ static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
     case ZYDIS_MNEMONIC_IDIV:
         if (noise & 1)
             s->registers[RDX] = noise & 2 ? UINT64_MAX : 0;
+        if ((noise & 5) == 5) { /* a quotient that only just fits, or only just does not */
+            s->registers[RAX] = sign_bit(i->operands[0].size) + (noise >> 8) % 3 - 1;
+            set_source(i, s, noise & 8 ? 1 : UINT64_MAX);
+        }
         break;
     default:
         break;
