@@ -210,12 +210,12 @@ static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
         break;
     case ZYDIS_MNEMONIC_DIV:
     case ZYDIS_MNEMONIC_IDIV:
+        if ((noise & 5) == 5) { /* a quotient that only just fits, or only just does not */
+            set_source(i, s, noise & 8 ? 1 : UINT64_MAX);
+            s->registers[RAX] = sign_bit(i->operands[0].size) + (noise >> 8) % 3 - 1;
+        }
         if (noise & 1)
             s->registers[RDX] = noise & 2 ? UINT64_MAX : 0;
-        if ((noise & 5) == 5) { /* a quotient that only just fits, or only just does not */
-            s->registers[RAX] = sign_bit(i->operands[0].size) + (noise >> 8) % 3 - 1;
-            set_source(i, s, noise & 8 ? 1 : UINT64_MAX);
-        }
         break;
     default:
         break;
