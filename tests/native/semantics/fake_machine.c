@@ -148,6 +148,7 @@ void machine_give_up(machine *m, const char *format, ...)
     (void)m;
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it overlooks the va_start() above */
     vsnprintf(fake.message, sizeof fake.message, format, arguments);
     va_end(arguments);
     longjmp(fake.on_end, GAVE_UP);
