@@ -1,0 +1,19 @@
+# The fixtures are code under test, so they are built apart from the project's flags and sanitizers.
+machine_fixtures = []
+foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
+  fixture_compiler = find_program(names, required: false)
+  if not fixture_compiler.found()
+    continue
+  endif
+  foreach level : ['O0', 'O1', 'O2', 'O3', 'Os']
+    machine_fixtures += custom_target(
+      input: ['fixtures/control.c', 'fixtures/idioms.c', 'fixtures/overruns.c'],
+      output: 'cases-@0@-@1@.so'.format(compiler_name, level),
+      depend_files: 'case.h',
+      command: [fixture_compiler, '-' + level, '-g', '-w', '-U_FORTIFY_SOURCE', '-shared', '-fPIC',
+                '-Wl,-z,lazy', '-o', '@OUTPUT@', '@INPUT@'])
+  endforeach
+endforeach
+
+test('machine-cases', executable('test-machine-cases', 'cases.c', dependencies: test_dep),
+     args: machine_fixtures, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)

@@ -1,0 +1,58 @@
+/* Explores every case of the fixtures, as each compiler builds them at each level. */
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include <symexe/fuzz.h>
+
+#include "case.h"
+#include "common/unit.h"
+
+static const char unknown[] = "unknown: ";
+
+static bool is_right(const sx_report *report, const char *answer)
+{
+    if (strcmp(answer, "proved") == 0)
+        return report->verdict == SX_PROVED;
+    if (strncmp(answer, unknown, strlen(unknown)) == 0)
+        return report->verdict == SX_UNKNOWN && strstr(report->reason, answer + strlen(unknown));
+    for (size_t i = 0; i < report->fault_count; i++)
+        if (strcmp(report->faults[i]->kind, answer) != 0)
+            return false;
+    /* A fault that its own input does not show again would leave a gap. */
+    return report->verdict == SX_REFUTED && report->complete;
+}
+
+static void cases_get_their_answers(void **state)
+{
+    void *module = dlopen(*state, RTLD_LAZY);
+    assert_non_null(module);
+    test_case *const *first = dlsym(module, "first_case");
+    assert_non_null(*first);
+    sx_context *cx = sx_context_new();
+    assert_int_equal(sx_set_options(cx, "max-steps=300000"), SX_OK);
+    unsigned wrong = 0;
+    for (const test_case *c = *first; c; c = c->next) {
+        sx_explore_target(cx, c->function, c->size, c->size);
+        if (!is_right(sx_get_report(cx), c->answer)) {
+            fprintf(stderr, "%s should give %s, and gives:\n", c->name, c->answer);
+            sx_print_report(sx_get_report(cx), stderr);
+            wrong++;
+            sx_clear_error(cx);
+        }
+    }
+    sx_context_free(cx);
+    dlclose(module);
+    assert_int_equal(wrong, 0);
+}
+
+int main(int count, char **modules)
+{
+    struct CMUnitTest *tests = calloc((size_t)count, sizeof *tests);
+    for (int i = 1; tests && i < count; i++)
+        tests[i - 1] = (struct CMUnitTest){.name = modules[i],
+                                           .test_func = cases_get_their_answers,
+                                           .initial_state = modules[i]};
+    int failed = tests ? _cmocka_run_group_tests("cases", tests, (size_t)count - 1, NULL, NULL) : 1;
+    free(tests);
+    return failed;
+}
