@@ -23,12 +23,12 @@ static inline bool within_tag(thread *t, value address)
     return address.bits - b->start < b->size && frame_is_live(t, b->depth, b->frame);
 }
 
-/* An instruction that indexes from a fixed anchor always means the same variable. */
-static value follow_walk(thread *t, value address, uint64_t anchor)
+/* An instruction that reaches out from one anchor always means the same variable. */
+static value follow_walk(thread *t, value address, uint64_t anchor, uint64_t pointer)
 {
     uint64_t hash = (t->current->address ^ anchor * GOLDEN_RATIO) * GOLDEN_RATIO;
     uint32_t key = (uint32_t)(hash >> 32);
-    walk_entry *walk = &t->state.walks[t->current->address % WALK_ENTRIES];
+    walk_entry *walk = &t->state.walks[key % WALK_ENTRIES];
     value earlier = {address.bits, address.symbolic, walk->key == key ? walk->tag : TERM_NONE};
     if (is_constant(address) && within_tag(t, earlier))
         return earlier;
@@ -38,7 +38,7 @@ static value follow_walk(thread *t, value address, uint64_t anchor)
         return earlier;
     if (!is_constant(address) || tag_decides(t, address.tag, address.bits))
         return address;
-    address.tag = bind_access(t, address, anchor);
+    address.tag = bind_access(t, address, pointer);
     if (!among_objects(address.bits))
         *walk = (walk_entry){key, address.tag};
     return address;
@@ -72,8 +72,12 @@ static NOT_INLINED value bind_operand(thread *t, const memory_operand *operand, 
         other = operand->base;
     }
     uint64_t pointer = register_or_zero(m, chosen).bits;
-    if (other != NO_REGISTER)
-        address = follow_walk(t, address, pointer);
+    /* The register may be a copy that is made anew for each access. */
+    const variable *origin = variable_of_tag(t->engine, address.tag);
+    if (origin && origin->grip == GRIP_ORIGIN)
+        address = follow_walk(t, address, origin->start, pointer);
+    else if (other != NO_REGISTER)
+        address = follow_walk(t, address, pointer, pointer);
     else
         address.tag = bind_access(t, address, pointer);
     if (chosen != NO_REGISTER && !operand->thread_local && !register_or_zero(m, other).tag &&
@@ -99,7 +103,7 @@ static NOT_INLINED value sum_operand(thread *t, const memory_operand *operand, v
 static value from_anchor(thread *t, value address, const origin_entry *origin, bool accessed)
 {
     address.tag = origin->tag;
-    return accessed && !origin->exact ? follow_walk(t, address, origin->address) : address;
+    return accessed && !origin->exact ? follow_walk(t, address, origin->address, 0) : address;
 }
 
 static NOT_INLINED value general_address(thread *t, const memory_operand *operand, bool accessed)
@@ -117,7 +121,7 @@ static NOT_INLINED value general_address(thread *t, const memory_operand *operan
         address = value_binary(m->pool, OP_ADD, 64, untagged(address), constant(t->thread_pointer));
         uint64_t anchor = t->thread_pointer + displacement +
                           (operand->index == NO_REGISTER ? address.bits : base.bits);
-        return has_register ? follow_walk(t, address, anchor) : address;
+        return has_register ? follow_walk(t, address, anchor, 0) : address;
     }
     if (!has_register || operand->narrow)
         return address;

@@ -161,6 +161,9 @@ static term bind_in_variable(thread *t, value address, uint64_t pointer, bool by
     /* A model's string literals would make the note say nothing. */
     if (!by_model || v.grip != GRIP_UNBOUNDED || stretch_at(t, address.bits).writable)
         note_partial_bounds(t, address.bits);
+    const variable *origin = pointer ? variable_of_tag(t->engine, address.tag) : NULL;
+    if (origin && origin->grip == GRIP_ORIGIN)
+        pointer = origin->start;
     if (s.variable.name && pointer == v.start)
         allow_other(t, &v, pointer - 1);
     else if (s.variable.name && pointer == v.start + v.size)
@@ -176,21 +179,22 @@ term bind_access(thread *t, value address, uint64_t pointer)
         region_id whole = id ? memory_object(thread_memory(t), id)->whole : NO_REGION;
         return whole ? term_const(t->machine.pool, TAG_BITS, region_tag(whole)) : TERM_NONE;
     }
+    const variable *origin = variable_of_tag(t->engine, address.tag);
     if (in_stack(address.bits) || t->model)
         return bind_in_variable(t, address, pointer, t->model);
 
+    /* A pointer that is read from memory for each access is bound each time. */
     global_entry *entry = &t->globals[address.bits / 64 % GLOBAL_ENTRIES];
-    bool at_edge = pointer == entry->start || pointer == entry->start + entry->size;
+    uint64_t source = pointer && origin && origin->grip == GRIP_ORIGIN ? origin->start : pointer;
     if (entry->run == t->run && address.bits - entry->start < entry->size &&
-        (entry->pointer == pointer || (!at_edge && !entry->pointer)))
+        (entry->source == source || !entry->named))
         return entry->tag;
     term tag = bind_in_variable(t, address, pointer, false);
     const variable *v = variable_of_tag(t->engine, tag);
-    /* What holds for padding depends on the origin, too. */
     if (v && variable_holds(v, address.bits)) {
+        /* Who padding belongs to depends on the origin. */
         uint64_t margin = v->name ? 0 : lesser(PADDING_REACH, v->size);
-        *entry = (global_entry){v->start + margin, v->size - margin, v->other_size ? pointer : 0,
-                                t->run, tag};
+        *entry = (global_entry){v->start + margin, v->size - margin, source, t->run, tag, v->name};
     }
     return tag;
 }

@@ -32,7 +32,7 @@ term tag_of_loaded_pointer(thread *t, uint64_t slot, uint64_t pointer);
 bool tag_decides(thread *t, term tag, uint64_t address);
 
 /* The tag for an access at a constant address whose own tag does not decide. `pointer` is the value
- * that it was reached from. */
+ * that it was reached from, or 0 if the instruction itself names the place. */
 term bind_access(thread *t, value address, uint64_t pointer);
 
 /* The same for a model's argument, which may be no pointer at all. */

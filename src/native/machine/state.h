@@ -17,7 +17,7 @@
 
 #define NOT_INLINED __attribute__((noinline))
 
-enum { TLB_ENTRIES = 1024, BOUNDS_ENTRIES = 256, ORIGIN_ENTRIES = 1024, WALK_ENTRIES = 16 };
+enum { TLB_ENTRIES = 1024, BOUNDS_ENTRIES = 256, ORIGIN_ENTRIES = 1024, WALK_ENTRIES = 32 };
 enum { GLOBAL_ENTRIES = 256 };
 
 /* The tag for an address that an instruction took. */
@@ -30,9 +30,10 @@ typedef struct {
 /* The tag for a pointer that is first used in one of the host's variables or gaps. */
 typedef struct {
     uint64_t start, size;
-    uint64_t pointer; /* 0, unless it is for this pointer alone, at an edge */
-    uint64_t run;
-    term tag;
+    uint64_t source; /* the pointer or its origin, on which a named variable's tag depends */
+ uint64_t run;
+ term tag;
+ bool named;
 } global_entry;
 
 struct engine {

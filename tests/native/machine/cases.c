@@ -2,21 +2,20 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include <symexe/fuzz.h>
-
 #include "case.h"
 #include "common/unit.h"
+#include "explore.h"
 
 static const char unknown[] = "unknown: ";
 
-static bool is_right(const sx_report *report, const char *answer)
+static bool is_right(const sx_report *report, const char *wanted)
 {
-    if (strcmp(answer, "proved") == 0)
+    if (strcmp(wanted, "proved") == 0)
         return report->verdict == SX_PROVED;
-    if (strncmp(answer, unknown, strlen(unknown)) == 0)
-        return report->verdict == SX_UNKNOWN && strstr(report->reason, answer + strlen(unknown));
+    if (strncmp(wanted, unknown, strlen(unknown)) == 0)
+        return report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(unknown));
     for (size_t i = 0; i < report->fault_count; i++)
-        if (strcmp(report->faults[i]->kind, answer) != 0)
+        if (strcmp(report->faults[i]->kind, wanted) != 0)
             return false;
     /* A fault that its own input does not show again would leave a gap. */
     return report->verdict == SX_REFUTED && report->complete;
@@ -32,8 +31,7 @@ static void cases_get_their_answers(void **state)
     assert_int_equal(sx_set_options(cx, "max-steps=300000"), SX_OK);
     unsigned wrong = 0;
     for (const test_case *c = *first; c; c = c->next) {
-        sx_explore_target(cx, c->function, c->size, c->size);
-        if (!is_right(sx_get_report(cx), c->answer)) {
+        if (!is_right(explore_function(cx, c->function, c->size, NULL), c->answer)) {
             fprintf(stderr, "%s should give %s, and gives:\n", c->name, c->answer);
             sx_print_report(sx_get_report(cx), stderr);
             wrong++;

@@ -15,5 +15,6 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
   endforeach
 endforeach
 
-test('machine-cases', executable('test-machine-cases', 'cases.c', dependencies: test_dep),
+test('machine-cases',
+     executable('test-machine-cases', 'cases.c', 'explore.c', dependencies: test_dep),
      args: machine_fixtures, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
