@@ -4,10 +4,27 @@
 
 #include "memory/gather.h"
 
+/* Whether no constant can lie under the page's absent cells, as is usual on a stack. */
+static bool is_unwritten_below(const stored_object *o, uint64_t offset)
+{
+    interval span = interval_of_bytes(offset - offset % PAGE_BYTES, PAGE_BYTES);
+    if (o->info.backing != BACKING_ON_DEMAND && o->info.backing != BACKING_VARIABLES)
+        return false;
+    const layer *l = o->contents.below;
+    for (; (l = layer_first_over(l, span)); l = l->before.below) {
+        if (l->opaque && l->kind != LAYER_FORGET)
+            return false;
+        if (interval_holds(l->span, span))
+            break;
+    }
+    return true;
+}
+
 const page *memory_page(memory *m, const memory_host *host, object_id object, uint64_t offset)
 {
     const page *old = cells_page(&object_find(m, object)->contents.cells, offset);
-    if (old && !memchr(old->states, 0, PAGE_BYTES))
+    if (old &&
+        (!memchr(old->states, 0, PAGE_BYTES) || is_unwritten_below(object_find(m, object), offset)))
         return old;
     scratch_page known;
     gather_cells(m, host, object, offset - offset % PAGE_BYTES, PAGE_BYTES, &known);

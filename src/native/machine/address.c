@@ -137,28 +137,46 @@ static NOT_INLINED value general_address(thread *t, const memory_operand *operan
     return bind_operand(t, operand, address);
 }
 
+static NOT_INLINED value taken_address(thread *t, uint64_t address)
+{
+    return (value){address, TERM_NONE, origin_of(t, address)->tag};
+}
+
+static NOT_INLINED value checked_address(thread *t, const memory_operand *operand, value address)
+{
+    return within_tag(t, address) ? address : bind_operand(t, operand, address);
+}
+
 value machine_address(machine *m, const memory_operand *operand, bool accessed)
 {
     thread *t = thread_of(m);
     uint64_t address = (uint64_t)operand->displacement;
     if (operand->thread_local || operand->narrow)
         return general_address(t, operand, accessed);
-    if (operand->rip_relative)
-        return (value){address, TERM_NONE, accessed ? TERM_NONE : origin_of(t, address)->tag};
-    if (operand->base == NO_REGISTER)
-        return general_address(t, operand, accessed);
-
-    value base = m->cpu.registers[operand->base];
-    bool in_frame = is_frame_base(t, operand->base, base);
-    if (in_frame && operand->index == NO_REGISTER) {
-        address += base.bits;
-        return (value){address, TERM_NONE, accessed ? TERM_NONE : origin_of(t, address)->tag};
+    if (operand->base == NO_REGISTER) {
+        if (!operand->rip_relative)
+            return general_address(t, operand, accessed);
+        return accessed ? constant(address) : taken_address(t, address);
     }
-    value index = register_or_zero(m, operand->index);
-    if (in_frame || base.symbolic | index.symbolic || (base.tag && index.tag) ||
-        operand->displacement >= (int64_t)LOWEST_MODULE)
+
+    const value *base = &m->cpu.registers[operand->base];
+    bool in_frame = is_frame_base(t, operand->base, *base);
+    address += base->bits;
+    if (in_frame && operand->index == NO_REGISTER)
+        return accessed ? constant(address) : taken_address(t, address);
+    if (in_frame || base->symbolic || operand->displacement >= (int64_t)LOWEST_MODULE)
         return general_address(t, operand, accessed);
-    value sum = {base.bits + index.bits * operand->scale + address, TERM_NONE,
-                 operand->scale == 1 ? base.tag | index.tag : base.tag};
-    return !accessed || within_tag(t, sum) ? sum : bind_operand(t, operand, sum);
+    term tag = base->tag;
+    if (operand->index != NO_REGISTER) {
+        const value *index = &m->cpu.registers[operand->index];
+        if (index->symbolic || (tag && index->tag))
+            return general_address(t, operand, accessed);
+        address += index->bits * operand->scale;
+        tag |= operand->scale == 1 ? index->tag : TERM_NONE;
+    }
+    const bounds_entry *b = &t->bounds[tag % BOUNDS_ENTRIES];
+    if (!accessed || (b->key == t->bounds_epoch + tag && address - b->start < b->size &&
+                      frame_is_live(t, b->depth, b->frame)))
+        return (value){address, TERM_NONE, tag};
+    return checked_address(t, operand, (value){address, TERM_NONE, tag});
 }

@@ -20,20 +20,28 @@ static NOT_INLINED bool hits_return_address(const thread *t, uint64_t address, u
     return depth > 0 && address + bytes > t->calls.frames.items[depth].cfa - WORD_BYTES;
 }
 
-static ALWAYS_INLINE bool plainly_fits(thread *t, value address, uint64_t bytes, bool writing)
+static ALWAYS_INLINE bool above_frame(const thread *t, uint64_t address, uint64_t bytes)
+{
+    return address + bytes > top_frame(&t->calls)->cfa - WORD_BYTES && address < STACK_TOP;
+}
+
+static ALWAYS_INLINE bool fits_bounds(const thread *t, const bounds_entry *b, uint64_t address,
+                                      uint64_t bytes, bool writing)
+{
+    uint64_t into = address - b->start;
+    return into < b->size && bytes <= b->size - into && (b->writable || !writing) &&
+           frame_is_live(t, b->depth, b->frame);
+}
+
+static bool plainly_fits(thread *t, value address, uint64_t bytes, bool writing)
 {
     if (!is_constant(address))
         return false;
-    if (!address.tag) {
-        if (writing && address.bits + bytes > top_frame(&t->calls)->cfa - WORD_BYTES &&
-            address.bits < STACK_TOP)
-            return !hits_return_address(t, address.bits, bytes);
-        return !among_objects(address.bits);
-    }
-    const bounds_entry *b = bounds_of_tag(t, address.tag);
-    uint64_t into = address.bits - b->start;
-    return into < b->size && bytes <= b->size - into && (b->writable || !writing) &&
-           frame_is_live(t, b->depth, b->frame);
+    if (address.tag)
+        return fits_bounds(t, bounds_of_tag(t, address.tag), address.bits, bytes, writing);
+    if (writing && above_frame(t, address.bits, bytes))
+        return !hits_return_address(t, address.bits, bytes);
+    return !among_objects(address.bits);
 }
 
 static inline bool within_page(uint64_t address, uint64_t bytes)
@@ -69,38 +77,48 @@ static ALWAYS_INLINE void put_bytes(uint8_t *to, unsigned count, uint64_t word)
             to[i] = (uint8_t)(word >> 8 * i);
 }
 
-static ALWAYS_INLINE bool load_cells(thread *t, const page *p, unsigned cell, unsigned bytes,
-                                     value *out)
+static ALWAYS_INLINE bool holds_pointer(const page *p, unsigned cell, uint64_t states)
 {
-    uint64_t states = get_bytes(p->states + cell, bytes), each = EVERY_BYTE >> (64 - 8 * bytes);
-    *out = constant(get_bytes(p->bytes + cell, bytes));
-    if (states == CELL_CONSTANT * each)
-        return true;
-    if (states == (CELL_CONSTANT | CELL_TAGGED) * EVERY_BYTE &&
-        memcmp(p->tags + cell, p->tags + cell + 1, (WORD_BYTES - 1) * sizeof(term)) == 0) {
-        out->tag = p->tags[cell];
-        return true;
-    }
-    tagged loaded;
-    if (!page_load(t->machine.pool, p, cell, bytes, &loaded))
+    if (states != (CELL_CONSTANT | CELL_TAGGED) * EVERY_BYTE)
         return false;
-    *out = value_of_tagged(t->machine.pool, loaded);
+    uint64_t pairs[WORD_BYTES / 2], expected = p->tags[cell] * (UINT64_C(1) << 32 | 1);
+    memcpy(pairs, p->tags + cell, sizeof pairs);
+    return !((pairs[0] ^ expected) | (pairs[1] ^ expected) | (pairs[2] ^ expected) |
+             (pairs[3] ^ expected));
+}
+
+static bool load_cells(thread *t, const page *p, unsigned cell, unsigned bytes, value *out)
+{
+    uint64_t states = get_bytes(p->states + cell, bytes);
+    tagged loaded;
+    if (states == CELL_CONSTANT * (EVERY_BYTE >> (64 - 8 * bytes)))
+        *out = constant(get_bytes(p->bytes + cell, bytes));
+    else if (holds_pointer(p, cell, states))
+        *out = (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};
+    else if (page_load(t->machine.pool, p, cell, bytes, &loaded))
+        *out = value_of_tagged(t->machine.pool, loaded);
+    else
+        return false;
     return true;
 }
 
-static ALWAYS_INLINE void store_cells(thread *t, page *p, unsigned cell, unsigned bytes, value x)
+static ALWAYS_INLINE bool store_constant(page *p, unsigned cell, unsigned bytes, value x)
 {
-    if (is_constant(x) && !x.tag) {
-        put_bytes(p->bytes + cell, bytes, x.bits);
-        put_bytes(p->states + cell, bytes, CELL_CONSTANT * EVERY_BYTE);
-    } else if (is_constant(x) && bytes == WORD_BYTES && p->tags) {
-        put_bytes(p->bytes + cell, WORD_BYTES, x.bits);
-        put_bytes(p->states + cell, WORD_BYTES, (CELL_CONSTANT | CELL_TAGGED) * EVERY_BYTE);
-        for (unsigned i = 0; i < WORD_BYTES; i++)
-            p->tags[cell + i] = x.tag;
-    } else if (!page_store(t->machine.pool, p, cell, value_tagged(t->machine.pool, x, 8 * bytes))) {
+    if (!is_constant(x) || (x.tag && (bytes != WORD_BYTES || !p->tags)))
+        return false;
+    put_bytes(p->bytes + cell, bytes, x.bits);
+    put_bytes(p->states + cell, bytes,
+              (x.tag ? CELL_CONSTANT | CELL_TAGGED : CELL_CONSTANT) * EVERY_BYTE);
+    for (unsigned i = 0; x.tag && i < WORD_BYTES; i++)
+        p->tags[cell + i] = x.tag;
+    return true;
+}
+
+static void store_cells(thread *t, page *p, unsigned cell, unsigned bytes, value x)
+{
+    if (!store_constant(p, cell, bytes, x) &&
+        !page_store(t->machine.pool, p, cell, value_tagged(t->machine.pool, x, 8 * bytes)))
         thread_stop(t);
-    }
 }
 
 static void end_access(thread *t)
@@ -166,13 +184,13 @@ static NOT_INLINED void store_resolved(thread *t, value address, unsigned bytes,
     end_access(t);
 }
 
-static ALWAYS_INLINE bool load_in_place(thread *t, uint64_t address, unsigned bytes, value *out)
+static bool load_in_place(thread *t, uint64_t address, unsigned bytes, value *out)
 {
     const page *p = within_page(address, bytes) ? readable_page(t, address) : NULL;
     return p && load_cells(t, p, address % PAGE_BYTES, bytes, out);
 }
 
-static ALWAYS_INLINE bool store_in_place(thread *t, uint64_t address, unsigned bytes, value x)
+static bool store_in_place(thread *t, uint64_t address, unsigned bytes, value x)
 {
     page *p = within_page(address, bytes) ? writable_page(t, address) : NULL;
     if (!p)
@@ -182,26 +200,65 @@ static ALWAYS_INLINE bool store_in_place(thread *t, uint64_t address, unsigned b
     return true;
 }
 
-value machine_load(machine *m, value address, unsigned bytes)
+static NOT_INLINED value load_any(thread *t, value address, unsigned bytes)
 {
-    thread *t = thread_of(m);
     value x;
-    if (!plainly_fits(t, address, bytes, false) || !load_in_place(t, address.bits, bytes, &x)) {
-        value resolved;
-        load_resolved(t, ALWAYS, address, bytes, 1, &resolved);
-        x = resolved;
-    }
+    if (!plainly_fits(t, address, bytes, false) || !load_in_place(t, address.bits, bytes, &x))
+        load_resolved(t, ALWAYS, address, bytes, 1, &x);
     if (t->current->memory.rip_relative && bytes == WORD_BYTES && is_constant(x) && !x.tag &&
         address.bits == (uint64_t)t->current->memory.displacement)
         x.tag = tag_of_loaded_pointer(t, address.bits, x.bits);
     return x;
 }
 
+static NOT_INLINED void store_any(thread *t, value address, unsigned bytes, value x)
+{
+    if (!plainly_fits(t, address, bytes, true) || !store_in_place(t, address.bits, bytes, x))
+        store_resolved(t, address, bytes, 1, &x);
+}
+
+/* The page for the commonest accesses, which need no call at all; else NULL. */
+static ALWAYS_INLINE page *page_at_hand(thread *t, value address, unsigned bytes, bool writing)
+{
+    const tlb_entry *entry = &(writing ? t->writable : t->readable)[tlb_index(address.bits)];
+    if (!is_constant(address) || entry->key != tlb_key(t, address.bits) ||
+        !within_page(address.bits, bytes))
+        return NULL;
+    if (!address.tag)
+        return among_objects(address.bits) || (writing && above_frame(t, address.bits, bytes))
+                   ? NULL
+                   : entry->page;
+    const bounds_entry *b = &t->bounds[address.tag % BOUNDS_ENTRIES];
+    return b->key == t->bounds_epoch + address.tag &&
+                   fits_bounds(t, b, address.bits, bytes, writing)
+               ? entry->page
+               : NULL;
+}
+
+value machine_load(machine *m, value address, unsigned bytes)
+{
+    thread *t = thread_of(m);
+    const page *p = page_at_hand(t, address, bytes, false);
+    if (!p || (bytes == WORD_BYTES && t->current->memory.rip_relative))
+        return load_any(t, address, bytes);
+    unsigned cell = address.bits % PAGE_BYTES;
+    uint64_t mask = UINT64_MAX >> (64 - 8 * bytes);
+    uint64_t states = get_bytes(p->states + cell, bytes);
+    if (states == (CELL_CONSTANT * EVERY_BYTE & mask))
+        return constant(get_bytes(p->bytes + cell, bytes));
+    if (holds_pointer(p, cell, states))
+        return (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};
+    return load_any(t, address, bytes);
+}
+
 void machine_store(machine *m, value address, unsigned bytes, value x)
 {
     thread *t = thread_of(m);
-    if (!plainly_fits(t, address, bytes, true) || !store_in_place(t, address.bits, bytes, x))
-        store_resolved(t, address, bytes, 1, &(value){x.bits, x.symbolic, x.tag});
+    page *p = page_at_hand(t, address, bytes, true);
+    if (p && store_constant(p, address.bits % PAGE_BYTES, bytes, x))
+        note_stack_write(t, address.bits);
+    else
+        store_any(t, address, bytes, x);
 }
 
 value machine_load_if(machine *m, value guard, value address, unsigned bytes)

@@ -83,7 +83,12 @@ static void add_target(thread *t, resolution *r, target one, uint64_t room)
 static void resolve_in_region(thread *t, resolution *r, pointer_case c, region_id region)
 {
     target one = target_in_region(t, c, region);
-    check_one(t, &one, r->size, r->request.use);
+    hazard unused[MOST_HAZARDS];
+    /* A question costs a snapshot, and most reads of an input need neither. */
+    if (one.range.least < one.range.most || r->sizes.least < r->sizes.most ||
+        target_hazards(thread_memory(t), &thread_path(t)->host, &one, r->size, r->request.use,
+                       false, unused))
+        check_one(t, &one, r->size, r->request.use);
     add_target(t, r, one, memory_object(thread_memory(t), one.object)->capacity);
 }
 

@@ -31,9 +31,9 @@ typedef struct {
 typedef struct {
     uint64_t start, size;
     uint64_t source; /* the pointer or its origin, on which a named variable's tag depends */
- uint64_t run;
- term tag;
- bool named;
+    uint64_t run;
+    term tag;
+    bool named;
 } global_entry;
 
 struct engine {

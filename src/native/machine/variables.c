@@ -67,9 +67,12 @@ static image_frame_layout layout_of(thread *t, size_t depth)
     return image_locals(t->engine->image, at);
 }
 
+/* A scalar that is only passing through may be a copy that lies inside something larger. */
+static bool owns_slot(const image_local *local) { return !local->transient || local->aggregate; }
+
 static bool local_holds(const image_local *local, int64_t offset)
 {
-    return !local->transient && (uint64_t)(offset - local->offset) < local->size;
+    return owns_slot(local) && (uint64_t)(offset - local->offset) < local->size;
 }
 
 static const image_local *local_at(const image_local *locals, size_t count, int64_t offset)
@@ -87,7 +90,7 @@ static void cover_sharers(variable *v, const image_local *locals, size_t count, 
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t start = cfa + (uint64_t)locals[i].offset, end = start + locals[i].size;
-        if (locals[i].transient || start >= v->start + v->size || end <= v->start)
+        if (!owns_slot(&locals[i]) || start >= v->start + v->size || end <= v->start)
             continue;
         end = greater(end, v->start + v->size);
         v->start = lesser(start, v->start);
@@ -151,7 +154,7 @@ static sighting look_in_stack(thread *t, uint64_t address)
         return (sighting){.padding = s.padding};
     for (size_t i = 0; i < layout.count; i++) {
         uint64_t from = cfa + (uint64_t)layout.locals[i].offset;
-        if (layout.locals[i].transient)
+        if (!owns_slot(&layout.locals[i]))
             continue;
         if (from > address)
             end = lesser(end, from);
