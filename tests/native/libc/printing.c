@@ -82,10 +82,10 @@ static void other_conversions_give_up(void **state)
 }
 
 /* `named` come first; a fortified form has `extra` more before the format. */
-static void assert_all_forms_agree(const char *name, const operand *named, unsigned count,
+static void assert_all_forms_agree(const char *name, const given *named, unsigned count,
                                    unsigned extra)
 {
-    const operand extras[] = {NUMBER(1), NUMBER(96)};
+    const given extras[] = {NUMBER(1), NUMBER(96)};
     bool allocates = strcmp(name, "asprintf") == 0;
     for (unsigned form = 0; form < 4; form++) {
         unsigned listed = form & 1, added = form & 2 ? extra : 0;
@@ -96,7 +96,7 @@ static void assert_all_forms_agree(const char *name, const operand *named, unsig
         t.through = allocates ? (subject_code *)print_allocated : (subject_code *)print_mixed;
         memcpy(t.operands + 2, named, count * sizeof *named);
         memcpy(t.operands + 2 + count, extras, added * sizeof *extras);
-        t.operands[2 + count + added] = (operand)TEXT(MIXED);
+        t.operands[2 + count + added] = (given)TEXT(MIXED);
         assert_agrees(&t);
     }
 }
@@ -104,10 +104,10 @@ static void assert_all_forms_agree(const char *name, const operand *named, unsig
 static void every_form_takes_its_arguments(void **state)
 {
     (void)state;
-    const operand buffer[] = {ROOM(96), RANGE(30, 32)};
+    const given buffer[] = {ROOM(96), RANGE(30, 32)};
     assert_all_forms_agree("printf", buffer, 0, 1);
-    assert_all_forms_agree("fprintf", &(operand)STREAM(stderr), 1, 1);
-    assert_all_forms_agree("dprintf", &(operand)RANGE(1, 2), 1, 1);
+    assert_all_forms_agree("fprintf", &(given)STREAM(stderr), 1, 1);
+    assert_all_forms_agree("dprintf", &(given)RANGE(1, 2), 1, 1);
     assert_all_forms_agree("sprintf", buffer, 1, 2);
     assert_all_forms_agree("snprintf", buffer, 2, 2);
     assert_all_forms_agree("asprintf", buffer, 1, 1);

@@ -16,7 +16,7 @@ static void assert_pure_function_agrees(const char *name, bool single)
                         {NUMBER(integer), NUMBER(seeds[i]), ROOM(8), ROOM(8)})};
         t.through = single ? (subject_code *)on_floats : (subject_code *)on_doubles;
         if (scales)
-            t.operands[2] = (operand)NUMBER(-3);
+            t.operands[2] = (given)NUMBER(-3);
         assert_agrees(&t);
     }
 }

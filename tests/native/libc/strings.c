@@ -50,21 +50,21 @@ static void strings_are_copied(void **state)
 }
 
 /* The object is large enough; only the size that the compiler told is too small. */
-static void assert_fortified(const char *name, result_kind gives, operand second, operand third,
+static void assert_fortified(const char *name, result_kind gives, given second, given third,
                              size_t needed)
 {
     trial t = {CALL(name, gives, {ROOMY("?", 32), second, third})};
-    operand *size = &t.operands[third.kind ? 3 : 2];
-    *size = (operand)RANGE(needed, needed + 1);
+    given *size = &t.operands[third.kind ? 3 : 2];
+    *size = (given)RANGE(needed, needed + 1);
     assert_agrees(&t);
-    *size = (operand)NUMBER(needed - 1);
+    *size = (given)NUMBER(needed - 1);
     assert_faults(&t, "out-of-bounds-write", "_FORTIFY_SOURCE");
 }
 
 static void fortified_forms_check_the_size_they_are_told(void **state)
 {
     (void)state;
-    const operand none = {0}, text = TEXT("???"), size = RANGE(0, 4), byte = RANGE(1, 2);
+    const given none = {0}, text = TEXT("???"), size = RANGE(0, 4), byte = RANGE(1, 2);
     const char *const sized[] = {"__memcpy_chk", "__memmove_chk", "__mempcpy_chk", "__strncpy_chk",
                                  "__stpncpy_chk"};
     for (size_t i = 0; i < COUNT_OF(sized); i++)
@@ -75,7 +75,7 @@ static void fortified_forms_check_the_size_they_are_told(void **state)
     assert_fortified("__strcpy_chk", GIVES_WORD, text, none, 4);
     assert_fortified("__stpcpy_chk", GIVES_WORD, text, none, 4);
     assert_fortified("__strcat_chk", GIVES_WORD, text, none, 5);
-    assert_fortified("__strncat_chk", GIVES_WORD, text, (operand)RANGE(0, 2), 4);
+    assert_fortified("__strncat_chk", GIVES_WORD, text, (given)RANGE(0, 2), 4);
 }
 
 static void comparisons_give_the_same_numbers(void **state)

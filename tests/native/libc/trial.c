@@ -156,17 +156,17 @@ static tagged at(path *p, tagged object, size_t offset)
 }
 
 static tagged plain(term t) { return (tagged){t, TERM_NONE}; }
-static size_t size_of(const operand *o) { return o->count * o->unit; }
+static size_t size_of(const given *o) { return o->count * o->unit; }
 
-static tagged make_buffer(session *s, path *p, const operand *o, term *bytes)
+static tagged make_buffer(session *s, path *p, const given *o, term *bytes)
 {
     static const char usual[] = {'a', 'B', '\xe9', '\0'};
     const trial *t = s->trial;
     term_pool *pool = path_pool(p);
     tagged buffer = new_object(p, size_of(o));
     for (size_t i = 0; i < o->count; i++) {
-        char given = i <= strlen(o->text) ? o->text[i] : '#';
-        term byte = given != '?'  ? term_const(pool, 8, (uint8_t)given)
+        char letter = i <= strlen(o->text) ? o->text[i] : '#';
+        term byte = letter != '?'  ? term_const(pool, 8, (uint8_t)letter)
                     : t->alphabet ? varying_byte(s, p, t->alphabet, (unsigned)t->letters)
                                   : varying_byte(s, p, usual, sizeof usual);
         term unit = o->unit == 1 ? byte : term_sext(pool, byte, 8 * (unsigned)o->unit);
@@ -187,15 +187,15 @@ static term any_number(session *s, path *p)
     return term_binary(pool, OP_ASHR, number, term_zext(pool, varying_byte(s, p, NULL, 64), 64));
 }
 
-static tagged make_operand(session *s, path *p, const operand *o, term *bytes)
+static tagged make_operand(session *s, path *p, const given *o, term *bytes)
 {
     term_pool *pool = path_pool(p);
     if (o->unit)
         return make_buffer(s, p, o, bytes);
-    if (o->kind == OPERAND_ANY)
+    if (o->kind == GIVEN_ANY)
         return plain(any_number(s, p));
     term least =
-        term_const(pool, 64, o->kind == OPERAND_FUNCTION ? real_function(o->text) : o->least);
+        term_const(pool, 64, o->kind == GIVEN_FUNCTION ? real_function(o->text) : o->least);
     if (o->least == o->most)
         return plain(least);
     term step = varying_byte(s, p, NULL, (unsigned)(o->most - o->least + 1));
@@ -227,12 +227,12 @@ typedef struct {
     _Alignas(16) uint8_t buffers[OPERANDS][LARGEST_BUFFER];
 } observation;
 
-static uint64_t without_address(const trial *t, const observation *seen, uint64_t word)
+static uint64_t without_address(const trial *t, const observation *seen, uint64_t bits)
 {
     for (size_t i = 0; i < OPERANDS; i++)
-        if (t->operands[i].unit && word - seen->addresses[i] <= size_of(&t->operands[i]))
-            return (UINT64_C(0xb0f0) + i) << 32 | (word - seen->addresses[i]);
-    return word;
+        if (t->operands[i].unit && bits - seen->addresses[i] <= size_of(&t->operands[i]))
+            return (UINT64_C(0xb0f0) + i) << 32 | (bits - seen->addresses[i]);
+    return bits;
 }
 
 static void normalize(const trial *t, observation *seen)
@@ -240,12 +240,12 @@ static void normalize(const trial *t, observation *seen)
     uint64_t mask = t->gives == GIVES_WORD ? UINT64_MAX : t->gives == GIVES_INT ? UINT32_MAX : 0;
     seen->result = without_address(t, seen, seen->result & mask);
     for (size_t i = 0; i < OPERANDS; i++) {
-        if (t->operands[i].kind != OPERAND_SLOT)
+        if (t->operands[i].kind != GIVEN_SLOT)
             continue;
-        uint64_t word;
-        memcpy(&word, seen->buffers[i], sizeof word);
-        word = without_address(t, seen, word);
-        memcpy(seen->buffers[i], &word, sizeof word);
+        uint64_t bits;
+        memcpy(&bits, seen->buffers[i], sizeof bits);
+        bits = without_address(t, seen, bits);
+        memcpy(seen->buffers[i], &bits, sizeof bits);
     }
 }
 
@@ -384,7 +384,7 @@ static session *start(const trial *t)
     assert_int_equal(sx_set_options(s->context, t->options ? t->options : "strict=off"), SX_OK);
     s->function = t->function ? emulated_function(s, t->function) : 0;
     for (size_t i = 0; i < OPERANDS; i++)
-        if (t->operands[i].kind == OPERAND_FUNCTION)
+        if (t->operands[i].kind == GIVEN_FUNCTION)
             emulated_function(s, t->operands[i].text);
     return s;
 }

@@ -11,16 +11,16 @@
 #include "support/vector.h"
 
 typedef enum {
-    OPERAND_NONE,
-    OPERAND_NUMBER,
-    OPERAND_ANY,
-    OPERAND_BUFFER,
-    OPERAND_SLOT,
-    OPERAND_FUNCTION
-} operand_kind;
+    GIVEN_NONE,
+    GIVEN_NUMBER,
+    GIVEN_ANY,
+    GIVEN_BUFFER,
+    GIVEN_SLOT,
+    GIVEN_FUNCTION
+} given_kind;
 
 typedef struct {
-    operand_kind kind;
+    given_kind kind;
     uint64_t least, most;
     const char *text;
     size_t count, unit; /* the text is cut, or padded after its terminator, to `count` units */
@@ -28,17 +28,17 @@ typedef struct {
 
 /* In a text, each '?' is a byte of the trial's alphabet. */
 /* clang-format off */
-#define RANGE(low, high) {.kind = OPERAND_NUMBER, .least = (uint64_t)(low), .most = (uint64_t)(high)}
+#define RANGE(low, high) {.kind = GIVEN_NUMBER, .least = (uint64_t)(low), .most = (uint64_t)(high)}
 #define NUMBER(x) RANGE(x, x)
-#define ANY {.kind = OPERAND_ANY}
-#define UNITS(bytes, units, size) {.kind = OPERAND_BUFFER, .text = (bytes), .count = (units), .unit = (size)}
+#define ANY {.kind = GIVEN_ANY}
+#define UNITS(bytes, units, size) {.kind = GIVEN_BUFFER, .text = (bytes), .count = (units), .unit = (size)}
 #define ROOMY(text, count) UNITS(text, count, 1)
 #define ROOM(count) ROOMY("", count)
 #define TEXT(text) ROOMY(text, strlen(text) + 1)
 #define BYTES(text) ROOMY(text, strlen(text))
 #define WIDE_TEXT(text) UNITS(text, strlen(text) + 1, 4)
-#define SLOT {.kind = OPERAND_SLOT, .text = "", .count = 8, .unit = 1} /* for a pointer */
-#define FUNCTION(name) {.kind = OPERAND_FUNCTION, .text = (name)}
+#define SLOT {.kind = GIVEN_SLOT, .text = "", .count = 8, .unit = 1} /* for a pointer */
+#define FUNCTION(name) {.kind = GIVEN_FUNCTION, .text = (name)}
 #define ALPHABET(bytes) .alphabet = (bytes), .letters = sizeof(bytes) - 1
 /* clang-format on */
 
@@ -47,7 +47,7 @@ typedef enum { GIVES_WORD, GIVES_INT, GIVES_NOTHING } result_kind;
 typedef struct {
     const char *function; /* by name; it counts as exercised */
     result_kind gives;
-    operand operands[JOB_ARGUMENTS - 1];
+    given operands[JOB_ARGUMENTS - 1];
     const char *alphabet; /* by default a few telling bytes, with zero */
     size_t letters;
     subject_code *through; /* called instead, with the function as one more, first argument */
