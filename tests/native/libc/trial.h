@@ -24,7 +24,7 @@ typedef struct {
     uint64_t least, most;
     const char *text;
     size_t count, unit; /* the text is cut, or padded after its terminator, to `count` units */
-} operand;
+} given;
 
 /* In a text, each '?' is a byte of the trial's alphabet. */
 /* clang-format off */
