@@ -119,7 +119,7 @@ static void describe_argument(const real_call *call, size_t index, char *text, s
     } number = {argument->bits};
     if (type->passing == PASS_FLOAT)
         snprintf(text, capacity, "%g", type->ffi->size == WORD ? number.full : number.single);
-    else if (type->is_signed)
+    else if (type->traits & TYPE_SIGNED)
         snprintf(text, capacity, "%" PRId64,
                  (int64_t)sign_extend(number.bits, 8 * type->ffi->size));
     else if (type->passing == PASS_INTEGER || !argument->bits)

@@ -1,11 +1,13 @@
 #include "native/libc/real_call.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "native/libc/scan.h"
 #include "native/libc/varargs.h"
+#include "support/hash.h"
 
 enum { LARGEST_BUFFER = 1 << 20, COPY_ALIGNMENT = 16 };
 
@@ -45,7 +47,7 @@ static size_t size_of_copy(machine *m, const real_call *call, size_t index)
     if (p->type->passing == PASS_STRING)
         size = pin_argument(m, string_length(m, argument->original, NARROW, NO_LIMIT)) + 1;
     machine_check_access(m, argument->original, constant(size),
-                         p->type->written ? USE_WRITE : USE_READ);
+                         p->type->traits & TYPE_WRITTEN ? USE_WRITE : USE_READ);
     if (size > LARGEST_BUFFER)
         machine_give_up(m, "an argument of %s is too large to copy", machine_model_name(m));
     return size;
@@ -72,7 +74,8 @@ void real_call_prepare(machine *m, const char *signature_text, real_call *out)
     out->outcome = memset(machine_scratch(m, out->outcome_size), 0, out->outcome_size);
     for (size_t i = 0; i < out->signature.count; i++) {
         const real_argument *argument = &out->arguments[i];
-        for (size_t k = 0; out->signature.parameters[i].type->read && k < argument->size; k++)
+        for (size_t k = 0;
+             out->signature.parameters[i].type->traits & TYPE_READ && k < argument->size; k++)
             out->outcome->bytes[argument->offset + k] =
                 (uint8_t)pin_argument(m, machine_load(m, plus(m, argument->original, k), 1));
     }
@@ -133,7 +136,11 @@ static value returned_string(machine *m, const real_call *call)
     size_t size = strnlen(text, LONGEST_RETURNED_STRING) + 1;
     if (size > LONGEST_RETURNED_STRING)
         machine_give_up(m, "%s returned too long a string", machine_model_name(m));
-    value copy = machine_allocate(m, constant(size), false);
+    char name[48]; /* each text has a place of its own, so that earlier results stay valid */
+    snprintf(name, sizeof name, "returned string %016" PRIx64, hash_string(text));
+    value copy = call->signature.result->traits & TYPE_OWNED
+                     ? machine_allocate(m, constant(size), false)
+                     : machine_static(m, name, size);
     store_bytes(m, copy, text, size);
     return copy;
 }
@@ -143,7 +150,7 @@ void real_call_deliver(machine *m, const real_call *call)
     const call_outcome *outcome = call->outcome;
     for (size_t i = 0; i < call->signature.count; i++) {
         const real_argument *argument = &call->arguments[i];
-        if (call->signature.parameters[i].type->written)
+        if (call->signature.parameters[i].type->traits & TYPE_WRITTEN)
             store_bytes(m, argument->original, outcome->bytes + argument->offset, argument->size);
     }
     set_errno_if(m, constant(outcome->error != 0), (int)outcome->error);

@@ -5,21 +5,22 @@
 #include "support/vector.h"
 
 static const parameter_type types[] = {
-    {"void", &ffi_type_void, PASS_NOTHING, false, false, false},
-    {"u8", &ffi_type_uint8, PASS_INTEGER, false, false, false},
-    {"i8", &ffi_type_sint8, PASS_INTEGER, true, false, false},
-    {"u16", &ffi_type_uint16, PASS_INTEGER, false, false, false},
-    {"i16", &ffi_type_sint16, PASS_INTEGER, true, false, false},
-    {"u32", &ffi_type_uint32, PASS_INTEGER, false, false, false},
-    {"i32", &ffi_type_sint32, PASS_INTEGER, true, false, false},
-    {"u64", &ffi_type_uint64, PASS_INTEGER, false, false, false},
-    {"i64", &ffi_type_sint64, PASS_INTEGER, true, false, false},
-    {"f32", &ffi_type_float, PASS_FLOAT, false, false, false},
-    {"f64", &ffi_type_double, PASS_FLOAT, false, false, false},
-    {"str", &ffi_type_pointer, PASS_STRING, false, true, false},
-    {"inout", &ffi_type_pointer, PASS_BUFFER, false, true, true}, /* before its prefix */
-    {"in", &ffi_type_pointer, PASS_BUFFER, false, true, false},
-    {"out", &ffi_type_pointer, PASS_BUFFER, false, false, true},
+    {"void", &ffi_type_void, PASS_NOTHING, 0},
+    {"u8", &ffi_type_uint8, PASS_INTEGER, 0},
+    {"i8", &ffi_type_sint8, PASS_INTEGER, TYPE_SIGNED},
+    {"u16", &ffi_type_uint16, PASS_INTEGER, 0},
+    {"i16", &ffi_type_sint16, PASS_INTEGER, TYPE_SIGNED},
+    {"u32", &ffi_type_uint32, PASS_INTEGER, 0},
+    {"i32", &ffi_type_sint32, PASS_INTEGER, TYPE_SIGNED},
+    {"u64", &ffi_type_uint64, PASS_INTEGER, 0},
+    {"i64", &ffi_type_sint64, PASS_INTEGER, TYPE_SIGNED},
+    {"f32", &ffi_type_float, PASS_FLOAT, 0},
+    {"f64", &ffi_type_double, PASS_FLOAT, 0},
+    {"str", &ffi_type_pointer, PASS_STRING, TYPE_READ},
+    {"newstr", &ffi_type_pointer, PASS_STRING, TYPE_READ | TYPE_OWNED},
+    {"inout", &ffi_type_pointer, PASS_BUFFER, TYPE_READ | TYPE_WRITTEN}, /* before its prefix */
+    {"in", &ffi_type_pointer, PASS_BUFFER, TYPE_READ},
+    {"out", &ffi_type_pointer, PASS_BUFFER, TYPE_WRITTEN},
 };
 
 static bool take(const char **text, const char *wanted)

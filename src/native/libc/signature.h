@@ -11,12 +11,18 @@ enum { MOST_PARAMETERS = 12 };
 
 typedef enum { PASS_NOTHING, PASS_INTEGER, PASS_FLOAT, PASS_STRING, PASS_BUFFER } passing;
 
+enum {
+    TYPE_SIGNED = 1,
+    TYPE_READ = 2,    /* the function reads what it points to */
+    TYPE_WRITTEN = 4, /* or writes it */
+    TYPE_OWNED = 8    /* the caller must free it */
+};
+
 typedef struct {
     const char *name;
     ffi_type *ffi;
     passing passing;
-    bool is_signed;
-    bool read, written; /* of what it points to */
+    unsigned traits;
 } parameter_type;
 
 typedef struct {

@@ -48,6 +48,9 @@ static void allowed_calls_are_made_and_logged(void **state)
     assert_results(OF("reverse_into", {NUMBER(0)}, THROUGH(check_reverse),
                       .options = "allow-calls=reverse_into:str(str,out(@3),u64) check.leak=fault"),
                    0, 0, "reverse_into(\"abc\", 3 bytes, 3)");
+    assert_faults(OF("reverse_into", {TEXT("abc"), ROOM(2), NUMBER(2)},
+                     .options = "allow-calls=reverse_into:newstr(str,out(2),u64) check.leak=fault"),
+                  "leak", "");
     assert_faults(OF("reverse_into", {TEXT("abc"), ROOM(2), NUMBER(3)},
                      .options = "allow-calls=reverse_into:void(str,inout(3),u64)"),
                   "out-of-bounds-write", "");

@@ -166,7 +166,7 @@ static tagged make_buffer(session *s, path *p, const given *o, term *bytes)
     tagged buffer = new_object(p, size_of(o));
     for (size_t i = 0; i < o->count; i++) {
         char letter = i <= strlen(o->text) ? o->text[i] : '#';
-        term byte = letter != '?'  ? term_const(pool, 8, (uint8_t)letter)
+        term byte = letter != '?' ? term_const(pool, 8, (uint8_t)letter)
                     : t->alphabet ? varying_byte(s, p, t->alphabet, (unsigned)t->letters)
                                   : varying_byte(s, p, usual, sizeof usual);
         term unit = o->unit == 1 ? byte : term_sext(pool, byte, 8 * (unsigned)o->unit);
@@ -471,7 +471,11 @@ void assert_unknown(const trial *t, const char *part_of_gap)
 void assert_ends_process(const trial *t)
 {
     session *s = start(t);
-    require(s, explore(s)->verdict == SX_PROVED && s->returns == 0, "a clean end with no return");
+    const sx_report *report = explore(s);
+    require(s,
+            report->fault_count == 0 && s->returns == 0 &&
+                mentions(report->gaps, report->gap_count, "ends the process"),
+            "the end of the process");
 }
 
 void assert_results(const trial *t, int64_t least, int64_t most, const char *gap)
