@@ -5,9 +5,11 @@
 #include <errno.h>
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "native/libc/call.h"
 #include "native/libc/tables.h"
+#include "path/seed.h"
 
 enum { WORD = 8, MOST_RANDOM_BYTES = 4096, MOST_ENTROPY_BYTES = 256, STATE_BITS = 48 };
 
@@ -34,14 +36,30 @@ static value random_bits(machine *m, unsigned count)
     return widened(m, low_bits(m, number, count));
 }
 
+/* A replay has only constants, and must draw as the run that it repeats did. So a symbolic seed
+ * leaves an input behind, by which the replay knows it. */
+static bool seed_is_known(machine *m, value number)
+{
+    static const char marker[] = "arbitrary_sequence";
+    const seed *followed = m->path->seed;
+    bool marked = followed && followed->parts_dealt < input_part_count(followed->input) &&
+                  strncmp(input_part_at(followed->input, followed->parts_dealt).name, marker,
+                          strlen(marker)) == 0;
+    if (is_constant(number) && !marked)
+        return true;
+    machine_outside_value(m, marker, SX_U8);
+    return false;
+}
+
 static void model_srand(machine *m)
 {
-    value seed = int_argument(m, 0);
+    value number = int_argument(m, 0);
+    bool known = seed_is_known(m, number);
     machine_store(m, generator_field(m, offsetof(generator, seeded)), 1,
-                  constant(is_constant(seed)));
-    if (!is_constant(seed))
+                  constant(known));
+    if (!known)
         return;
-    value arguments[] = {seed, generator_field(m, offsetof(generator, table)),
+    value arguments[] = {number, generator_field(m, offsetof(generator, table)),
                          constant(TABLE_BYTES), generator_field(m, offsetof(generator, data))};
     machine_run_function(m, constant((uintptr_t)initstate_r), arguments, COUNT_OF(arguments));
 }
@@ -66,9 +84,10 @@ static value congruential_state(machine *m) { return machine_static(m, "rand48",
 
 static void model_srand48(machine *m)
 {
-    value seed = int_argument(m, 0);
+    value number = int_argument(m, 0);
+    bool known = seed_is_known(m, number);
     machine_store(m, congruential_state(m), WORD,
-                  constant(is_constant(seed) ? SEEDED | seed.bits << 16 | 0x330e : 0));
+                  constant(known ? SEEDED | number.bits << 16 | 0x330e : 0));
 }
 
 /* The top bits of the next state, by POSIX's recurrence. */

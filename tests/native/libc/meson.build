@@ -7,7 +7,8 @@ unit_tests += {
   'name': 'libc',
   'sources': files('allocator.c', 'control.c', 'main.c', 'numbers.c', 'outside.c',
                    'printing.c', 'real_calls.c', 'strings.c', 'trial.c'),
-  'dependencies': [declare_dependency(link_with: libc_subjects), dependency('threads')],
+  'dependencies': [declare_dependency(link_with: libc_subjects), dependency('threads'),
+                   cc.find_library('m')],
   # Trials find the subjects that they allow by name.
   'link_args': '-rdynamic',
 }

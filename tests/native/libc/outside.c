@@ -64,6 +64,13 @@ static void a_constant_seed_gives_the_real_sequence(void **state)
                    INT32_MAX * (1009L * 1009 + 1009 + 1), NULL);
 }
 
+static void a_symbolic_seed_is_replayed_as_one(void **state)
+{
+    (void)state;
+    assert_faults(OF("random", {FUNCTION("srand")}, THROUGH(fail_on_draw)), "abort", "");
+    assert_faults(OF("lrand48", {FUNCTION("srand48")}, THROUGH(fail_on_draw)), "abort", "");
+}
+
 static void identities_are_arbitrary_but_lasting(void **state)
 {
     (void)state;
@@ -107,6 +114,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(clocks_take_any_time),
     cmocka_unit_test(random_numbers_cover_their_range),
     cmocka_unit_test(a_constant_seed_gives_the_real_sequence),
+    cmocka_unit_test(a_symbolic_seed_is_replayed_as_one),
     cmocka_unit_test(identities_are_arbitrary_but_lasting),
     cmocka_unit_test(the_environment_is_a_gap_or_an_assumption),
     cmocka_unit_test(the_locale_is_that_of_the_process),

@@ -26,6 +26,7 @@ static void libm_is_exact_on_constants(void **state)
     (void)state;
     for (size_t i = 0; mathematics_models[i].name; i++)
         assert_pure_function_agrees(mathematics_models[i].name, i % 2);
+    AGREES("cbrt", GIVES_WORD, {NUMBER(5)}, THROUGH(through_import));
     assert_unknown(OF("sin", {RANGE(0, 9)}, THROUGH(pass_as_double)), "argument of sin was pinned");
     assert_faults(OF("modf", {NUMBER(0), NUMBER(1), ROOM(7)}, THROUGH(on_doubles)),
                   "out-of-bounds-write", "");

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <malloc.h>
+#include <math.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -188,6 +189,12 @@ word on_floats(subject_code *function, word integer_result, long seed, word firs
 word pass_as_double(double (*function)(double), word bits)
 {
     return (number){.full = function((number){bits}.full)}.bits;
+}
+
+word through_import(any_function *unused, long x)
+{
+    (void)unused;
+    return (number){.full = cbrt((double)x)}.bits;
 }
 
 word rounding_upwards(any_function *function, word first)
@@ -433,6 +440,13 @@ word draw_after_seed(subject_code *draw, any_function *seed, word number_for_see
         hash = digest(hash, is_double ? (number){.full = ((double (*)(void))draw)()}.bits
                                       : ((word(*)(void))draw)());
     return hash;
+}
+
+word fail_on_draw(any_function *draw, any_function *seed)
+{
+    seed((word)time(NULL));
+    expect(draw(0) != 12345);
+    return 0;
 }
 
 word set_then_get(any_function *get)

@@ -47,6 +47,7 @@ word bits_of_double(double (*function)(word, word), word first, word second);
 word on_doubles(subject_code *function, word integer_result, long seed, word first, word second);
 word on_floats(subject_code *function, word integer_result, long seed, word first, word second);
 word pass_as_double(double (*function)(double), word bits);
+word through_import(any_function *unused, long x);
 word rounding_upwards(any_function *function, word first);
 
 /* ---- Printing ---- */
@@ -79,6 +80,7 @@ word clock_goes_back(any_function *read_clock, word id);
 word fraction_of_second(any_function *read_clock, word takes_id);
 word last_byte_filled(any_function *fill, uint8_t *buffer, word size);
 word draw_after_seed(subject_code *draw, any_function *seed, word number_for_seed, word is_double);
+word fail_on_draw(any_function *draw, any_function *seed);
 word set_then_get(any_function *get);
 word decimal_point(any_function *get);
 

@@ -456,6 +456,7 @@ void assert_faults(const trial *t, const char *kind, const char *part_of_message
     for (size_t i = 0; i < report->fault_count; i++) {
         require(s, strcmp(report->faults[i]->kind, kind) == 0, kind);
         require(s, strstr(report->faults[i]->message, part_of_message), part_of_message);
+        require(s, report->faults[i]->confirmed, "a fault that a replay confirms");
     }
 }
 
