@@ -1,6 +1,10 @@
+#include "native/image/gnu.h"
+
 #include "native/libc/real_call.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -53,13 +57,30 @@ static size_t size_of_copy(machine *m, const real_call *call, size_t index)
     return size;
 }
 
+/* The engine sends an import from the run-time libraries to a stub, which no module holds. */
+static uint64_t real_function(machine *m)
+{
+    Dl_info module;
+    if (dladdr((const void *)m->cpu.rip, &module))
+        return m->cpu.rip;
+    void *found = dlsym(RTLD_DEFAULT, machine_model_name(m));
+    void *private_libm = found ? NULL : dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD);
+    if (private_libm) {
+        found = dlsym(private_libm, machine_model_name(m));
+        dlclose(private_libm);
+    }
+    if (!found)
+        machine_give_up(m, "nothing defines the function %s", machine_model_name(m));
+    return (uintptr_t)found;
+}
+
 void real_call_prepare(machine *m, const char *signature_text, real_call *out)
 {
     if (!signature_parse(signature_text, &out->signature))
         machine_give_up(m, "the signature of %s in allow-calls is not like i32(str,out(@3),u64)",
                         machine_model_name(m));
     require_default_rounding(m);
-    out->function = m->cpu.rip;
+    out->function = real_function(m);
     take_arguments(m, out);
     size_t used = 0;
     for (size_t i = 0; i < out->signature.count; i++) {
