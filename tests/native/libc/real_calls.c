@@ -84,9 +84,9 @@ static void allowed_calls_leave_the_host_alone(void **state)
 static void a_path_that_runs_again_gets_the_same_answer(void **state)
 {
     (void)state;
-    assert_results(OF("getpid", {RANGE(0, 255)}, THROUGH(branch_after_call),
-                      .options = "allow-calls=getpid:i32()"),
-                   0, 0, "getpid()");
+    assert_results(OF("process_number", {RANGE(0, 255)}, THROUGH(branch_after_call),
+                      .options = "allow-calls=process_number:i32()"),
+                   0, 0, "process_number()");
 }
 
 static void bad_signatures_are_refused(void **state)

@@ -463,6 +463,7 @@ word decimal_point(any_function *get) { return (word)((struct lconv *)get(0))->d
 int calls_made;
 
 int count_calls(void) { return ++calls_made; }
+int process_number(void) { return getpid(); }
 long add_numbers(long a, long b) { return a + b; }
 double scale(signed char factor, float x) { return factor * (double)x; }
 

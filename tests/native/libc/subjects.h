@@ -87,6 +87,7 @@ word decimal_point(any_function *get);
 /* ---- Functions to allow ---- */
 
 int count_calls(void);
+int process_number(void);
 long add_numbers(long a, long b);
 double scale(signed char factor, float x);
 const char *reverse_into(const char *text, char *buffer, size_t size);
