@@ -29,6 +29,7 @@ library_sources += files(
   'signature.c',
   'streams.c',
   'termination.c',
+  'thread_local.c',
   'tokens.c',
   'varargs.c',
 )

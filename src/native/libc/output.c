@@ -104,7 +104,8 @@ void output_store(const output *out, value to, value capacity)
     machine_check_access(m, to, sum(m, kept, terminators), USE_WRITE);
     bool may_cut = machine_may(m, below(m, room, out->size));
     value offset = constant(0);
-    for (const piece *p = out->pieces; p < out->pieces + out->piece_count; p++) {
+    for (size_t i = 0; i < out->piece_count; i++) {
+        const piece *p = &out->pieces[i];
         value size = may_cut ? smaller(m, p->size, excess(m, room, offset)) : p->size;
         store_piece(m, p, sum(m, to, offset), size);
         offset = sum(m, offset, p->size);

@@ -55,8 +55,7 @@ static void model_srand(machine *m)
 {
     value number = int_argument(m, 0);
     bool known = seed_is_known(m, number);
-    machine_store(m, generator_field(m, offsetof(generator, seeded)), 1,
-                  constant(known));
+    machine_store(m, generator_field(m, offsetof(generator, seeded)), 1, constant(known));
     if (!known)
         return;
     value arguments[] = {number, generator_field(m, offsetof(generator, table)),

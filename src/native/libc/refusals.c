@@ -1,11 +1,16 @@
-/* The functions at which a path gives up. Most would do so anyway at their system call; here the
- * reason names the function, and no code runs that needs the kernel's cooperation. */
+/* The functions at which a path gives up, unless the user allows the call. Most would do so anyway
+ * at their system call; here the reason names the function, and no code runs that needs the
+ * kernel's cooperation. */
 #include "native/libc/call.h"
+#include "native/libc/models.h"
 #include "native/libc/tables.h"
 
-static _Noreturn void refuse(machine *m, const char *cause)
+static void refuse(machine *m, const char *cause)
 {
-    machine_give_up(m, "%s %s", machine_model_name(m), cause);
+    if (real_call_is_allowed(options_of(m), machine_model_name(m)))
+        real_call_allowed(m);
+    else
+        machine_give_up(m, "%s %s", machine_model_name(m), cause);
 }
 
 static void starts_thread(machine *m)

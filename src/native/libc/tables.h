@@ -22,6 +22,7 @@ extern const model_entry sanitizer_models[];
 extern const model_entry search_models[];
 extern const model_entry stream_models[];
 extern const model_entry termination_models[];
+extern const model_entry thread_local_models[];
 extern const model_entry token_models[];
 
 #endif

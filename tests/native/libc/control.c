@@ -90,6 +90,7 @@ static void one_thread_may_use_locks_and_keys(void **state)
     uint64_t index[2] = {0, 4};
     assert_true(dl_iterate_phdr(find_first_block, index));
     AGREES("__tls_get_addr", GIVES_WORD, {NUMBER((uintptr_t)index)});
+    assert_unknown(OF("__tls_get_addr", {BYTES("no such module..")}), "thread-local");
 }
 
 static bool starts_with(const char *text, const char *start)

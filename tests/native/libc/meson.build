@@ -1,5 +1,6 @@
+# Unoptimised, so that stack arrays have exact bounds and setjmp may be called through a pointer.
 libc_subjects = static_library('libc-subjects', 'subjects.c',
-                               c_args: emulated_code_arguments + ['-g'],
+                               c_args: emulated_code_arguments + ['-O0', '-g'],
                                include_directories: private_include,
                                override_options: emulated_code_options)
 

@@ -1,6 +1,4 @@
 /* Calls through libffi: libm, and what the user allows. */
-#include <unistd.h>
-
 #include "native/libc/signature.h"
 #include "native/libc/tables.h"
 #include "suites.h"
@@ -57,11 +55,9 @@ static void allowed_calls_are_made_and_logged(void **state)
                   "out-of-bounds-write", "");
 }
 
-static void an_allowed_call_takes_the_place_of_a_model(void **state)
+static void an_allowed_call_does_not_give_up(void **state)
 {
     (void)state;
-    assert_results(OF_INT("getuid", {NUMBER(0)}, .options = "allow-calls=getuid:u32()"), getuid(),
-                   getuid(), "getuid()");
     assert_results(OF_INT("isatty", {NUMBER(-1)}, .options = "allow-calls=isatty:i32(i32)"), 0, 0,
                    "isatty(-1)");
 }
@@ -118,7 +114,7 @@ static void bad_signatures_are_refused(void **state)
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(libm_is_exact_on_constants),
     cmocka_unit_test(allowed_calls_are_made_and_logged),
-    cmocka_unit_test(an_allowed_call_takes_the_place_of_a_model),
+    cmocka_unit_test(an_allowed_call_does_not_give_up),
     cmocka_unit_test(allowed_calls_leave_the_host_alone),
     cmocka_unit_test(a_path_that_runs_again_gets_the_same_answer),
     cmocka_unit_test(bad_signatures_are_refused),

@@ -380,7 +380,7 @@ word use_locks(any_function *unused)
                     recursive = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     pthread_rwlock_t shared = PTHREAD_RWLOCK_INITIALIZER;
     pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
-    pthread_key_t key;
+    pthread_key_t key = 0;
     expect(!pthread_mutex_lock(&plain) && pthread_mutex_trylock(&plain) == EBUSY);
     expect(!pthread_cond_broadcast(&condition) && !pthread_mutex_unlock(&plain));
     for (int i = 0; i < 4; i++)

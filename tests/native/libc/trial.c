@@ -72,7 +72,7 @@ static const model_entry **place_among_exercised(const model_entry *entry)
 
 bool was_exercised(const char *name) { return *place_among_exercised(model_named(name)) != NULL; }
 
-/* glibc's own comes first, since a sanitizer may stand in front of it. */
+/* A function that has a model is taken from glibc alone, since a sanitizer may bring its own. */
 static uint64_t real_function(const char *name)
 {
     static void *libraries[3];
@@ -82,7 +82,7 @@ static uint64_t real_function(const char *name)
         libraries[2] = dlopen(NULL, RTLD_NOW);
     }
     void *found = NULL;
-    for (size_t i = 0; !found && i < COUNT_OF(libraries); i++)
+    for (size_t i = 0; !found && i < COUNT_OF(libraries) - (model_named(name) != NULL); i++)
         found = dlsym(libraries[i], name);
     return (uintptr_t)found;
 }
@@ -380,6 +380,7 @@ static session *start(const trial *t)
     }
     *s = (session){
         .subject = {.run = run_trial}, .trial = t, .context = s->context, .engine = s->engine};
+    sx_clear_error(s->context);
     options_init(&s->context->shared.options);
     assert_int_equal(sx_set_options(s->context, t->options ? t->options : "strict=off"), SX_OK);
     s->function = t->function ? emulated_function(s, t->function) : 0;
