@@ -10,7 +10,7 @@
 #include "native/libc/characters.h"
 #include "native/libc/tables.h"
 
-enum { MOST_SPELLINGS = 1 << 16 };
+enum { MOST_SPELLINGS = 100000 }; /* five free digits */
 
 typedef struct {
     machine *machine;

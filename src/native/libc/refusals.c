@@ -105,7 +105,6 @@ const model_entry refusal_models[] = {
     MODEL("mmap", uses_files),
     MODEL("fopen", uses_files),
     MODEL("freopen", uses_files),
-    MODEL("fclose", uses_files),
     MODEL("socket", uses_network),
     MODEL("connect", uses_network),
     MODEL("bind", uses_network),

@@ -69,7 +69,7 @@ word release_then_read(any_function *release, word times, word reads)
     volatile char *block = calloc(4, 1);
     while (times-- > 0)
         release((word)block, 4, 16);
-    return reads ? (word)*block : 0;
+    return reads ? (word)*block : 0; /* NOLINT(clang-analyzer-unix.Malloc): `release` frees it */
 }
 
 word resize(any_function *reallocate, word first, word second, word reads_old)
@@ -369,7 +369,8 @@ word once_twice(any_function *once)
 {
     pthread_once_t state = PTHREAD_ONCE_INIT;
     handled = 0;
-    expect((int)once((word)&state, count_call) == 0 && (int)once((word)&state, count_call) == 0);
+    for (int i = 0; i < 2; i++)
+        expect((int)once((word)&state, count_call) == 0);
     return handled;
 }
 
@@ -402,7 +403,11 @@ word lock_twice(any_function *lock)
 
 /* ---- The outside world ---- */
 
-word differs_next_time(any_function *function) { return function(0) != function(0); }
+word differs_next_time(any_function *function)
+{
+    word first = function(0);
+    return function(0) != first;
+}
 
 word goes_back(any_function *function)
 {

@@ -165,7 +165,7 @@ static tagged make_buffer(session *s, path *p, const given *o, term *bytes)
     term_pool *pool = path_pool(p);
     tagged buffer = new_object(p, size_of(o));
     for (size_t i = 0; i < o->count; i++) {
-        char letter = i <= strlen(o->text) ? o->text[i] : '#';
+        int letter = i <= strlen(o->text) ? (uint8_t)o->text[i] : '#';
         term byte = letter != '?' ? term_const(pool, 8, (uint8_t)letter)
                     : t->alphabet ? varying_byte(s, p, t->alphabet, (unsigned)t->letters)
                                   : varying_byte(s, p, usual, sizeof usual);
