@@ -14,5 +14,9 @@ public_include = include_directories('include')
 install_subdir('include/symexe', install_dir: get_option('includedir'), install_tag: 'devel')
 
 subdir('src')
+subdir('bindings')
+if have_native
+  subdir('src/cli')
+endif
 subdir('examples')
 subdir('tests')

@@ -6,9 +6,13 @@
 #include <symexe/context.h>
 #include <symexe/explore.h>
 #include <symexe/expr.h>
+#include <symexe/fuzz.h>
 #include <symexe/input.h>
 #include <symexe/memory.h>
+#include <symexe/native.h>
 #include <symexe/path.h>
+#include <symexe/property.h>
 #include <symexe/report.h>
+#include <symexe/test.h>
 
 #endif

@@ -268,7 +268,7 @@ extent call_bounds(call *c, sx_bounds bounds)
     term t = bounds.owner_ ? owned_term(c, (sx_expr){bounds.owner_, bounds.id_}, "the pointer")
                            : TERM_NONE;
     if (c->failed || !c->cx)
-        return (extent){TERM_NONE};
+        return (extent){0};
     term_pool *pool = &c->cx->shared.pool;
     if (!bounds.owner_)
         return (extent){term_const(pool, TAG_BITS, 0), term_const(pool, 64, 0),
@@ -277,7 +277,7 @@ extent call_bounds(call *c, sx_bounds bounds)
     if (node->op == OP_TUPLE)
         return (extent){node->operands[0], node->operands[1], node->operands[2]};
     call_fail(c, SX_ERROR_ARGUMENT, "the pointer's bounds are not valid");
-    return (extent){TERM_NONE};
+    return (extent){0};
 }
 
 tagged call_pointer(call *c, sx_ptr pointer)
@@ -287,7 +287,7 @@ tagged call_pointer(call *c, sx_ptr pointer)
     term offset = call_value(c, is_null ? literal_handle(0) : pointer.offset, 64, FIT_EITHER,
                              "the pointer's offset");
     if (c->failed)
-        return (tagged){TERM_NONE};
+        return (tagged){0};
     return (tagged){term_add(&c->cx->shared.pool, offset, bounds.base), bounds.tag};
 }
 
@@ -317,7 +317,7 @@ sx_ptr call_wrap_bounds(call *c, extent bounds, term offset)
 sx_ptr call_wrap_pointer(call *c, tagged pointer)
 {
     if (!call_ok(c))
-        return call_wrap_bounds(c, (extent){TERM_NONE}, TERM_NONE);
+        return call_wrap_bounds(c, (extent){0}, TERM_NONE);
     path *p = c->path;
     targets *list = &p->shared->sources;
     if (!path_resolve(p, pointer, list))

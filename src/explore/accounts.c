@@ -12,6 +12,7 @@ bool accounts_open(sx_context *cx, bool raw_inputs)
     queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);
     w->forks = w->steps = w->work = cx->elapsed = 0;
     cx->manual = cx->spoiled = false;
+    cx->reports++;
     accounts_resume(cx);
 
     if (cx->folder)

@@ -59,16 +59,19 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
     if (result == CONTEXT_RESET)
         return false;
 
-    const char *note = NULL;
-    if (result == OTHERWISE)
-        note = "a second run on this input did not meet the fault; is the code deterministic?";
-    else if (wanted == CONFIRM_NATIVE && cx->subject->confirm_natively && !cx->spoiled)
-        note = cx->subject->confirm_natively(cx->subject, &p->core, findings_fault(f, fresh.index));
-    findings_confirm(f, fresh.index,
-                     result == AS_PREDICTED ? CONFIRMATION_PASSED
-                     : result == OTHERWISE  ? CONFIRMATION_FAILED
-                                            : CONFIRMATION_NONE,
-                     note);
+    if (result == OTHERWISE) {
+        findings_confirm(f, fresh.index, CONFIRMATION_FAILED,
+                         "a second run on this input did not meet the fault");
+        return true;
+    }
+    char note[MESSAGE_BYTES] = "";
+    confirmation real = CONFIRMATION_NONE;
+    if (wanted == CONFIRM_NATIVE && cx->subject->confirm_natively && !cx->spoiled)
+        real = cx->subject->confirm_natively(cx->subject, &p->core, findings_fault(f, fresh.index),
+                                             note, sizeof note);
+    if (real == CONFIRMATION_NONE && result == AS_PREDICTED)
+        real = CONFIRMATION_PASSED;
+    findings_confirm(f, fresh.index, real, note[0] ? note : NULL);
     return true;
 }
 

@@ -25,12 +25,17 @@ sx_context *context_new(void)
         return NULL;
     }
 
+    context_read_environment(cx);
+    return cx;
+}
+
+void context_read_environment(sx_context *cx)
+{
     error_record error;
     const char *settings = getenv("SYMEXE_OPTIONS");
-    if (settings && options_set_list(&w->options, settings, &error) != SX_OK)
+    if (settings && options_set_list(&cx->shared.options, settings, &error) != SX_OK)
         context_fail(cx, "SYMEXE_OPTIONS", error.status, "%s", error.message);
     context_apply_options(cx);
-    return cx;
 }
 
 /* Also ends a run that the host left by longjmp, so it reads nothing on that run's stack. */
@@ -61,8 +66,9 @@ void context_free(sx_context *cx)
 {
     workspace *w = &cx->shared;
     release_run(cx);
-    if (cx->extension)
-        cx->extension->free(cx->extension);
+    for (size_t i = 0; i < EXTENSION_COUNT; i++)
+        if (cx->extensions[i])
+            cx->extensions[i]->free(cx->extensions[i]);
     if (w->solver)
         solver_free(w->solver);
     if (w->findings)
@@ -78,6 +84,9 @@ static void recover_memory(sx_context *cx)
     workspace *w = &cx->shared;
     for (open_path *p = cx->open_paths; p; p = p->next)
         p->core.alive = false;
+    for (size_t i = 0; i < EXTENSION_COUNT; i++)
+        if (cx->extensions[i] && cx->extensions[i]->reset)
+            cx->extensions[i]->reset(cx->extensions[i]);
     w->heap.exhausted = false;
     solver *fresh = solver_new(&w->pool, &w->options, &w->limits);
     if (fresh) {
@@ -90,8 +99,6 @@ void context_reset(sx_context *cx)
 {
     workspace *w = &cx->shared;
     release_run(cx);
-    if (cx->extension)
-        cx->extension->reset(cx->extension);
     recover_memory(cx);
 
     /* With no memory for a new pool the old one serves: no handle reaches its terms any more. */
@@ -107,7 +114,7 @@ void context_reset(sx_context *cx)
     findings_clear(w->findings);
     w->forks = w->steps = cx->elapsed = 0;
     cx->manual = cx->spoiled = false;
-    cx->error = (error_record){SX_OK};
+    cx->error = (error_record){0};
     context_out_of_memory(cx, "sx_reset");
 }
 
@@ -149,12 +156,9 @@ bool context_out_of_memory(sx_context *cx, const char *call)
 void context_clear_error(sx_context *cx)
 {
     /* Code that is waiting for a body or a callback to return still relies on the flag. */
-    if (cx->shared.heap.exhausted && !cx->subject && !cx->shared.in_callback) {
-        if (cx->extension)
-            cx->extension->reset(cx->extension);
+    if (cx->shared.heap.exhausted && !cx->subject && !cx->shared.in_callback)
         recover_memory(cx);
-    }
-    cx->error = (error_record){SX_OK};
+    cx->error = (error_record){0};
     context_out_of_memory(cx, "sx_clear_error");
 }
 

@@ -17,9 +17,11 @@ typedef struct open_path open_path;
 /* State that a later layer keeps in the context. */
 typedef struct extension {
     /* After sx_reset(), or a lack of memory: terms and interned names are gone or in doubt. */
-    void (*reset)(struct extension *self);
+    void (*reset)(struct extension *self); /* may be NULL */
     void (*free)(struct extension *self);
 } extension;
+
+enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_COUNT };
 
 /* A fault of the running path, to be confirmed when its body has returned. */
 typedef struct {
@@ -33,7 +35,7 @@ struct sx_context {
     workspace shared;
     sx_callbacks callbacks;
     bool unwinds;
-    extension *extension;
+    extension *extensions[EXTENSION_COUNT];
 
     error_record error;
     const char *call; /* the public function that is running, for errors from deep inside it */
@@ -45,8 +47,9 @@ struct sx_context {
     queue queue;
 
     /* The current report. */
-    bool manual;  /* it is that of manual paths, and more may join */
-    bool spoiled; /* an error made it invalid */
+    bool manual;      /* it is that of manual paths, and more may join */
+    uint64_t reports; /* how many there have been */
+    bool spoiled;     /* an error made it invalid */
     uint64_t started, elapsed, next_progress;
     folder *folder;
     sx_input *delivering; /* held here so that a callback's longjmp does not leak it */
@@ -80,6 +83,9 @@ sx_status context_reject(sx_context *cx, const char *call, sx_status status, con
 bool context_out_of_memory(sx_context *cx, const char *call);
 
 void context_clear_error(sx_context *cx);
+
+/* Applies SYMEXE_OPTIONS, and records an error in it. */
+void context_read_environment(sx_context *cx);
 
 /* Brings what depends on the options up to date. */
 void context_apply_options(sx_context *cx);

@@ -35,6 +35,7 @@ bool run_body(sx_context *cx, open_path *p)
     if (cx->resets != resets)
         return false;
 
+    core->alive |= core->ended_early;
     /* Only a limit on the whole run may end a path before its trail does. */
     if (trail_following(&core->trail) && cx->shared.driver->may_go_on(core))
         path_fail_to_repeat(core);

@@ -10,10 +10,10 @@
 typedef struct subject {
     /* Runs the path until it dies or reaches its end. */
     void (*run)(const struct subject *self, path *p);
-    /* Optional, for confirm=native: returns a note on what a real run of the fault's input did, or
-     * NULL. `p` is the path that found it, after its run. */
-    const char *(*confirm_natively)(const struct subject *self, const path *p,
-                                    const sx_fault *fault);
+    /* Optional, for confirm=native: what a real run of the fault's input did, also as a note for
+     * the user. `p` is the path that found it, after its run. */
+    confirmation (*confirm_natively)(const struct subject *self, const path *p,
+                                     const sx_fault *fault, char *note, size_t capacity);
     bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
 } subject;

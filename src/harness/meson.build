@@ -1,0 +1,7 @@
+library_sources += files('real_run.c', 'test.c')
+if have_native
+  library_sources += files('calls.c', 'child.c', 'context_engine.c', 'input_models.c',
+                           'svcomp_models.c', 'whole_run.c')
+else
+  library_sources += files('no_engine.c')
+endif

@@ -56,14 +56,6 @@ static uint64_t dealt_size(const input_record *record, dealt_bytes dealt)
     return dealt.size < record->least ? record->least : dealt.size;
 }
 
-static uint64_t dealt_number(const integer_type *type, dealt_bytes dealt)
-{
-    uint64_t number = 0;
-    for (size_t i = 0; i < dealt.size; i++)
-        number |= (uint64_t)dealt.bytes[i] << 8 * (type->big_endian ? type->bytes - 1 - i : i);
-    return number;
-}
-
 /* Gives an input's variables the values that were dealt to it. */
 static void sow(path *p, model **m, const input_record *record, dealt_bytes dealt)
 {
@@ -159,9 +151,8 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
     if (!record)
         return term_const(pool, width, 0);
 
-    uint64_t start = p->seed ? dealt_number(layout, vector_last(&p->seed->dealt)) : least;
-    if (start < least || start > most)
-        start = least + start % (most - least + 1);
+    uint64_t start =
+        p->seed ? dealt_number(vector_last(&p->seed->dealt), layout, least, most) : least;
     if (p->drive == DRIVE_CONCRETE)
         return term_const(pool, width, start);
 

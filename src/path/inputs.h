@@ -10,7 +10,7 @@
 term path_symbol(path *p, const char *name, sx_type type);
 
 /* The same, from `least` to `most` as unsigned numbers. It is `least` until something constrains
- * it, and a seed's value outside the range becomes least + value % (most - least + 1). */
+ * it, and a seed's value is brought into the range. */
 term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least, uint64_t most);
 
 /* A new object whose bytes are an input, and whose size is one too unless `least` is `most`. */

@@ -55,6 +55,7 @@ struct path {
     workspace *shared;
     drive drive;
     bool alive;
+    bool ended_early; /* it is not alive because it ran to its end, as by exit() */
     progress now;
     constraints *constraints;
     model *model; /* satisfies the constraints */

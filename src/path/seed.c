@@ -111,6 +111,14 @@ bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most
     return fits;
 }
 
+uint64_t dealt_number(dealt_bytes dealt, const integer_type *type, uint64_t least, uint64_t most)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < dealt.size; i++)
+        number |= (uint64_t)dealt.bytes[i] << 8 * (type->big_endian ? type->bytes - 1 - i : i);
+    return number < least || number > most ? least + number % (most - least + 1) : number;
+}
+
 input_part seed_leftover(const seed *s, size_t index)
 {
     input_part part = input_part_at(s->input, index);

@@ -12,9 +12,25 @@
 #include "native/image/symbols.h"
 
 static const char *const runtime_prefixes[] = {
-    "ld-linux",    "libc.so",     "libm.so",      "libmvec.so",   "libpthread.so", "libdl.so",
-    "librt.so",    "libgcc_s.so", "libstdc++.so", "libc++.so",    "libc++abi.so",  "libasan.so",
-    "libubsan.so", "liblsan.so",  "libtsan.so",   "libclang_rt.", "libcmocka.so",  "libsymexe.so",
+    "ld-linux",
+    "libc.so",
+    "libm.so",
+    "libmvec.so",
+    "libpthread.so",
+    "libdl.so",
+    "librt.so",
+    "libgcc_s.so",
+    "libstdc++.so",
+    "libc++.so",
+    "libc++abi.so",
+    "libasan.so",
+    "libubsan.so",
+    "liblsan.so",
+    "libtsan.so",
+    "libclang_rt.",
+    "libcmocka.so",
+    "libsymexe.so",
+    "libsymexe-harnesses.so",
 };
 
 const char *module_soname(const module *m)

@@ -1,0 +1,25 @@
+if not have_native
+  subdir_done()
+endif
+
+# A library of its own, since libsymexe exports only sx_*. The engine executes it, so it is built
+# plainly whatever the project's options.
+harnesses_include = include_directories('harnesses')
+harnesses_library = shared_library('symexe-harnesses', 'harnesses/klee.c', 'harnesses/svcomp.c',
+                                   include_directories: harnesses_include,
+                                   dependencies: symexe_dep,
+                                   override_options: ['b_sanitize=none', 'b_coverage=false'],
+                                   version: meson.project_version(),
+                                   soversion: 0,
+                                   install_rpath: '$ORIGIN',
+                                   install: true)
+harnesses_dep = declare_dependency(link_with: harnesses_library, dependencies: symexe_dep,
+                                   include_directories: harnesses_include)
+installed_targets += harnesses_library
+
+# Inside include/symexe, so as not to overwrite KLEE's own header.
+install_headers('harnesses/klee/klee.h', subdir: 'symexe/klee', install_tag: 'devel')
+import('pkgconfig').generate(harnesses_library,
+                             description: 'KLEE and SV-COMP harness calls on libsymexe',
+                             subdirs: 'symexe',
+                             requires: 'symexe')

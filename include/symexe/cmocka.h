@@ -1,0 +1,140 @@
+/* Properties as cmocka tests. Header-only: libsymexe does not link cmocka.
+ *
+ * Each macro is an entry for a CMUnitTest array. It passes only on SX_PROVED, and otherwise fails
+ * with the report: the inputs by name, the site, and how to replay it. See sx_run_test(). */
+#ifndef SYMEXE_CMOCKA_H
+#define SYMEXE_CMOCKA_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#include <cmocka.h>
+#ifdef __cplusplus
+}
+#endif
+
+#include <symexe/symexe.h>
+
+/* An ordinary cmocka test that calls sx_any_*(). Its set-up, its tear-down and cmocka's checks of
+ * mocks and of test_malloc() run on every path. `options` is as for sx_set_options(). Any argument
+ * but the test may be NULL. */
+#define sx_cmocka_property(test) SX_CMOCKA_ENTRY_(#test, NULL, test, NULL, NULL, NULL, NULL)
+#define sx_cmocka_property_options(test, options)                                                  \
+    SX_CMOCKA_ENTRY_(#test, NULL, test, NULL, NULL, options, NULL)
+#define sx_cmocka_property_setup_teardown(test, setup, teardown)                                   \
+    SX_CMOCKA_ENTRY_(#test, NULL, test, setup, teardown, NULL, NULL)
+#define sx_cmocka_property_setup_teardown_options(test, setup, teardown, options)                  \
+    SX_CMOCKA_ENTRY_(#test, NULL, test, setup, teardown, options, NULL)
+
+/* The same test on one saved input. */
+#define sx_cmocka_regression(test, file) sx_cmocka_regression_setup_teardown(test, NULL, NULL, file)
+#define sx_cmocka_regression_setup_teardown(test, setup, teardown, file)                           \
+    SX_CMOCKA_ENTRY_(#test "_regression", NULL, test, setup, teardown, NULL, file)
+
+/* An sx_body. Set-up and tear-down run once, and the state is the body's `user`. */
+#define sx_cmocka_explore(body) SX_CMOCKA_ENTRY_(#body, body, NULL, NULL, NULL, NULL, NULL)
+#define sx_cmocka_explore_options(body, options)                                                   \
+    SX_CMOCKA_ENTRY_(#body, body, NULL, NULL, NULL, options, NULL)
+#define sx_cmocka_explore_setup_teardown(body, setup, teardown)                                    \
+    SX_CMOCKA_ENTRY_(#body, body, NULL, setup, teardown, NULL, NULL)
+#define sx_cmocka_explore_setup_teardown_options(body, setup, teardown, options)                   \
+    SX_CMOCKA_ENTRY_(#body, body, NULL, setup, teardown, options, NULL)
+#define sx_cmocka_explore_regression(body, file)                                                   \
+    SX_CMOCKA_ENTRY_(#body "_regression", body, NULL, NULL, NULL, NULL, file)
+
+/* Everything below is private. */
+
+typedef struct {
+    sx_body *body;
+    CMUnitTestFunction test;
+    CMFixtureFunction setup, teardown;
+    const char *options, *input_file;
+    /* While it runs. A failed assertion leaves by longjmp, so the entry's tear-down frees these. */
+    sx_context *cx;
+    void *state;
+    bool needs_teardown;
+} sx_cmocka_entry_;
+
+/* clang-format off */
+#ifdef __cplusplus
+#define SX_CMOCKA_STORE_(...) [] { static sx_cmocka_entry_ entry = {__VA_ARGS__}; return &entry; }()
+#else
+#define SX_CMOCKA_STORE_(...) &(sx_cmocka_entry_){__VA_ARGS__}
+#endif
+#define SX_CMOCKA_ENTRY_(name, ...)                                                                \
+    {name, sx_cmocka_run_, NULL, sx_cmocka_end_, SX_CMOCKA_STORE_(__VA_ARGS__, NULL, NULL, false)}
+/* clang-format on */
+
+/* A group's state replaces the entry's initial state, so the entry must be found another way:
+ * cmocka keeps the test's address just before the state that it hands over. */
+static inline const struct CMUnitTest *sx_cmocka_unit_(void **state)
+{
+    return (const struct CMUnitTest *)state[-1];
+}
+
+static inline void sx_cmocka_set_up_(sx_cmocka_entry_ *entry)
+{
+    if (entry->setup)
+        assert_true(entry->setup(&entry->state) == 0);
+    entry->needs_teardown = entry->teardown != NULL;
+}
+
+static inline int sx_cmocka_tear_down_(sx_cmocka_entry_ *entry)
+{
+    if (!entry->needs_teardown)
+        return 0;
+    entry->needs_teardown = false;
+    return entry->teardown(&entry->state);
+}
+
+static inline void sx_cmocka_one_path_(void *user)
+{
+    sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)user;
+    sx_cmocka_set_up_(entry);
+    entry->test(&entry->state);
+    assert_true(sx_cmocka_tear_down_(entry) == 0);
+}
+
+static inline void sx_cmocka_run_(void **state)
+{
+    const struct CMUnitTest *unit = sx_cmocka_unit_(state);
+    sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)unit->initial_state;
+    entry->state = *state == entry ? NULL : *state;
+    entry->cx = sx_context_new();
+    sx_test test = {sizeof test, unit->name,     entry->body,      NULL,
+                    entry,       entry->options, entry->input_file};
+    if (entry->body) {
+        sx_cmocka_set_up_(entry);
+        test.user = entry->state;
+    } else {
+        test.property = sx_cmocka_one_path_;
+    }
+
+    const char *message = "";
+    sx_test_result result = sx_run_test(entry->cx, &test, &message);
+    /* In pieces, since cmocka cuts a long message short. */
+    for (size_t left = strlen(message), piece; left; left -= piece, message += piece) {
+        piece = left < 512 ? left : 512;
+        print_error("%.*s", (int)piece, message);
+    }
+    if (result == SX_TEST_SKIPPED)
+        skip();
+    if (result == SX_TEST_FAILED)
+        fail();
+}
+
+static inline int sx_cmocka_end_(void **state)
+{
+    sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)sx_cmocka_unit_(state)->initial_state;
+    sx_context_free(entry->cx);
+    entry->cx = NULL;
+    return sx_cmocka_tear_down_(entry);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* Properties in plain C: ordinary code that asks for arbitrary values. */
+#ifndef SYMEXE_PROPERTY_H
+#define SYMEXE_PROPERTY_H
+
+#include <symexe/report.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef void sx_property(void *user);
+
+/* Runs `property` for all values of its sx_any_*() calls. assert(), abort(), a crash and every
+ * built-in check refute it. The host's memory is left as it was. Needs the native engine, and is
+ * otherwise like sx_explore(). */
+sx_verdict sx_prove(sx_context *cx, sx_property *property, void *user);
+
+/* Runs the one path of `input` in the engine, with all its checks, like sx_replay(). */
+sx_verdict sx_replay_property(sx_context *cx, sx_property *property, void *user,
+                              const sx_input *input);
+
+/* A real call, in this process, with sx_any_*() reading `input`: for gdb, sanitizers and regression
+ * tests. A false sx_given() leaves the call by longjmp. What the input lacks reads as zeros, and
+ * the result is then SX_ERROR_ARGUMENT. If the host leaves by its own longjmp, it must then reset
+ * or free the context, on the same thread. */
+sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const sx_input *input);
+
+/* Each makes a new input of that name. Outside any run they return zero, or `least`. */
+bool sx_any_bool(const char *name);
+uint8_t sx_any_u8(const char *name);
+uint16_t sx_any_u16(const char *name);
+uint32_t sx_any_u32(const char *name);
+uint64_t sx_any_u64(const char *name);
+int8_t sx_any_i8(const char *name);
+int16_t sx_any_i16(const char *name);
+int32_t sx_any_i32(const char *name);
+int64_t sx_any_i64(const char *name);
+size_t sx_any_size(const char *name, size_t least, size_t most); /* both included */
+void sx_any_bytes(const char *name, void *bytes, size_t size);
+
+/* Leaves out the inputs that make the condition false. Outside any run it does nothing. */
+void sx_given(bool condition);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

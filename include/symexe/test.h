@@ -1,0 +1,39 @@
+/* A property as a unit test, for any framework; cmocka.h is built on this. */
+#ifndef SYMEXE_TEST_H
+#define SYMEXE_TEST_H
+
+#include <symexe/explore.h>
+#include <symexe/property.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    size_t size; /* sizeof(sx_test) */
+    const char *name;
+    sx_body *body; /* set one of these two */
+    sx_property *property;
+    void *user;
+    const char *options;    /* as for sx_set_options(), or NULL; SYMEXE_OPTIONS overrides them */
+    const char *input_file; /* makes it a regression test, of just this saved input */
+} sx_test;
+
+typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_test_result;
+
+/* Passes only on SX_PROVED or, for a regression test, if the input runs to its end with no fault;
+ * a property then also gets a real call, as by sx_run_native().
+ *
+ * Otherwise `*message` has the report and the commands that replay its faults, valid as long as the
+ * context or until the next test. Their inputs are saved in the folder "symexe-failures" or, with
+ * the option "out", in a folder there that is named after the test.
+ *
+ * If the environment variable SYMEXE_REPLAY is "NAME=FILE", the test of that name runs just that
+ * input, a property by a real call alone, and other tests are skipped. */
+sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **message);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,207 @@
+#include "cli/arguments.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool complain(const char *format, ...)
+{
+    char line[2048];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    for (char *at = line; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
+    fprintf(stderr, "symexe: %s\n", line);
+    return false;
+}
+
+const char *cause_of(const sx_context *cx)
+{
+    const char *message = sx_error_message(cx), *colon = strstr(message, ": ");
+    return strncmp(message, "sx_", 3) == 0 && colon ? colon + 2 : message;
+}
+
+static bool read_count(const char **text, size_t *count)
+{
+    char *end;
+    errno = 0;
+    *count = strtoull(*text, &end, 10);
+    bool valid = isdigit((unsigned char)**text) && errno == 0;
+    *text = end;
+    return valid;
+}
+
+static bool read_size(arguments *out, const char *text)
+{
+    const char *at = text;
+    bool valid = read_count(&at, &out->least);
+    out->most = out->least;
+    if (valid && strncmp(at, "..", 2) == 0) {
+        at += 2;
+        valid = read_count(&at, &out->most);
+    }
+    out->has_size = true;
+    return (valid && !*at && out->least <= out->most) ||
+           complain("--size takes a number of bytes or a range such as 1..16, not \"%s\"", text);
+}
+
+static bool changes_faults(const char *name)
+{
+    return strncmp(name, "check.", strlen("check.")) == 0 || strcmp(name, "options") == 0 ||
+           strcmp(name, "alloc-may-fail") == 0 || strcmp(name, "allow-calls") == 0;
+}
+
+/* Where the text of one of the command's own flags goes; NULL for any other flag. */
+static const char **text_field(arguments *out, const char *name)
+{
+    return strcmp(name, "entry") == 0    ? &out->entry
+           : strcmp(name, "data") == 0   ? &out->data
+           : strcmp(name, "values") == 0 ? &out->values
+                                         : NULL;
+}
+
+static bool set_flag(arguments *out, sx_context *cx, const char *name, const char *value)
+{
+    if (strcmp(name, "size") == 0)
+        return read_size(out, value);
+    if (text_field(out, name)) {
+        *text_field(out, name) = value;
+        return true;
+    }
+    if (changes_faults(name))
+        out->kept[out->kept_count++] = (struct kept_flag){name, value};
+    sx_status status =
+        strcmp(name, "options") == 0 ? sx_load_options(cx, value) : sx_set_option(cx, name, value);
+    return status == SX_OK || complain("%s", cause_of(cx));
+}
+
+static bool set_switch(arguments *out, const char *flag)
+{
+    const struct {
+        const char *flag;
+        bool *field;
+    } switches[] = {{"--stats", &out->shows_statistics},
+                    {"--json", &out->prints_json},
+                    {"--native", &out->runs_natively}};
+    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+        if (strcmp(flag, switches[i].flag) == 0)
+            return *switches[i].field = true;
+    return false;
+}
+
+/* Sets the flag at `argv[*at]`, written "--name value" or "--name=value", and steps past it. */
+static bool read_flag(arguments *out, sx_context *cx, char **argv, int *at)
+{
+    char *name = argv[*at] + 2, *equals = strchr(name, '=');
+    if (equals) {
+        *equals = '\0';
+        return set_flag(out, cx, name, equals + 1);
+    }
+    const char *value = argv[*at + 1];
+    if (value && strncmp(value, "--", 2) != 0)
+        return set_flag(out, cx, name, argv[++*at]);
+    bool is_own =
+        text_field(out, name) || strcmp(name, "size") == 0 || strcmp(name, "options") == 0;
+    if (!is_own && !sx_get_option(cx, name))
+        return complain("%s", cause_of(cx));
+    return complain("--%s needs a value", name);
+}
+
+static bool read_command(arguments *out, int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+            return true;
+    if (argc < 2)
+        return complain("no command given; see symexe --help");
+    static const char *const names[] = {[COMMAND_HELP] = "help",
+                                        [COMMAND_VERSION] = "--version",
+                                        [COMMAND_RUN] = "run",
+                                        [COMMAND_REPLAY] = "replay"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        out->command = (command)i;
+        if (strcmp(argv[1], names[i]) == 0)
+            return true;
+    }
+    return complain("unknown command \"%s\"; see symexe --help", argv[1]);
+}
+
+static bool fits_command(const arguments *a)
+{
+    if (!a->library)
+        return complain("no shared object given; see symexe --help");
+    if (a->command == COMMAND_RUN && a->input_count)
+        return complain("run takes one shared object, so what is \"%s\"?", a->inputs[0]);
+    if (a->command == COMMAND_RUN && (a->data || a->values || a->runs_natively))
+        return complain("--data, --values and --native are for replay");
+    if (a->command == COMMAND_REPLAY && !a->input_count && !a->data && !a->values)
+        return complain("replay needs an input file; see symexe --help");
+    return true;
+}
+
+bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
+{
+    *out = (arguments){.program = argv[0], .inputs = argv + 1};
+    if (!read_command(out, argc, argv))
+        return false;
+    if (out->command == COMMAND_HELP || out->command == COMMAND_VERSION)
+        return true;
+    if (!(out->kept = calloc((size_t)argc, sizeof *out->kept)))
+        return complain("out of memory");
+
+    bool flags_ended = false;
+    for (int at = 2; at < argc; at++) {
+        if (flags_ended || argv[at][0] != '-') {
+            if (out->library)
+                out->inputs[out->input_count++] = argv[at];
+            else
+                out->library = argv[at];
+        } else if (strcmp(argv[at], "--") == 0) {
+            flags_ended = true;
+        } else if (argv[at][1] != '-') {
+            return complain("unknown flag %s; see symexe --help", argv[at]);
+        } else if (!set_switch(out, argv[at]) && !read_flag(out, cx, argv, &at)) {
+            return false;
+        }
+    }
+    return fits_command(out);
+}
+
+void arguments_free(arguments *parsed) { free(parsed->kept); }
+
+void print_help(FILE *to)
+{
+    fputs(
+        "Usage: symexe run LIB.so [--entry NAME] [--size N|A..B] [--OPTION VALUE]...\n"
+        "       symexe replay LIB.so [--entry NAME] [--native] [--OPTION VALUE]... INPUT...\n"
+        "\n"
+        "run     explores a compiled function on all inputs, for one that breaks it\n"
+        "replay  runs it on saved inputs, with the same checks\n"
+        "\n"
+        "  --entry NAME    the function; by default LLVMFuzzerTestOneInput, or else main\n"
+        "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"
+        "                  without this it takes no arguments, and makes its own inputs with\n"
+        "                  sx_any_*, klee_* or __VERIFIER_nondet_*\n"
+        "  --options FILE  read options from a file of \"name = value\" lines\n"
+        "  --json          print the report as JSON\n"
+        "  --stats         print where the work went\n"
+        "  --data HEX      replay these bytes as the entry's data\n"
+        "  --values HEX    replay these bytes as the inputs that the entry makes\n"
+        "  --native        replay by a real call, as for gdb or valgrind\n"
+        "  --help, --version\n"
+        "\n"
+        "Exit status: 0 proved, or replayed with no fault; 1 refuted; 2 wrong usage or an error;\n"
+        "3 unknown.\n"
+        "\n"
+        "Options (here, confirm is native unless you set it):\n",
+        to);
+    const sx_option_info *option;
+    for (size_t i = 0; (option = sx_option_at(i)); i++)
+        fprintf(to, "  --%s %s (default: %s)\n      %s\n", option->name, option->values,
+                option->default_value[0] ? option->default_value : "none", option->help);
+}

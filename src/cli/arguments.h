@@ -1,0 +1,39 @@
+/* The command line. Flags that are library options go straight to the context. */
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
+
+#include <symexe/symexe.h>
+
+enum { EXIT_PROVED = 0, EXIT_REFUTED = 1, EXIT_ERROR = 2, EXIT_UNKNOWN = 3 };
+
+typedef enum { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_REPLAY } command;
+
+typedef struct {
+    command command;
+    const char *program, *library, *entry;
+    bool has_size;
+    size_t least, most;
+    bool shows_statistics, prints_json, runs_natively;
+    const char *data, *values; /* inputs given on the line, in hexadecimal */
+    char **inputs;
+    size_t input_count;
+    /* What a replay needs in order to meet the same faults: pairs of a flag and its value. */
+    struct kept_flag {
+        const char *name, *value;
+    } * kept;
+    size_t kept_count;
+} arguments;
+
+/* Returns false after complaining. It reorders `argv`, which must outlive `out`. */
+bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv);
+void arguments_free(arguments *parsed);
+
+/* Prints one line on standard error, and returns false. */
+__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
+
+/* The context's message without the name of the function, which the user did not call. */
+const char *cause_of(const sx_context *cx);
+
+void print_help(FILE *to);
+
+#endif

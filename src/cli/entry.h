@@ -1,0 +1,24 @@
+/* Finds the function to run in the user's shared object. */
+#ifndef CLI_ENTRY_H
+#define CLI_ENTRY_H
+
+#include "cli/arguments.h"
+
+typedef struct {
+    const char *name;
+    sx_function code;
+    int argument_count; /* for an entry that is main() */
+    char *argument_values[2];
+} entry;
+
+/* Loads the object, which runs its constructors and LLVMFuzzerInitialize(), and keeps it loaded.
+ * Returns false after complaining. */
+bool entry_load(entry *out, const arguments *a);
+
+/* Whether the entry was found under libFuzzer's name, and so takes data. */
+bool entry_is_fuzz_target(const entry *e);
+
+/* The sx_property that calls an entry with no data, given as `user`. */
+void entry_call(void *user);
+
+#endif

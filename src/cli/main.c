@@ -1,0 +1,196 @@
+/* The symexe command: a thin client of the public API, for people who have a shared object. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/entry.h"
+#include "cli/output.h"
+
+static sx_context *running;
+
+static void interrupt(int number)
+{
+    (void)number;
+    sx_interrupt(running); /* NOLINT(bugprone-signal-handler): it is documented as safe */
+}
+
+/* The first signal ends the run with a valid report, and a second ends the process. */
+static void catch_interrupts(sx_context *cx)
+{
+    running = cx;
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static int exit_status(sx_verdict verdict)
+{
+    static const int statuses[] = {[SX_UNKNOWN] = EXIT_UNKNOWN,
+                                   [SX_PROVED] = EXIT_PROVED,
+                                   [SX_REFUTED] = EXIT_REFUTED,
+                                   [SX_INVALID] = EXIT_ERROR};
+    return statuses[verdict];
+}
+
+static int run(sx_context *cx, const arguments *a, entry *e)
+{
+    bool on_terminal = isatty(STDERR_FILENO);
+    if (on_terminal)
+        sx_set_callbacks(
+            cx, &(sx_callbacks){.size = sizeof(sx_callbacks), .on_progress = show_progress});
+    catch_interrupts(cx);
+    sx_verdict verdict = a->has_size
+                             ? sx_explore_target(cx, (sx_target *)e->code, a->least, a->most)
+                             : sx_prove(cx, entry_call, e);
+    if (on_terminal)
+        end_progress();
+    print_results(cx, a);
+    if (verdict != SX_INVALID)
+        print_replay_commands(sx_get_report(cx), a);
+    return exit_status(verdict);
+}
+
+typedef struct {
+    sx_target *target;
+    const sx_input *input;
+} target_call;
+
+/* The copy is a block of exactly the data's size, whose edges a memory checker knows. */
+static void call_target(void *user)
+{
+    const target_call *call = user;
+    size_t size;
+    const uint8_t *bytes = sx_input_bytes(call->input, &size);
+    uint8_t *copy = malloc(size); /* NOLINT(clang-analyzer-optin.portability.UnixAPI) */
+    if (!copy && size) {
+        complain("out of memory");
+        exit(EXIT_ERROR);
+    }
+    if (size)
+        memcpy(copy, bytes, size);
+    call->target(copy, size);
+    free(copy);
+}
+
+static int replay_natively(sx_context *cx, entry *e, const sx_input *input, bool is_data)
+{
+    target_call call = {(sx_target *)e->code, input};
+    fflush(stdout);
+    sx_status status = is_data ? sx_run_native(cx, call_target, &call, input)
+                               : sx_run_native(cx, entry_call, e, input);
+    if (status != SX_OK) {
+        complain("%s", cause_of(cx));
+        return EXIT_ERROR;
+    }
+    puts("the real call returned");
+    return EXIT_PROVED;
+}
+
+/* Takes the input over. */
+static int replay_input(sx_context *cx, const arguments *a, entry *e, sx_input *input, bool is_raw)
+{
+    bool is_data = a->has_size || entry_is_fuzz_target(e) || is_raw;
+    int status;
+    if (input && a->runs_natively) {
+        status = replay_natively(cx, e, input, is_data);
+    } else {
+        if (input && is_data)
+            sx_replay_target(cx, (sx_target *)e->code, input);
+        else if (input)
+            sx_replay_property(cx, entry_call, e, input);
+        /* A replay always has one gap: the other inputs. */
+        const sx_report *report = sx_get_report(cx);
+        bool clean = report->verdict == SX_UNKNOWN && report->paths == 1 && report->gap_count == 1;
+        status = clean ? EXIT_PROVED : exit_status(report->verdict);
+        if (clean && !a->prints_json && !a->shows_statistics)
+            puts("no fault");
+        else
+            print_results(cx, a);
+    }
+    sx_input_free(input);
+    sx_clear_error(cx);
+    return status;
+}
+
+static int replay_hex(sx_context *cx, const arguments *a, entry *e, const char *hex, bool is_data)
+{
+    size_t size = strlen(hex) / 2;
+    if (strlen(hex) % 2 || hex[strspn(hex, "0123456789abcdefABCDEF")]) {
+        complain("bytes are written as pairs of hexadecimal digits, not as \"%s\"", hex);
+        return EXIT_ERROR;
+    }
+    uint8_t *bytes = malloc(size + 1);
+    for (size_t i = 0; bytes && i < size; i++)
+        bytes[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+    sx_input *input = sx_input_from_bytes(cx, bytes, size);
+    free(bytes);
+    return replay_input(cx, a, e, input, is_data);
+}
+
+static int worse_status(int a, int b)
+{
+    static const int ranks[] = {
+        [EXIT_PROVED] = 0, [EXIT_UNKNOWN] = 1, [EXIT_REFUTED] = 2, [EXIT_ERROR] = 3};
+    return ranks[a] > ranks[b] ? a : b;
+}
+
+static int replay(sx_context *cx, const arguments *a, entry *e)
+{
+    int status = a->data ? replay_hex(cx, a, e, a->data, true) : EXIT_PROVED;
+    if (a->values)
+        status = worse_status(status, replay_hex(cx, a, e, a->values, false));
+    for (size_t i = 0; i < a->input_count; i++) {
+        if (!a->prints_json)
+            printf("%s: ", a->inputs[i]);
+        fflush(stdout);
+        sx_input *input = sx_input_load(cx, a->inputs[i]);
+        const char *name = sx_input_at(input, 0, NULL, NULL);
+        bool is_raw = name && !name[0] && strcmp(e->name, "main") != 0;
+        int outcome = replay_input(cx, a, e, input, is_raw);
+        if (outcome == EXIT_ERROR && !a->prints_json)
+            puts("not run");
+        status = worse_status(status, outcome);
+    }
+    return status;
+}
+
+/* Native confirmation is the command's default, which SYMEXE_OPTIONS may still override. */
+static bool set_defaults(sx_context *cx)
+{
+    const char *settings = getenv("SYMEXE_OPTIONS");
+    if (sx_error(cx) != SX_OK || sx_set_option(cx, "confirm", "native") != SX_OK ||
+        (settings && sx_set_options(cx, settings) != SX_OK))
+        return complain("%s", cx ? cause_of(cx) : "out of memory");
+    return true;
+}
+
+static int dispatch(sx_context *cx, const arguments *a)
+{
+    entry e;
+    if (a->command == COMMAND_HELP)
+        print_help(stdout);
+    else if (a->command == COMMAND_VERSION)
+        printf("symexe %s\n", sx_version());
+    else if (!entry_load(&e, a))
+        return EXIT_ERROR;
+    else
+        return a->command == COMMAND_RUN ? run(cx, a, &e) : replay(cx, a, &e);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    sx_context *cx = sx_context_new();
+    arguments a = {0};
+    bool ready = set_defaults(cx) && arguments_parse(&a, cx, argc, argv);
+    int status = ready ? dispatch(cx, &a) : EXIT_ERROR;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("cannot write the report to standard output");
+        status = EXIT_ERROR;
+    }
+    running = NULL;
+    arguments_free(&a);
+    sx_context_free(cx);
+    return status;
+}

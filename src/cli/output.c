@@ -1,0 +1,108 @@
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define CLEAR_LINE "\r\033[K"
+
+/* Longer inputs are better saved to a file. */
+enum { LONGEST_INLINE_INPUT = 128 };
+
+static double statistic(const sx_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->statistic_count; i++)
+        if (strcmp(report->statistics[i]->name, name) == 0)
+            return report->statistics[i]->value;
+    return 0;
+}
+
+void show_progress(const sx_report *report, void *unused)
+{
+    (void)unused;
+    fprintf(stderr,
+            CLEAR_LINE "%.0f s: %" PRIu64 " paths done, %.0f open, %zu faults, %.0f M steps",
+            statistic(report, "seconds"), report->paths, statistic(report, "open-paths"),
+            report->fault_count, statistic(report, "steps") / 1e6);
+}
+
+void end_progress(void) { fputs(CLEAR_LINE, stderr); }
+
+void print_results(sx_context *cx, const arguments *a)
+{
+    const sx_report *report = sx_get_report(cx);
+    if (sx_error(cx) != SX_OK) {
+        complain("%s", cause_of(cx));
+        return;
+    }
+    if (a->prints_json) {
+        sx_print_report_json(report, stdout);
+        return;
+    }
+    sx_print_report(report, stdout);
+    for (size_t i = 0; a->shows_statistics && i < report->statistic_count; i++) {
+        double value = report->statistics[i]->value;
+        printf("  %-28s %14.*f\n", report->statistics[i]->name,
+               value == (double)(uint64_t)value ? 0 : 6, value);
+    }
+}
+
+static void print_word(const char *word)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+                                "_-+./:,@";
+    if (word[0] && !word[strspn(word, plain)]) {
+        printf(" %s", word);
+        return;
+    }
+    fputs(" '", stdout);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\''", stdout);
+        else
+            putchar(*word);
+    }
+    putchar('\'');
+}
+
+static void print_flag(const char *name, const char *value)
+{
+    printf(" --%s", name);
+    print_word(value);
+}
+
+static void print_replay_command(const sx_fault *fault, const arguments *a)
+{
+    size_t size;
+    const uint8_t *bytes = sx_input_bytes(fault->input, &size);
+    if (!fault->input_file && size > LONGEST_INLINE_INPUT) {
+        puts("  run again with --out DIR, which saves the input");
+        return;
+    }
+    putchar(' ');
+    print_word(a->program);
+    print_word("replay");
+    print_word(a->library);
+    if (a->entry)
+        print_flag("entry", a->entry);
+    for (size_t i = 0; i < a->kept_count; i++)
+        print_flag(a->kept[i].name, a->kept[i].value);
+    if (fault->input_file) {
+        if (fault->input_file[0] == '-')
+            print_word("--");
+        print_word(fault->input_file);
+    } else {
+        char hex[2 * LONGEST_INLINE_INPUT + 1] = "";
+        for (size_t i = 0; i < size; i++)
+            snprintf(hex + 2 * i, 3, "%02x", bytes[i]);
+        print_flag(a->has_size ? "data" : "values", hex);
+    }
+    putchar('\n');
+}
+
+void print_replay_commands(const sx_report *report, const arguments *a)
+{
+    for (size_t i = 0; !a->prints_json && i < report->fault_count; i++) {
+        printf("To replay fault %zu:\n", i + 1);
+        print_replay_command(report->faults[i], a);
+    }
+}

@@ -1,0 +1,195 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#include "harness/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ffi.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/real_run.h"
+#include "support/fault_kind.h"
+
+enum { SECONDS_ALLOWED = 5 };
+
+/* Exit statuses that the code under test, or a sanitizer, is unlikely to use. */
+enum { RETURNED = 231, CALLED_EXIT = 232, NOT_CONFINED = 233 };
+
+/* After a fault that does not crash, the real call goes on into code that the engine never saw.
+ * So it may only manage its memory, write to /dev/null and signal itself. */
+static bool confine(void)
+{
+    static const unsigned allowed[] = {
+        SYS_brk,      SYS_mmap,       SYS_munmap,         SYS_mremap,       SYS_mprotect,
+        SYS_futex,    SYS_write,      SYS_writev,         SYS_getpid,       SYS_gettid,
+        SYS_exit,     SYS_exit_group, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_clock_gettime,
+        SYS_getrandom};
+    const unsigned refuse = SECCOMP_RET_ERRNO | EPERM;
+    struct sock_filter program[2 * COUNT_OF(allowed) + 9] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, refuse),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+    };
+    struct sock_filter *next = program + 4;
+    for (size_t i = 0; i < COUNT_OF(allowed); i++) {
+        *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, allowed[i], 0, 1);
+        *next++ = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    }
+    const struct sock_filter own_signals[] = {
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_tgkill, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (unsigned)getpid(), 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, refuse),
+    };
+    memcpy(next, own_signals, sizeof own_signals);
+    struct sock_fprog filter = {COUNT_OF(program), program};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+/* The child shares these mappings with the host, or with files, so a stray write would last. */
+static bool protect_shared_mappings(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    bool protected = maps != NULL;
+    char *line = NULL;
+    for (size_t room = 0; protected && getline(&line, &room, maps) > 0;) {
+        char *rest;
+        uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        if (rest[2] == 'w' && rest[4] == 's')
+        protected = mprotect((void *)start, end - start, PROT_READ) == 0;
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return protected;
+}
+
+static bool close_descriptors(void)
+{
+    int nothing = open("/dev/null", O_RDWR);
+    for (int standard = 0; standard <= STDERR_FILENO; standard++)
+        if (dup2(nothing, standard) < 0)
+            return false;
+    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0) != 0)
+        for (long descriptor = sysconf(_SC_OPEN_MAX); descriptor > STDERR_FILENO; descriptor--)
+            close((int)descriptor);
+    return true;
+}
+
+static void leave_on_exit(void) { _exit(CALLED_EXIT); }
+
+static bool isolate(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    alarm(SECONDS_ALLOWED);
+    /* A failed cmocka assertion would otherwise go on to run the rest of the suite. */
+    return setenv("CMOCKA_TEST_ABORT", "1", 1) == 0 && atexit(leave_on_exit) == 0 &&
+           setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 && protect_shared_mappings() &&
+           close_descriptors() && confine();
+}
+
+/* The data ends where a forbidden page starts, so that reading past it crashes in any build. */
+static uint8_t *place_before_guard(dealt_bytes data)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), room = (data.size + page - 1) / page * page;
+    uint8_t *area = mmap(NULL, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED || mprotect(area + page, room, PROT_READ | PROT_WRITE) != 0)
+        _exit(NOT_CONFINED);
+    uint8_t *start = area + page + room - data.size;
+    return data.size ? memcpy(start, data.bytes, data.size) : start;
+}
+
+static void call_through_libffi(void *user)
+{
+    const real_call *function = user;
+    void *first = function->user;
+    dealt_bytes data = {NULL, 0};
+    if (function->is_target) {
+        data = real_run_deal(TARGET_INPUT, function->least, function->most);
+        first = place_before_guard(data);
+    }
+    ffi_cif interface;
+    ffi_type *types[] = {&ffi_type_pointer, &ffi_type_uint64};
+    void *arguments[] = {&first, &data.size};
+    if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, 1 + function->is_target, &ffi_type_void, types) !=
+        FFI_OK)
+        _exit(NOT_CONFINED);
+    ffi_call(&interface, function->code, NULL, arguments);
+}
+
+/* Returns false if there is no status to judge by. */
+static bool run_child(sx_context *cx, const real_call *function, const sx_input *input, int *status)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        real_call copy = *function;
+        bool called = isolate() && sx_run_native(cx, call_through_libffi, &copy, input) == SX_OK;
+        _exit(called ? RETURNED : NOT_CONFINED);
+    }
+    while (child > 0 && waitpid(child, status, 0) < 0)
+        if (errno != EINTR)
+            return false;
+    return child > 0 && !(WIFEXITED(*status) && WEXITSTATUS(*status) == NOT_CONFINED);
+}
+
+static bool always_crashes(const sx_fault *fault)
+{
+    static const fault_kind fatal[] = {FAULT_ABORT, FAULT_DIVISION_BY_ZERO,
+                                       FAULT_DIVISION_OVERFLOW};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (strcmp(fault->kind, fault_kind_name(fatal[i])) == 0)
+            return true;
+    return false;
+}
+
+static const char *signal_name(int number)
+{
+    static const char *const names[] = {
+        [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGILL] = "SIGILL",   [SIGSEGV] = "SIGSEGV", [SIGTRAP] = "SIGTRAP"};
+    return number < (int)COUNT_OF(names) ? names[number] : NULL;
+}
+
+confirmation child_confirm(sx_context *cx, const real_call *function, const sx_fault *fault,
+                           char *note, size_t capacity)
+{
+    int status = 0;
+    if (!run_child(cx, function, fault->input, &status)) {
+        snprintf(note, capacity, "no real call could be made in a confined child process");
+        return CONFIRMATION_NONE;
+    }
+    if (WIFSIGNALED(status) && signal_name(WTERMSIG(status))) {
+        snprintf(note, capacity, "a real call crashed with %s", signal_name(WTERMSIG(status)));
+        return CONFIRMATION_PASSED;
+    }
+    if (WIFSIGNALED(status)) {
+        snprintf(note, capacity, "a real call did not end within %d seconds", SECONDS_ALLOWED);
+        return CONFIRMATION_NONE;
+    }
+    if (WEXITSTATUS(status) != RETURNED && WEXITSTATUS(status) != CALLED_EXIT) {
+        snprintf(note, capacity, "a real call exited with status %d, as a sanitizer's report does",
+                 WEXITSTATUS(status));
+        return CONFIRMATION_NONE;
+    }
+    snprintf(note, capacity, "a real call did not crash%s",
+             always_crashes(fault) ? ", though it should have"
+                                   : "; such a fault may show only under a sanitizer");
+    return always_crashes(fault) ? CONFIRMATION_FAILED : CONFIRMATION_NONE;
+}

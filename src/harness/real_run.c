@@ -1,0 +1,136 @@
+#include "harness/real_run.h"
+
+#include <string.h>
+
+#include "explore/context.h"
+
+/* The context owns it, so that the host can recover from its own longjmp. */
+typedef struct real_run {
+    extension extension;
+    heap *heap;
+    seed *seed; /* NULL between calls */
+    error_record misfit;
+    jmp_buf left_out;
+    struct real_run *outer;
+} real_run;
+
+static _Thread_local real_run *current;
+
+static void end_call(extension *self)
+{
+    real_run *run = (real_run *)self;
+    if (current == run)
+        current = run->outer;
+    seed_free(run->heap, run->seed);
+    run->seed = NULL;
+}
+
+static void free_run(extension *self)
+{
+    end_call(self);
+    heap_free(((real_run *)self)->heap, self);
+}
+
+static real_run *run_of(sx_context *cx)
+{
+    extension **slot = &cx->extensions[EXTENSION_REAL_RUN];
+    real_run fresh = {.extension = {end_call, free_run}, .heap = &cx->shared.heap};
+    if (!*slot)
+        *slot = heap_copy(fresh.heap, &fresh, sizeof fresh);
+    return (real_run *)*slot;
+}
+
+static void call_property(real_run *run, sx_property *property, void *user)
+{
+    if (!setjmp(run->left_out))
+        property(user);
+}
+
+sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const sx_input *input)
+{
+    if (!cx)
+        return SX_ERROR_ARGUMENT;
+    if (!property || !input)
+        return context_reject(cx, __func__, SX_ERROR_ARGUMENT,
+                              property ? "the input is null" : "the property is null");
+    real_run *run = run_of(cx);
+    if (run && run->seed)
+        return context_reject(cx, __func__, SX_ERROR_STATE,
+                              "a call is under way; after leaving one by longjmp, call sx_reset()");
+    if (!run || !(run->seed = seed_new(run->heap, input)))
+        return context_fail(cx, __func__, SX_ERROR_MEMORY, "out of memory");
+
+    run->misfit.status = SX_OK;
+    run->outer = current;
+    current = run;
+    call_property(run, property, user);
+    end_call(&run->extension);
+    if (context_out_of_memory(cx, __func__))
+        return SX_ERROR_MEMORY;
+    if (run->misfit.status == SX_OK || input_is_loose(input))
+        return SX_OK;
+    return context_reject(cx, __func__, run->misfit.status, run->misfit.message);
+}
+
+dealt_bytes real_run_deal(const char *name, uint64_t least, uint64_t most)
+{
+    real_run *run = current;
+    if (!run)
+        return (dealt_bytes){NULL, 0};
+    error_record misfit;
+    name = name && name[0] ? name : UNNAMED_INPUT;
+    if (!seed_deal(run->heap, run->seed, name, least, most, &misfit) && !run->misfit.status)
+        run->misfit = misfit;
+    return run->heap->exhausted ? (dealt_bytes){NULL, 0} : vector_last(&run->seed->dealt);
+}
+
+static uint64_t any_between(const char *name, sx_type type, uint64_t least, uint64_t most)
+{
+    const integer_type *layout = integer_type_of(type);
+    return dealt_number(real_run_deal(name, layout->bytes, layout->bytes), layout, least, most);
+}
+
+static uint64_t any(const char *name, sx_type type)
+{
+    return any_between(name, type, 0, UINT64_MAX);
+}
+
+/* The engine knows these functions by address, so the compiler must not merge or inline them. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define DISTINCT __attribute__((noipa))
+#elif defined(__clang__)
+#define DISTINCT __attribute__((noinline))
+#else
+#define DISTINCT
+#endif
+
+DISTINCT bool sx_any_bool(const char *name) { return any_between(name, SX_U8, 0, 1); }
+DISTINCT uint8_t sx_any_u8(const char *name) { return (uint8_t)any(name, SX_U8); }
+DISTINCT uint16_t sx_any_u16(const char *name) { return (uint16_t)any(name, SX_U16); }
+DISTINCT uint32_t sx_any_u32(const char *name) { return (uint32_t)any(name, SX_U32); }
+DISTINCT uint64_t sx_any_u64(const char *name) { return any(name, SX_U64); }
+DISTINCT int8_t sx_any_i8(const char *name) { return (int8_t)any(name, SX_I8); }
+DISTINCT int16_t sx_any_i16(const char *name) { return (int16_t)any(name, SX_I16); }
+DISTINCT int32_t sx_any_i32(const char *name) { return (int32_t)any(name, SX_I32); }
+DISTINCT int64_t sx_any_i64(const char *name) { return (int64_t)any(name, SX_I64); }
+
+DISTINCT size_t sx_any_size(const char *name, size_t least, size_t most)
+{
+    sx_given(least <= most);
+    return least <= most ? (size_t)any_between(name, SX_U64, least, most) : least;
+}
+
+DISTINCT void sx_any_bytes(const char *name, void *bytes, size_t size)
+{
+    dealt_bytes dealt = real_run_deal(name, size, size);
+    if (size)
+        memset(bytes, 0, size);
+    if (dealt.size)
+        memcpy(bytes, dealt.bytes, dealt.size);
+}
+
+DISTINCT void sx_given(bool condition)
+{
+    if (!condition && current)
+        longjmp(current->left_out, 1);
+}

@@ -1,0 +1,15 @@
+/* Real calls of a property, in which sx_any_*() read a test case. */
+#ifndef HARNESS_REAL_RUN_H
+#define HARNESS_REAL_RUN_H
+
+#include <symexe/property.h>
+
+#include "path/seed.h"
+
+/* Inside a real run: the next input, of any size from `least` to `most`. */
+dealt_bytes real_run_deal(const char *name, uint64_t least, uint64_t most);
+
+/* What an input is called when the code gives it no name. */
+#define UNNAMED_INPUT "input"
+
+#endif

@@ -1,0 +1,100 @@
+/* The public functions of property.h and fuzz.h that make a compiled function the whole body. */
+#include <symexe/fuzz.h>
+#include <symexe/property.h>
+
+#include "explore/run.h"
+#include "harness/child.h"
+#include "harness/context_engine.h"
+#include "path/inputs.h"
+
+typedef struct {
+    subject subject;
+    real_call function;
+} compiled_body;
+
+static size_t make_arguments(machine *m, value arguments[MOST_ARGUMENTS], void *user)
+{
+    const real_call *function = user;
+    if (!function->is_target) {
+        arguments[0] = constant((uintptr_t)function->user);
+        return 1;
+    }
+    path *p = m->path;
+    tagged data = path_input_object(p, TARGET_INPUT, function->least, function->most);
+    machine_assume(m, constant(path_alive(p)));
+    const memory *objects = &p->now.memory;
+    arguments[0] = value_of_tagged(m->pool, data);
+    arguments[1] = value_of(m->pool, memory_object(objects, memory_object_count(objects))->size);
+    return 2;
+}
+
+static void run_compiled(const subject *self, path *p)
+{
+    real_call function = ((const compiled_body *)self)->function;
+    engine *e = context_engine(context_of(p->shared));
+    if (e)
+        engine_run(e, p, (uintptr_t)function.code, make_arguments, &function);
+}
+
+static confirmation confirm_natively(const subject *self, const path *p, const sx_fault *fault,
+                                     char *note, size_t capacity)
+{
+    sx_context *cx = context_of(p->shared);
+    if (context_has_host_models(cx) || !engine_path_is_repeatable(p)) {
+        snprintf(note, capacity, "not tried by a real call, which would meet the outside world");
+        return CONFIRMATION_NONE;
+    }
+    return child_confirm(cx, &((const compiled_body *)self)->function, fault, note, capacity);
+}
+
+typedef enum { ALL_PATHS, ONE_INPUT } coverage;
+
+static sx_verdict run(sx_context *cx, const char *call, real_call function, coverage wanted,
+                      const sx_input *input)
+{
+    if (!cx)
+        return SX_INVALID;
+    if (!function.code)
+        context_fail(cx, call, SX_ERROR_ARGUMENT, "the function is null");
+    if (function.least > function.most)
+        context_fail(cx, call, SX_ERROR_ARGUMENT, "the least size, %zu, is above the most, %zu",
+                     function.least, function.most);
+    compiled_body body = {.function = function};
+    body.subject = (subject){.run = run_compiled,
+                             .confirm_natively = confirm_natively,
+                             .raw_inputs = function.is_target,
+                             .checks_own_leaks = true};
+    return wanted == ALL_PATHS ? run_all_paths(cx, call, &body.subject)
+                               : run_input(cx, call, &body.subject, input);
+}
+
+static real_call property_call(sx_property *property, void *user)
+{
+    return (real_call){.code = (sx_function)property, .user = user};
+}
+
+static real_call target_call(sx_target *code, size_t least, size_t most)
+{
+    return (real_call){.code = (sx_function)code, .is_target = true, .least = least, .most = most};
+}
+
+sx_verdict sx_prove(sx_context *cx, sx_property *property, void *user)
+{
+    return run(cx, __func__, property_call(property, user), ALL_PATHS, NULL);
+}
+
+sx_verdict sx_replay_property(sx_context *cx, sx_property *property, void *user,
+                              const sx_input *input)
+{
+    return run(cx, __func__, property_call(property, user), ONE_INPUT, input);
+}
+
+sx_verdict sx_explore_target(sx_context *cx, sx_target *code, size_t least, size_t most)
+{
+    return run(cx, __func__, target_call(code, least, most), ALL_PATHS, NULL);
+}
+
+sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *input)
+{
+    return run(cx, __func__, target_call(code, 0, SIZE_MAX), ONE_INPUT, input);
+}
