@@ -75,7 +75,7 @@ static void few_symbolic_digits_are_enumerated(void **state)
            ALPHABET("xXpPEa.\0"));
     AGREES("strtof", GIVES_INT, {TEXT("???"), SLOT}, THROUGH(bits_of_double), ALPHABET("iNfa "));
     AGREES("atof", GIVES_WORD, {TEXT("??????")}, THROUGH(bits_of_double), ALPHABET("09"));
-    assert_unknown(OF("strtod", {TEXT("??????"), SLOT}, ALPHABET("0123456789")),
+    assert_unknown(OF("strtod", {TEXT("1??????"), SLOT}, ALPHABET("0123456789")),
                    "too many symbolic digits");
     assert_faults(OF("strtod", {BYTES("1?"), SLOT}, ALPHABET("e;")), "out-of-bounds-read", "");
     assert_unknown(OF("strtod", {TEXT("0.1")}, THROUGH(rounding_upwards)), "rounding mode");
