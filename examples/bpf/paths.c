@@ -1,0 +1,52 @@
+#include "paths.h"
+
+#include "interpret.h"
+
+typedef struct {
+    const filter *code;
+    const packet_scope *scope;
+    packet_sink *sink;
+    void *user;
+    bool finished, accepted; /* of the latest path */
+    path_census census;
+} listing;
+
+static void run_filter(sx_path *path, void *user)
+{
+    listing *list = user;
+    sx_expr result;
+    list->finished =
+        interpret(path, list->code, any_packet(path, list->scope), list->scope->max_loops, &result);
+    if (list->finished)
+        list->accepted = sx_branch(path, sx_ne(result, sx_lit(0)));
+    else
+        list->census.gap = LOOP_LIMIT_REASON;
+}
+
+static void record_packet(const sx_input *input, void *user)
+{
+    listing *list = user;
+    if (!list->finished)
+        return;
+    packet found = packet_from_input(input);
+    list->census.accepted += list->accepted;
+    list->census.rejected += !list->accepted;
+    list->census.disputed += list->accepted != (filter_run(list->code, &found) != 0);
+    if (list->sink)
+        list->sink(&found, list->user);
+}
+
+path_census list_paths(sx_context *cx, const filter *code, const packet_scope *scope,
+                       packet_sink *sink, void *user)
+{
+    listing list = {.code = code, .scope = scope, .sink = sink, .user = user};
+    sx_callbacks callbacks = {.size = sizeof callbacks, .user = &list, .on_input = record_packet};
+    sx_set_callbacks(cx, &callbacks);
+    sx_verdict verdict = sx_explore(cx, run_filter, &list);
+    sx_set_callbacks(cx, NULL);
+
+    const sx_report *report = sx_get_report(cx);
+    if (verdict != SX_PROVED)
+        list.census.gap = verdict == SX_REFUTED ? report->faults[0]->message : report->reason;
+    return list.census;
+}
