@@ -20,6 +20,7 @@ subdir('api')
 subdir('native')
 subdir('harness')
 subdir('install')
+subdir('examples')
 subdir('bench')
 
 foreach unit : unit_tests

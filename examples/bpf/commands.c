@@ -178,11 +178,12 @@ status command_demo(const settings *with, const char *const *operands)
 
     puts("\n2. Do two filters mean the same? (bpf-check equiv)\n");
     status compared = command_equiv(with, (const char *[]){"tcp port 80", "port 80 and tcp", NULL});
-    compared = worse(compared, command_equiv(with, (const char *[]){"ip and tcp dst port 80",
-                                                                    "tcp and ip[22:2] = 80", NULL}));
+    compared =
+        worse(compared, command_equiv(with, (const char *[]){"ip and tcp dst port 80",
+                                                             "tcp and ip[22:2] = 80", NULL}));
 
     puts("\n3. Does libpcap's optimiser keep a filter's meaning? (bpf-check optimizer)\n");
-    const char *filters[] = {"vlan and udp", "ip[2:2] > 576", "ip6 and tcp dst port 443", NULL};
+    const char *filters[] = {"vlan and udp", "ip[2:2] > 576", "tcp port 80 or tcp port 443", NULL};
     compared = worse(compared, command_optimizer(with, filters));
 
     /* A difference between filters is a finding of the demonstration, not its failure. */
