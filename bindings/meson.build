@@ -18,7 +18,7 @@ harnesses_dep = declare_dependency(link_with: harnesses_library, dependencies: s
 installed_targets += harnesses_library
 
 # Inside include/symexe, so as not to overwrite KLEE's own header.
-install_headers('harnesses/klee/klee.h', subdir: 'symexe/klee', install_tag: 'devel')
+install_headers('harnesses/klee/klee.h', subdir: 'symexe/klee')
 import('pkgconfig').generate(harnesses_library,
                              description: 'KLEE and SV-COMP harness calls on libsymexe',
                              subdirs: 'symexe',
