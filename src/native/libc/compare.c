@@ -1,5 +1,5 @@
 /* Comparisons of blocks and strings. As in glibc, a narrow one gives the difference of the first
- * bytes that differ, and a wide one gives -1 or 1. */
+ * bytes that differ. A wide one gives -1 or 1, where glibc fixes only the sign. */
 #include <locale.h>
 
 #include "native/libc/characters.h"

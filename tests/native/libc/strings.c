@@ -89,9 +89,11 @@ static void comparisons_give_the_same_numbers(void **state)
     UNFORKED("strcmp", GIVES_INT,
              {TEXT("a long common start ????"), TEXT("a long common start aBa")});
     UNFORKED("strncmp", GIVES_INT, {BYTES("???"), TEXT("??"), RANGE(0, 3)});
-    UNFORKED("wcscmp", GIVES_INT, {WIDE_TEXT("??"), WIDE_TEXT("??")});
-    UNFORKED("wcsncmp", GIVES_INT, {WIDE_TEXT("??"), WIDE_TEXT("??"), RANGE(0, 4)});
-    UNFORKED("wmemcmp", GIVES_INT, {WIDE_TEXT("??"), WIDE_TEXT("??"), RANGE(0, 3)});
+    UNFORKED("wcscmp", GIVES_INT, {WIDE_TEXT("??"), WIDE_TEXT("??")}, THROUGH(sign_of_result));
+    UNFORKED("wcsncmp", GIVES_INT, {WIDE_TEXT("??"), WIDE_TEXT("??"), RANGE(0, 4)},
+             THROUGH(sign_of_result));
+    UNFORKED("wmemcmp", GIVES_INT, {WIDE_TEXT("??"), WIDE_TEXT("??"), RANGE(0, 3)},
+             THROUGH(sign_of_result));
     UNFORKED("strcasecmp", GIVES_INT, {TEXT("??"), TEXT("??")}, ALPHABET("aAZ[\0\xc9"));
     UNFORKED("strncasecmp", GIVES_INT, {BYTES("??"), BYTES("??"), RANGE(0, 2)}, ALPHABET("aA@\0"));
     UNFORKED("strcasecmp_l", GIVES_INT, {TEXT("??"), TEXT("A?")}, THROUGH(in_c_locale));

@@ -149,6 +149,13 @@ word through_tables(any_function *unused, int character)
            (uint16_t)(*__ctype_toupper_loc())[character];
 }
 
+/* The size of a wide comparison's result differs from one run of glibc to the next. */
+word sign_of_result(any_function *function, word first, word second, word third)
+{
+    int result = (int)function(first, second, third);
+    return (word)((result > 0) - (result < 0));
+}
+
 word is_zero_int(any_function *function, word first, word second, word third)
 {
     return (int)function(first, second, third) == 0;

@@ -42,6 +42,7 @@ word separate_all(any_function *separate, char *text, const char *delimiters);
 word on_stack_array(any_function *function, word second);
 word in_c_locale(any_function *compare, word first, word second, word limit);
 word through_tables(any_function *unused, int character);
+word sign_of_result(any_function *function, word first, word second, word third);
 word is_zero_int(any_function *function, word first, word second, word third);
 word bits_of_double(double (*function)(word, word), word first, word second);
 word on_doubles(subject_code *function, word integer_result, long seed, word first, word second);
