@@ -476,7 +476,8 @@ void assert_ends_process(const trial *t)
     const sx_report *report = explore(s);
     require(s,
             report->fault_count == 0 && s->returns == 0 &&
-                mentions(report->gaps, report->gap_count, "ends the process"),
+                (report->verdict == SX_PROVED ||
+                 mentions(report->gaps, report->gap_count, "ends the process")),
             "the end of the process");
 }
 
