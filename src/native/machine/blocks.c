@@ -1,11 +1,12 @@
 #include "native/machine/blocks.h"
 
+#include <Zydis/Mnemonic.h>
 #include <string.h>
 
 #include "native/machine/run.h"
 #include "native/machine/space.h"
 
-enum { MOST_IN_BLOCK = 64, STUB_INSTRUCTIONS = 2 };
+enum { MOST_IN_BLOCK = 64, MOST_NOTES = 2, STUB_INSTRUCTIONS = 2 };
 
 /* The ModRM bytes of `call [rip + slot]` and `jmp [rip + slot]`, which the offset follows. */
 enum { CALL_THROUGH_SLOT = 0x15, JUMP_THROUGH_SLOT = 0x25, MODRM_FROM_END = 5 };
@@ -84,6 +85,23 @@ static _Noreturn void refuse_target(thread *t, uint64_t address)
     machine_fault(&t->machine, kind, bad_jump_message(kind));
 }
 
+/* Copies an instruction, with those of no length that watch how it moves the stack pointer. */
+static uint32_t add_instruction(instruction *out, const instruction *decoded)
+{
+    const instruction_operand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    uint32_t count = 0;
+    bool moves_stack = to->kind == OPERAND_REGISTER && to->number == RSP && !decoded->ends_block;
+    bool computed = moves_stack && decoded->mnemonic != ZYDIS_MNEMONIC_CMP && (from->kind == OPERAND_REGISTER || from->kind == OPERAND_MEMORY);
+    if (computed)
+        out[count++] = (instruction){.execute = note_stack_seam, .address = decoded->address};
+    else if (moves_stack && from->kind == OPERAND_IMMEDIATE && decoded->immediate == HOST_PAGE_BYTES)
+        out[count++] = (instruction){.execute = note_stack_probe, .address = decoded->address};
+    out[count++] = *decoded;
+    if (computed)
+        out[count++] = (instruction){.execute = note_stack_seam, .address = decoded->address + decoded->length};
+    return count;
+}
+
 static block *decode_block(thread *t, uint64_t address)
 {
     engine *e = t->engine;
@@ -103,13 +121,14 @@ static block *decode_block(thread *t, uint64_t address)
     if (!(mapping.permissions & MAY_EXECUTE))
         refuse_target(t, address);
 
-    instruction code[MOST_IN_BLOCK];
+    instruction code[MOST_IN_BLOCK + MOST_NOTES], decoded;
     uint32_t count = 0;
     uint64_t next = address;
     do {
-        decode_host_instruction(e, next, &code[count]);
-        next += code[count].length;
-    } while (!code[count++].ends_block && count < MOST_IN_BLOCK && next < mapping.end);
+        decode_host_instruction(e, next, &decoded);
+        next += decoded.length;
+        count += add_instruction(code + count, &decoded);
+    } while (!decoded.ends_block && count < MOST_IN_BLOCK && next < mapping.end);
     block *b = new_block(t, address, code, count);
     b->foreign = role == MODULE_RUNTIME;
     b->writable = mapping.permissions & MAY_WRITE;

@@ -18,7 +18,7 @@
 #define NOT_INLINED __attribute__((noinline))
 
 enum { TLB_ENTRIES = 1024, BOUNDS_ENTRIES = 256, ORIGIN_ENTRIES = 1024, WALK_ENTRIES = 32 };
-enum { GLOBAL_ENTRIES = 256 };
+enum { GLOBAL_ENTRIES = 256, MOST_SEAMS = 6 };
 
 /* The tag for an address that an instruction took. */
 typedef struct {
@@ -64,10 +64,18 @@ typedef struct {
     term tag;
 } walk_entry;
 
+/* A value that rsp had when a frame was grown or cut back by a computed amount, as for a
+ * variable-length array. No object lies across it. */
+typedef struct {
+    uint64_t address, frame;
+} stack_seam;
+
 typedef struct {
     object_id host, written_map, statics, stack;
     bool ran_replacement;
     walk_entry walks[WALK_ENTRIES];
+    stack_seam seams[MOST_SEAMS]; /* the lowest first */
+    uint64_t probed_frame;        /* it grows a page at a time, so that its seams mean nothing */
     uint64_t stack_unused;  /* the bytes below this offset are unwritten */
     interval stack_layered; /* the addresses for which memory may hold more than their cells */
 } resumable_state;

@@ -120,14 +120,41 @@ static bool find_local(thread *t, size_t depth, const image_frame_layout *layout
     return true;
 }
 
-/* All of a frame but its return address, which no object can span. */
-static variable frame_area(const thread *t, size_t depth)
+void note_stack_seam(machine *m, const instruction *self)
+{
+    thread *t = thread_of(m);
+    stack_seam *seams = t->state.seams, here = {stack_pointer(t), top_frame(&t->calls)->identity};
+    (void)self;
+    stack_seam kept[MOST_SEAMS] = {here};
+    size_t count = 1;
+    for (size_t i = 0; i < MOST_SEAMS && count < MOST_SEAMS; i++)
+        if (seams[i].address > here.address)
+            kept[count++] = seams[i];
+    memcpy(seams, kept, sizeof kept);
+}
+
+void note_stack_probe(machine *m, const instruction *self)
+{
+    thread *t = thread_of(m);
+    (void)self;
+    t->state.probed_frame = top_frame(&t->calls)->identity;
+}
+
+/* The part of a frame around `address`, up to what no object can span: a seam or a return address. */
+static variable frame_area(const thread *t, size_t depth, uint64_t address)
 {
     const call_stack *s = &t->calls;
     const frame *f = &s->frames.items[depth];
-    uint64_t start =
-        depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(t);
+    uint64_t start = depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(t);
     uint64_t end = depth ? f->cfa - WORD_BYTES : f->cfa;
+    for (const stack_seam *seam = t->state.seams; seam < t->state.seams + MOST_SEAMS; seam++) {
+        if (seam->frame != f->identity || f->identity == t->state.probed_frame)
+            continue;
+        if (seam->address > address)
+            end = lesser(end, seam->address);
+        else
+            start = greater(start, seam->address);
+    }
     return (variable){.start = start,
                       .size = end > start ? end - start : 0,
                       .frame = f->identity,
@@ -145,7 +172,7 @@ static sighting look_in_stack(thread *t, uint64_t address)
     if (find_local(t, depth + 1, &callee, address, &s))
         return s;
 
-    s = (sighting){.variable = frame_area(t, depth), .unoptimized = !layout.optimized};
+    s = (sighting){.variable = frame_area(t, depth, address), .unoptimized = !layout.optimized};
     uint64_t cfa = t->calls.frames.items[depth].cfa;
     uint64_t start = s.variable.start, end = start + s.variable.size;
     s.padding =
@@ -209,7 +236,7 @@ variable bounds_of_sighting(thread *t, const sighting *s)
         return v;
     }
     if (!s->unoptimized)
-        v = frame_area(t, v.depth);
+        v = frame_area(t, v.depth, v.start);
     v.name = "on the stack";
     v.is_area = true;
     v.grip = GRIP_FIRST_USE;

@@ -56,6 +56,10 @@ variable bounds_of_sighting(thread *t, const sighting *s);
 /* The nearest named variable that starts above `address`, within `reach`; else one of size 0. */
 sighting look_above(thread *t, uint64_t address, uint64_t reach);
 
+/* These two run around an instruction that moves rsp by a register, or by exactly a page. */
+void note_stack_seam(machine *m, const instruction *self);
+void note_stack_probe(machine *m, const instruction *self);
+
 /* TERM_NONE once the table is full. */
 term variable_tag(engine *e, const variable *v);
 
