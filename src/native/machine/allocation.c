@@ -44,6 +44,8 @@ static bool may_be_host_block(thread *t, uint64_t address)
            !interval_holds(s.addresses, (interval){(uintptr_t)&s, (uintptr_t)&s});
 }
 
+static const char not_a_block[] = "free of an address that is no heap block's";
+
 static void find_block(thread *t, pointer_case c, void *user)
 {
     machine *m = &t->machine;
@@ -61,8 +63,7 @@ static void find_block(thread *t, pointer_case c, void *user)
                 term_ne(m->pool, term_extract(m->pool, c.address, 0, 3), term_const(m->pool, 3, 0));
             term wild = term_or(m->pool, unaligned, term_extract(m->pool, c.address, 63, 1));
             bool is_wild = may_hold(t, TERM_TRUE, wild);
-            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, wild),
-                          "free of an address that is no heap block's");
+            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, wild), not_a_block);
             value address = value_of(m->pool, c.address);
             c.address = word_term(
                 t, is_wild
@@ -79,8 +80,7 @@ static void find_block(thread *t, pointer_case c, void *user)
             return;
         }
         if (!id) {
-            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, c.guard),
-                          "free of an address that is no heap block's");
+            machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, c.guard), not_a_block);
             return;
         }
         region = memory_object(thread_memory(t), id)->whole;

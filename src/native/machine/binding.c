@@ -4,10 +4,8 @@
 
 #include "native/machine/space.h"
 
-enum {
-    FOLDING_REACH = 256,   /* how far below an array compilers are seen to fold its address */
-    FIRST_USE_REACH = 4096 /* further away, a tag has more likely strayed through a difference */
-};
+/* Further from its variable, a tag has more likely strayed through a difference of pointers. */
+enum { FIRST_USE_REACH = 4096 };
 
 static bool is_users(const thread *t, uint64_t address)
 {
@@ -125,6 +123,9 @@ void note_partial_bounds(thread *t, uint64_t address)
         in_stack(address) ? MODULE_NONE : image_module_role(t->engine->image, address);
     unsigned which = in_stack(address) ? 0 : role == MODULE_USER ? 1 : 2;
     if (t->noted >> which & 1 || role == MODULE_RUNTIME || address - STATICS_START < STATICS_BYTES)
+        return;
+    /* The C library keeps errno and its like just below the thread pointer. */
+    if (t->thread_pointer - address < HOST_PAGE_BYTES && !look_at(t, address).variable.name)
         return;
     t->noted |= 1U << which;
     path_note_assumption(thread_path(t), assumptions[which]);

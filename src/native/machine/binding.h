@@ -11,6 +11,9 @@
 /* An access this close to a variable, in padding, is taken for that variable's. */
 enum { PADDING_REACH = 32 };
 
+/* How far below an array compilers are seen to fold its address. */
+enum { FOLDING_REACH = 256 };
+
 origin_entry *find_origin(thread *t, origin_entry *entry, uint64_t address);
 
 /* The tag for an address that the current instruction takes. */

@@ -91,14 +91,17 @@ static uint32_t add_instruction(instruction *out, const instruction *decoded)
     const instruction_operand *to = &decoded->operands[0], *from = &decoded->operands[1];
     uint32_t count = 0;
     bool moves_stack = to->kind == OPERAND_REGISTER && to->number == RSP && !decoded->ends_block;
-    bool computed = moves_stack && decoded->mnemonic != ZYDIS_MNEMONIC_CMP && (from->kind == OPERAND_REGISTER || from->kind == OPERAND_MEMORY);
+    bool computed = moves_stack && decoded->mnemonic != ZYDIS_MNEMONIC_CMP &&
+                    (from->kind == OPERAND_REGISTER || from->kind == OPERAND_MEMORY);
     if (computed)
         out[count++] = (instruction){.execute = note_stack_seam, .address = decoded->address};
-    else if (moves_stack && from->kind == OPERAND_IMMEDIATE && decoded->immediate == HOST_PAGE_BYTES)
+    else if (moves_stack && from->kind == OPERAND_IMMEDIATE &&
+             decoded->immediate == HOST_PAGE_BYTES)
         out[count++] = (instruction){.execute = note_stack_probe, .address = decoded->address};
     out[count++] = *decoded;
     if (computed)
-        out[count++] = (instruction){.execute = note_stack_seam, .address = decoded->address + decoded->length};
+        out[count++] = (instruction){.execute = note_stack_seam,
+                                     .address = decoded->address + decoded->length};
     return count;
 }
 

@@ -1,12 +1,12 @@
 #include "native/machine/engine.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "native/machine/host_memory.h"
 #include "native/machine/leaks.h"
 #include "native/machine/locate.h"
 #include "native/machine/run.h"
+#include "native/machine/shadow.h"
 #include "native/machine/snapshot.h"
 #include "native/machine/space.h"
 #include "path/checkpoint.h"
@@ -75,16 +75,6 @@ bool engine_set_model(engine *e, uint64_t address, const model_entry *entry, voi
 {
     e->code_is_stale = true;
     return registry_set(e, address, entry, data);
-}
-
-static bool process_has_shadow(void)
-{
-    void *process = dlopen(NULL, RTLD_LAZY);
-    bool found = process && dlsym(process, "__asan_init");
-    if (process)
-        dlclose(process);
-    dlerror();
-    return found;
 }
 
 static void look_at_host_again(engine *e)
@@ -210,10 +200,12 @@ static void call_from_host(thread *t, uint64_t function, const value *arguments,
 void machine_finish(machine *m)
 {
     thread *t = thread_of(m);
-    if (t->whole_body)
+    if (t->whole_body) {
         check_leaks(t);
-    else
-        machine_give_up(m, "the code ends the process inside a call from the host");
+    } else {
+        m->path->ended_early = path_alive(m->path);
+        m->path->alive = false;
+    }
     thread_stop(t);
 }
 

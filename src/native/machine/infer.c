@@ -5,7 +5,7 @@
 #include "native/machine/space.h"
 #include "path/decide.h"
 
-enum { FOLDING_REACH = 256, LIKELY_FOLD = 16, EDGE_BYTES = 16, MOST_PLACES = 64 };
+enum { LIKELY_FOLD = 16, EDGE_BYTES = 16, MOST_PLACES = 64 };
 
 term lies_within(thread *t, term address, interval range)
 {

@@ -6,6 +6,7 @@
 #include "memory/cells.h"
 #include "native/machine/binding.h"
 #include "native/machine/resolve.h"
+#include "native/machine/shadow.h"
 #include "native/machine/space.h"
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
@@ -173,6 +174,8 @@ static NOT_INLINED void store_resolved(thread *t, value address, unsigned bytes,
 {
     if (count == 1 && rewrites_return_address(t, address, bytes, parts[0]))
         return;
+    for (unsigned i = 0; t->engine->has_shadow && i < count; i++)
+        note_shadow_write(t, address, i * bytes, bytes, parts[i]);
     targets *list = &t->destinations;
     resolve_access(t, request_of(t, ALWAYS, address, (uint64_t)bytes * count, USE_WRITE), list);
     for (unsigned i = 0; i < count; i++) {

@@ -84,11 +84,20 @@ static bool is_sanitizer_name(const char *name, void *unused)
     return false;
 }
 
+/* C++'s operators new and delete, which a sanitizer defines under no other name. */
+static bool is_allocation_operator(const char *name, void *unused)
+{
+    (void)unused;
+    return strncmp(name, "_Zn", strlen("_Zn")) == 0 || strncmp(name, "_Zdl", strlen("_Zdl")) == 0 ||
+           strncmp(name, "_Zda", strlen("_Zda")) == 0;
+}
+
 static bool is_library_code(engine *e, uint64_t address)
 {
     module_role role = image_module_role(e->image, address);
     return role == MODULE_RUNTIME || role == MODULE_VDSO ||
-           image_function_names(e->image, address, is_sanitizer_name, NULL);
+           image_function_names(e->image, address, is_sanitizer_name, NULL) ||
+           (e->has_shadow && image_function_names(e->image, address, is_allocation_operator, NULL));
 }
 
 typedef struct {

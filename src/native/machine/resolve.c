@@ -2,6 +2,7 @@
 
 #include "native/machine/binding.h"
 #include "native/machine/host_memory.h"
+#include "native/machine/shadow.h"
 #include "native/machine/snapshot.h"
 #include "native/machine/space.h"
 #include "path/access.h"
@@ -322,17 +323,6 @@ static void resolve_case(thread *t, pointer_case c, void *user)
     else if (fixed || tag_stands(t, c, v ? &meant.variable : NULL) ||
              infer_intention(t, c, &r->request, &meant))
         resolve_in_variable(t, r, c, &meant);
-}
-
-static bool is_shadow_access(thread *t, value address)
-{
-    if (!t->engine->has_shadow || address.tag)
-        return false;
-    if (is_constant(address))
-        return is_shadow(t, address.bits);
-    /* It is an address shifted right, plus an offset, so that its range starts at a shadow. */
-    interval range = term_range(t->machine.pool, address.symbolic);
-    return range.most - range.least <= UINT64_MAX >> SHADOW_SHIFT && is_shadow(t, range.least);
 }
 
 uint64_t resolve_access(thread *t, access_request request, targets *out)

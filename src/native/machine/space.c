@@ -4,8 +4,7 @@
 
 #include "memory/access.h"
 #include "native/machine/host_memory.h"
-
-#define SHADOW_OFFSET UINT64_C(0x7fff8000)
+#include "native/machine/shadow.h"
 
 enum { STATIC_ALIGNMENT = 64, MOST_ERASED_IN_PLACE = 16 * PAGE_BYTES };
 
@@ -103,20 +102,6 @@ stretch stretch_at(thread *t, uint64_t address)
         s.addresses = interval_meet(
             s.addresses, (interval){FIRST_PLOT + PLOT_COUNT * PLOT_BYTES, STATICS_START - 1});
     return s;
-}
-
-bool is_shadow(const thread *t, uint64_t address)
-{
-    if (!t->engine->has_shadow || address < SHADOW_OFFSET)
-        return false;
-    uint64_t shadowed = (address - SHADOW_OFFSET) << SHADOW_SHIFT;
-    interval room;
-    if (address - SHADOW_OFFSET < HOST_END >> SHADOW_SHIFT)
-        return true;
-    /* A slot's shadow falls between the objects of plots, or in the margin of another slot. */
-    return shadowed >= FIRST_SLOT && shadowed % SLOT_BYTES >= SLOT_MARGIN / 2 &&
-           address - SHADOW_OFFSET < UINT64_MAX >> SHADOW_SHIFT && address < FIRST_SLOT &&
-           object_near(t, shadowed, &room) && !object_near(t, address, &room);
 }
 
 bool is_other_stack(thread *t, uint64_t address)
@@ -236,9 +221,11 @@ void end_stack_below(thread *t, uint64_t address)
     if (from >= address)
         return;
     s->stack_unused = address - STACK_BOTTOM;
+    if (t->engine->has_shadow)
+        clear_red_zones(t, from, address);
     if (s->stack_layered.least < address || address - from > MOST_ERASED_IN_PLACE) {
-        memory_forget(thread_memory(t), &thread_path(t)->host, s->stack, from - STACK_BOTTOM,
-                      address - from);
+        /* From the bottom, so that it hides what earlier returns left, and they do not pile up. */
+        memory_forget(thread_memory(t), &thread_path(t)->host, s->stack, 0, address - STACK_BOTTOM);
         s->stack_layered = interval_meet(s->stack_layered, (interval){address, UINT64_MAX});
         if (interval_empty(s->stack_layered))
             s->stack_layered = NO_OFFSET;

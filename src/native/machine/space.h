@@ -4,8 +4,6 @@
 
 #include "native/machine/state.h"
 
-enum { SHADOW_SHIFT = 3 };
-
 #define STACK_OVERFLOW_MESSAGE "the 8-megabyte stack is used up"
 
 /* Makes the path's objects for the host, the stack and the models, unless an earlier call did. */
@@ -25,10 +23,6 @@ typedef struct {
 stretch stretch_at(thread *t, uint64_t address);
 
 static inline bool near_null(uint64_t address) { return address + NULL_REACH < 2 * NULL_REACH; }
-
-/* Whether it is AddressSanitizer's byte for some address. Those read as zero: nothing is poisoned,
- * since the engine has checks of its own. */
-bool is_shadow(const thread *t, uint64_t address);
 
 /* Whether a stack pointer there is no overflow, but points at memory that the code has prepared. */
 bool is_other_stack(thread *t, uint64_t address);

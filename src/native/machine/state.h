@@ -76,7 +76,7 @@ typedef struct {
     walk_entry walks[WALK_ENTRIES];
     stack_seam seams[MOST_SEAMS]; /* the lowest first */
     uint64_t probed_frame;        /* it grows a page at a time, so that its seams mean nothing */
-    uint64_t stack_unused;  /* the bytes below this offset are unwritten */
+    uint64_t stack_unused;        /* the bytes below this offset are unwritten */
     interval stack_layered; /* the addresses for which memory may hold more than their cells */
 } resumable_state;
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "native/machine/state.h"
+#include "native/machine/shadow.h"
 
 #define FIRST_VARIABLE_REGION UINT32_C(0xf0000000)
 
@@ -140,12 +140,14 @@ void note_stack_probe(machine *m, const instruction *self)
     t->state.probed_frame = top_frame(&t->calls)->identity;
 }
 
-/* The part of a frame around `address`, up to what no object can span: a seam or a return address. */
+/* The part of a frame around `address`, up to what no object can span: a seam or a return address.
+ */
 static variable frame_area(const thread *t, size_t depth, uint64_t address)
 {
     const call_stack *s = &t->calls;
     const frame *f = &s->frames.items[depth];
-    uint64_t start = depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(t);
+    uint64_t start =
+        depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(t);
     uint64_t end = depth ? f->cfa - WORD_BYTES : f->cfa;
     for (const stack_seam *seam = t->state.seams; seam < t->state.seams + MOST_SEAMS; seam++) {
         if (seam->frame != f->identity || f->identity == t->state.probed_frame)
@@ -190,6 +192,11 @@ static sighting look_in_stack(thread *t, uint64_t address)
     }
     s.variable.start = start;
     s.variable.size = end - start;
+    if (t->engine->has_shadow && bound_by_red_zones(t, address, &s.variable)) {
+        s.variable.name = s.variable.size ? "on the stack" : NULL;
+        s.aggregate = s.variable.size > 0;
+        s.padding = s.unoptimized = false;
+    }
     return s;
 }
 
@@ -249,7 +256,7 @@ sighting look_above(thread *t, uint64_t address, uint64_t reach)
         sighting s = look_at(t, at);
         if (s.variable.name && s.variable.start > address)
             return s;
-        at = s.variable.size ? s.variable.start + s.variable.size : at + WORD_BYTES;
+        at = variable_holds(&s.variable, at) ? s.variable.start + s.variable.size : at + WORD_BYTES;
     }
     return (sighting){0};
 }

@@ -47,9 +47,8 @@ int main(int count, char **modules)
 {
     struct CMUnitTest *tests = calloc((size_t)count, sizeof *tests);
     for (int i = 1; tests && i < count; i++)
-        tests[i - 1] = (struct CMUnitTest){.name = modules[i],
-                                           .test_func = cases_get_their_answers,
-                                           .initial_state = modules[i]};
+        tests[i - 1] = (struct CMUnitTest){
+            .name = modules[i], .test_func = cases_get_their_answers, .initial_state = modules[i]};
     int failed = tests ? _cmocka_run_group_tests("cases", tests, (size_t)count - 1, NULL, NULL) : 1;
     free(tests);
     return failed;
