@@ -39,7 +39,13 @@ uint64_t anchor_of(thread *t, pointer_case c)
             break;
         rest = node->operands[0];
     }
-    return v && v->grip == GRIP_ORIGIN ? v->start : 0;
+    if (v && v->grip == GRIP_ORIGIN)
+        return v->start;
+    /* The sum of an aligned address and a small index has become their concatenation. */
+    const term_node *node = term_at(pool, c.address);
+    bool joined = node->op == OP_CONCAT && term_is_const(pool, node->operands[0]) &&
+                  term_at(pool, node->operands[1])->op != OP_ITE;
+    return joined && is_address(t, node->facts.range.least) ? node->facts.range.least : 0;
 }
 
 static bool needs_splitting(thread *t, pointer_case c)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memory/access.h"
+#include "native/machine/resolve.h"
 #include "native/machine/snapshot.h"
 #include "native/machine/space.h"
 #include "path/check.h"
@@ -26,20 +27,24 @@ static void reach(search *s, object_id id)
     }
 }
 
-/* A pointer that may name several blocks keeps them all. */
+/* Where the input chooses which block a pointer keeps, the path forks. */
+static void follow_case(thread *t, pointer_case c, void *user)
+{
+    const term_pool *pool = t->machine.pool;
+    region_id region = region_of_tag(t, c.tag);
+    interval room;
+    object_id id = region ? memory_region(thread_memory(t), region)->object
+                          : object_near(t, term_range(pool, c.address).least, &room);
+    if (id && machine_branch(&t->machine, value_of(pool, c.guard)))
+        reach(user, id);
+}
+
 static void follow(search *s, tagged word)
 {
     thread *t = s->thread;
-    term_pool *pool = t->machine.pool;
-    interval room;
-    if (term_is_const(pool, word.value)) {
-        reach(s, object_near(t, term_value(pool, word.value), &room));
-    } else if (word.tag && pointer_resolve(thread_memory(t), &thread_path(t)->host, word,
-                                           (interval){0, 0}, &t->pieces)) {
-        for (size_t i = 0; i < t->pieces.count; i++)
-            reach(s, t->pieces.items[i].object > t->state.stack ? t->pieces.items[i].object
-                                                                : NO_OBJECT);
-    }
+    value pointer = value_of_tagged(t->machine.pool, word);
+    if (pointer.tag || (is_constant(pointer) && among_objects(pointer.bits)))
+        visit_cases(t, TERM_TRUE, pointer, follow_case, s);
 }
 
 static void scan(search *s, object_id id, uint64_t offset, uint64_t size)
