@@ -23,3 +23,5 @@ import('pkgconfig').generate(harnesses_library,
                              description: 'KLEE and SV-COMP harness calls on libsymexe',
                              subdirs: 'symexe',
                              requires: 'symexe')
+
+subdir('fuzzers')

@@ -34,6 +34,8 @@ void accounts_resume(sx_context *cx)
     cx->started = clock_nanoseconds();
     cx->next_progress = cx->started + NANOSECONDS_PER_SECOND / 4;
     cx->shared.limits.deadline = clock_after(cx->shared.options.max_time);
+    cx->shared.limits.query_time = 0;
+    cx->deadline_option = "max-time";
     atomic_store(&cx->shared.limits.interrupted, false);
 }
 
@@ -78,7 +80,7 @@ bool accounts_limit_reached(const sx_context *cx, uint64_t now, bool counts_appl
     }
     const char *option = NULL;
     if (now >= w->limits.deadline)
-        option = "max-time";
+        option = cx->deadline_option;
     else if (w->heap.used + solver_outside_bytes(w->solver) > w->options.max_memory)
         option = "max-memory";
     else if (counts_apply && findings_paths(w->findings) >= w->options.max_paths)

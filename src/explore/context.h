@@ -21,7 +21,7 @@ typedef struct extension {
     void (*free)(struct extension *self);
 } extension;
 
-enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_COUNT };
+enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_EDGES, EXTENSION_COUNT };
 
 /* A fault of the running path, to be confirmed when its body has returned. */
 typedef struct {
@@ -51,6 +51,7 @@ struct sx_context {
     uint64_t reports; /* how many there have been */
     bool spoiled;     /* an error made it invalid */
     uint64_t started, elapsed, next_progress;
+    const char *deadline_option; /* the one that set `limits.deadline` */
     folder *folder;
     sx_input *delivering; /* held here so that a callback's longjmp does not leak it */
 

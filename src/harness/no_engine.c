@@ -61,6 +61,13 @@ sx_verdict sx_explore_target(sx_context *cx, sx_target *code, size_t least, size
     return refuse_run(cx, __func__);
 }
 
+sx_verdict sx_flip_target(sx_context *cx, sx_target *code, const uint8_t *seed, size_t size,
+                          size_t most)
+{
+    (void)code, (void)seed, (void)size, (void)most;
+    return refuse_run(cx, __func__);
+}
+
 sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *input)
 {
     (void)code, (void)input;

@@ -5,6 +5,7 @@
 #include "explore/run.h"
 #include "harness/child.h"
 #include "harness/context_engine.h"
+#include "harness/flip.h"
 #include "path/inputs.h"
 
 typedef struct {
@@ -36,6 +37,14 @@ static void run_compiled(const subject *self, path *p)
         engine_run(e, p, (uintptr_t)function.code, make_arguments, &function);
 }
 
+static void run_guided(const subject *self, path *p)
+{
+    if (p->drive == DRIVE_SEEDED)
+        flip_run(self, p, (uintptr_t)((const compiled_body *)self)->function.code, run_compiled);
+    else
+        run_compiled(self, p);
+}
+
 static confirmation confirm_natively(const subject *self, const path *p, const sx_fault *fault,
                                      char *note, size_t capacity)
 {
@@ -47,7 +56,7 @@ static confirmation confirm_natively(const subject *self, const path *p, const s
     return child_confirm(cx, &((const compiled_body *)self)->function, fault, note, capacity);
 }
 
-typedef enum { ALL_PATHS, ONE_INPUT } coverage;
+typedef enum { ALL_PATHS, ONE_INPUT, ONE_SEED } coverage;
 
 static sx_verdict run(sx_context *cx, const char *call, real_call function, coverage wanted,
                       const sx_input *input)
@@ -60,10 +69,12 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
         context_fail(cx, call, SX_ERROR_ARGUMENT, "the least size, %zu, is above the most, %zu",
                      function.least, function.most);
     compiled_body body = {.function = function};
-    body.subject = (subject){.run = run_compiled,
+    body.subject = (subject){.run = wanted == ONE_SEED ? run_guided : run_compiled,
                              .confirm_natively = confirm_natively,
                              .raw_inputs = function.is_target,
                              .checks_own_leaks = true};
+    if (wanted == ONE_SEED)
+        return run_seed(cx, call, &body.subject, input);
     return wanted == ALL_PATHS ? run_all_paths(cx, call, &body.subject)
                                : run_input(cx, call, &body.subject, input);
 }
@@ -97,4 +108,15 @@ sx_verdict sx_explore_target(sx_context *cx, sx_target *code, size_t least, size
 sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *input)
 {
     return run(cx, __func__, target_call(code, 0, SIZE_MAX), ONE_INPUT, input);
+}
+
+sx_verdict sx_flip_target(sx_context *cx, sx_target *code, const uint8_t *seed, size_t size,
+                          size_t most)
+{
+    if (!cx)
+        return SX_INVALID;
+    sx_input *input = flip_seed(cx, __func__, seed, size < most ? size : most);
+    sx_verdict verdict = run(cx, __func__, target_call(code, 0, most), ONE_SEED, input);
+    sx_input_free(input);
+    return verdict;
 }

@@ -77,11 +77,13 @@ static bool look_for_fault(path *p, const check *c)
     answer result = ANSWER_POSSIBLE;
     if (path_evaluate(p, c->fails))
         witness = model_share(p->model);
+    else if (p->guide)
+        result = p->guide->seek_fault(p->guide, c->fails, &witness);
     else
         result = path_solve(p, c->fails, &witness);
     if (result == ANSWER_POSSIBLE && path_alive(p))
         record(p, c, key, &witness);
-    else if (result == ANSWER_UNDECIDED)
+    else if (result == ANSWER_UNDECIDED && !p->guide)
         path_note_undecided(p);
     model_release(path_pool(p), witness);
     return result != ANSWER_IMPOSSIBLE;

@@ -12,6 +12,8 @@
 static answer flip(path *p, term wanted, bool side)
 {
     const driver *d = p->shared->driver;
+    if (p->guide)
+        return p->guide->flip(p->guide, wanted, side);
     if (p->drive != DRIVE_SEEDED || !d->wants_flip(p, side) || !path_alive(p))
         return ANSWER_UNDECIDED;
     model *found = NULL;
@@ -185,6 +187,12 @@ uint64_t path_enumerate(path *p, term x)
 {
     if (!term_is_const(path_pool(p), x))
         path_check_initialized(p, x, "a choice");
+    if (p->guide && !term_is_const(path_pool(p), x)) {
+        uint64_t value = path_example(p, x);
+        if (p->guide->flip_value(p->guide, x) != ANSWER_IMPOSSIBLE)
+            path_constrain(p, equals(p, x, value));
+        return path_alive(p) ? value : 0;
+    }
     for (;;) {
         uint64_t value = path_example(p, x);
         uint64_t difference = term_is_const(path_pool(p), x) ? 0 : find_difference(p, x, value);
@@ -245,6 +253,8 @@ bool path_restrict(path *p, term condition, const char *reason)
     uint64_t key = question_key(p, ASK_RESTRICT, condition), unused;
     if (question_settled(p, key, &unused))
         return path_alive(p);
+    if (p->guide && path_evaluate(p, condition))
+        return path_impose(p, condition); /* the report says already that little was covered */
     if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
         path_note_gap(p, reason);
         if (!path_impose(p, condition) && p->rehearsal)

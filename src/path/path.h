@@ -21,10 +21,24 @@ typedef struct locator {
     uint64_t (*fault_site)(struct locator *self);
     /* The place of the current branch, for searchers and want_flip. */
     uint64_t (*address)(struct locator *self);
+    /* Tells apart the calls of the function that the branch is in. */
+    uint64_t (*caller)(struct locator *self);
     /* Fills in the call stack from the innermost frame of the user's code; returns the count. */
     size_t (*frames)(struct locator *self, sx_frame *frames, size_t capacity);
     bool needs_symbols; /* while set, it holds for every check: see check.h */
 } locator;
+
+/* Decides what is worth solving on a seeded path that has a budget. Without one, all is solved. */
+typedef struct guide {
+    /* Each may deliver inputs: for the side of a branch that the seed does not take, or for the
+     * values of `x` other than the seed's. */
+    answer (*flip)(struct guide *self, term wanted, bool side);
+    answer (*flip_value)(struct guide *self, term x);
+    /* As path_solve(), for a check that the seed passes; ANSWER_UNDECIDED if it is skipped. */
+    answer (*seek_fault)(struct guide *self, term fails, model **witness);
+    /* After an access's checks: it may pin a symbolic offset to the seed's. */
+    void (*narrow)(struct guide *self, target *t);
+} guide;
 
 /* An interpreter's own state, which the path keeps for it. */
 typedef struct guest {
@@ -67,6 +81,7 @@ struct path {
     rehearsal *rehearsal;
     site site;
     locator *locator;
+    guide *guide;
     guest *guest; /* owned; it lasts until the run ends, and no child inherits it */
     memory_host host;
 };

@@ -2,6 +2,7 @@
 
 #include "path/input_record.h"
 #include "path/question.h"
+#include "path/seed.h"
 
 enum { MOST_QUERIES = 400 };
 
@@ -101,6 +102,24 @@ static void minimize_inputs(search *s, bool sizes_only)
     vector_free(h, &records);
 }
 
+/* Brings each size that differs from the seed's as near to it as it can be. */
+static void keep_sizes(search *s)
+{
+    path *p = s->path;
+    term_pool *pool = path_pool(p);
+    for (const chain *at = p->now.inputs; at && !p->shared->heap.exhausted; at = at->earlier) {
+        term size = ((const input_record *)at)->size;
+        uint64_t usual = path_evaluate(p, size), found = term_evaluate(pool, size, *s->best);
+        term seeds = term_const(pool, 64, usual);
+        if (found == usual || try_for(s, term_eq(pool, size, seeds)) == ANSWER_POSSIBLE) {
+            settle_on(s, term_eq(pool, size, seeds));
+            continue;
+        }
+        settle_on(s, found > usual ? term_ult(pool, seeds, size) : term_ult(pool, size, seeds));
+        minimize(s, found > usual ? term_sub(pool, size, seeds) : term_sub(pool, seeds, size));
+    }
+}
+
 static void clear_what_does_not_matter(search *s)
 {
     if (!s->path->shared->heap.exhausted)
@@ -123,11 +142,21 @@ void witness_improve(path *p, const check *c, model **witness)
             break;
         }
     }
+    if (path_follows_seed(p))
+        keep_sizes(&s);
     clear_what_does_not_matter(&s);
     if (!path_follows_seed(p)) {
         minimize_inputs(&s, false);
         clear_what_does_not_matter(&s);
     }
+    constraints_release(&p->shared->heap, s.goal);
+}
+
+void witness_stay_near_seed(path *p, term condition, model **witness)
+{
+    search s = start_search(p, condition, witness);
+    keep_sizes(&s);
+    clear_what_does_not_matter(&s);
     constraints_release(&p->shared->heap, s.goal);
 }
 

@@ -14,4 +14,7 @@ void witness_shorten(path *p, term condition, model **witness);
 /* Whether the witness's input might not get here and fail, if unwritten memory held other bytes. */
 bool witness_needs_unwritten_memory(path *p, term fails, const model *witness);
 
+/* Makes a model of a seeded path and `condition` differ little from the seed, in size and bytes. */
+void witness_stay_near_seed(path *p, term condition, model **witness);
+
 #endif

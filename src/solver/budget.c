@@ -4,8 +4,9 @@
 
 bool budget_poll(budget *b)
 {
+    uint64_t allowed = b->limits->query_time ? b->limits->query_time : b->options->solver_timeout;
     if (!b->timeout_at)
-        b->timeout_at = clock_after(b->options->solver_timeout);
+        b->timeout_at = clock_after(allowed);
     uint64_t now = clock_nanoseconds();
     if (b->heap->exhausted)
         budget_give_up(b, STOP_OUT_OF_MEMORY);

@@ -24,7 +24,8 @@ typedef struct solver solver;
 
 /* The owner's, and read at each query. */
 typedef struct {
-    uint64_t deadline; /* by clock_nanoseconds() */
+    uint64_t deadline;   /* by clock_nanoseconds() */
+    uint64_t query_time; /* unless 0, it takes the place of "solver.timeout" */
     atomic_bool interrupted;
 } solver_limits;
 

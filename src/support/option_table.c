@@ -52,6 +52,9 @@ static const option table[] = {
      OPTION_STAGES,
      FIELD(chosen_stages)},
     SWITCH("solver.cache", solver_cache, "on", "Reuses earlier results and models, in memory."),
+    TIME_LIMIT("flip.time", flip_time, "500ms", "The most time for one seed of a fuzz target."),
+    TIME_LIMIT("flip.timeout", flip_timeout, "50ms",
+               "Takes the place of solver.timeout for such a seed."),
     KEYWORD("confirm", confirm, "off|faults|all|native", "faults",
             "Replays the input of each fault, or of every path; native also runs a fault in "
             "compiled code on the processor."),

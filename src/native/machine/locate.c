@@ -146,9 +146,17 @@ static uint64_t branch_address(locator *self)
     return at - image_mapping_at(t->engine->image, at).start;
 }
 
+static uint64_t branch_caller(locator *self)
+{
+    return top_frame(&owner(self)->calls)->return_address;
+}
+
 void locator_init(locator *l)
 {
-    *l = (locator){.fault_site = fault_site, .address = branch_address, .frames = list_frames};
+    *l = (locator){.fault_site = fault_site,
+                   .address = branch_address,
+                   .caller = branch_caller,
+                   .frames = list_frames};
 }
 
 static const char *last_component(const char *file)

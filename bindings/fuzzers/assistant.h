@@ -1,0 +1,26 @@
+/* Solves beside a fuzzer, in its process: chooses the next seed, keeps to a share of the time, and
+ * holds the solved inputs until the fuzzer takes them. */
+#ifndef FUZZERS_ASSISTANT_H
+#define FUZZERS_ASSISTANT_H
+
+#include <symexe/fuzz.h>
+
+#include "seeds.h"
+
+typedef struct assistant assistant;
+
+/* Reads SYMEXE_OPTIONS and SYMEXE_SHARE. Returns NULL after saying why on standard error. */
+assistant *sxf_assistant_new(sx_target *target);
+void sxf_assistant_free(assistant *a);
+
+/* Shows it an entry of the fuzzer's corpus, which it solves once however often it is shown. */
+void sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size);
+
+/* Whether sxf_assistant_next() may have an input now. */
+bool sxf_assistant_has_work(assistant *a);
+
+/* A solved input of 1 to `most` bytes, valid until the next call; or NULL. It solves at most one
+ * seed. */
+const seed *sxf_assistant_next(assistant *a, size_t most);
+
+#endif
