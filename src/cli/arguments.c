@@ -61,6 +61,7 @@ static const char **text_field(arguments *out, const char *name)
 {
     return strcmp(name, "entry") == 0    ? &out->entry
            : strcmp(name, "data") == 0   ? &out->data
+           : strcmp(name, "corpus") == 0 ? &out->corpus
            : strcmp(name, "values") == 0 ? &out->values
                                          : NULL;
 }
@@ -87,6 +88,7 @@ static bool set_switch(arguments *out, const char *flag)
         bool *field;
     } switches[] = {{"--stats", &out->shows_statistics},
                     {"--json", &out->prints_json},
+                    {"--watch", &out->watches},
                     {"--native", &out->runs_natively}};
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         if (strcmp(flag, switches[i].flag) == 0)
@@ -122,6 +124,7 @@ static bool read_command(arguments *out, int argc, char **argv)
     static const char *const names[] = {[COMMAND_HELP] = "help",
                                         [COMMAND_VERSION] = "--version",
                                         [COMMAND_RUN] = "run",
+                                        [COMMAND_FLIP] = "flip",
                                         [COMMAND_REPLAY] = "replay"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         out->command = (command)i;
@@ -135,9 +138,15 @@ static bool fits_command(const arguments *a)
 {
     if (!a->library)
         return complain("no shared object given; see symexe --help");
-    if (a->command == COMMAND_RUN && a->input_count)
-        return complain("run takes one shared object, so what is \"%s\"?", a->inputs[0]);
-    if (a->command == COMMAND_RUN && (a->data || a->values || a->runs_natively))
+    bool flips = a->command == COMMAND_FLIP, solves = flips || a->command == COMMAND_RUN;
+    if (solves && a->input_count)
+        return complain("%s takes one shared object, so what is \"%s\"?", flips ? "flip" : "run",
+                        a->inputs[0]);
+    if (flips ? !a->corpus : a->corpus || a->watches)
+        return complain(flips ? "flip needs --corpus DIR" : "--corpus and --watch are for flip");
+    if (flips && (a->prints_json || a->shows_statistics))
+        return complain("--json and --stats are not for flip, which makes a report for each seed");
+    if (solves && (a->data || a->values || a->runs_natively))
         return complain("--data, --values and --native are for replay");
     if (a->command == COMMAND_REPLAY && !a->input_count && !a->data && !a->values)
         return complain("replay needs an input file; see symexe --help");
@@ -179,9 +188,11 @@ void print_help(FILE *to)
     fputs(
         "Usage: symexe run LIB.so [--entry NAME] [--size N|A..B] [--OPTION VALUE]...\n"
         "       symexe replay LIB.so [--entry NAME] [--native] [--OPTION VALUE]... INPUT...\n"
+        "       symexe flip LIB.so --corpus DIR [--watch] [--entry NAME] [--size A..B]\n"
         "\n"
         "run     explores a compiled function on all inputs, for one that breaks it\n"
         "replay  runs it on saved inputs, with the same checks\n"
+        "flip    adds inputs to a fuzzer's corpus, for the branches that its files do not take\n"
         "\n"
         "  --entry NAME    the function; by default LLVMFuzzerTestOneInput, or else main\n"
         "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"
@@ -193,10 +204,12 @@ void print_help(FILE *to)
         "  --data HEX      replay these bytes as the entry's data\n"
         "  --values HEX    replay these bytes as the inputs that the entry makes\n"
         "  --native        replay by a real call, as for gdb or valgrind\n"
+        "  --corpus DIR    the folder of seeds to flip, which also receives the new inputs\n"
+        "  --watch         go on flipping the files that arrive there, until interrupted\n"
         "  --help, --version\n"
         "\n"
-        "Exit status: 0 proved, or replayed with no fault; 1 refuted; 2 wrong usage or an error;\n"
-        "3 unknown.\n"
+        "Exit status: 0 proved, or replayed or flipped with no fault; 1 refuted; 2 wrong usage or\n"
+        "an error; 3 unknown.\n"
         "\n"
         "Options (here, confirm is native unless you set it):\n",
         to);

@@ -6,7 +6,7 @@
 
 enum { EXIT_PROVED = 0, EXIT_REFUTED = 1, EXIT_ERROR = 2, EXIT_UNKNOWN = 3 };
 
-typedef enum { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_REPLAY } command;
+typedef enum { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_REPLAY, COMMAND_FLIP } command;
 
 typedef struct {
     command command;
@@ -15,6 +15,8 @@ typedef struct {
     size_t least, most;
     bool shows_statistics, prints_json, runs_natively;
     const char *data, *values; /* inputs given on the line, in hexadecimal */
+    const char *corpus;
+    bool watches;
     char **inputs;
     size_t input_count;
     /* What a replay needs in order to meet the same faults: pairs of a flag and its value. */

@@ -31,7 +31,8 @@ bool entry_load(entry *out, const arguments *a)
     *out = (entry){a->entry, NULL, 1, {(char *)a->library, NULL}};
     if (!out->name) {
         bool prefers_main = !a->has_size && a->command == COMMAND_RUN && find(library, "main");
-        bool has_only_main = !find(library, FUZZ_TARGET) && !a->has_size && find(library, "main");
+        bool has_only_main =
+            !find(library, FUZZ_TARGET) && !a->has_size && !a->corpus && find(library, "main");
         out->name = prefers_main || has_only_main ? "main" : FUZZ_TARGET;
     }
     out->code = find(library, out->name);

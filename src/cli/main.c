@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/entry.h"
+#include "cli/flip.h"
 #include "cli/output.h"
 
 static sx_context *running;
@@ -174,6 +175,8 @@ static int dispatch(sx_context *cx, const arguments *a)
         printf("symexe %s\n", sx_version());
     else if (!entry_load(&e, a))
         return EXIT_ERROR;
+    else if (a->command == COMMAND_FLIP)
+        return flip_corpus(cx, a, (sx_target *)e.code);
     else
         return a->command == COMMAND_RUN ? run(cx, a, &e) : replay(cx, a, &e);
     return EXIT_SUCCESS;

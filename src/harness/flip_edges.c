@@ -9,12 +9,13 @@ enum { GENERATION_EDGES = 60000 };
  * first goes the other way is where a comparison stopped, so that is tried for longer. */
 enum { EARLY_ROUNDS = 16, LAST_TURNING_ROUND = 256 };
 
-/* Meetings to sit out. A solved edge is tried again in case its input was lost or went astray. */
-enum { WAIT_WHEN_SOLVED = 64, FAILURES_PER_WAIT = 4, LONGEST_WAIT_DOUBLINGS = 8 };
+/* Waits are counted in meetings. A solved edge is tried again in case its input was lost or went
+ * astray, but ever more rarely, or inputs that are fed back as seeds would breed without end. */
+enum { WAIT_WHEN_SOLVED = 64, MOST_SOLUTIONS = 12, FAILURES_PER_WAIT = 4, MOST_TIMEOUTS = 8 };
 
 typedef struct {
-    uint16_t wait;
-    uint8_t failures, timeouts;
+    uint32_t wait;
+    uint8_t solutions, failures, timeouts;
     bool covered;
 } edge_state;
 
@@ -105,14 +106,16 @@ void edges_record(edges *e, uint64_t edge, answer outcome)
 {
     edge_state state = load(e, edge);
     if (outcome == ANSWER_POSSIBLE) {
-        state = (edge_state){.wait = WAIT_WHEN_SOLVED};
+        state.wait = (uint32_t)WAIT_WHEN_SOLVED << 2 * state.solutions;
+        state.solutions += state.solutions < MOST_SOLUTIONS;
+        state.failures = state.timeouts = 0;
     } else if (outcome == ANSWER_IMPOSSIBLE) {
         state.failures += state.failures < UINT8_MAX;
         state.wait = state.failures / FAILURES_PER_WAIT;
         state.timeouts = 0;
     } else {
-        state.wait = (uint16_t)((1U << state.timeouts) - 1);
-        state.timeouts += state.timeouts < LONGEST_WAIT_DOUBLINGS;
+        state.wait = (1U << state.timeouts) - 1;
+        state.timeouts += state.timeouts < MOST_TIMEOUTS;
     }
     store(e, edge, state);
 }
