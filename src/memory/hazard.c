@@ -192,6 +192,12 @@ void hazard_describe(const memory *m, const memory_host *host, const target *t, 
     name_range(object, term_evaluate(pool, info->size, witness), object_state(info, kind), "object",
                info->name);
     const region_info *r = overrun_region(m, pool, t, bytes, witness);
+    if (!r->enclosing && t->region != info->whole && r == memory_region(m, t->region)) {
+        /* A part that stands by itself, such as a variable of a stack, is an object to the user. */
+        name_range(object, term_evaluate(pool, r->size, witness), object_state(info, kind),
+                   "object", r->name);
+        offset -= term_evaluate(pool, r->start, witness);
+    }
     if (!r->enclosing || (kind != FAULT_OUT_OF_BOUNDS_READ && kind != FAULT_OUT_OF_BOUNDS_WRITE)) {
         snprintf(text, capacity, "%s at offset %" PRId64 " of %s", action, (int64_t)offset, object);
         return;

@@ -39,7 +39,9 @@ static value follow_walk(thread *t, value address, uint64_t anchor, uint64_t poi
     if (!is_constant(address) || tag_decides(t, address.tag, address.bits))
         return address;
     address.tag = bind_access(t, address, pointer);
-    if (!among_objects(address.bits))
+    /* A pointer that came from elsewhere may be the base of a block of several variables. */
+    v = variable_of_tag(t->engine, address.tag);
+    if (v && (!pointer || pointer == anchor || anchor - v->start <= v->size))
         *walk = (walk_entry){key, address.tag};
     return address;
 }
@@ -56,7 +58,8 @@ static bool may_keep_tag(thread *t, uint64_t pointer, value access)
     if (v->name && !in_stack(v->start) &&
         image_module_role(t->engine->image, v->start) == MODULE_NONE)
         return false;
-    return pointer - v->start <= v->size;
+    /* AddressSanitizer uses its frame's base before it has marked the variables in it. */
+    return pointer - v->start <= v->size && !(v->is_area && t->engine->has_shadow);
 }
 
 static NOT_INLINED value bind_operand(thread *t, const memory_operand *operand, value address)
@@ -142,6 +145,13 @@ static NOT_INLINED value taken_address(thread *t, uint64_t address)
     return (value){address, TERM_NONE, origin_of(t, address)->tag};
 }
 
+/* AddressSanitizer takes the addresses of a frame's variables from a base register of its own. */
+static NOT_INLINED value from_sanitized_frame(thread *t, uint64_t address, term base_tag)
+{
+    const variable *v = variable_of_tag(t->engine, base_tag);
+    return v && is_firm(v) ? (value){address, TERM_NONE, base_tag} : taken_address(t, address);
+}
+
 static NOT_INLINED value checked_address(thread *t, const memory_operand *operand, value address)
 {
     return within_tag(t, address) ? address : bind_operand(t, operand, address);
@@ -174,6 +184,8 @@ value machine_address(machine *m, const memory_operand *operand, bool accessed)
         address += index->bits * operand->scale;
         tag |= operand->scale == 1 ? index->tag : TERM_NONE;
     }
+    if (!accessed && t->engine->has_shadow && operand->index == NO_REGISTER && in_stack(address))
+        return from_sanitized_frame(t, address, tag);
     const bounds_entry *b = &t->bounds[tag % BOUNDS_ENTRIES];
     if (!accessed || (b->key == t->bounds_epoch + tag && address - b->start < b->size &&
                       frame_is_live(t, b->depth, b->frame)))

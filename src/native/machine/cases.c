@@ -33,7 +33,7 @@ uint64_t anchor_of(thread *t, pointer_case c)
             uint64_t found = term_value(pool, addend);
             bool same_place =
                 v && v->grip == GRIP_ORIGIN && found - v->start + MEGABYTE < 2 * MEGABYTE;
-            return same_place ? v->start : found;
+            return same_place && !t->engine->has_shadow ? v->start : found;
         }
         if (node->op != OP_ADD && node->op != OP_SUB)
             break;

@@ -82,7 +82,8 @@ static bool find_by_anchor(thread *t, pointer_case c, uint64_t anchor, place *ou
         *out = candidates[i];
         bool is_scalar = out->sighting.variable.name && !out->sighting.aggregate;
         /* Where nothing has a name, an example may yet lead to a variable. */
-        bool is_vague = !out->sighting.variable.name && out->sighting.padding;
+        bool is_vague = !out->sighting.variable.name &&
+                        (out->sighting.padding || (in_stack(anchor) && !is_firm(&out->bounds)));
         if (!is_vague && may_be_in(t, c, out) && !(is_scalar && count > 1 && i == 0))
             return true;
     }
@@ -162,7 +163,8 @@ bool infer_intention(thread *t, pointer_case c, const access_request *request, i
     machine *m = &t->machine;
     interval range = machine_range(m, value_of(m->pool, c.address));
     place p = place_at(t, range.least);
-    if (p.is_memory && interval_holds(p.addresses, range) && !p.sighting.padding &&
+    bool in_red_zone = in_stack(range.least) && !is_firm(&p.bounds);
+    if (p.is_memory && !in_red_zone && interval_holds(p.addresses, range) && !p.sighting.padding &&
         (p.sighting.variable.name ||
          !look_above(t, range.least, lesser(range.most - range.least, FOLDING_REACH)).aggregate))
         return settle_on(t, c, &p, false, out);

@@ -34,13 +34,14 @@ bool is_shadow(const thread *t, uint64_t address)
 
 bool is_shadow_access(const thread *t, value address)
 {
-    if (!t->engine->has_shadow || address.tag)
+    if (!t->engine->has_shadow)
         return false;
     if (is_constant(address))
         return is_shadow(t, address.bits);
     /* It is an address shifted right, plus an offset, so that its range starts at a shadow. */
     interval range = term_range(t->machine.pool, address.symbolic);
-    return range.most - range.least <= UINT64_MAX >> SHADOW_SHIFT && is_shadow(t, range.least);
+    return !address.tag && range.most - range.least <= UINT64_MAX >> SHADOW_SHIFT &&
+           is_shadow(t, range.least);
 }
 
 /* No write to the host reaches the shadow, so the map of such writes has room to keep it. */

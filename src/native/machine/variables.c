@@ -230,7 +230,8 @@ sighting look_at(thread *t, uint64_t address)
         return look_in_stack(t, address);
     if (address - STATICS_START < STATICS_BYTES)
         return (sighting){.variable = {.start = STATICS_START, .size = STATICS_BYTES}};
-    if (address < NULL_REACH || address >= HOST_END || among_objects(address))
+    if (address < NULL_REACH || address >= HOST_END || among_objects(address) ||
+        is_shadow(t, address))
         return (sighting){0};
     return look_in_host(t, address);
 }

@@ -81,6 +81,14 @@ static void partial_bounds_are_assumed_unless_strict(void **state)
     assert_int_equal(explore(f, "index_the_stack", 1, NULL)->verdict, SX_UNKNOWN);
 }
 
+static void an_overrun_is_told_in_terms_of_its_variable(void **state)
+{
+    const sx_fault *fault =
+        only_fault(explore(*state, "overrun_a_global", 1, NULL), "out-of-bounds-read");
+    assert_string_equal(fault->message,
+                        "4-byte read at offset 8 of the 8-byte object shared_cells");
+}
+
 static void read_sensor(machine *m)
 {
     machine_set_result(m, value_zext(m->pool, machine_outside_value(m, "sensor", SX_U8), 64));
@@ -105,8 +113,7 @@ static void call_twice(sx_path *handle, void *module)
     cells[1] = 1;
     sx_expr sum = sx_call(handle, SX_U32, add, &amount, 1).value;
     sx_expr twice = sx_add(amount.value, amount.value);
-    sx_assert(handle, sx_eq(sx_sub(sum, twice), sx_const(sx_path_context(handle), 32, 1)),
-              NULL);
+    sx_assert(handle, sx_eq(sx_sub(sum, twice), sx_const(sx_path_context(handle), 32, 1)), NULL);
 }
 
 static void later_calls_see_the_host_where_the_path_has_not_written(void **state)
@@ -138,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_tail_call_to_a_model_keeps_its_caller),
         TEST(replacements_are_left_out_of_call_stacks),
+        TEST(an_overrun_is_told_in_terms_of_its_variable),
         TEST(only_blocks_out_of_reach_leak),
         TEST(partial_bounds_are_assumed_unless_strict),
         TEST(a_model_stands_in_for_an_undefined_function),
