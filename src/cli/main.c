@@ -156,11 +156,11 @@ static int replay(sx_context *cx, const arguments *a, entry *e)
     return status;
 }
 
-/* Native confirmation is the command's default, which SYMEXE_OPTIONS may still override. */
+/* The command's own defaults, which SYMEXE_OPTIONS may still override. */
 static bool set_defaults(sx_context *cx)
 {
     const char *settings = getenv("SYMEXE_OPTIONS");
-    if (sx_error(cx) != SX_OK || sx_set_option(cx, "confirm", "native") != SX_OK ||
+    if (sx_error(cx) != SX_OK || sx_set_options(cx, "confirm=native") != SX_OK ||
         (settings && sx_set_options(cx, settings) != SX_OK))
         return complain("%s", cx ? cause_of(cx) : "out of memory");
     return true;

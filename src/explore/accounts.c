@@ -10,7 +10,7 @@ bool accounts_open(sx_context *cx, bool raw_inputs)
     solver_forget(w->solver);
     solver_clear_statistics(w->solver);
     queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);
-    w->forks = w->steps = w->work = cx->elapsed = 0;
+    w->forks = w->merges = w->steps = w->work = cx->elapsed = 0;
     cx->manual = cx->spoiled = false;
     cx->reports++;
     accounts_resume(cx);
@@ -64,6 +64,7 @@ const sx_report *accounts_report(sx_context *cx)
     set_statistic("seconds", (double)elapsed / (double)NANOSECONDS_PER_SECOND, w->findings);
     set_statistic("steps", (double)w->steps, w->findings);
     set_statistic("forks", (double)w->forks, w->findings);
+    set_statistic("merges", (double)w->merges, w->findings);
     set_statistic("open-paths", (double)live, w->findings);
     solver_visit_statistics(w->solver, set_statistic, w->findings);
     context_out_of_memory(cx, cx->call);

@@ -112,7 +112,7 @@ void context_reset(sx_context *cx)
     context_apply_options(cx);
 
     findings_clear(w->findings);
-    w->forks = w->steps = cx->elapsed = 0;
+    w->forks = w->merges = w->steps = cx->elapsed = 0;
     cx->manual = cx->spoiled = false;
     cx->error = (error_record){0};
     context_out_of_memory(cx, "sx_reset");

@@ -100,12 +100,30 @@ static sx_verdict end_after_reset(sx_context *cx, const char *call)
     return SX_INVALID;
 }
 
+static bool wants_merging(const sx_context *cx, const subject *s)
+{
+    const options *o = &cx->shared.options;
+    bool collects_inputs = o->out[0] || cx->callbacks.on_input;
+    return o->merge == MERGE_ON || (o->merge == MERGE_AUTO && s->merges && !collects_inputs);
+}
+
+/* The faults that were found stay, since they are real. */
+static open_path *start_again_unmerged(sx_context *cx)
+{
+    paths_release_all(cx);
+    findings_forget_paths(cx->shared.findings);
+    cx->shared.merging = cx->shared.merge_regretted = false;
+    return paths_open(cx, DRIVE_EXPLORE);
+}
+
 sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *s)
 {
     if (!run_may_start(cx, call))
         return SX_INVALID;
     open_path *p = begin(cx, call, s, DRIVE_EXPLORE, NULL);
-    for (; p; p = paths_next(cx)) {
+    cx->shared.merging = wants_merging(cx, s);
+    cx->shared.merge_regretted = false;
+    for (; p; p = cx->shared.merge_regretted ? start_again_unmerged(cx) : paths_next(cx)) {
         if (!run_body(cx, p) || !confirm_path(cx, p))
             return end_after_reset(cx, call);
         paths_count_finished(cx, p);

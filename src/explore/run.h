@@ -16,6 +16,7 @@ typedef struct subject {
                                      const sx_fault *fault, char *note, size_t capacity);
     bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
+    bool merges; /* what merge=auto means, where no test cases are collected */
 } subject;
 
 /* Whether a run may start now. If not, the error is recorded. The three below begin with this. */

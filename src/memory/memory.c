@@ -51,7 +51,7 @@ static void mark_object(const void *leaf, term_pool *pool, uint32_t round)
 }
 
 static const leaf_kind region_leaves = {copy_region, heap_free, mark_region};
-static const leaf_kind object_leaves = {copy_object, destroy_object, mark_object};
+const leaf_kind object_leaves = {copy_object, destroy_object, mark_object};
 
 memory memory_share(const memory *m)
 {

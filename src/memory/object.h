@@ -15,6 +15,8 @@ typedef struct {
     uint32_t lent; /* a copy may yet read the generations below this one */
 } stored_object;
 
+extern const leaf_kind object_leaves;
+
 struct memory_state {
     shared shared;
     trie objects, regions;

@@ -50,18 +50,24 @@ static bool own(heap *h, shared **slot, unsigned bits, const leaf_kind *kind)
     return true;
 }
 
+static bool add_level(heap *h, trie *t)
+{
+    shared *node = copy_node(h, NULL);
+    if (!node)
+        return false;
+    *node = SHARED_NEW;
+    children(node)[t->prefix % TRIE_WAYS] = t->root;
+    *t = (trie){node, t->prefix / TRIE_WAYS, t->bits + TRIE_BITS};
+    return true;
+}
+
 static bool grow_to(heap *h, trie *t, uint64_t key)
 {
     if (!t->root)
         *t = (trie){.prefix = key};
-    while (key >> t->bits != t->prefix) {
-        shared *node = copy_node(h, NULL);
-        if (!node)
+    while (key >> t->bits != t->prefix)
+        if (!add_level(h, t))
             return false;
-        *node = SHARED_NEW;
-        children(node)[t->prefix % TRIE_WAYS] = t->root;
-        *t = (trie){node, t->prefix / TRIE_WAYS, t->bits + TRIE_BITS};
-    }
     return true;
 }
 
@@ -100,6 +106,33 @@ static shared *first(shared *at, uint64_t prefix, unsigned bits, interval keys, 
 const void *trie_first(const trie *t, interval keys, uint64_t *key)
 {
     return first(t->root, t->prefix, t->bits, keys, key);
+}
+
+static bool list_differences(heap *h, shared *a, shared *b, uint64_t prefix, unsigned bits,
+                             trie_keys *out)
+{
+    if (a == b)
+        return true;
+    if (!bits)
+        return vector_push(h, out, prefix);
+    for (unsigned way = 0; way < TRIE_WAYS; way++)
+        if (!list_differences(h, a ? children(a)[way] : NULL, b ? children(b)[way] : NULL,
+                              prefix * TRIE_WAYS + way, bits - TRIE_BITS, out))
+            return false;
+    return true;
+}
+
+bool trie_differences(heap *h, const trie *a, const trie *b, const leaf_kind *kind, trie_keys *out)
+{
+    trie left = trie_share(a), right = trie_share(b);
+    bool ok = true;
+    while (ok && (left.bits != right.bits || left.prefix != right.prefix))
+        ok = add_level(h, left.bits <= right.bits ? &left : &right);
+    out->count = 0;
+    ok = ok && list_differences(h, left.root, right.root, left.prefix, left.bits, out);
+    trie_release(h, &left, kind);
+    trie_release(h, &right, kind);
+    return ok;
 }
 
 static bool erase(heap *h, shared **slot, uint64_t prefix, unsigned bits, const leaf_kind *kind,

@@ -4,6 +4,7 @@
 #define MEMORY_TRIE_H
 
 #include "expr/term.h"
+#include "support/vector.h"
 
 /* The first member of whatever memories share. */
 typedef struct {
@@ -63,6 +64,12 @@ const void *trie_first(const trie *t, interval keys, uint64_t *key);
 
 /* The leaf, made or copied if need be so that it may be changed; NULL when memory runs out. */
 void *trie_own(heap *h, trie *t, const leaf_kind *kind, uint64_t key);
+
+typedef VECTOR(uint64_t) trie_keys;
+
+/* Replaces `out` with the keys whose leaves the two do not share, in time that follows their
+ * number. Returns false when memory runs out. */
+bool trie_differences(heap *h, const trie *a, const trie *b, const leaf_kind *kind, trie_keys *out);
 
 bool trie_erase(heap *h, trie *t, const leaf_kind *kind, interval keys);
 void trie_release(heap *h, trie *t, const leaf_kind *kind);

@@ -81,7 +81,7 @@ static bool look_for_fault(path *p, const check *c)
         result = p->guide->seek_fault(p->guide, c->fails, &witness);
     else
         result = path_solve(p, c->fails, &witness);
-    if (result == ANSWER_POSSIBLE && path_alive(p))
+    if (result == ANSWER_POSSIBLE && !path_leaves_attempt(p))
         record(p, c, key, &witness);
     else if (result == ANSWER_UNDECIDED && !p->guide)
         path_note_undecided(p);

@@ -56,6 +56,8 @@ static bool follow_seed(path *p, term condition)
 static bool may_fork(path *p)
 {
     uint64_t most = p->shared->options.max_depth;
+    if (path_leaves_attempt(p))
+        return false;
     if (p->between_checkpoints) {
         path_give_up(p, "the engine could not save its state to fork here");
     } else if (p->depth >= most) {
@@ -76,6 +78,7 @@ static path *spawn(path *p, uint64_t key, term condition, model *m)
     if (!child)
         return NULL;
     child->depth = p->depth;
+    child->merged = p->merged;
     child->model = model_share(m);
     child->constraints = constraints_share(p->constraints);
     path_constrain(child, term_not(path_pool(p), condition));
@@ -256,6 +259,11 @@ bool path_restrict(path *p, term condition, const char *reason)
     if (p->guide && path_evaluate(p, condition))
         return path_impose(p, condition); /* the report says already that little was covered */
     if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
+        /* The value may be symbolic only because it was merged. */
+        if (p->merged && !path_leaves_attempt(p)) {
+            p->shared->merge_regretted = true;
+            return p->alive = false;
+        }
         path_note_gap(p, reason);
         if (!path_impose(p, condition) && p->rehearsal)
             p->rehearsal->cut_short = true;

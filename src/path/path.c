@@ -74,7 +74,7 @@ bool path_take_steps(path *p, uint64_t count)
 
 void path_note_gap(path *p, const char *reason)
 {
-    if (!path_alive(p) || p->rehearsal)
+    if (path_leaves_attempt(p) || p->rehearsal)
         return;
     sx_frame where;
     bool known = path_frames(p, &where, 1) > 0;

@@ -77,6 +77,8 @@ struct path {
     trail trail;                   /* since the checkpoint */
     struct checkpoint *checkpoint; /* where a child starts; NULL for the top of the body */
     bool between_checkpoints;      /* a child would have nowhere to start */
+    unsigned attempts;             /* to merge, that are under way */
+    bool merged;
     struct seed *seed;
     rehearsal *rehearsal;
     site site;
@@ -94,6 +96,14 @@ void progress_release(heap *h, progress *owned);
 
 static inline term_pool *path_pool(const path *p) { return &p->shared->pool; }
 static inline bool path_alive(const path *p) { return p->alive && !p->shared->heap.exhausted; }
+
+/* Comes before anything that would tell the sides of a merge apart for good, and ends the attempt
+ * instead by making the path look dead. Returns whether the caller must leave that undone. */
+static inline bool path_leaves_attempt(path *p)
+{
+    p->alive &= p->attempts == 0;
+    return !path_alive(p);
+}
 
 /* Counts work against "max-steps", and now and then looks at the other limits. Returns whether the
  * path lives on. */

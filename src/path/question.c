@@ -63,7 +63,7 @@ void path_note_undecided(path *p)
 
 void path_constrain(path *p, term condition)
 {
-    if (condition != TERM_TRUE && path_alive(p))
+    if (condition != TERM_TRUE && !path_leaves_attempt(p))
         constraints_add(&p->shared->heap, &p->constraints, condition);
 }
 

@@ -10,9 +10,11 @@ typedef enum {
     ASK_CHECK,
     ASK_EXAMPLE,
     ASK_LEAST,
+    ASK_MERGE,
     ASK_MOST,
     ASK_QUERY,
     ASK_RESTRICT,
+    ASK_SIDES,
     ASK_SPLIT,
 } question_kind;
 

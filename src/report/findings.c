@@ -130,6 +130,7 @@ void findings_free(findings *f)
 }
 
 void findings_count_path(findings *f) { f->paths++; }
+void findings_forget_paths(findings *f) { f->paths = 0; }
 uint64_t findings_paths(const findings *f) { return f->paths; }
 
 bool findings_has_fault(const findings *f, uint64_t key) { return map_find(&f->fault_keys, key); }

@@ -30,6 +30,7 @@ void findings_free(findings *f);
 void findings_clear(findings *f);
 
 void findings_count_path(findings *f);
+void findings_forget_paths(findings *f);
 uint64_t findings_paths(const findings *f);
 
 bool findings_has_fault(const findings *f, uint64_t key);

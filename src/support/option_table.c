@@ -65,6 +65,9 @@ static const option table[] = {
      FIELD(out)},
     KEYWORD("out.format", out_format, "auto|ktest|raw", "auto",
             "The form of saved inputs; auto is raw for fuzz targets and else ktest."),
+    KEYWORD("merge", merge, "auto|on|off", "auto",
+            "Goes on as one path where the sides of a branch in compiled code soon meet; auto is "
+            "on for proofs and equivalence, unless test cases are collected."),
     SWITCH("strict", strict, "off", "Gives unknown where compiled code has only partial bounds."),
     SWITCH("alloc-may-fail", alloc_may_fail, "off",
            "Also explores the failure of each allocation in compiled code."),

@@ -17,6 +17,7 @@ enum { CHECK_OFF, CHECK_FAULT, CHECK_FORK };
 enum { CONFIRM_OFF, CONFIRM_FAULTS, CONFIRM_ALL, CONFIRM_NATIVE };
 enum { BACKEND_AUTO, BACKEND_CADICAL, BACKEND_Z3 };
 enum { FORMAT_AUTO, FORMAT_KTEST, FORMAT_RAW };
+enum { MERGE_AUTO, MERGE_ON, MERGE_OFF };
 enum { LOG_OFF, LOG_FAULTS, LOG_PATHS };
 
 /* The solver's shortcuts, as bits of the option "solver.stages". */
@@ -42,7 +43,7 @@ typedef struct {
     uint64_t solver_backend;
     uint64_t solver_stages; /* those in force, which follow from the next two */
     uint64_t chosen_stages, solver_cache;
-    uint64_t strict, alloc_may_fail, jobs;
+    uint64_t merge, strict, alloc_may_fail, jobs;
     uint64_t confirm, log, out_format;
     uint64_t check[FAULT_KIND_COUNT];    /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];         /* empty for none */

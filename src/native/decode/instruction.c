@@ -155,6 +155,22 @@ static bool convert(instruction *out, const ZydisDecodedInstruction *decoded,
     return true;
 }
 
+static control_flow flow_of(const instruction *converted, ZydisInstructionCategory category)
+{
+    switch (category) {
+    case ZYDIS_CATEGORY_COND_BR:
+        return FLOW_BRANCH;
+    case ZYDIS_CATEGORY_UNCOND_BR:
+        return converted->operands[0].kind == OPERAND_IMMEDIATE ? FLOW_JUMP : FLOW_ELSEWHERE;
+    case ZYDIS_CATEGORY_RET:
+        return FLOW_RETURN;
+    case ZYDIS_CATEGORY_CALL:
+        return FLOW_ONWARD;
+    default:
+        return converted->ends_block && !converted->repeat ? FLOW_ELSEWHERE : FLOW_ONWARD;
+    }
+}
+
 void instruction_decode(instruction *out, const uint8_t *bytes, size_t size, uint64_t address)
 {
     *out = (instruction){
@@ -184,4 +200,5 @@ void instruction_decode(instruction *out, const uint8_t *bytes, size_t size, uin
     else
         out->execute =
             convert(out, &decoded, operands, rule) ? rule_handler(rule, out) : refuse_form;
+    out->flow = flow_of(out, decoded.meta.category);
 }

@@ -38,6 +38,9 @@ typedef struct {
 
 typedef enum { REPEAT_NEVER, REPEAT_WHILE_EQUAL, REPEAT_WHILE_UNEQUAL } repeat_prefix;
 
+/* Where control goes next in the same function. A call comes back, and so is FLOW_ONWARD. */
+typedef enum { FLOW_ELSEWHERE, FLOW_ONWARD, FLOW_JUMP, FLOW_BRANCH, FLOW_RETURN } control_flow;
+
 enum { MOST_OPERANDS = 3 };
 
 struct instruction {
@@ -46,6 +49,7 @@ struct instruction {
     uint64_t address;
     uint8_t length;
     bool ends_block; /* it may change `rip` */
+    uint8_t flow;
     uint8_t width;   /* of its first operand, or else of its operation */
     uint8_t variant; /* this and `lane` come from its rule, and mean what `execute` says */
     uint8_t lane;

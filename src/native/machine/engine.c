@@ -57,6 +57,7 @@ void engine_free(engine *e)
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(h, maps[i]);
     variable_table_free(h, &e->variables);
+    reconvergence_cache_clear(h, &e->windows);
     block_cache_clear(h, &e->code);
     registry_free(h, &e->models);
     name_table_free(h, &e->names);
@@ -105,6 +106,7 @@ void engine_start_run(engine *e)
     map_clear(&e->writable_pages);
     e->statics_used = e->pages_in_order.count = 0;
     map_clear(&e->run_notes);
+    reconvergence_cache_clear(engine_heap(e), &e->windows);
     e->threads_in_use = 0;
 }
 
@@ -142,6 +144,7 @@ static thread *attach_thread(engine *e, path *p, bool whole_body)
     t->current = &t->between;
     t->block = t->model = NULL;
     t->activation = NULL;
+    t->confluence = NULL;
     t->blamed = t->steps = t->noted = 0;
     t->whole_body = whole_body;
     t->asked = t->needs_tidying = false;

@@ -20,6 +20,10 @@ struct machine {
 /* ---- Decisions. A condition is one bit wide. ---- */
 
 bool machine_branch(machine *m, value condition);
+/* For a conditional jump on a symbolic value. Returns true if it has run both sides, or the only
+ * one, and set `rip` to where the path goes on; false if the jump must branch after all. */
+bool machine_merge_sides(machine *m, value taken);
+
 uint64_t machine_enumerate(machine *m, value x); /* forks over every feasible value */
 void machine_assume(machine *m, value condition);
 bool machine_may(machine *m, value condition);                 /* false only if it cannot hold */

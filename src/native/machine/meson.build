@@ -1,4 +1,4 @@
 library_sources += files('address.c', 'allocation.c', 'binding.c', 'blocks.c', 'call_stack.c',
   'cases.c', 'control.c', 'decide.c', 'engine.c', 'host_memory.c', 'infer.c', 'leaks.c',
-  'load_store.c', 'locate.c', 'registry.c', 'resolve.c', 'run.c', 'shadow.c', 'snapshot.c', 'space.c',
-  'variables.c')
+  'load_store.c', 'locate.c', 'merge.c', 'reconvergence.c', 'registry.c', 'resolve.c', 'run.c',
+  'shadow.c', 'snapshot.c', 'space.c', 'variables.c')

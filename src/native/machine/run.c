@@ -100,7 +100,7 @@ static inline block *successor(thread *t, block *from)
     return find_successor(t, from);
 }
 
-static NOT_INLINED void run_blocks(thread *t)
+static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses)
 {
     machine *m = &t->machine;
     tidy(t);
@@ -110,6 +110,10 @@ static NOT_INLINED void run_blocks(thread *t)
         t->steps += b->count;
         const instruction *end = b->instructions + b->count;
         for (const instruction *i = b->instructions; i < end; i++) {
+            if (pauses && pauses(t, i)) {
+                m->cpu.rip = i->address;
+                return;
+            }
             t->current = i;
             m->cpu.rip = i->address + i->length;
             i->execute(m, i);
@@ -124,6 +128,10 @@ static NOT_INLINED void run_blocks(thread *t)
         b = next;
     }
 }
+
+static NOT_INLINED void run_blocks(thread *t) { run_blocks_until(t, NULL); }
+
+void run_until_paused(thread *t, pause_test *pauses) { run_blocks_until(t, pauses); }
 
 void run_until_return(thread *t, size_t depth)
 {

@@ -10,6 +10,10 @@ void begin_call(thread *t, uint64_t function, const value *arguments, size_t cou
 /* Runs until the call whose frame is at `depth` returns. */
 void run_until_return(thread *t, size_t depth);
 
+/* Runs until `pauses` says so of the next instruction, or a call returns to the engine. */
+typedef bool pause_test(thread *t, const instruction *next);
+void run_until_paused(thread *t, pause_test *pauses);
+
 /* The one instruction of a model's block. */
 void enter_model(machine *m, const instruction *self);
 

@@ -13,6 +13,7 @@
 #include "native/machine/blocks.h"
 #include "native/machine/call_stack.h"
 #include "native/machine/layout.h"
+#include "native/machine/reconvergence.h"
 #include "native/machine/variables.h"
 
 #define NOT_INLINED __attribute__((noinline))
@@ -53,6 +54,7 @@ struct engine {
     VECTOR(uint64_t) pages_in_order; /* the same */
     map fault_sites, block_names;    /* by the address of the user's instruction */
     map run_notes;
+    reconvergence_cache windows;
     /* A fault is confirmed while its path waits, so that two threads can be in use. */
     VECTOR(thread *) threads;
     size_t threads_in_use;
@@ -115,6 +117,7 @@ struct thread {
     const block *model;  /* the one that is running, or NULL */
     uint64_t blamed;     /* if set, reports name this instruction alone */
     activation *activation;
+    struct confluence *confluence; /* the innermost attempt to merge, or NULL */
     jmp_buf stop;
 
     bool whole_body;    /* so children resume from snapshots */

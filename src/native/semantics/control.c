@@ -28,7 +28,9 @@ static void branch(machine *m, const instruction *self, value taken)
 
 static void jump_if(machine *m, const instruction *self)
 {
-    branch(m, self, condition_holds(m, self->variant));
+    value taken = condition_holds(m, self->variant);
+    if (is_constant(taken) || !machine_merge_sides(m, taken))
+        branch(m, self, taken);
 }
 
 static void jump_if_no_count(machine *m, const instruction *self)

@@ -101,6 +101,12 @@ run_end fake_run(const void *code, size_t length)
     return RAN;
 }
 
+bool machine_merge_sides(machine *m, value taken)
+{
+    (void)m, (void)taken;
+    return false;
+}
+
 bool machine_branch(machine *m, value condition)
 {
     expect_width(condition, 1);

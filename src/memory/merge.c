@@ -1,0 +1,94 @@
+#include "memory/merge.h"
+
+#include "memory/access.h"
+#include "memory/object.h"
+#include "memory/tagged.h"
+
+enum { MOST_PAGES = 32 };
+
+typedef struct {
+    memory *into, *other;
+    const memory_host *host;
+    term condition;
+    unsigned pages;
+} merger;
+
+static bool same_cell(const page *a, const page *b, unsigned cell)
+{
+    uint8_t state = a->states[cell];
+    if (state != b->states[cell] || (state & CELL_TAGGED && a->tags[cell] != b->tags[cell]))
+        return false;
+    if (state & CELL_SYMBOLIC)
+        return a->values[cell] == b->values[cell];
+    return !state || a->bytes[cell] == b->bytes[cell];
+}
+
+static tagged read_byte(memory *m, const memory_host *host, object_id id, uint64_t offset)
+{
+    target place = {TERM_TRUE, memory_object(m, id)->whole, id, term_const(host->pool, 64, offset),
+                    (interval){offset, offset}};
+    return memory_read(m, host, &(targets){&place, 1, 1}, 1);
+}
+
+static bool merge_byte(merger *g, object_id id, uint64_t offset)
+{
+    term_pool *pool = g->host->pool;
+    tagged theirs = read_byte(g->other, g->host, id, offset);
+    tagged ours = read_byte(g->into, g->host, id, offset);
+    /* Choosing between pointers makes every later access through them dearer than a fork is. */
+    if (pool->heap->exhausted || (theirs.tag && ours.tag))
+        return false;
+    page *p = object_own_page(g->into, pool->heap, id, offset);
+    return p &&
+           page_store(pool, p, offset % PAGE_BYTES, tagged_ite(pool, g->condition, theirs, ours));
+}
+
+static bool merge_page(merger *g, object_id id, uint64_t start)
+{
+    const page *ours = memory_page(g->into, g->host, id, start);
+    const page *theirs = memory_page(g->other, g->host, id, start);
+    if (!ours || !theirs || ++g->pages > MOST_PAGES)
+        return false;
+    bool differs[PAGE_BYTES];
+    for (unsigned cell = 0; cell < PAGE_BYTES; cell++)
+        differs[cell] = !same_cell(ours, theirs, cell);
+    for (unsigned cell = 0; cell < PAGE_BYTES; cell++)
+        if (differs[cell] && !merge_byte(g, id, start + cell))
+            return false;
+    return true;
+}
+
+static bool merge_object(merger *g, object_id id, trie_keys *pages)
+{
+    const stored_object *a = object_find(g->into, id), *b = object_find(g->other, id);
+    /* Reading such an object here could make an input that only one of the two knows of. */
+    bool is_lazy_input = a->info.backing == BACKING_ON_DEMAND && a->info.storage == STORAGE_INPUT;
+    if (a->contents.below != b->contents.below || a->generation != b->generation ||
+        a->lent != b->lent || a->info.freed != b->info.freed ||
+        a->info.read_only != b->info.read_only ||
+        !trie_differences(g->host->pool->heap, &a->contents.cells, &b->contents.cells, &page_leaves,
+                          pages))
+        return false;
+    for (size_t i = 0; i < pages->count; i++)
+        if (is_lazy_input || !merge_page(g, id, pages->items[i] * PAGE_BYTES))
+            return false;
+    return true;
+}
+
+bool memory_merge(memory *into, memory *other, const memory_host *host, term condition)
+{
+    if (into->state == other->state)
+        return true;
+    const memory_state *a = into->state, *b = other->state;
+    if (!a || !b || a->object_count != b->object_count || a->regions.root != b->regions.root)
+        return false;
+    heap *h = host->pool->heap;
+    merger g = {into, other, host, condition, 0};
+    trie_keys objects = {0}, pages = {0};
+    bool merged = trie_differences(h, &a->objects, &b->objects, &object_leaves, &objects);
+    for (size_t i = 0; merged && i < objects.count; i++)
+        merged = merge_object(&g, (object_id)objects.items[i], &pages);
+    vector_free(h, &objects);
+    vector_free(h, &pages);
+    return merged;
+}

@@ -1,0 +1,17 @@
+/* Code whose branches are merged, built once for each optimisation level. */
+#ifndef TESTS_NATIVE_MERGE_SUBJECTS_H
+#define TESTS_NATIVE_MERGE_SUBJECTS_H
+
+#include <symexe/symexe.h>
+
+typedef struct {
+    sx_property *counts_bits, *miscounts_bits, *faults_in_one_side, *allocates_in_one_side;
+    sx_property *chooses_a_float, *reads_what_one_side_wrote;
+    /* Asserts that mixer(x) differs from the number at `user`. */
+    sx_property *avoids;
+    uint32_t (*mixer)(uint32_t x);
+} subjects;
+
+extern const subjects subjects_O0, subjects_O2;
+
+#endif
