@@ -36,6 +36,10 @@ bool sx_assert(sx_path *path, sx_expr condition, const char *message);
  * as "abort". It is reported whatever the options "check.*" say. */
 bool sx_check(sx_path *path, sx_expr condition, const char *kind, const char *message);
 
+/* Ends the path short of its end, as at a loop limit of the host's own. That rules out SX_PROVED,
+ * and `reason` appears in the report. Merely returning would count the path as explored. */
+void sx_give_up(sx_path *path, const char *reason);
+
 typedef enum { SX_UNDECIDED = 0, SX_POSSIBLE = 1, SX_IMPOSSIBLE = 2 } sx_answer;
 
 /* Whether some input on this path makes the condition true. It constrains nothing, and

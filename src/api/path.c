@@ -59,6 +59,14 @@ bool sx_check(sx_path *handle, sx_expr condition, const char *kind, const char *
     return require(&c, condition, kind, message);
 }
 
+void sx_give_up(sx_path *handle, const char *reason)
+{
+    call c = call_on_path(__func__, handle, PATH_CHANGE);
+    if (call_ok(&c))
+        path_give_up(c.path, reason && reason[0] ? reason : "sx_give_up() ended a path");
+    call_end(&c);
+}
+
 sx_answer sx_query(sx_path *handle, sx_expr condition)
 {
     static const sx_answer answers[] = {[ANSWER_UNDECIDED] = SX_UNDECIDED,

@@ -73,7 +73,7 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
                              .confirm_natively = confirm_natively,
                              .raw_inputs = function.is_target,
                              .checks_own_leaks = true,
-.merges = !function.is_target};
+                             .merges = !function.is_target};
     if (wanted == ONE_SEED)
         return run_seed(cx, call, &body.subject, input);
     return wanted == ALL_PATHS ? run_all_paths(cx, call, &body.subject)

@@ -25,9 +25,9 @@ static bool same_cell(const page *a, const page *b, unsigned cell)
 
 static tagged read_byte(memory *m, const memory_host *host, object_id id, uint64_t offset)
 {
-    target place = {TERM_TRUE, memory_object(m, id)->whole, id, term_const(host->pool, 64, offset),
-                    (interval){offset, offset}};
-    return memory_read(m, host, &(targets){&place, 1, 1}, 1);
+    target byte = {TERM_TRUE, memory_object(m, id)->whole, id, term_const(host->pool, 64, offset),
+                   (interval){offset, offset}};
+    return memory_read(m, host, &(targets){&byte, 1, 1}, 1);
 }
 
 static bool merge_byte(merger *g, object_id id, uint64_t offset)

@@ -46,7 +46,7 @@ struct workspace {
     /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */
     const uint8_t *(*outside_page)(void *user, uint64_t address);
     void *outside_owner;
-    bool merging;       /* paths may merge the sides of a branch: see merge.h */
+    bool merging;         /* paths may merge the sides of a branch: see merge.h */
     bool merge_regretted; /* a merged path could not be exact, so the run must start again */
     uint64_t forks, merges, steps;
     uint64_t work;    /* since the driver was last asked whether to go on */

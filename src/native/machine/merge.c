@@ -139,11 +139,21 @@ static void join_state(resumable_state *into, const resumable_state *other)
             into->walks[i] = other->walks[i];
 }
 
+static bool is_pointer(value v) { return v.tag || (is_constant(v) && v.bits >= HOST_END / 4); }
+
 /* Past the join, two sides may be in different rounds of a loop, and merging them would make its
- * counter symbolic. Having passed as many tests is the sign of a loop's end that was duplicated. */
+ * counter symbolic. They are taken for copies of one loop's end only if they have passed as many
+ * tests, and have moved no pointer apart. */
 static bool are_in_step(const confluence *c, const side *a, const side *b)
 {
-    return a->rank <= c->window->join || a->tests == b->tests;
+    if (a->rank <= c->window->join)
+        return true;
+    for (size_t i = 0; i < REGISTER_COUNT; i++) {
+        value ours = a->cpu.registers[i], theirs = b->cpu.registers[i];
+        if (is_pointer(ours) && is_pointer(theirs) && !same_value(ours, theirs))
+            return false;
+    }
+    return a->tests == b->tests;
 }
 
 static void join_arrivals(thread *t, confluence *c)
