@@ -49,7 +49,8 @@ static bool find_exact_variable(thread *t, uint64_t address, variable *out)
     }
     if (address != out->start)
         return false;
-    if (!operand->rip_relative || is_indexed_at_once(t))
+    bool is_taken = operand->rip_relative || t->current->execute == tag_immediate_address;
+    if (!is_taken || is_indexed_at_once(t))
         return true;
     allow_other(t, out, address - 1);
     if (!out->other_size && out->size <= WORD_BYTES)
@@ -76,6 +77,11 @@ origin_entry *find_origin(thread *t, origin_entry *entry, uint64_t address)
     }
     entry->tag = variable_tag(e, &v);
     return entry;
+}
+
+void tag_immediate_address(machine *m, const instruction *self)
+{
+    m->cpu.registers[self->operands[0].number].tag = origin_of(thread_of(m), self->immediate)->tag;
 }
 
 term tag_of_loaded_pointer(thread *t, uint64_t slot, uint64_t pointer)

@@ -28,6 +28,9 @@ static inline const origin_entry *origin_of(thread *t, uint64_t address)
     return find_origin(t, entry, address);
 }
 
+/* Runs after a move of an address to a register, in code that is not position-independent. */
+void tag_immediate_address(machine *m, const instruction *self);
+
 /* The tag for `pointer`, which the current instruction has read from a fixed place. */
 term tag_of_loaded_pointer(thread *t, uint64_t slot, uint64_t pointer);
 

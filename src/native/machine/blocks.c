@@ -3,6 +3,7 @@
 #include <Zydis/Mnemonic.h>
 #include <string.h>
 
+#include "native/machine/binding.h"
 #include "native/machine/run.h"
 #include "native/machine/space.h"
 
@@ -85,8 +86,9 @@ static _Noreturn void refuse_target(thread *t, uint64_t address)
     machine_fault(&t->machine, kind, bad_jump_message(kind));
 }
 
-/* Copies an instruction, with those of no length that watch how it moves the stack pointer. */
-static uint32_t add_instruction(instruction *out, const instruction *decoded)
+/* Copies an instruction, with those that watch how it moves rsp, or tag the address that it takes.
+ */
+static uint32_t add_instruction(engine *e, instruction *out, const instruction *decoded)
 {
     const instruction_operand *to = &decoded->operands[0], *from = &decoded->operands[1];
     uint32_t count = 0;
@@ -99,6 +101,12 @@ static uint32_t add_instruction(instruction *out, const instruction *decoded)
              decoded->immediate == HOST_PAGE_BYTES)
         out[count++] = (instruction){.execute = note_stack_probe, .address = decoded->address};
     out[count++] = *decoded;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && to->kind == OPERAND_REGISTER && !moves_stack &&
+        from->kind == OPERAND_IMMEDIATE && decoded->immediate >= LOWEST_MODULE &&
+        image_module_role(e->image, decoded->immediate) == MODULE_USER) {
+        out[count] = *decoded;
+        out[count++].execute = tag_immediate_address;
+    }
     if (computed)
         out[count++] = (instruction){.execute = note_stack_seam,
                                      .address = decoded->address + decoded->length};
@@ -130,7 +138,7 @@ static block *decode_block(thread *t, uint64_t address)
     do {
         decode_host_instruction(e, next, &decoded);
         next += decoded.length;
-        count += add_instruction(code + count, &decoded);
+        count += add_instruction(e, code + count, &decoded);
     } while (!decoded.ends_block && count < MOST_IN_BLOCK && next < mapping.end);
     block *b = new_block(t, address, code, count);
     b->foreign = role == MODULE_RUNTIME;

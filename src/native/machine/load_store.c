@@ -92,7 +92,7 @@ static bool load_cells(thread *t, const page *p, unsigned cell, unsigned bytes, 
 {
     uint64_t states = get_bytes(p->states + cell, bytes);
     tagged loaded;
-    if (states == CELL_CONSTANT * (EVERY_BYTE >> (64 - 8 * bytes)))
+    if (states == (CELL_CONSTANT * EVERY_BYTE & low_mask(8 * bytes)))
         *out = constant(get_bytes(p->bytes + cell, bytes));
     else if (holds_pointer(p, cell, states))
         *out = (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};

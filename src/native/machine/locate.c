@@ -130,7 +130,7 @@ static uint64_t fault_site(locator *self)
     uint64_t at = user_instruction(t);
     uint64_t *known = map_insert(engine_heap(t->engine), &t->engine->fault_sites, at);
     if (known && !*known) {
-        sx_frame place;
+        sx_frame place = {0};
         frames_of(t, at, &place, 1);
         *known = place.line ? hash_text(hash_text(place.line, place.file), place.function)
                             : hash_text(place.address, place.module);
@@ -172,7 +172,7 @@ const char *name_of_allocation(thread *t, uint64_t at)
         thread_stop(t);
     if (*known)
         return (const char *)(uintptr_t)*known;
-    sx_frame place;
+    sx_frame place = {0};
     frames_of(t, at, &place, 1);
     char name[MESSAGE_BYTES];
     if (place.file && place.line)
