@@ -12,7 +12,7 @@
 /* The fuzzer's own limit on memory is 2G, and it confirms a fault by running it. */
 #define DEFAULT_OPTIONS "max-memory=512M confirm=off"
 
-enum { REMEMBERED_SEEDS = 1 << 17, MOST_ATTEMPTS = 8 };
+enum { REMEMBERED_SEEDS = 1 << 17 };
 
 /* Where seeds come from. A fuzzer keeps no input that only goes one round further
  * in a loop, so solved inputs are followed up here whether it keeps them or not. */
@@ -150,14 +150,6 @@ static seed *choose_seed(assistant *a)
     return s;
 }
 
-static bool was_postponed(const sx_report *report)
-{
-    for (size_t i = 0; i < report->statistic_count; i++)
-        if (strcmp(report->statistics[i]->name, "flip.postponed") == 0)
-            return report->statistics[i]->value > 0;
-    return false;
-}
-
 /* Fuzzing goes on after an error, and so does solving with the next seed. */
 static void recover(assistant *a)
 {
@@ -176,7 +168,7 @@ static void solve(assistant *a, seed *s, size_t most)
     if (is_due && sx_flip_target(a->context, a->target, s->bytes, s->size,
                                  sxf_seed_reach(s->size, most)) == SX_INVALID)
         recover(a);
-    if (is_due && s->attempts < MOST_ATTEMPTS && was_postponed(sx_get_report(a->context)))
+    if (is_due && s->attempts < MOST_ATTEMPTS && sxf_seed_was_postponed(sx_get_report(a->context)))
         sxf_queue_push(&a->sources[POSTPONED], s);
     else
         free(s);

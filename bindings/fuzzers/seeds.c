@@ -88,6 +88,14 @@ size_t sxf_seed_reach(size_t size, size_t limit)
     return reach < limit ? reach : limit;
 }
 
+bool sxf_seed_was_postponed(const sx_report *report)
+{
+    for (size_t i = 0; i < report->statistic_count; i++)
+        if (strcmp(report->statistics[i]->name, "flip.postponed") == 0)
+            return report->statistics[i]->value > 0;
+    return false;
+}
+
 bool sxf_queue_push(seed_queue *q, seed *s)
 {
     if (!s || q->bytes + sizeof *s + s->size > QUEUE_BYTES) {

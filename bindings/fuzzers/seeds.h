@@ -3,9 +3,7 @@
 #ifndef FUZZERS_SEEDS_H
 #define FUZZERS_SEEDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <symexe/report.h>
 
 /* Longer seeds are left to the fuzzer. This is also AFL++'s limit. */
 enum { LONGEST_SEED = 1 << 20 };
@@ -26,6 +24,10 @@ uint64_t sxf_seed_hash(const uint8_t *bytes, size_t size);
 
 /* How long the inputs that are solved from a seed may be, if the fuzzer allows `limit`. */
 size_t sxf_seed_reach(size_t size, size_t limit);
+
+/* Whether a lack of time left something of the last seed for another attempt. */
+bool sxf_seed_was_postponed(const sx_report *report);
+enum { MOST_ATTEMPTS = 8 };
 
 /* A zeroed one is empty. */
 typedef struct {

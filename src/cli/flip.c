@@ -124,9 +124,12 @@ static void flip_seed(flipping *f, const seed *s)
     const arguments *a = f->arguments;
     size_t most = a->has_size ? a->most : sxf_seed_reach(s->size, LONGEST_SEED);
     f->seeds++;
-    if (sx_flip_target(f->context, f->target, s->bytes, s->size, most) == SX_INVALID) {
-        complain("%s", cause_of(f->context));
-        f->failed = true;
+    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS && goes_on(f); attempt++) {
+        f->failed |= sx_flip_target(f->context, f->target, s->bytes, s->size, most) == SX_INVALID;
+        if (sx_error(f->context) != SX_OK)
+            complain("%s", cause_of(f->context));
+        if (!sxf_seed_was_postponed(sx_get_report(f->context)))
+            break;
     }
 }
 

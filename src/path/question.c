@@ -47,6 +47,7 @@ answer path_solve(path *p, term condition, model **found)
         return ANSWER_UNDECIDED;
     p->shared->work += WORK_OF_A_QUERY;
     query q = {.under = p->constraints, .known = p->model, .condition = condition};
+    q.hopeful = p->guide != NULL;
     return solver_check(p->shared->solver, &q, found);
 }
 

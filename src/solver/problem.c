@@ -9,6 +9,7 @@ bool problem_begin(problem *p, const query *q)
     }
     p->goal = literal_of(p->pool, q->condition, true);
     p->brief = q->brief;
+    p->hopeful = q->hopeful;
     p->known = q->known;
     p->sliced = p->has_core = false;
     p->budget.timeout_at = 0;

@@ -17,7 +17,7 @@ typedef struct {
     budget budget;
 
     literal goal;
-    bool brief;
+    bool brief, hopeful;
     model *known, *candidate;
     numbers changed; /* the variables assigned in `candidate`, perhaps more than once */
 

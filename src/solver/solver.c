@@ -8,10 +8,11 @@
 #include "solver/stages/direct.h"
 #include "solver/stages/enumerate.h"
 #include "solver/stages/mutate.h"
+#include "solver/stages/sample.h"
 #include "support/clock.h"
 
 /* The shortcuts, in the order tried, then the back ends. */
-enum { BYTES, LOOKUP, CACHE, MUTATE, ENUMERATE, SAT, Z3, STAGE_COUNT };
+enum { BYTES, LOOKUP, CACHE, MUTATE, ENUMERATE, SAMPLE, SAT, Z3, STAGE_COUNT };
 
 /* In the automatic mode the back ends take turns, each longer than the last. Turns are measured in
  * work, so that results do not depend on the machine's speed. */
@@ -42,6 +43,7 @@ static answer run_lookup(solver *s) { return check_lookup(&s->problem); }
 static answer run_cache(solver *s) { return cache_check(&s->cache, &s->problem); }
 static answer run_mutate(solver *s) { return mutate(&s->mutator, &s->problem); }
 static answer run_enumerate(solver *s) { return enumerate(&s->lanes, &s->problem); }
+static answer run_sample(solver *s) { return sample(&s->lanes, &s->problem); }
 static answer run_sat(solver *s) { return sat_check(&s->sat, &s->problem, s->effort); }
 static answer run_z3(solver *s) { return smt_check(&s->smt, &s->problem, s->effort); }
 
@@ -58,6 +60,7 @@ static const struct {
     [MUTATE] = {run_mutate, STAGE_MUTATE, false, "solver.mutate.answers", "solver.mutate.seconds"},
     [ENUMERATE] = {run_enumerate, STAGE_BYTES, true, "solver.enumerate.answers",
                    "solver.enumerate.seconds"},
+    [SAMPLE] = {run_sample, STAGE_MUTATE, false, "solver.sample.answers", "solver.sample.seconds"},
     [SAT] = {run_sat, 0, true, "solver.sat.answers", "solver.sat.seconds"},
     [Z3] = {run_z3, 0, true, "solver.z3.answers", "solver.z3.seconds"},
 };

@@ -35,7 +35,8 @@ typedef struct {
     constraints *under;
     model *known; /* satisfies `under` */
     term condition;
-    bool brief; /* a nicety: give up after a small amount of work, counted and not timed */
+    bool hopeful; /* a model matters more than a refutation, so guessing is worth a try */
+    bool brief;   /* a nicety: give up after a small amount of work, counted and not timed */
 } query;
 
 /* Cheap: back ends start on first need. `o` and `limits` outlive the solver, and may change

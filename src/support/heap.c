@@ -22,16 +22,19 @@ static void *admit(heap *h, header *block, size_t size)
 
 static bool too_large(size_t size) { return size > PTRDIFF_MAX - sizeof(header); }
 
+/* A pointer to an empty block would lie past its end, and a leak checker would take it for lost. */
+static size_t with_header(size_t size) { return sizeof(header) + (size ? size : 1); }
+
 void *heap_alloc(heap *h, size_t size)
 {
-    return admit(h, too_large(size) ? NULL : malloc(sizeof(header) + size), size);
+    return admit(h, too_large(size) ? NULL : malloc(with_header(size)), size);
 }
 
 void *heap_zeroed(heap *h, size_t count, size_t size)
 {
     if ((size && count > SIZE_MAX / size) || too_large(count * size))
         return admit(h, NULL, 0);
-    return admit(h, calloc(1, sizeof(header) + count * size), count * size);
+    return admit(h, calloc(1, with_header(count * size)), count * size);
 }
 
 void *heap_resize(heap *h, void *block, size_t size)
@@ -40,7 +43,7 @@ void *heap_resize(heap *h, void *block, size_t size)
         return heap_alloc(h, size);
     header *old = (header *)block - 1;
     size_t old_size = old->size;
-    header *moved = too_large(size) ? NULL : realloc(old, sizeof(header) + size);
+    header *moved = too_large(size) ? NULL : realloc(old, with_header(size));
     if (moved)
         h->used -= old_size;
     return admit(h, moved, size);

@@ -187,13 +187,31 @@ static void steer_shift(steering *s, const situation *at)
     }
 }
 
+/* Whether a term is just bytes of the input, such as a stored checksum. */
+static bool is_field(const steering *s, term t)
+{
+    const term_node *node = node_of(s, t);
+    if (node->op == OP_CONCAT)
+        return is_field(s, node->operands[0]) && is_field(s, node->operands[1]);
+    return node->op == OP_VARIABLE || node->op == OP_CONST;
+}
+
+/* To repair `field == sum`, the field is the side that can surely follow the other. */
+static bool is_fixed_by_field(const steering *s, const term *operands, unsigned side)
+{
+    term other = operands[!side];
+    return s->round > 1 && !s->bold && !term_is_const(s->problem->pool, other) &&
+           is_field(s, other) && !is_field(s, operands[side]);
+}
+
 static void steer_equality(steering *s, const situation *at)
 {
     const term *operands = at->node->operands;
     bounds in[2] = {bounds_of(s, operands[0]), bounds_of(s, operands[1])};
     if (at->value) {
-        unsigned i = choose(s, at->node, facts_allow(&in[0].facts, at->in[1]),
-                            facts_allow(&in[1].facts, at->in[0]));
+        bool can[2] = {facts_allow(&in[0].facts, at->in[1]), facts_allow(&in[1].facts, at->in[0])};
+        unsigned i = choose(s, at->node, can[0] && !(can[1] && is_fixed_by_field(s, operands, 0)),
+                            can[1] && !(can[0] && is_fixed_by_field(s, operands, 1)));
         uint64_t value = clamp(at->in[!i], in[i].facts.range, UINT64_MAX);
         value = clamp(value, in[!i].facts.range, UINT64_MAX);
         want(s, operands[0], value, UINT64_MAX);
