@@ -42,6 +42,8 @@ static bool find_exact_variable(thread *t, uint64_t address, variable *out)
     if (!s.variable.name || s.parameter)
         return false;
     if (in_stack(address)) {
+        if (operand->base != RSP && operand->base != RBP)
+            return false;
         if (operand->index == NO_REGISTER)
             return s.unoptimized && address == out->start;
         return s.unoptimized && s.aggregate &&
