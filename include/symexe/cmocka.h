@@ -55,6 +55,8 @@ typedef struct {
     CMUnitTestFunction test;
     CMFixtureFunction setup, teardown;
     const char *options, *input_file;
+    const char *file;
+    int line;
     /* While it runs. A failed assertion leaves by longjmp, so the entry's tear-down frees these. */
     sx_context *cx;
     void *state;
@@ -68,7 +70,8 @@ typedef struct {
 #define SX_CMOCKA_STORE_(...) &(sx_cmocka_entry_){__VA_ARGS__}
 #endif
 #define SX_CMOCKA_ENTRY_(name, ...)                                                                \
-    {name, sx_cmocka_run_, NULL, sx_cmocka_end_, SX_CMOCKA_STORE_(__VA_ARGS__, NULL, NULL, false)}
+    {name, sx_cmocka_run_, NULL, sx_cmocka_end_,                                                   \
+     SX_CMOCKA_STORE_(__VA_ARGS__, __FILE__, __LINE__, NULL, NULL, false)}
 /* clang-format on */
 
 /* A group's state replaces the entry's initial state, so the entry must be found another way:
@@ -80,25 +83,31 @@ static inline const struct CMUnitTest *sx_cmocka_unit_(void **state)
 
 static inline void sx_cmocka_set_up_(sx_cmocka_entry_ *entry)
 {
-    if (entry->setup)
-        assert_true(entry->setup(&entry->state) == 0);
+    _assert_true(!entry->setup || entry->setup(&entry->state) == 0, "the set-up returns 0",
+                 __FILE__, __LINE__);
     entry->needs_teardown = entry->teardown != NULL;
 }
 
-static inline int sx_cmocka_tear_down_(sx_cmocka_entry_ *entry)
+static inline void sx_cmocka_tear_down_(sx_cmocka_entry_ *entry)
 {
     if (!entry->needs_teardown)
-        return 0;
+        return;
     entry->needs_teardown = false;
-    return entry->teardown(&entry->state);
+    _assert_true(entry->teardown(&entry->state) == 0, "the tear-down returns 0", __FILE__,
+                 __LINE__);
 }
 
 static inline void sx_cmocka_one_path_(void *user)
 {
     sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)user;
     sx_cmocka_set_up_(entry);
+    sx_end_test_stage(SX_STAGE_SET_UP);
     entry->test(&entry->state);
-    assert_true(sx_cmocka_tear_down_(entry) == 0);
+    sx_end_test_stage(SX_STAGE_TEST);
+    if (entry->teardown) {
+        sx_cmocka_tear_down_(entry);
+        sx_end_test_stage(SX_STAGE_TEAR_DOWN);
+    }
 }
 
 static inline void sx_cmocka_run_(void **state)
@@ -123,10 +132,12 @@ static inline void sx_cmocka_run_(void **state)
         piece = left < 512 ? left : 512;
         print_error("%.*s", (int)piece, message);
     }
+    /* Now, or cmocka would take the set-up's blocks for the test's leaks. */
+    sx_cmocka_tear_down_(entry);
     if (result == SX_TEST_SKIPPED)
         skip();
     if (result == SX_TEST_FAILED)
-        fail();
+        _fail(entry->file, entry->line);
 }
 
 static inline int sx_cmocka_end_(void **state)
@@ -134,7 +145,8 @@ static inline int sx_cmocka_end_(void **state)
     sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)sx_cmocka_unit_(state)->initial_state;
     sx_context_free(entry->cx);
     entry->cx = NULL;
-    return sx_cmocka_tear_down_(entry);
+    sx_cmocka_tear_down_(entry);
+    return 0;
 }
 
 #endif

@@ -22,7 +22,8 @@ typedef struct {
 typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_test_result;
 
 /* Passes only on SX_PROVED or, for a regression test, if the input runs to its end with no fault;
- * a property then also gets a real call, as by sx_run_native().
+ * a property then also gets a real call, as by sx_run_native(). It is skipped if every input
+ * reaches cmocka's skip().
  *
  * Otherwise `*message` has the report and the commands that replay its faults, valid as long as the
  * context or until the next test. Their inputs are saved in the folder "symexe-failures" or, with
@@ -31,6 +32,13 @@ typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_
  * If the environment variable SYMEXE_REPLAY is "NAME=FILE", the test of that name runs just that
  * input, a property by a real call alone, and other tests are skipped. */
 sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **message);
+
+typedef enum { SX_STAGE_SET_UP = 0, SX_STAGE_TEST = 1, SX_STAGE_TEAR_DOWN = 2 } sx_test_stage;
+
+/* Inside a property that has used a cmocka assertion: makes the checks that cmocka makes when such
+ * a function returns, of mocks that are left over and of blocks from test_malloc(). In a real call
+ * it does nothing. The entries of cmocka.h call it for you. */
+void sx_end_test_stage(sx_test_stage stage);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,8 @@
 /* What sx_any_*() and sx_given() do in the engine. */
 #include <string.h>
 
+#include <symexe/test.h>
+
 #include "harness/models.h"
 #include "harness/real_run.h"
 #include "path/inputs.h"
@@ -97,7 +99,8 @@ static void given(machine *m)
     ENTRY(sx_any_i64, any_integer, SX_I64)                                                         \
     ENTRY(sx_any_size, any_size, SX_U64)                                                           \
     ENTRY(sx_any_bytes, any_bytes, SX_VOID)                                                        \
-    ENTRY(sx_given, given, SX_VOID)
+    ENTRY(sx_given, given, SX_VOID)                                                                \
+    ENTRY(sx_end_test_stage, end_test_stage, SX_VOID)
 #define BY_NAME(function, model, type) {#function, model, NULL},
 #define IN_FULL(function, model, type) {{#function, model, NULL}, (void (*)(void))(function), type},
 /* clang-format on */

@@ -7,6 +7,12 @@
 /* sx_any_*() and sx_given(). Returns false when memory runs out. */
 bool add_input_models(engine *e);
 
+/* cmocka's functions, if the process has them. Returns false when memory runs out. */
+bool add_cmocka_models(engine *e);
+
+/* The model of sx_end_test_stage(). */
+void end_test_stage(machine *m);
+
 /* The functions that SV-COMP's programs define themselves, and that its rules give a meaning. */
 extern const model_entry svcomp_models[];
 

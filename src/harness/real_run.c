@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <symexe/test.h>
+
 #include "explore/context.h"
 
 /* The context owns it, so that the host can recover from its own longjmp. */
@@ -133,4 +135,11 @@ DISTINCT void sx_given(bool condition)
 {
     if (!condition && current)
         longjmp(current->left_out, 1);
+}
+
+/* The copy keeps the call from being optimised away, or merged with another that does nothing. */
+DISTINCT void sx_end_test_stage(sx_test_stage stage)
+{
+    volatile sx_test_stage ended = stage;
+    (void)ended;
 }

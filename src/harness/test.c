@@ -8,6 +8,7 @@
 #include <symexe/symexe.h>
 
 #include "explore/context.h"
+#include "harness/skipped.h"
 #include "support/text.h"
 
 #define FAILURES_FOLDER "symexe-failures"
@@ -155,6 +156,14 @@ static bool input_passes(sx_context *cx, test_state *state, const sx_test *test,
     return status == SX_OK;
 }
 
+static bool every_input_is_skipped(const sx_report *report)
+{
+    bool skipped = false;
+    for (size_t i = 0; i < report->assumption_count; i++)
+        skipped |= strcmp(report->assumptions[i], SKIPPED_ASSUMPTION) == 0;
+    return skipped && report->verdict == SX_UNKNOWN && report->paths == 0 && report->complete;
+}
+
 static sx_test_result run(sx_context *cx, test_state *state, sx_test test)
 {
     const char *replay = getenv("SYMEXE_REPLAY");
@@ -172,6 +181,8 @@ static sx_test_result run(sx_context *cx, test_state *state, sx_test test)
     bool passed = test.input_file ? input_passes(cx, state, &test, replaying)
                   : test.body     ? sx_explore(cx, test.body, test.user) == SX_PROVED
                                   : sx_prove(cx, test.property, test.user) == SX_PROVED;
+    if (!passed && every_input_is_skipped(sx_get_report(cx)))
+        return SX_TEST_SKIPPED;
     return passed ? SX_TEST_PASSED : fail(cx, state, &test);
 }
 
