@@ -50,6 +50,6 @@ void __VERIFIER_atomic_begin(void) {}
 void __VERIFIER_atomic_end(void) {}
 
 /* For programs that only declare them. */
-void reach_error(void) { assert(!"reach_error() is called"); }
-void __VERIFIER_error(void) { assert(!"__VERIFIER_error() is called"); }
+void reach_error(void) { assert(!"reach_error() was called"); }
+void __VERIFIER_error(void) { assert(!"__VERIFIER_error() was called"); }
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */

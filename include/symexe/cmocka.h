@@ -57,10 +57,6 @@ typedef struct {
     const char *options, *input_file;
     const char *file;
     int line;
-    /* While it runs. A failed assertion leaves by longjmp, so the entry's tear-down frees these. */
-    sx_context *cx;
-    void *state;
-    bool needs_teardown;
 } sx_cmocka_entry_;
 
 /* clang-format off */
@@ -70,82 +66,87 @@ typedef struct {
 #define SX_CMOCKA_STORE_(...) &(sx_cmocka_entry_){__VA_ARGS__}
 #endif
 #define SX_CMOCKA_ENTRY_(name, ...)                                                                \
-    {name, sx_cmocka_run_, NULL, sx_cmocka_end_,                                                   \
-     SX_CMOCKA_STORE_(__VA_ARGS__, __FILE__, __LINE__, NULL, NULL, false)}
+    {name, sx_cmocka_run_, NULL, sx_cmocka_end_, SX_CMOCKA_STORE_(__VA_ARGS__, __FILE__, __LINE__)}
 /* clang-format on */
 
-/* A group's state replaces the entry's initial state, so the entry must be found another way:
- * cmocka keeps the test's address just before the state that it hands over. */
-static inline const struct CMUnitTest *sx_cmocka_unit_(void **state)
+/* The test that is running. The engine knows the bounds of a static variable, and not of an entry
+ * on main()'s stack. A failed assertion leaves by longjmp, so sx_cmocka_end_() tidies up. */
+static struct {
+    sx_cmocka_entry_ entry;
+    sx_context *cx;
+    bool needs_teardown;
+} sx_cmocka_now_;
+static void *sx_cmocka_state_;
+
+static inline void sx_cmocka_set_up_(void)
 {
-    return (const struct CMUnitTest *)state[-1];
+    CMFixtureFunction setup = sx_cmocka_now_.entry.setup;
+    _assert_true(!setup || setup(&sx_cmocka_state_) == 0, "the set-up returns 0",
+                 sx_cmocka_now_.entry.file, sx_cmocka_now_.entry.line);
+    sx_cmocka_now_.needs_teardown = sx_cmocka_now_.entry.teardown != NULL;
 }
 
-static inline void sx_cmocka_set_up_(sx_cmocka_entry_ *entry)
+static inline void sx_cmocka_tear_down_(void)
 {
-    _assert_true(!entry->setup || entry->setup(&entry->state) == 0, "the set-up returns 0",
-                 __FILE__, __LINE__);
-    entry->needs_teardown = entry->teardown != NULL;
-}
-
-static inline void sx_cmocka_tear_down_(sx_cmocka_entry_ *entry)
-{
-    if (!entry->needs_teardown)
+    if (!sx_cmocka_now_.needs_teardown)
         return;
-    entry->needs_teardown = false;
-    _assert_true(entry->teardown(&entry->state) == 0, "the tear-down returns 0", __FILE__,
-                 __LINE__);
+    sx_cmocka_now_.needs_teardown = false;
+    _assert_true(sx_cmocka_now_.entry.teardown(&sx_cmocka_state_) == 0, "the tear-down returns 0",
+                 sx_cmocka_now_.entry.file, sx_cmocka_now_.entry.line);
 }
 
-static inline void sx_cmocka_one_path_(void *user)
+static inline void sx_cmocka_one_path_(void *unused)
 {
-    sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)user;
-    sx_cmocka_set_up_(entry);
+    (void)unused;
+    sx_cmocka_set_up_();
     sx_end_test_stage(SX_STAGE_SET_UP);
-    entry->test(&entry->state);
+    sx_cmocka_now_.entry.test(&sx_cmocka_state_);
     sx_end_test_stage(SX_STAGE_TEST);
-    if (entry->teardown) {
-        sx_cmocka_tear_down_(entry);
+    if (sx_cmocka_now_.needs_teardown) {
+        sx_cmocka_tear_down_();
         sx_end_test_stage(SX_STAGE_TEAR_DOWN);
     }
 }
 
 static inline void sx_cmocka_run_(void **state)
 {
-    const struct CMUnitTest *unit = sx_cmocka_unit_(state);
-    sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)unit->initial_state;
-    entry->state = *state == entry ? NULL : *state;
-    entry->cx = sx_context_new();
+    /* A group's state replaces the entry's initial state, so the entry must be found another way:
+     * cmocka keeps the test's address just before the state that it hands over. */
+    const struct CMUnitTest *unit = (const struct CMUnitTest *)state[-1];
+    const sx_cmocka_entry_ *entry = (const sx_cmocka_entry_ *)unit->initial_state;
+    sx_cmocka_now_.entry = *entry;
+    sx_cmocka_now_.cx = sx_context_new();
+    sx_cmocka_state_ = *state == entry ? NULL : *state;
     sx_test test = {sizeof test, unit->name,     entry->body,      NULL,
-                    entry,       entry->options, entry->input_file};
+                    NULL,        entry->options, entry->input_file};
     if (entry->body) {
-        sx_cmocka_set_up_(entry);
-        test.user = entry->state;
+        sx_cmocka_set_up_();
+        test.user = sx_cmocka_state_;
     } else {
         test.property = sx_cmocka_one_path_;
     }
 
     const char *message = "";
-    sx_test_result result = sx_run_test(entry->cx, &test, &message);
+    sx_test_result result = sx_run_test(sx_cmocka_now_.cx, &test, &message);
     /* In pieces, since cmocka cuts a long message short. */
     for (size_t left = strlen(message), piece; left; left -= piece, message += piece) {
         piece = left < 512 ? left : 512;
         print_error("%.*s", (int)piece, message);
     }
     /* Now, or cmocka would take the set-up's blocks for the test's leaks. */
-    sx_cmocka_tear_down_(entry);
+    sx_cmocka_tear_down_();
     if (result == SX_TEST_SKIPPED)
-        skip();
+        _skip(entry->file, entry->line);
     if (result == SX_TEST_FAILED)
         _fail(entry->file, entry->line);
 }
 
 static inline int sx_cmocka_end_(void **state)
 {
-    sx_cmocka_entry_ *entry = (sx_cmocka_entry_ *)sx_cmocka_unit_(state)->initial_state;
-    sx_context_free(entry->cx);
-    entry->cx = NULL;
-    sx_cmocka_tear_down_(entry);
+    (void)state;
+    sx_context_free(sx_cmocka_now_.cx);
+    sx_cmocka_now_.cx = NULL;
+    sx_cmocka_tear_down_();
     return 0;
 }
 

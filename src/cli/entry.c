@@ -54,7 +54,7 @@ bool entry_is_fuzz_target(const entry *e) { return strcmp(e->name, FUZZ_TARGET) 
 
 /* The engine executes this, so no sanitizer may instrument it. An entry that takes no arguments
  * ignores main()'s. */
-__attribute__((no_sanitize("address", "undefined"))) void entry_call(void *user)
+__attribute__((no_sanitize("address", "undefined"))) void sx_call_entry_(void *user)
 {
     entry *e = user;
     ((int (*)(int, char **, char **))e->code)(e->argument_count, e->argument_values,

@@ -18,7 +18,8 @@ bool entry_load(entry *out, const arguments *a);
 /* Whether the entry was found under libFuzzer's name, and so takes data. */
 bool entry_is_fuzz_target(const entry *e);
 
-/* The sx_property that calls an entry with no data, given as `user`. */
-void entry_call(void *user);
+/* The sx_property that calls an entry with no data, given as `user`. Reports leave a function with
+ * such a name out of their call stacks. */
+void sx_call_entry_(void *user);
 
 #endif

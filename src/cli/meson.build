@@ -1,10 +1,19 @@
+# Relative where both folders are inside the prefix, so that an installation can be moved.
+prefix_from_command = get_option('prefix')
+if not import('fs').is_absolute(get_option('bindir'))
+  prefix_from_command = '$ORIGIN'
+  foreach folder : get_option('bindir').split('/')
+    prefix_from_command = prefix_from_command / (folder in ['', '.'] ? '.' : '..')
+  endforeach
+endif
+
 # The command names no function of the harness library itself: it loads it for the user's code.
-libraries_from_command = '$ORIGIN' / '..' / get_option('libdir')
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'flip.c', 'main.c', 'output.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
                             override_options: ['b_asneeded=false'],
                             link_args: '-Wl,--no-as-needed',
-                            install_rpath: libraries_from_command,
+                            install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command
+install_man(meson.project_source_root() / 'docs' / 'symexe.1')

@@ -102,7 +102,7 @@ static void print_replay_command(const sx_fault *fault, const arguments *a)
 void print_replay_commands(const sx_report *report, const arguments *a)
 {
     for (size_t i = 0; !a->prints_json && i < report->fault_count; i++) {
-        printf("To replay fault %zu:\n", i + 1);
+        printf("%sTo replay fault %zu:\n", i == 0 ? "\n" : "", i + 1);
         print_replay_command(report->faults[i], a);
     }
 }

@@ -146,8 +146,10 @@ static void write_string(wording *w, const char *before, const shown_text *text)
         unsigned character = (unsigned)evaluated(w, text->characters[length]);
         if (!character)
             break;
-        bool plain = character >= ' ' && character <= '~' && character != '"' && character != '\\';
-        write_format(&w->out, plain ? "%c" : "\\x%02x", character);
+        if (character == '"' || character == '\\' || character == '\n')
+            write_format(&w->out, "\\%c", character == '\n' ? 'n' : character);
+        else
+            write_format(&w->out, character >= ' ' && character <= '~' ? "%c" : "\\x%02x", character);
     }
     write_text(&w->out, length == SHOWN_CHARACTERS ? "\"..." : "\"");
 }

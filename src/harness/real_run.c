@@ -13,6 +13,7 @@ typedef struct real_run {
     seed *seed; /* NULL between calls */
     error_record misfit;
     jmp_buf left_out;
+    bool returned;
     struct real_run *outer;
 } real_run;
 
@@ -44,8 +45,16 @@ static real_run *run_of(sx_context *cx)
 
 static void call_property(real_run *run, sx_property *property, void *user)
 {
-    if (!setjmp(run->left_out))
+    run->returned = false;
+    if (!setjmp(run->left_out)) {
         property(user);
+        run->returned = true;
+    }
+}
+
+bool real_run_returned(const sx_context *cx)
+{
+    return ((const real_run *)cx->extensions[EXTENSION_REAL_RUN])->returned;
 }
 
 sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const sx_input *input)

@@ -9,6 +9,9 @@
 /* Inside a real run: the next input, of any size from `least` to `most`. */
 dealt_bytes real_run_deal(const char *name, uint64_t least, uint64_t most);
 
+/* After sx_run_native() has succeeded: false if sx_given() left the call. */
+bool real_run_returned(const sx_context *cx);
+
 /* What an input is called when the code gives it no name. */
 #define UNNAMED_INPUT "input"
 

@@ -8,7 +8,7 @@
 
 static void reach_error(machine *m)
 {
-    machine_fault(m, FAULT_ASSERTION, "reach_error() is called");
+    machine_fault(m, FAULT_ASSERTION, "reach_error() was called");
 }
 
 static void assume_nonzero(machine *m)
@@ -24,7 +24,7 @@ static void abort_or_assume(machine *m)
     if (path_frames(m->path, &caller, 1) && caller.function &&
         strcmp(caller.function, ASSUMING_FUNCTION) == 0)
         machine_assume(m, constant(false));
-    machine_fault(m, FAULT_ABORT, "abort() is called");
+    machine_fault(m, FAULT_ABORT, "abort() was called");
 }
 
 const model_entry svcomp_models[] = {

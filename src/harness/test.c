@@ -8,6 +8,7 @@
 #include <symexe/symexe.h>
 
 #include "explore/context.h"
+#include "harness/real_run.h"
 #include "harness/skipped.h"
 #include "support/text.h"
 
@@ -48,12 +49,17 @@ static void write_file_name(writer *w, const char *name)
                     1);
 }
 
+/* As all or part of a shell's word. */
 static void write_quoted(writer *w, const char *text)
 {
-    write_text(w, "'");
+    const char *at = text;
+    while (*at && (is_letter(*at) || is_digit(*at) || strchr("_-+./,@", *at)))
+        at++;
+    const char *quote = *at || at == text ? "'" : "";
+    write_text(w, quote);
     for (; *text; text++)
         write_bytes(w, *text == '\'' ? "'\\''" : text, *text == '\'' ? 4 : 1);
-    write_text(w, "'");
+    write_text(w, quote);
 }
 
 /* Tests share SYMEXE_OPTIONS, so each gets a folder of its own inside "out". */
@@ -89,10 +95,28 @@ static const char *save_input(const sx_test *test, const sx_fault *fault, size_t
     return has_folder && sx_input_save(fault->input, file) == SX_OK ? file : NULL;
 }
 
+static void write_own_command_line(writer *w)
+{
+    char program[PATH_BYTES] = "";
+    bool known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    write_quoted(w, known ? program : "THIS-PROGRAM");
+    FILE *words = fopen("/proc/self/cmdline", "r");
+    if (!words)
+        return;
+    char *word = NULL;
+    for (size_t room = 0, index = 0; getdelim(&word, &room, '\0', words) > 0; index++) {
+        if (index > 0) {
+            write_text(w, " ");
+            write_quoted(w, word);
+        }
+    }
+    free(word);
+    fclose(words);
+}
+
 static void write_replay_command(writer *w, const sx_test *test, const char *file)
 {
-    char program[PATH_BYTES] = "", here[PATH_BYTES] = "";
-    bool known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    char here[PATH_BYTES];
     write_text(w, "  SYMEXE_REPLAY=");
     write_quoted(w, test->name);
     write_text(w, "=");
@@ -101,8 +125,8 @@ static void write_replay_command(writer *w, const sx_test *test, const char *fil
         write_text(w, "/");
     }
     write_quoted(w, file);
-    write_text(w, test->property ? " CMOCKA_TEST_ABORT=1 gdb -ex run " : " ");
-    write_quoted(w, known ? program : "THIS-PROGRAM");
+    write_text(w, test->property ? " CMOCKA_TEST_ABORT=1 gdb -q -ex run --args " : " ");
+    write_own_command_line(w);
     write_text(w, "\n");
 }
 
@@ -110,6 +134,7 @@ static void write_failure(FILE *stream, const sx_test *test, const sx_report *re
 {
     sx_print_report(report, stream);
     writer w = writer_to_stream(stream);
+    write_text(&w, report->fault_count ? "\n" : "");
     for (size_t i = 0; i < report->fault_count; i++) {
         char buffer[PATH_BYTES];
         const char *file = save_input(test, report->faults[i], i, buffer);
@@ -153,7 +178,9 @@ static bool input_passes(sx_context *cx, test_state *state, const sx_test *test,
     error_record rejected = cx->error;
     if (status != SX_OK)
         context_fail(cx, "sx_run_test", status, "%s", rejected.message);
-    return status == SX_OK;
+    else if (!real_run_returned(cx))
+        context_fail(cx, "sx_run_test", SX_ERROR_ARGUMENT, "sx_given() rules out the saved input");
+    return sx_error(cx) == SX_OK;
 }
 
 static bool every_input_is_skipped(const sx_report *report)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "path/checkpoint.h"
 #include "path/inputs.h"
@@ -106,10 +107,23 @@ void path_fail(path *p, sx_status status, const char *format, ...)
     p->shared->driver->fail(p->shared, status, message);
 }
 
+/* Names such as sx_cmocka_run_ are the library's private ones, in code that calls the user's. */
+static bool is_own_caller(const sx_frame *frame)
+{
+    const char *name = frame->function;
+    return name && strncmp(name, "sx_", strlen("sx_")) == 0 && name[strlen(name) - 1] == '_';
+}
+
 size_t path_frames(const path *p, sx_frame *frames, size_t capacity)
 {
-    if (p->locator)
-        return p->locator->frames(p->locator, frames, capacity);
+    if (p->locator) {
+        size_t count = p->locator->frames(p->locator, frames, capacity);
+        while (count > 1 && is_own_caller(&frames[count - 1]))
+            count--;
+        if (count == 1 && frames[0].file && is_own_caller(&frames[0]))
+            frames[0].function = NULL;
+        return count;
+    }
     if (!p->site.file && !p->site.line && !p->site.address)
         return 0;
     frames[0] = (sx_frame){.file = p->site.file, .line = p->site.line, .address = p->site.address};

@@ -40,6 +40,8 @@ void print_frame(writer *w, const sx_frame *frame)
             write_format(w, ":%u", frame->line);
     }
     bool named = frame->function || frame->file;
+    if (frame->module && frame->file && frame->line)
+        return;
     if (frame->module || frame->address) {
         write_text(w, named ? " (" : "");
         if (frame->module) {

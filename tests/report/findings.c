@@ -110,7 +110,7 @@ static void repeats_are_kept_once_and_gaps_are_bounded(void **state)
     const sx_report *report = findings_report(f, 0);
     assert_true(report->gap_count == 2 && report->assumption_count == 1);
     assert_string_equal(report->gaps[0], "pinned");
-    assert_string_equal(report->gaps[1], "pinned, in inner at a.c:9 (lib.so+0x10)");
+    assert_string_equal(report->gaps[1], "pinned, in inner at a.c:9");
     assert_true(report->statistic_count == 1 && report->statistics[0]->value == 1);
 
     for (unsigned line = 1; line < 1000; line++)

@@ -48,7 +48,7 @@ static void a_refutation_reads_like_a_sanitizers(void **state)
                         "refuted: 2 faults; 0 paths finished; the search is incomplete\n"
                         "\n"
                         "fault 1: out-of-bounds-read: 1-byte read at offset 6\n"
-                        "    #0 option_length at options.c:9 (lib.so+0x11a2)\n"
+                        "    #0 option_length at options.c:9\n"
                         "    #1 parse at options.c:30\n"
                         "    #2 lib.so+0x1300\n"
                         "    #3 0x5\n"
