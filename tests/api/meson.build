@@ -1,0 +1,2 @@
+unit_tests += {'name': 'api-programs',
+               'sources': files('test_programs.c', 'program.c', 'concrete.c', 'symbolic.c')}
