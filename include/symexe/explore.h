@@ -25,8 +25,8 @@ sx_verdict sx_explore(sx_context *cx, sx_body *body, void *user);
 sx_verdict sx_replay(sx_context *cx, sx_body *body, void *user, const sx_input *input);
 
 /* Follows `seed`, and hands on_input, in branch order, an input for the other side of each branch
- * that has one; never the seed itself. An assumption that the seed fails counts as a branch.
- * Checks and assertions still cover all inputs of the path. */
+ * that has one; never the seed itself. An assumption or a check that the seed fails counts as a
+ * branch. Checks and assertions still cover all inputs of the path. */
 sx_verdict sx_flip(sx_context *cx, sx_body *body, void *user, const sx_input *seed);
 
 /* Returns once for every feasible answer, true first. This and the next two are for a body, or for

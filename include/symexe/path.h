@@ -10,10 +10,10 @@ extern "C" {
 #endif
 
 /* A path dies when no input can take it further (a certain fault, an impossible assumption), when
- * it meets a limit, or when an error is recorded. Its handle stays valid and inert until it is
- * finished or dropped: calls on it record nothing and return zero, false or a zero constant.
- * After that the handle is stale, and using it is an error. The context owns every path, and
- * copies every string that it is given. */
+ * it meets a limit, or when an error is recorded while its body runs. Its handle stays valid and
+ * inert until it is finished or dropped: calls on it record nothing and return zero, false or a
+ * zero constant. After that the handle is stale, and using it is an error. The context owns every
+ * path, and copies every string that it is given. */
 typedef struct sx_path sx_path;
 
 /* False for a null or stale handle too, which is no error here. */
@@ -63,7 +63,8 @@ void sx_path_set_site(sx_path *path, const char *file, unsigned line, uint64_t a
 /* Sets the site to this line of the host's source. */
 #define SX_HERE(path) sx_path_set_site((path), __FILE__, __LINE__, 0)
 
-/* The host's own pointer. A child starts with NULL: see on_fork. */
+/* The host's own pointer. A child starts with NULL: see on_fork. A run that confirms a path starts
+ * with that path's pointer, and what it sets is forgotten. */
 void sx_path_set_data(sx_path *path, void *data);
 void *sx_path_data(const sx_path *path);
 

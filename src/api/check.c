@@ -59,7 +59,7 @@ static bool read_operation(call *c, operation *o, sx_type type, sx_expr a, sx_op
     literal_fit fit = o->type->is_signed ? FIT_SIGNED : FIT_UNSIGNED;
     o->width = 8 * o->type->bytes;
     o->a = call_value(c, a, o->width, fit, "the first operand");
-    o->b = shifts ? call_value(c, b, is_literal(b) ? 64 : ANY_WIDTH, FIT_UNSIGNED, "the count")
+    o->b = shifts ? call_value(c, b, is_literal(b) ? 64 : ANY_WIDTH, fit, "the count")
                   : call_value(c, b, o->width, fit, "the second operand");
     if (!call_ok(c))
         return false;

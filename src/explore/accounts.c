@@ -3,6 +3,8 @@
 #include "explore/paths.h"
 #include "support/clock.h"
 
+#define INTERRUPTED "the run was interrupted"
+
 bool accounts_open(sx_context *cx, bool raw_inputs)
 {
     workspace *w = &cx->shared;
@@ -42,6 +44,8 @@ void accounts_resume(sx_context *cx)
 void accounts_settle(sx_context *cx)
 {
     cx->elapsed += clock_nanoseconds() - cx->started;
+    if (atomic_load(&cx->shared.limits.interrupted))
+        findings_add_gap(cx->shared.findings, INTERRUPTED, NULL);
     context_out_of_memory(cx, cx->call);
     error_record error;
     if (cx->folder && folder_write_report(cx->folder, accounts_report(cx), &error) != SX_OK)
@@ -76,7 +80,7 @@ bool accounts_limit_reached(const sx_context *cx, uint64_t now, bool counts_appl
 {
     const workspace *w = &cx->shared;
     if (atomic_load(&w->limits.interrupted)) {
-        snprintf(reason, capacity, "the run was interrupted");
+        snprintf(reason, capacity, INTERRUPTED);
         return true;
     }
     const char *option = NULL;

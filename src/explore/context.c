@@ -155,6 +155,7 @@ bool context_out_of_memory(sx_context *cx, const char *call)
 
 void context_clear_error(sx_context *cx)
 {
+    context_out_of_memory(cx, "sx_clear_error");
     /* Code that is waiting for a body or a callback to return still relies on the flag. */
     if (cx->shared.heap.exhausted && !cx->subject && !cx->shared.in_callback)
         recover_memory(cx);

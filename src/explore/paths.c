@@ -64,7 +64,9 @@ open_path *paths_open(sx_context *cx, drive how)
 
 void paths_release(sx_context *cx, open_path *p)
 {
-    if (cx->callbacks.on_release && !p->core.rehearsal)
+    bool is_news = !p->released && !p->core.rehearsal;
+    p->released = true;
+    if (cx->callbacks.on_release && is_news)
         CALL_BACK(cx, cx->callbacks.on_release(p->handle, cx->callbacks.user));
     if (p->queued)
         queue_remove(&cx->queue, p);

@@ -10,6 +10,7 @@ struct open_path {
     void *data;
     open_path *previous, *next;
     bool queued;
+    bool released;    /* on_release has been called, and may have left by longjmp */
     bool in_model;    /* a model of the host's is running on it */
     uint64_t branch;  /* the site that best-first search knows it by */
     uintptr_t caller; /* of its latest sx_branch(), which stands in for a site that was not set */

@@ -25,15 +25,17 @@ static uint64_t fault_key(const path *p, const check *c)
     return hash_join(hash_join(key, p->site.line), p->site.address);
 }
 
+typedef enum { NOT_NEW, REPLAYABLE, NOT_REPLAYABLE } recording;
+
 /* Records the fault with `*witness`, which meets `c->fails`, after making it more telling. */
-static void record(path *p, const check *c, uint64_t key, model **witness)
+static recording record(path *p, const check *c, uint64_t key, model **witness)
 {
     workspace *w = p->shared;
     uint64_t uninitialized_key = hash_join(key, FAULT_UNINITIALIZED);
     bool own = c->kind == FAULT_UNINITIALIZED && !c->own_kind;
     if (findings_has_fault(w->findings, uninitialized_key) &&
         witness_needs_unwritten_memory(p, c->fails, *witness))
-        return;
+        return NOT_NEW;
     witness_improve(p, c, witness);
 
     char described[MESSAGE_BYTES], qualified[2 * MESSAGE_BYTES];
@@ -53,13 +55,13 @@ static void record(path *p, const check *c, uint64_t key, model **witness)
         fault.message = qualified;
     }
     if (findings_has_fault(w->findings, fault.key))
-        return;
+        return NOT_NEW;
     fault.frame_count = path_frames(p, frames, MOST_FRAMES);
     fault.input = path_test_case(p, *witness, c->fails);
-    size_t index = findings_fault_count(w->findings);
+    if (!findings_add_fault(w->findings, &fault))
+        return NOT_NEW;
     bool needs_symbols = c->needs_symbols || (p->locator && p->locator->needs_symbols);
-    if (findings_add_fault(w->findings, &fault))
-        w->driver->found_fault(p, index, !needs_symbols && !uninitialized);
+    return needs_symbols || uninitialized ? NOT_REPLAYABLE : REPLAYABLE;
 }
 
 /* Returns false if no input can fail, so that there is nothing to constrain. */
@@ -81,11 +83,16 @@ static bool look_for_fault(path *p, const check *c)
         result = p->guide->seek_fault(p->guide, c->fails, &witness);
     else
         result = path_solve(p, c->fails, &witness);
+    size_t index = findings_fault_count(p->shared->findings);
+    recording made = NOT_NEW;
     if (result == ANSWER_POSSIBLE && !path_leaves_attempt(p))
-        record(p, c, key, &witness);
+        made = record(p, c, key, &witness);
+    /* Callbacks come after this, since they may leave by longjmp. */
+    model_release(path_pool(p), witness);
+    if (made != NOT_NEW)
+        p->shared->driver->found_fault(p, index, made == REPLAYABLE);
     else if (result == ANSWER_UNDECIDED && !p->guide)
         path_note_undecided(p);
-    model_release(path_pool(p), witness);
     return result != ANSWER_IMPOSSIBLE;
 }
 
@@ -96,7 +103,7 @@ static bool report_faults(path *p, const check *c)
         return path_alive(p);
     size_t before = findings_fault_count(p->shared->findings);
     if (look_for_fault(p, c) && !c->goes_on)
-        path_impose(p, term_not(path_pool(p), c->fails));
+        path_leave_out_others(p, term_not(path_pool(p), c->fails));
     question_answered(p, key, 0);
     if (path_alive(p) && findings_fault_count(p->shared->findings) > before)
         p->alive = p->shared->driver->may_go_on(p);

@@ -2,11 +2,24 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "path/check.h"
 #include "path/checkpoint.h"
 #include "path/question.h"
 #include "path/test_case.h"
+
+/* Where unwritten memory alone made the difference, a flip is the seed once more. */
+static bool repeats_seed(path *p, const sx_input *input)
+{
+    sx_input *own = path_test_case(p, p->model, TERM_TRUE);
+    size_t size, own_size;
+    const uint8_t *bytes = sx_input_bytes(input, &size),
+                  *own_bytes = sx_input_bytes(own, &own_size);
+    bool same = size == own_size && (!size || memcmp(bytes, own_bytes, size) == 0);
+    sx_input_free(own);
+    return same;
+}
 
 /* Hands the driver an input that meets `wanted`, which the seed does not. */
 static answer flip(path *p, term wanted, bool side)
@@ -25,9 +38,18 @@ static answer flip(path *p, term wanted, bool side)
     solver_revert(p->shared->solver, p->constraints, wanted, &found, p->model);
     sx_input *input = path_test_case(p, found, wanted);
     model_release(path_pool(p), found);
-    if (input)
+    if (!input || (term_at(path_pool(p), wanted)->uninitialized && repeats_seed(p, input)))
+        sx_input_free(input);
+    else
         d->flipped(p, input);
     return result;
+}
+
+void path_leave_out_others(path *p, term condition)
+{
+    if (p->drive == DRIVE_SEEDED && condition != TERM_FALSE && !path_evaluate(p, condition))
+        flip(p, condition, true);
+    path_impose(p, condition);
 }
 
 bool path_assume(path *p, term condition)
@@ -37,9 +59,7 @@ bool path_assume(path *p, term condition)
     uint64_t key = question_key(p, ASK_ASSUME, condition), unused;
     if (question_settled(p, key, &unused))
         return path_alive(p);
-    if (p->drive == DRIVE_SEEDED && condition != TERM_FALSE && !path_evaluate(p, condition))
-        flip(p, condition, true);
-    path_impose(p, condition);
+    path_leave_out_others(p, condition);
     question_answered(p, key, 0);
     return path_alive(p);
 }
@@ -126,14 +146,15 @@ static bool explore_sides(path *p, uint64_t key, term condition, path **child)
         *child = split(p, key, condition, models);
         known = true;
     } else {
-        if (other == ANSWER_UNDECIDED) {
-            path_note_undecided(p);
-            path_constrain(p, sides[known]);
-        }
         question_answered(p, key, known);
     }
+    /* Callbacks come after this, since they may leave by longjmp. */
     model_release(pool, models[false]);
     model_release(pool, models[true]);
+    if (other == ANSWER_UNDECIDED) {
+        path_note_undecided(p);
+        path_constrain(p, sides[known]);
+    }
     if (*child && !p->shared->driver->forked(p, *child, condition))
         *child = NULL;
     return known && path_alive(p);
@@ -164,22 +185,42 @@ static term equals(path *p, term x, uint64_t value)
     return term_eq(pool, x, term_const(pool, term_width(pool, x), value));
 }
 
+/* Sets `*difference` if some feasible value of `x` differs from `value` among the bits of `mask`.
+ */
+static answer differ_within(path *p, term x, uint64_t value, uint64_t mask, uint64_t *difference)
+{
+    term_pool *pool = path_pool(p);
+    term part = term_and(pool, x, term_const(pool, term_width(pool, x), mask));
+    model *found = NULL;
+    answer result = path_solve(p, term_not(pool, equals(p, part, value & mask)), &found);
+    if (result == ANSWER_POSSIBLE)
+        *difference = value ^ term_evaluate(pool, x, found);
+    model_release(pool, found);
+    return result;
+}
+
+static unsigned highest_bit(uint64_t bits)
+{
+    unsigned bit = 63;
+    while (!(bits >> bit))
+        bit--;
+    return bit;
+}
+
 /* Returns the bits in which some other feasible value of `x` differs; 0 once `x` is `value`. */
 static uint64_t find_difference(path *p, term x, uint64_t value)
 {
     uint64_t key = question_key(p, ASK_SPLIT, x), difference;
     if (question_settled(p, key, &difference))
         return difference;
-    term same = equals(p, x, value);
-    model *found = NULL;
-    answer other = path_solve(p, term_not(path_pool(p), same), &found);
-    if (other == ANSWER_POSSIBLE)
-        difference = value ^ term_evaluate(path_pool(p), x, found);
-    else if (other == ANSWER_UNDECIDED)
+    answer other = differ_within(p, x, value, UINT64_MAX, &difference);
+    if (other == ANSWER_UNDECIDED)
         path_note_undecided(p);
     if (!difference)
-        path_constrain(p, same);
-    model_release(path_pool(p), found);
+        path_constrain(p, equals(p, x, value));
+    /* Flips reach every value only if all seeds split alike: at the highest bit that can differ. */
+    while (p->drive == DRIVE_SEEDED && other == ANSWER_POSSIBLE && difference)
+        other = differ_within(p, x, value, ~low_mask(highest_bit(difference) + 1), &difference);
     question_answered(p, key, difference);
     return difference;
 }
@@ -201,10 +242,7 @@ uint64_t path_enumerate(path *p, term x)
         uint64_t difference = term_is_const(path_pool(p), x) ? 0 : find_difference(p, x, value);
         if (!difference)
             return path_alive(p) ? value : 0;
-        unsigned bit = 63;
-        while (!(difference >> bit))
-            bit--;
-        path_branch(p, term_extract(path_pool(p), x, bit, 1));
+        path_branch(p, term_extract(path_pool(p), x, highest_bit(difference), 1));
     }
 }
 

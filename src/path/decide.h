@@ -7,6 +7,9 @@
 /* Leaves out the inputs that make the condition false; returns whether the path lives on. */
 bool path_assume(path *p, term condition);
 
+/* The same, outside the trail. Where the seed fails the condition, a flip gets past it. */
+void path_leave_out_others(path *p, term condition);
+
 /* These fork, or follow the seed, and so are not for DRIVE_MANUAL. Values are at most 64 bits. */
 bool path_branch(path *p, term condition);
 uint64_t path_enumerate(path *p, term x);

@@ -289,6 +289,7 @@ static void decide(const findings *f, sx_report *report)
     report->reason = report->complete ? NULL : report->gaps[0];
     if (f->invalid || f->memory->exhausted) {
         report->verdict = SX_INVALID;
+        report->complete = false;
         report->reason = f->invalid ? f->invalid_reason : out_of_memory;
     } else if (some_fault_stands(f)) {
         report->verdict = SX_REFUTED;

@@ -81,11 +81,15 @@ static void choose_operands(instruction *i, uint64_t *random)
         i->y = bits_of_register(random, 8);
         i->y.plus = below(random, 4);
         break;
+    case DO_ENUMERATE:
+        i->x.mask &= 3;
+        break;
     case DO_SKIP:
     case DO_LOOP:
         i->x = bits_of_register(random, 6);
+        i->x.mask |= 3;
         i->y = bits_of_register(random, 6);
-        i->y.plus = below(random, 4);
+        i->y.plus = 1 + below(random, 2);
         break;
     default:
         break;
@@ -128,15 +132,26 @@ static void make_objects(program *out, uint64_t *random)
     }
 }
 
+enum { SAMPLES = 64 };
+
+static unsigned survivors(const program *code)
+{
+    unsigned count = 0;
+    for (uint64_t i = 0; i < SAMPLES; i++)
+        count += run_concretely(code, (uint16_t)hash_word(i)).end == FINISHED;
+    return count;
+}
+
 void program_generate(program *out, uint64_t seed)
 {
     uint64_t *random = &(uint64_t){hash_word(seed)};
     *out = (program){.shape = (input_shape)(seed % SHAPE_COUNT)};
     for (int kind = 0; kind < FAULT_LEAK; kind++)
-        out->checked[kind] = kind >= FAULT_SIGNED_OVERFLOW ? below(random, 2)
-                                                           : kind <= FAULT_MISMATCH || below(random, 12);
+        out->checked[kind] = kind >= FAULT_SIGNED_OVERFLOW
+                                 ? below(random, 2)
+                                 : kind <= FAULT_MISMATCH || below(random, 12);
     make_objects(out, random);
-    unsigned first = out->length, length = first + 8 + below(random, 20);
+    unsigned first = out->length, length = first + 12 + below(random, 18);
     while (out->length < length) {
         instruction i = any_instruction(random);
         unsigned distance = 1 + below(random, 4), pc = out->length;
@@ -144,7 +159,11 @@ void program_generate(program *out, uint64_t seed)
             i.target = pc + 1 + distance < length ? pc + 1 + distance : length;
         else
             i.target = pc >= first + distance ? pc - distance : first;
+        unsigned before = survivors(out);
         append(out, i);
+        /* Most instructions that stop many inputs are taken back, or few paths would get far. */
+        if (4 * survivors(out) < 3 * before && below(random, 8))
+            out->length--;
     }
 }
 

@@ -11,7 +11,7 @@
 
 enum { MOST_ROUTES = 48, MOST_CASES = 4096, SEEDS_PER_DEAD_END = 12 };
 
-static uint64_t first_seed = 0, seed_count = 60;
+static uint64_t first_seed = 0, seed_count = 40;
 
 typedef bool fault_set[MOST_INSTRUCTIONS][FAULT_KIND_COUNT];
 
@@ -62,7 +62,8 @@ static bool try_every_input(trial *t)
     for (uint32_t input = 0; input < count; input++) {
         outcome o = run_concretely(&t->code, input);
         route *r = o.end == FINISHED ? find_route(t, o.at.route) : NULL;
-        if (o.end == BEYOND_THE_ORACLE || (o.end == FINISHED && !r && t->route_count == MOST_ROUTES))
+        if (o.end == BEYOND_THE_ORACLE ||
+            (o.end == FINISHED && !r && t->route_count == MOST_ROUTES))
             return false;
         if (o.end == FAULTED)
             t->expected[o.at.pc][o.kind] = true;

@@ -34,7 +34,7 @@ static void check_verdict(unsigned facts)
     h.exhausted = exhausted;
 
     const sx_report *report = findings_report(f, open);
-    bool complete = !gap && !open && !doubtful;
+    bool complete = !gap && !open && !doubtful && !invalid && !exhausted;
     sx_verdict verdict = invalid || exhausted   ? SX_INVALID
                          : standing             ? SX_REFUTED
                          : complete && finished ? SX_PROVED
