@@ -12,15 +12,28 @@ typedef struct {
 } lane_row;
 
 typedef struct {
-    column positions; /* of each term's row */
+    column positions; /* of each term's row; a wide term has one for each word */
     VECTOR(lane_row) rows;
     numbers inputs; /* the cone's OP_VARIABLE terms, whose rows the caller fills */
+    /* If set before lanes_prepare(), a term in which unwritten memory occurs gets one more row, of
+     * the bits that may depend on it. */
+    bool tracks_doubt;
 } lanes;
 
-/* Returns false if a term is wider than 64 bits or memory runs out. */
+/* The work of one assignment, in narrow terms. */
+uint64_t lanes_cost(const term_pool *pool, const cone *c);
+
+/* Returns false if memory runs out. */
 bool lanes_prepare(lanes *l, const term_pool *pool, const cone *c);
-void lanes_run(lanes *l, const term_pool *pool, const cone *c);
 void lanes_free(heap *h, lanes *l);
+
+/* Evaluates a stretch of the cone's order, given the values of the terms before it. */
+void lanes_run_part(lanes *l, const term_pool *pool, const cone *c, size_t first, size_t end);
+
+static inline void lanes_run(lanes *l, const term_pool *pool, const cone *c)
+{
+    lanes_run_part(l, pool, c, 0, c->order.count);
+}
 
 static inline uint64_t *lanes_of(const lanes *l, term t)
 {
@@ -29,5 +42,9 @@ static inline uint64_t *lanes_of(const lanes *l, term t)
 
 /* One bit for each lane. */
 uint64_t lanes_where(const lanes *l, literal holds);
+
+/* The lanes in which other values of the unwritten variables might change the literal. None unless
+ * `tracks_doubt` is set. */
+uint64_t lanes_in_doubt(const lanes *l, const term_pool *pool, literal holds);
 
 #endif

@@ -33,7 +33,7 @@ struct solver {
     lanes lanes;
     sat *sat;
     smt *smt;
-    uint64_t effort; /* for the back end whose turn it is */
+    uint64_t effort; /* for the stage whose turn it is; 0 among the shortcuts */
     stop_reason last_stop;
     statistics counts;
 };
@@ -42,10 +42,14 @@ static answer run_bytes(solver *s) { return check_byte(&s->problem); }
 static answer run_lookup(solver *s) { return check_lookup(&s->problem); }
 static answer run_cache(solver *s) { return cache_check(&s->cache, &s->problem); }
 static answer run_mutate(solver *s) { return mutate(&s->mutator, &s->problem); }
-static answer run_enumerate(solver *s) { return enumerate(&s->lanes, &s->problem); }
 static answer run_sample(solver *s) { return sample(&s->lanes, &s->problem); }
 static answer run_sat(solver *s) { return sat_check(&s->sat, &s->problem, s->effort); }
 static answer run_z3(solver *s) { return smt_check(&s->smt, &s->problem, s->effort); }
+
+static answer run_enumerate(solver *s)
+{
+    return (s->effort ? enumerate_inputs : enumerate_if_cheap)(&s->lanes, &s->problem);
+}
 
 static const struct {
     answer (*run)(solver *s);
@@ -140,14 +144,31 @@ static answer take_turn(solver *s, unsigned back_end, uint64_t effort)
     return run_stage(s, back_end);
 }
 
+/* A search gets as long as trying every input would take, so that few bytes are never hard. */
+static answer search_then_enumerate(solver *s, uint64_t conflicts)
+{
+    answer result = conflicts ? take_turn(s, SAT, conflicts) : ANSWER_UNDECIDED;
+    if (conflicts && result == ANSWER_UNDECIDED && s->problem.budget.stopped != STOP_EFFORT)
+        result = take_turn(s, Z3, conflicts * Z3_WORK_PER_CONFLICT);
+    return result == ANSWER_UNDECIDED ? take_turn(s, ENUMERATE, UNLIMITED) : result;
+}
+
 static answer run_back_ends(solver *s)
 {
-    const problem *p = &s->problem;
+    problem *p = &s->problem;
     uint64_t backend = p->budget.options->solver_backend;
     if (backend != BACKEND_AUTO)
         return take_turn(s, backend == BACKEND_Z3 ? Z3 : SAT, UNLIMITED);
+    uint64_t enough = is_on(s, STAGE_BYTES) && !p->brief ? enumeration_in_conflicts(p) : UNLIMITED;
     for (uint64_t conflicts = FIRST_TURN_CONFLICTS;; conflicts *= TURN_GROWTH) {
-        answer result = take_turn(s, SAT, conflicts);
+        answer result;
+        if (enough / TURN_GROWTH <= conflicts) {
+            result = search_then_enumerate(s, enough);
+            if (result != ANSWER_UNDECIDED)
+                return result;
+            enough = UNLIMITED;
+        }
+        result = take_turn(s, SAT, conflicts);
         if (result != ANSWER_UNDECIDED || (p->brief && p->budget.stopped == STOP_EFFORT))
             return result;
         if (p->budget.stopped != STOP_EFFORT)
@@ -163,6 +184,7 @@ static answer run_back_ends(solver *s)
 static answer run_stages(solver *s)
 {
     problem *p = &s->problem;
+    s->effort = 0;
     for (unsigned index = 0; index < SAT; index++) {
         answer result =
             is_on(s, stages[index].switched_by) ? run_stage(s, index) : ANSWER_UNDECIDED;
