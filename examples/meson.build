@@ -2,3 +2,4 @@ inversion_example = executable('inversion', 'inversion.c', dependencies: symexe_
 tracer_example = executable('tracer', 'tracer.c', dependencies: symexe_dep)
 
 subdir('bpf')
+subdir('libraries')

@@ -6,3 +6,9 @@ if pcap_dep.found()
   test('example-bpf-commands', find_program('python3'), args: [files('bpf_commands.py'), bpf_check],
        timeout: 300)
 endif
+
+foreach name, size : {'cjson': '3', 'expat': '4'}
+  if name in library_examples
+    test('example-' + name, library_examples[name], args: [size, '10'], timeout: 300)
+  endif
+endforeach
