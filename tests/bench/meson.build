@@ -8,3 +8,17 @@ if pcap_dep.found()
                                   dependencies: [bpf_dep, cc.find_library('m', required: false)]),
             timeout: 600)
 endif
+
+if have_native
+  native_loops = []
+  foreach name, level : {'unoptimized_loops': '0', 'optimized_loops': '2'}
+    native_loops += static_library(name, 'native_loops.c', c_args: '-DLOOPS=' + name,
+                                   override_options: ['optimization=' + level])
+  endforeach
+  zlib_dep = dependency('zlib', required: false)
+  benchmark('native-speed',
+            executable('bench-native-speed', 'native_speed.c', link_with: native_loops,
+                       c_args: zlib_dep.found() ? ['-DHAVE_ZLIB'] : [],
+                       dependencies: [symexe_dep, zlib_dep]),
+            timeout: 300)
+endif

@@ -204,7 +204,6 @@ answer enumerate_if_cheap(lanes *l, problem *p)
     uint64_t work = work_of(&s);
     if (work > MOST_CHEAP_WORK || work > FREE_WORK + WORK_PER_GATE * p->cone.gates)
         return ANSWER_UNDECIDED;
-    l->tracks_doubt = false;
     return try_all(&s);
 }
 
@@ -229,7 +228,9 @@ answer enumerate_inputs(lanes *l, problem *p)
     search s;
     start_search(&s, l, p);
     l->tracks_doubt = true;
-    return plan_inputs(&s) ? try_all(&s) : ANSWER_UNDECIDED;
+    answer result = plan_inputs(&s) ? try_all(&s) : ANSWER_UNDECIDED;
+    l->tracks_doubt = false;
+    return result;
 }
 
 uint64_t enumeration_in_conflicts(problem *p)

@@ -96,7 +96,7 @@ static const char *problem_with(const trial *t, const sx_report *report)
     return problem;
 }
 
-static bool agrees(const char *file, size_t index, const truth *known, size_t *proofs)
+static bool agrees(const char *file, size_t index, const truth *known, bool merge, size_t *proofs)
 {
     trial t = {open_module(file), known, NULL};
     const program *p = &t.build->programs[index];
@@ -106,11 +106,12 @@ static bool agrees(const char *file, size_t index, const truth *known, size_t *p
     sx_context *cx = sx_context_new();
     sx_callbacks callbacks = {
         .size = sizeof callbacks, .user = &t, .on_input = check_finished_path};
+    assert_int_equal(sx_set_option(cx, "merge", merge ? "on" : "off"), SX_OK);
     assert_int_equal(sx_set_callbacks(cx, &callbacks), SX_OK);
     *proofs += sx_explore_target(cx, t.build->test_claim, INPUT_BYTES, INPUT_BYTES) == SX_PROVED;
     const char *problem = problem_with(&t, sx_get_report(cx));
     if (problem) {
-        fprintf(stderr, "seed %u in %s: %s\n", p->seed, file, problem);
+        fprintf(stderr, "seed %u in %s, merge=%d: %s\n", p->seed, file, merge, problem);
         sx_print_report(sx_get_report(cx), stderr);
     }
     sx_context_free(cx);
@@ -126,7 +127,7 @@ static void verdicts_are_those_of_brute_force(void **state)
     for (size_t index = 0; reference->programs[index].run; index++) {
         brute_force(reference, &reference->programs[index], &known);
         for (char **file = files + 1; *file; file++, runs++)
-            wrong += !agrees(*file, index, &known, &proofs);
+            wrong += !agrees(*file, index, &known, (index / 2 + runs) % 2, &proofs);
     }
     printf("# %zu explorations, %zu proofs, %zu disagreements\n", runs, proofs, wrong);
     assert_int_equal(wrong, 0);
