@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 bool complain(const char *format, ...)
 {
@@ -50,10 +51,15 @@ static bool read_size(arguments *out, const char *text)
            complain("--size takes a number of bytes or a range such as 1..16, not \"%s\"", text);
 }
 
+/* By how the name starts, since an option's name has many spellings. */
 static bool changes_faults(const char *name)
 {
-    return strncmp(name, "check.", strlen("check.")) == 0 || strcmp(name, "options") == 0 ||
-           strcmp(name, "alloc-may-fail") == 0 || strcmp(name, "allow-calls") == 0;
+    static const char *const starts[] = {"check.", "options", "alloc", "allow", "max-steps",
+                                         "max_steps"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncasecmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 /* Where the text of one of the command's own flags goes; NULL for any other flag. */

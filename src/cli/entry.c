@@ -1,10 +1,21 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "cli/entry.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
+
+/* The engine reads these, and knows the bounds of static variables. */
+static sx_function loaded_code;
+static int argument_count = 1;
+static char *argument_values[2];
+
+static bool is_loading;
 
 /* Lazily, so that a function that is missing matters only to the paths that call it. */
 static void *open_library(const char *name)
@@ -18,17 +29,22 @@ static void *open_library(const char *name)
 
 static sx_function find(void *library, const char *name)
 {
-    return (sx_function)dlsym(library, name);
+    void *address = dlsym(library, name);
+    const Elf64_Sym *symbol = NULL;
+    Dl_info place;
+    if (address)
+        dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT);
+    return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ? NULL : (sx_function)address;
 }
 
-bool entry_load(entry *out, const arguments *a)
+static bool load(entry *out, const arguments *a)
 {
     void *library = open_library(a->library);
     if (!library) {
         const char *cause = dlerror();
         return complain("cannot load %s", cause ? cause : "a library with no name");
     }
-    *out = (entry){a->entry, NULL, 1, {(char *)a->library, NULL}};
+    *out = (entry){a->entry, NULL};
     if (!out->name) {
         bool prefers_main = !a->has_size && a->command == COMMAND_RUN && find(library, "main");
         bool has_only_main =
@@ -44,10 +60,50 @@ bool entry_load(entry *out, const arguments *a)
 
     int (*initialize)(int *, char ***) =
         (int (*)(int *, char ***))find(library, "LLVMFuzzerInitialize");
-    char **values = out->argument_values;
+    loaded_code = out->code;
+    argument_values[0] = (char *)a->library;
+    int count = argument_count;
+    char **values = argument_values;
     if (initialize)
-        initialize(&out->argument_count, &values);
+        initialize(&count, &values);
     return true;
+}
+
+static void leave_if_loading(void)
+{
+    static const char line[] = "symexe: the shared object crashed or exited while it was loading\n";
+    if (is_loading && write(STDERR_FILENO, line, sizeof line - 1) != 0)
+        _exit(EXIT_ERROR);
+}
+
+static void crashed(int number)
+{
+    (void)number;
+    leave_if_loading();
+}
+
+/* Constructors run for real, and their end must not pass for a verdict. */
+bool entry_load(entry *out, const arguments *a)
+{
+    static const int fatal[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+    enum { FATAL_COUNT = sizeof fatal / sizeof *fatal };
+    struct sigaction earlier[FATAL_COUNT];
+    for (size_t i = 0; i < FATAL_COUNT; i++)
+        sigaction(fatal[i], &(struct sigaction){.sa_handler = crashed}, &earlier[i]);
+    atexit(leave_if_loading);
+    is_loading = true;
+    bool loaded = load(out, a);
+    is_loading = false;
+    for (size_t i = 0; i < FATAL_COUNT; i++)
+        sigaction(fatal[i], &earlier[i], NULL);
+    return loaded;
+}
+
+/* AddressSanitizer's library asks for this when it comes in with the user's. It would otherwise
+ * refuse to start so late, with the status that means "refuted". */
+const char *__asan_default_options(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    return "verify_asan_link_order=0";
 }
 
 bool entry_is_fuzz_target(const entry *e) { return strcmp(e->name, FUZZ_TARGET) == 0; }
@@ -56,7 +112,7 @@ bool entry_is_fuzz_target(const entry *e) { return strcmp(e->name, FUZZ_TARGET) 
  * ignores main()'s. */
 __attribute__((no_sanitize("address", "undefined"))) void sx_call_entry_(void *user)
 {
-    entry *e = user;
-    ((int (*)(int, char **, char **))e->code)(e->argument_count, e->argument_values,
-                                              e->argument_values + 1);
+    (void)user;
+    ((int (*)(int, char **, char **))loaded_code)(argument_count, argument_values,
+                                                  argument_values + 1);
 }

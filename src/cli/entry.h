@@ -7,8 +7,6 @@
 typedef struct {
     const char *name;
     sx_function code;
-    int argument_count; /* for an entry that is main() */
-    char *argument_values[2];
 } entry;
 
 /* Loads the object, which runs its constructors and LLVMFuzzerInitialize(), and keeps it loaded.
@@ -18,7 +16,7 @@ bool entry_load(entry *out, const arguments *a);
 /* Whether the entry was found under libFuzzer's name, and so takes data. */
 bool entry_is_fuzz_target(const entry *e);
 
-/* The sx_property that calls an entry with no data, given as `user`. Reports leave a function with
+/* The sx_property that calls the loaded entry with no data. Reports leave a function with
  * such a name out of their call stacks. */
 void sx_call_entry_(void *user);
 

@@ -43,7 +43,7 @@ static int run(sx_context *cx, const arguments *a, entry *e)
     catch_interrupts(cx);
     sx_verdict verdict = a->has_size
                              ? sx_explore_target(cx, (sx_target *)e->code, a->least, a->most)
-                             : sx_prove(cx, sx_call_entry_, e);
+                             : sx_prove(cx, sx_call_entry_, NULL);
     if (on_terminal)
         end_progress();
     print_results(cx, a);
@@ -79,7 +79,7 @@ static int replay_natively(sx_context *cx, entry *e, const sx_input *input, bool
     target_call call = {(sx_target *)e->code, input};
     fflush(stdout);
     sx_status status = is_data ? sx_run_native(cx, call_target, &call, input)
-                               : sx_run_native(cx, sx_call_entry_, e, input);
+                               : sx_run_native(cx, sx_call_entry_, NULL, input);
     if (status != SX_OK) {
         complain("%s", cause_of(cx));
         return EXIT_ERROR;
@@ -99,7 +99,7 @@ static int replay_input(sx_context *cx, const arguments *a, entry *e, sx_input *
         if (input && is_data)
             sx_replay_target(cx, (sx_target *)e->code, input);
         else if (input)
-            sx_replay_property(cx, sx_call_entry_, e, input);
+            sx_replay_property(cx, sx_call_entry_, NULL, input);
         /* A replay always has one gap: the other inputs. */
         const sx_report *report = sx_get_report(cx);
         bool clean = report->verdict == SX_UNKNOWN && report->paths == 1 && report->gap_count == 1;

@@ -12,7 +12,8 @@ symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'flip.c', 'main.
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
                             override_options: ['b_asneeded=false'],
-                            link_args: '-Wl,--no-as-needed',
+                            link_args: ['-Wl,--no-as-needed',
+                                        '-Wl,--export-dynamic-symbol=__asan_default_options'],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command

@@ -46,15 +46,15 @@ void print_results(sx_context *cx, const arguments *a)
     }
 }
 
-static void print_word(const char *word)
+static void print_quoted(const char *word)
 {
     static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
                                 "_-+./:,@";
     if (word[0] && !word[strspn(word, plain)]) {
-        printf(" %s", word);
+        fputs(word, stdout);
         return;
     }
-    fputs(" '", stdout);
+    putchar('\'');
     for (; *word; word++) {
         if (*word == '\'')
             fputs("'\\''", stdout);
@@ -66,30 +66,48 @@ static void print_word(const char *word)
 
 static void print_flag(const char *name, const char *value)
 {
-    printf(" --%s", name);
-    print_word(value);
+    printf(" --%s ", name);
+    print_quoted(value);
+}
+
+/* So that it is not taken for a flag. */
+static void print_file_name(const char *name)
+{
+    fputs(name[0] == '-' ? " ./" : " ", stdout);
+    print_quoted(name);
+}
+
+static bool is_ktest(const char *file)
+{
+    const char *extension = strrchr(file, '.');
+    return extension && strcmp(extension, ".ktest") == 0;
 }
 
 static void print_replay_command(const sx_fault *fault, const arguments *a)
 {
     size_t size;
     const uint8_t *bytes = sx_input_bytes(fault->input, &size);
-    if (!fault->input_file && size > LONGEST_INLINE_INPUT) {
-        puts("  run again with --out DIR, which saves the input");
+    /* A raw file is replayed as data, and data on the line can hold nothing else. */
+    const char *file = fault->input_file;
+    bool uses_file = file && (a->has_size || is_ktest(file));
+    bool has_more_than_data = a->has_size && sx_input_at(fault->input, 1, NULL, NULL);
+    if (!uses_file && (size > LONGEST_INLINE_INPUT || has_more_than_data)) {
+        printf("  run again with %s, which saves the input\n",
+               file ? "--out.format ktest" : "--out DIR");
         return;
     }
-    putchar(' ');
-    print_word(a->program);
-    print_word("replay");
-    print_word(a->library);
+    fputs("  ", stdout);
+    print_quoted(a->program);
+    fputs(" replay", stdout);
+    print_file_name(a->library);
     if (a->entry)
         print_flag("entry", a->entry);
     for (size_t i = 0; i < a->kept_count; i++)
         print_flag(a->kept[i].name, a->kept[i].value);
-    if (fault->input_file) {
-        if (fault->input_file[0] == '-')
-            print_word("--");
-        print_word(fault->input_file);
+    if (uses_file && a->has_size && is_ktest(file))
+        printf(" --size %zu..%zu", a->least, a->most);
+    if (uses_file) {
+        print_file_name(file);
     } else {
         char hex[2 * LONGEST_INLINE_INPUT + 1] = "";
         for (size_t i = 0; i < size; i++)

@@ -63,18 +63,18 @@ static bool confine(void)
 static bool protect_shared_mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
-    bool protected = maps != NULL;
+    bool is_safe = maps != NULL;
     char *line = NULL;
-    for (size_t room = 0; protected && getline(&line, &room, maps) > 0;) {
+    for (size_t room = 0; is_safe && getline(&line, &room, maps) > 0;) {
         char *rest;
         uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
         if (rest[2] == 'w' && rest[4] == 's')
-        protected = mprotect((void *)start, end - start, PROT_READ) == 0;
+        is_safe = mprotect((void *)start, end - start, PROT_READ) == 0;
     }
     free(line);
     if (maps)
         fclose(maps);
-    return protected;
+    return is_safe;
 }
 
 static bool close_descriptors(void)
@@ -179,6 +179,10 @@ confirmation child_confirm(sx_context *cx, const real_call *function, const sx_f
         snprintf(note, capacity, "a real call crashed with %s", signal_name(WTERMSIG(status)));
         return CONFIRMATION_PASSED;
     }
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGALRM) {
+        snprintf(note, capacity, "a real call was ended by signal %d", WTERMSIG(status));
+        return CONFIRMATION_NONE;
+    }
     if (WIFSIGNALED(status)) {
         snprintf(note, capacity, "a real call did not end within %d seconds", SECONDS_ALLOWED);
         return CONFIRMATION_NONE;
@@ -188,8 +192,10 @@ confirmation child_confirm(sx_context *cx, const real_call *function, const sx_f
                  WEXITSTATUS(status));
         return CONFIRMATION_NONE;
     }
+    bool is_assertion = strcmp(fault->kind, fault_kind_name(FAULT_ASSERTION)) == 0;
     snprintf(note, capacity, "a real call did not crash%s",
              always_crashes(fault) ? ", though it should have"
+             : is_assertion        ? ""
                                    : "; such a fault may show only under a sanitizer");
     return always_crashes(fault) ? CONFIRMATION_FAILED : CONFIRMATION_NONE;
 }

@@ -143,13 +143,13 @@ static void write_string(wording *w, const char *before, const shown_text *text)
     write_format(&w->out, "%s\"", before);
     size_t length = 0;
     for (; length < SHOWN_CHARACTERS; length++) {
-        unsigned character = (unsigned)evaluated(w, text->characters[length]);
-        if (!character)
+        unsigned byte = (unsigned)evaluated(w, text->characters[length]);
+        if (!byte)
             break;
-        if (character == '"' || character == '\\' || character == '\n')
-            write_format(&w->out, "\\%c", character == '\n' ? 'n' : character);
+        if (byte == '"' || byte == '\\' || byte == '\n')
+            write_format(&w->out, "\\%c", byte == '\n' ? 'n' : byte);
         else
-            write_format(&w->out, character >= ' ' && character <= '~' ? "%c" : "\\x%02x", character);
+            write_format(&w->out, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
     }
     write_text(&w->out, length == SHOWN_CHARACTERS ? "\"..." : "\"");
 }

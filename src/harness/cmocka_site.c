@@ -26,6 +26,12 @@ static uint64_t engine_address(locator *self)
     return engine->address(engine);
 }
 
+static uint64_t engine_caller(locator *self)
+{
+    locator *engine = ((line_locator *)self)->engine;
+    return engine->caller(engine);
+}
+
 static size_t frames_from_line(locator *self, sx_frame *frames, size_t capacity)
 {
     const line_locator *at = (const line_locator *)self;
@@ -49,9 +55,11 @@ const char *macro_text(machine *m, value text)
 
 void check_at(machine *m, source_line where, check *c)
 {
-    line_locator here = {{line_site, engine_address, frames_from_line, false},
-                         .engine = m->path->locator,
-                         .is_past = where.is_past};
+    line_locator here = {.engine = m->path->locator, .is_past = where.is_past};
+    here.locator = (locator){.fault_site = line_site,
+                             .address = engine_address,
+                             .caller = engine_caller,
+                             .frames = frames_from_line};
     here.file = macro_text(m, where.file);
     here.line = (unsigned)machine_enumerate(m, where.line);
     m->path->locator = &here.locator;

@@ -154,7 +154,10 @@ static sx_test_result fail(sx_context *cx, test_state *state, const sx_test *tes
     size_t size;
     FILE *stream = open_memstream(&state->message, &size);
     if (stream) {
-        write_failure(stream, test, sx_get_report(cx));
+        if (sx_error(cx) != SX_OK)
+            fprintf(stream, "error: %s\n", sx_error_message(cx));
+        else
+            write_failure(stream, test, sx_get_report(cx));
         fclose(stream);
     }
     return SX_TEST_FAILED;

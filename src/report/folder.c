@@ -241,11 +241,11 @@ void folder_close(folder *f)
 }
 
 /* Three system calls. A file that could not be written whole is removed. */
-static bool write_input(folder *f, int parent, const char *leaf, const sx_input *input)
+static bool write_input(folder *f, int parent, const char *leaf, const sx_input *input, bool raw)
 {
     size_t size;
     const void *bytes = sx_input_bytes(input, &size);
-    if (!f->raw) {
+    if (!raw) {
         if (!ktest_encode(f->memory, input, &f->encoded))
             return false;
         bytes = f->encoded.items;
@@ -266,14 +266,21 @@ typedef struct {
     char text[32];
 } input_name;
 
+/* Raw bytes would not show where a fuzz target's data ends and, say, the time begins. */
+static bool has_more_than_data(const sx_input *input)
+{
+    return sx_input_at(input, 1, NULL, NULL) && strcmp(sx_input_at(input, 0, NULL, NULL), "data") == 0;
+}
+
 static bool add_input(folder *f, size_t shelf, const sx_input *input, input_name *name,
                       error_record *error)
 {
     if (f->has_report && !withdraw_report(f, error))
         return false;
+    bool raw = f->raw && !(shelf == FAULTS && has_more_than_data(input));
     snprintf(name->text, sizeof name->text, "%0*" PRIu64 "%s", shelves[shelf].digits,
-             ++f->counts[shelf], f->raw ? raw_extension : ktest_extension);
-    return write_input(f, f->descriptors[shelf], name->text, input) ||
+             ++f->counts[shelf], raw ? raw_extension : ktest_extension);
+    return write_input(f, f->descriptors[shelf], name->text, input, raw) ||
            fail(f, "write", shelves[shelf].name, name->text, error);
 }
 
