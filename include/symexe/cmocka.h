@@ -48,6 +48,17 @@ extern "C" {
 #define sx_cmocka_explore_regression(body, file)                                                   \
     SX_CMOCKA_ENTRY_(#body "_regression", body, NULL, NULL, NULL, NULL, file)
 
+/* Two functions, as for sx_equivalent() and sx_inverse(). The longer forms also take a
+ * precondition, as in sx_comparison, and options; either may be NULL. */
+#define sx_cmocka_equivalent(signature, a, b)                                                      \
+    SX_CMOCKA_PAIR_(#a " equals " #b, SX_EQUIVALENT, signature, a, b, NULL, NULL)
+#define sx_cmocka_equivalent_given(signature, a, b, precondition, options)                         \
+    SX_CMOCKA_PAIR_(#a " equals " #b, SX_EQUIVALENT, signature, a, b, precondition, options)
+#define sx_cmocka_inverse(signature, f, undo)                                                      \
+    SX_CMOCKA_PAIR_(#undo " undoes " #f, SX_INVERSE, signature, f, undo, NULL, NULL)
+#define sx_cmocka_inverse_given(signature, f, undo, precondition, options)                         \
+    SX_CMOCKA_PAIR_(#undo " undoes " #f, SX_INVERSE, signature, f, undo, precondition, options)
+
 /* Everything below is private. */
 
 typedef struct {
@@ -55,6 +66,7 @@ typedef struct {
     CMUnitTestFunction test;
     CMFixtureFunction setup, teardown;
     const char *options, *input_file;
+    sx_comparison comparison; /* its size is 0 where there is none */
     const char *file;
     int line;
 } sx_cmocka_entry_;
@@ -65,8 +77,14 @@ typedef struct {
 #else
 #define SX_CMOCKA_STORE_(...) &(sx_cmocka_entry_){__VA_ARGS__}
 #endif
-#define SX_CMOCKA_ENTRY_(name, ...)                                                                \
+#define SX_CMOCKA_UNIT_(name, ...)                                                                 \
     {name, sx_cmocka_run_, NULL, sx_cmocka_end_, SX_CMOCKA_STORE_(__VA_ARGS__, __FILE__, __LINE__)}
+#define SX_CMOCKA_ENTRY_(name, ...)                                                                \
+    SX_CMOCKA_UNIT_(name, __VA_ARGS__, {0, SX_EQUIVALENT, NULL, NULL, NULL, NULL})
+#define SX_CMOCKA_PAIR_(name, relation, signature, first, second, precondition, options)           \
+    SX_CMOCKA_UNIT_(name, NULL, NULL, NULL, NULL, options, NULL,                                   \
+                    {sizeof(sx_comparison), relation, signature, (sx_function)(first),             \
+                     (sx_function)(second), (sx_function)(precondition)})
 /* clang-format on */
 
 /* The test that is running. The engine knows the bounds of a static variable, and not of an entry
@@ -117,11 +135,13 @@ static inline void sx_cmocka_run_(void **state)
     sx_cmocka_now_.entry = *entry;
     sx_cmocka_now_.cx = sx_context_new();
     sx_cmocka_state_ = *state == entry ? NULL : *state;
-    sx_test test = {sizeof test, unit->name,     entry->body,      NULL,
-                    NULL,        entry->options, entry->input_file};
+    sx_test test = {sizeof test, unit->name,     entry->body,       NULL,
+                    NULL,        entry->options, entry->input_file, NULL};
     if (entry->body) {
         sx_cmocka_set_up_();
         test.user = sx_cmocka_state_;
+    } else if (entry->comparison.size) {
+        test.comparison = &entry->comparison;
     } else {
         test.property = sx_cmocka_one_path_;
     }

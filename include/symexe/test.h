@@ -2,6 +2,7 @@
 #ifndef SYMEXE_TEST_H
 #define SYMEXE_TEST_H
 
+#include <symexe/equivalence.h>
 #include <symexe/explore.h>
 #include <symexe/property.h>
 
@@ -12,11 +13,12 @@ extern "C" {
 typedef struct {
     size_t size; /* sizeof(sx_test) */
     const char *name;
-    sx_body *body; /* set one of these two */
+    sx_body *body; /* set one of these two, or else `comparison` */
     sx_property *property;
     void *user;
     const char *options;    /* as for sx_set_options(), or NULL; SYMEXE_OPTIONS overrides them */
     const char *input_file; /* makes it a regression test, of just this saved input */
+    const sx_comparison *comparison;
 } sx_test;
 
 typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_test_result;

@@ -65,11 +65,13 @@ static bool changes_faults(const char *name)
 /* Where the text of one of the command's own flags goes; NULL for any other flag. */
 static const char **text_field(arguments *out, const char *name)
 {
-    return strcmp(name, "entry") == 0    ? &out->entry
-           : strcmp(name, "data") == 0   ? &out->data
-           : strcmp(name, "corpus") == 0 ? &out->corpus
-           : strcmp(name, "values") == 0 ? &out->values
-                                         : NULL;
+    return strcmp(name, "entry") == 0          ? &out->entry
+           : strcmp(name, "data") == 0         ? &out->data
+           : strcmp(name, "corpus") == 0       ? &out->corpus
+           : strcmp(name, "signature") == 0    ? &out->signature
+           : strcmp(name, "precondition") == 0 ? &out->precondition
+           : strcmp(name, "values") == 0       ? &out->values
+                                               : NULL;
 }
 
 static bool set_flag(arguments *out, sx_context *cx, const char *name, const char *value)
@@ -95,6 +97,7 @@ static bool set_switch(arguments *out, const char *flag)
     } switches[] = {{"--stats", &out->shows_statistics},
                     {"--json", &out->prints_json},
                     {"--watch", &out->watches},
+                    {"--inverse", &out->inverts},
                     {"--native", &out->runs_natively}};
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         if (strcmp(flag, switches[i].flag) == 0)
@@ -127,11 +130,9 @@ static bool read_command(arguments *out, int argc, char **argv)
             return true;
     if (argc < 2)
         return complain("no command given; see symexe --help");
-    static const char *const names[] = {[COMMAND_HELP] = "help",
-                                        [COMMAND_VERSION] = "--version",
-                                        [COMMAND_RUN] = "run",
-                                        [COMMAND_FLIP] = "flip",
-                                        [COMMAND_REPLAY] = "replay"};
+    static const char *const names[] = {
+        [COMMAND_HELP] = "help", [COMMAND_VERSION] = "--version", [COMMAND_RUN] = "run",
+        [COMMAND_FLIP] = "flip", [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         out->command = (command)i;
         if (strcmp(argv[1], names[i]) == 0)
@@ -140,8 +141,24 @@ static bool read_command(arguments *out, int argc, char **argv)
     return complain("unknown command \"%s\"; see symexe --help", argv[1]);
 }
 
+static bool fits_equiv(const arguments *a)
+{
+    if (!a->counterpart)
+        return complain("equiv takes two functions, as in old.so:f new.so:f");
+    if (!a->signature)
+        return complain("equiv needs a signature, as in --signature 'u32(u32)'");
+    if (a->entry || a->has_size || a->data || a->runs_natively || a->corpus || a->watches)
+        return complain(
+            "--entry, --size, --data, --native, --corpus and --watch are not for equiv");
+    return true;
+}
+
 static bool fits_command(const arguments *a)
 {
+    if (a->command == COMMAND_EQUIV)
+        return fits_equiv(a);
+    if (a->signature || a->precondition || a->inverts)
+        return complain("--signature, --precondition and --inverse are for equiv");
     if (!a->library)
         return complain("no shared object given; see symexe --help");
     bool flips = a->command == COMMAND_FLIP, solves = flips || a->command == COMMAND_RUN;
@@ -172,7 +189,9 @@ bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
     bool flags_ended = false;
     for (int at = 2; at < argc; at++) {
         if (flags_ended || argv[at][0] != '-') {
-            if (out->library)
+            if (out->library && out->command == COMMAND_EQUIV && !out->counterpart)
+                out->counterpart = argv[at];
+            else if (out->library)
                 out->inputs[out->input_count++] = argv[at];
             else
                 out->library = argv[at];
@@ -195,10 +214,12 @@ void print_help(FILE *to)
         "Usage: symexe run LIB.so [--entry NAME] [--size N|A..B] [--OPTION VALUE]...\n"
         "       symexe replay LIB.so [--entry NAME] [--native] [--OPTION VALUE]... INPUT...\n"
         "       symexe flip LIB.so --corpus DIR [--watch] [--entry NAME] [--size A..B]\n"
+        "       symexe equiv A.so:NAME B.so:NAME --signature SIG [--inverse] [INPUT]...\n"
         "\n"
         "run     explores a compiled function on all inputs, for one that breaks it\n"
         "replay  runs it on saved inputs, with the same checks\n"
         "flip    adds inputs to a fuzzer's corpus, for the branches that its files do not take\n"
+        "equiv   compares two functions on all inputs, or on saved ones\n"
         "\n"
         "  --entry NAME    the function; by default LLVMFuzzerTestOneInput, or else main\n"
         "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"
@@ -212,6 +233,11 @@ void print_help(FILE *to)
         "  --native        replay by a real call, as for gdb or valgrind\n"
         "  --corpus DIR    the folder of seeds to flip, which also receives the new inputs\n"
         "  --watch         go on flipping the files that arrive there, until interrupted\n"
+        "  --signature SIG what equiv's functions take: 'u32(u32)', 'void(out[n], in[n], u64 "
+        "n=0..8)'\n"
+        "  --inverse       check that the second function undoes the first\n"
+        "  --precondition LIB.so:NAME\n"
+        "                  compare only on the arguments for which this function returns true\n"
         "  --help, --version\n"
         "\n"
         "Exit status: 0 proved, or replayed or flipped with no fault; 1 refuted; 2 wrong usage or\n"

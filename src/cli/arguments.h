@@ -6,7 +6,14 @@
 
 enum { EXIT_PROVED = 0, EXIT_REFUTED = 1, EXIT_ERROR = 2, EXIT_UNKNOWN = 3 };
 
-typedef enum { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_REPLAY, COMMAND_FLIP } command;
+typedef enum {
+    COMMAND_HELP,
+    COMMAND_VERSION,
+    COMMAND_RUN,
+    COMMAND_REPLAY,
+    COMMAND_FLIP,
+    COMMAND_EQUIV
+} command;
 
 typedef struct {
     command command;
@@ -17,6 +24,10 @@ typedef struct {
     const char *data, *values; /* inputs given on the line, in hexadecimal */
     const char *corpus;
     bool watches;
+    /* For equiv. These two functions, like `library`, are written LIB.so:NAME. */
+    const char *counterpart, *precondition;
+    const char *signature;
+    bool inverts;
     char **inputs;
     size_t input_count;
     /* What a replay needs in order to meet the same faults: pairs of a flag and its value. */

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/equiv.h"
+
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
 
 /* The engine reads these, and knows the bounds of static variables. */
@@ -17,17 +19,16 @@ static char *argument_values[2];
 
 static bool is_loading;
 
-/* Lazily, so that a function that is missing matters only to the paths that call it. */
-static void *open_library(const char *name)
+void *open_library(const char *name, int mode)
 {
     char local[4096];
     if (!strchr(name, '/') && access(name, F_OK) == 0 &&
         snprintf(local, sizeof local, "./%s", name) < (int)sizeof local)
         name = local;
-    return name[0] ? dlopen(name, RTLD_LAZY) : NULL;
+    return name[0] ? dlopen(name, mode) : NULL;
 }
 
-static sx_function find(void *library, const char *name)
+sx_function find_function(void *library, const char *name)
 {
     void *address = dlsym(library, name);
     const Elf64_Sym *symbol = NULL;
@@ -39,19 +40,25 @@ static sx_function find(void *library, const char *name)
 
 static bool load(entry *out, const arguments *a)
 {
-    void *library = open_library(a->library);
+    if (a->command == COMMAND_EQUIV) {
+        *out = (entry){.name = ""};
+        return equiv_load(&out->comparison, a);
+    }
+    /* Lazily, so that a function that is missing matters only to the paths that call it. */
+    void *library = open_library(a->library, RTLD_LAZY);
     if (!library) {
         const char *cause = dlerror();
         return complain("cannot load %s", cause ? cause : "a library with no name");
     }
-    *out = (entry){a->entry, NULL};
+    *out = (entry){.name = a->entry};
     if (!out->name) {
-        bool prefers_main = !a->has_size && a->command == COMMAND_RUN && find(library, "main");
-        bool has_only_main =
-            !find(library, FUZZ_TARGET) && !a->has_size && !a->corpus && find(library, "main");
+        bool prefers_main =
+            !a->has_size && a->command == COMMAND_RUN && find_function(library, "main");
+        bool has_only_main = !find_function(library, FUZZ_TARGET) && !a->has_size && !a->corpus &&
+                             find_function(library, "main");
         out->name = prefers_main || has_only_main ? "main" : FUZZ_TARGET;
     }
-    out->code = find(library, out->name);
+    out->code = find_function(library, out->name);
     if (!out->code)
         return complain("%s exports no function %s%s", a->library, out->name,
                         a->entry ? "" : "; name the entry with --entry");
@@ -59,7 +66,7 @@ static bool load(entry *out, const arguments *a)
         return complain("%s takes data; give its size, as in --size 8 or --size 0..8", out->name);
 
     int (*initialize)(int *, char ***) =
-        (int (*)(int *, char ***))find(library, "LLVMFuzzerInitialize");
+        (int (*)(int *, char ***))find_function(library, "LLVMFuzzerInitialize");
     loaded_code = out->code;
     argument_values[0] = (char *)a->library;
     int count = argument_count;

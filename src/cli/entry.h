@@ -7,7 +7,14 @@
 typedef struct {
     const char *name;
     sx_function code;
+    sx_comparison comparison; /* for equiv, in place of the rest */
 } entry;
+
+/* As dlopen(), but a plain name may also be a file of the working folder. */
+void *open_library(const char *name, int mode);
+
+/* As dlsym(), but NULL for a variable. */
+sx_function find_function(void *library, const char *name);
 
 /* Loads the object, which runs its constructors and LLVMFuzzerInitialize(), and keeps it loaded.
  * Returns false after complaining. */

@@ -41,7 +41,8 @@ static int run(sx_context *cx, const arguments *a, entry *e)
         sx_set_callbacks(
             cx, &(sx_callbacks){.size = sizeof(sx_callbacks), .on_progress = show_progress});
     catch_interrupts(cx);
-    sx_verdict verdict = a->has_size
+    sx_verdict verdict = a->command == COMMAND_EQUIV ? sx_compare(cx, &e->comparison)
+                         : a->has_size
                              ? sx_explore_target(cx, (sx_target *)e->code, a->least, a->most)
                              : sx_prove(cx, sx_call_entry_, NULL);
     if (on_terminal)
@@ -96,7 +97,9 @@ static int replay_input(sx_context *cx, const arguments *a, entry *e, sx_input *
     if (input && a->runs_natively) {
         status = replay_natively(cx, e, input, is_data);
     } else {
-        if (input && is_data)
+        if (input && a->command == COMMAND_EQUIV)
+            sx_replay_comparison(cx, &e->comparison, input);
+        else if (input && is_data)
             sx_replay_target(cx, (sx_target *)e->code, input);
         else if (input)
             sx_replay_property(cx, sx_call_entry_, NULL, input);
@@ -177,6 +180,8 @@ static int dispatch(sx_context *cx, const arguments *a)
         return EXIT_ERROR;
     else if (a->command == COMMAND_FLIP)
         return flip_corpus(cx, a, (sx_target *)e.code);
+    else if (a->command == COMMAND_EQUIV)
+        return a->input_count || a->values ? replay(cx, a, &e) : run(cx, a, &e);
     else
         return a->command == COMMAND_RUN ? run(cx, a, &e) : replay(cx, a, &e);
     return EXIT_SUCCESS;

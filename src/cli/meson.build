@@ -8,7 +8,8 @@ if not import('fs').is_absolute(get_option('bindir'))
 endif
 
 # The command names no function of the harness library itself: it loads it for the user's code.
-symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'flip.c', 'main.c', 'output.c',
+symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
+                            'output.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
                             override_options: ['b_asneeded=false'],

@@ -31,7 +31,13 @@ void print_results(sx_context *cx, const arguments *a)
 {
     const sx_report *report = sx_get_report(cx);
     if (sx_error(cx) != SX_OK) {
-        complain("%s", cause_of(cx));
+        /* The error for a wrong signature has two more lines, which are safe to show. */
+        const char *cause = cause_of(cx);
+        const char *place =
+            strncmp(cause, "column ", strlen("column ")) == 0 ? strchr(cause, '\n') : NULL;
+        complain("%.*s", (int)(place ? (size_t)(place - cause) : strlen(cause)), cause);
+        if (place)
+            fprintf(stderr, "%s\n", place + 1);
         return;
     }
     if (a->prints_json) {
@@ -83,6 +89,16 @@ static bool is_ktest(const char *file)
     return extension && strcmp(extension, ".ktest") == 0;
 }
 
+static void print_comparison(const arguments *a)
+{
+    print_file_name(a->counterpart);
+    print_flag("signature", a->signature);
+    if (a->inverts)
+        fputs(" --inverse", stdout);
+    if (a->precondition)
+        print_flag("precondition", a->precondition);
+}
+
 static void print_replay_command(const sx_fault *fault, const arguments *a)
 {
     size_t size;
@@ -98,8 +114,10 @@ static void print_replay_command(const sx_fault *fault, const arguments *a)
     }
     fputs("  ", stdout);
     print_quoted(a->program);
-    fputs(" replay", stdout);
+    fputs(a->command == COMMAND_EQUIV ? " equiv" : " replay", stdout);
     print_file_name(a->library);
+    if (a->command == COMMAND_EQUIV)
+        print_comparison(a);
     if (a->entry)
         print_flag("entry", a->entry);
     for (size_t i = 0; i < a->kept_count; i++)

@@ -66,6 +66,8 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
     }
     char note[MESSAGE_BYTES] = "";
     confirmation real = CONFIRMATION_NONE;
+    if (wanted != CONFIRM_OFF && cx->subject->always_confirms_natively)
+        wanted = CONFIRM_NATIVE;
     if (wanted == CONFIRM_NATIVE && cx->subject->confirm_natively && !cx->spoiled)
         real = cx->subject->confirm_natively(cx->subject, &p->core, findings_fault(f, fresh.index),
                                              note, sizeof note);

@@ -14,7 +14,8 @@ typedef struct subject {
      * the user. `p` is the path that found it, after its run. */
     confirmation (*confirm_natively)(const struct subject *self, const path *p,
                                      const sx_fault *fault, char *note, size_t capacity);
-    bool raw_inputs; /* what out.format=auto means */
+    bool always_confirms_natively; /* unless confirm=off */
+    bool raw_inputs;               /* what out.format=auto means */
     bool checks_own_leaks;
     bool merges; /* what merge=auto means, where no test cases are collected */
 } subject;

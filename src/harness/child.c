@@ -17,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/context_engine.h"
 #include "harness/real_run.h"
 #include "support/fault_kind.h"
 
@@ -60,7 +61,7 @@ static bool confine(void)
 }
 
 /* The child shares these mappings with the host, or with files, so a stray write would last. */
-static bool protect_shared_mappings(void)
+static bool protect_shared_mappings(const void *exempt)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     bool is_safe = maps != NULL;
@@ -68,8 +69,8 @@ static bool protect_shared_mappings(void)
     for (size_t room = 0; is_safe && getline(&line, &room, maps) > 0;) {
         char *rest;
         uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        if (rest[2] == 'w' && rest[4] == 's')
-        is_safe = mprotect((void *)start, end - start, PROT_READ) == 0;
+        if (rest[2] == 'w' && rest[4] == 's' && start != (uintptr_t)exempt)
+            is_safe = mprotect((void *)start, end - start, PROT_READ) == 0;
     }
     free(line);
     if (maps)
@@ -91,7 +92,7 @@ static bool close_descriptors(void)
 
 static void leave_on_exit(void) { _exit(CALLED_EXIT); }
 
-static bool isolate(void)
+static bool isolate(const void *state)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -101,29 +102,29 @@ static bool isolate(void)
     alarm(SECONDS_ALLOWED);
     /* A failed cmocka assertion would otherwise go on to run the rest of the suite. */
     return setenv("CMOCKA_TEST_ABORT", "1", 1) == 0 && atexit(leave_on_exit) == 0 &&
-           setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 && protect_shared_mappings() &&
+           setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 && protect_shared_mappings(state) &&
            close_descriptors() && confine();
 }
 
-/* The data ends where a forbidden page starts, so that reading past it crashes in any build. */
-static uint8_t *place_before_guard(dealt_bytes data)
+uint8_t *child_place(const uint8_t *bytes, size_t size, bool aligned)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), room = (data.size + page - 1) / page * page;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), room = (size + page - 1) / page * page;
     uint8_t *area = mmap(NULL, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (area == MAP_FAILED || mprotect(area + page, room, PROT_READ | PROT_WRITE) != 0)
         _exit(NOT_CONFINED);
-    uint8_t *start = area + page + room - data.size;
-    return data.size ? memcpy(start, data.bytes, data.size) : start;
+    uint8_t *start = area + page + (aligned ? 0 : room - size);
+    return size ? memcpy(start, bytes, size) : start;
 }
 
-static void call_through_libffi(void *user)
+static void call_through_libffi(void *user, void *no_state)
 {
+    (void)no_state;
     const real_call *function = user;
     void *first = function->user;
     dealt_bytes data = {NULL, 0};
     if (function->is_target) {
         data = real_run_deal(TARGET_INPUT, function->least, function->most);
-        first = place_before_guard(data);
+        first = child_place(data.bytes, data.size, false);
     }
     ffi_cif interface;
     ffi_type *types[] = {&ffi_type_pointer, &ffi_type_uint64};
@@ -134,19 +135,39 @@ static void call_through_libffi(void *user)
     ffi_call(&interface, function->code, NULL, arguments);
 }
 
-/* Returns false if there is no status to judge by. */
-static bool run_child(sx_context *cx, const real_call *function, const sx_input *input, int *status)
+static void run_task(void *user)
+{
+    const child_task *task = user;
+    task->run(task->user, task->state);
+}
+
+static bool wait_for_task(sx_context *cx, child_task task, const sx_input *input, int *status)
 {
     pid_t child = fork();
     if (child == 0) {
-        real_call copy = *function;
-        bool called = isolate() && sx_run_native(cx, call_through_libffi, &copy, input) == SX_OK;
+        bool called = isolate(task.state) && sx_run_native(cx, run_task, &task, input) == SX_OK;
         _exit(called ? RETURNED : NOT_CONFINED);
     }
     while (child > 0 && waitpid(child, status, 0) < 0)
         if (errno != EINTR)
             return false;
     return child > 0 && !(WIFEXITED(*status) && WEXITSTATUS(*status) == NOT_CONFINED);
+}
+
+bool child_run(sx_context *cx, const child_task *task, const sx_input *input, int *status)
+{
+    size_t size = task->state_size;
+    if (!size)
+        return wait_for_task(cx, *task, input, status);
+    child_task sharing = *task;
+    sharing.state = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (sharing.state == MAP_FAILED)
+        return false;
+    memcpy(sharing.state, task->state, size);
+    bool ended = wait_for_task(cx, sharing, input, status);
+    memcpy(task->state, sharing.state, size);
+    munmap(sharing.state, size);
+    return ended;
 }
 
 static bool always_crashes(const sx_fault *fault)
@@ -167,14 +188,13 @@ static const char *signal_name(int number)
     return number < (int)COUNT_OF(names) ? names[number] : NULL;
 }
 
-confirmation child_confirm(sx_context *cx, const real_call *function, const sx_fault *fault,
-                           char *note, size_t capacity)
+confirmation child_judge(const int *known, const sx_fault *fault, char *note, size_t capacity)
 {
-    int status = 0;
-    if (!run_child(cx, function, fault->input, &status)) {
+    if (!known) {
         snprintf(note, capacity, "no real call could be made in a confined child process");
         return CONFIRMATION_NONE;
     }
+    int status = *known;
     if (WIFSIGNALED(status) && signal_name(WTERMSIG(status))) {
         snprintf(note, capacity, "a real call crashed with %s", signal_name(WTERMSIG(status)));
         return CONFIRMATION_PASSED;
@@ -198,4 +218,22 @@ confirmation child_confirm(sx_context *cx, const real_call *function, const sx_f
              : is_assertion        ? ""
                                    : "; such a fault may show only under a sanitizer");
     return always_crashes(fault) ? CONFIRMATION_FAILED : CONFIRMATION_NONE;
+}
+
+confirmation child_confirm(sx_context *cx, const real_call *function, const sx_fault *fault,
+                           char *note, size_t capacity)
+{
+    int status = 0;
+    real_call copy = *function;
+    child_task task = {.run = call_through_libffi, .user = &copy};
+    bool ended = child_run(cx, &task, fault->input, &status);
+    return child_judge(ended ? &status : NULL, fault, note, capacity);
+}
+
+bool child_can_repeat(const path *p, char *note, size_t capacity)
+{
+    if (!context_has_host_models(context_of(p->shared)) && engine_path_is_repeatable(p))
+        return true;
+    snprintf(note, capacity, "not tried by a real call, which would meet the outside world");
+    return false;
 }

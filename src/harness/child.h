@@ -4,6 +4,7 @@
 
 #include <symexe/native.h>
 
+#include "path/path.h"
 #include "report/findings.h"
 
 #define TARGET_INPUT "data"
@@ -19,5 +20,25 @@ typedef struct {
 /* CONFIRMATION_FAILED is for a fault that must stop any real run, and did not. */
 confirmation child_confirm(sx_context *cx, const real_call *function, const sx_fault *fault,
                            char *note, size_t capacity);
+
+/* Whether a real call would do what the path did. If not, the note says why none is made. */
+bool child_can_repeat(const path *p, char *note, size_t capacity);
+
+/* The parts of child_confirm(), for callers that make other calls. */
+typedef struct {
+    void (*run)(void *user, void *state);
+    void *user;
+    void *state; /* the only memory in which the parent sees the child's changes */
+    size_t state_size;
+} child_task;
+
+/* Gives the child's status as waitpid() does. Returns false if there is none to judge by. */
+bool child_run(sx_context *cx, const child_task *task, const sx_input *input, int *status);
+
+/* `known` is that status, or NULL. */
+confirmation child_judge(const int *known, const sx_fault *fault, char *note, size_t capacity);
+
+/* In the child: a copy of the data that ends at a forbidden page, or else starts at one. */
+uint8_t *child_place(const uint8_t *bytes, size_t size, bool aligned);
 
 #endif

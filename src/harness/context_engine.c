@@ -1,5 +1,6 @@
 #include "harness/context_engine.h"
 
+#include "harness/equivalence/compare.h"
 #include "harness/models.h"
 
 typedef struct {
@@ -37,8 +38,9 @@ static engine_holder *holder_of(sx_context *cx)
 
 static bool add_models(engine_holder *holder)
 {
-    bool added =
-        add_input_models(holder->engine) && add_cmocka_models(holder->engine) && engine_add_models(holder->engine, svcomp_models);
+    bool added = add_input_models(holder->engine) && add_cmocka_models(holder->engine) &&
+                 add_comparison_models(holder->engine) &&
+                 engine_add_models(holder->engine, svcomp_models);
     for (size_t i = 0; added && i < holder->models.count; i++) {
         host_model *m = &holder->models.items[i];
         model_entry entry = {"the host's model", m->model ? run_host_model : NULL, m->replacement};

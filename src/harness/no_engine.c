@@ -73,3 +73,28 @@ sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *inp
     (void)code, (void)input;
     return refuse_run(cx, __func__);
 }
+
+sx_verdict sx_equivalent(sx_context *cx, const char *signature, sx_function a, sx_function b)
+{
+    (void)signature, (void)a, (void)b;
+    return refuse_run(cx, __func__);
+}
+
+sx_verdict sx_inverse(sx_context *cx, const char *signature, sx_function f, sx_function undo)
+{
+    (void)signature, (void)f, (void)undo;
+    return refuse_run(cx, __func__);
+}
+
+sx_verdict sx_compare(sx_context *cx, const sx_comparison *comparison)
+{
+    (void)comparison;
+    return refuse_run(cx, __func__);
+}
+
+sx_verdict sx_replay_comparison(sx_context *cx, const sx_comparison *comparison,
+                                const sx_input *input)
+{
+    (void)comparison, (void)input;
+    return refuse_run(cx, __func__);
+}

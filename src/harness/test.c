@@ -132,7 +132,11 @@ static void write_replay_command(writer *w, const sx_test *test, const char *fil
 
 static void write_failure(FILE *stream, const sx_test *test, const sx_report *report)
 {
-    sx_print_report(report, stream);
+    /* The error for a wrong signature has lines of its own, which are safe to show. */
+    if (report->verdict == SX_INVALID && strstr(report->reason, "of the signature: "))
+        fprintf(stream, "invalid: %s\n", report->reason);
+    else
+        sx_print_report(report, stream);
     writer w = writer_to_stream(stream);
     write_text(&w, report->fault_count ? "\n" : "");
     for (size_t i = 0; i < report->fault_count; i++) {
@@ -163,18 +167,23 @@ static sx_test_result fail(sx_context *cx, test_state *state, const sx_test *tes
     return SX_TEST_FAILED;
 }
 
+static sx_verdict run_on_input(sx_context *cx, const sx_test *test, const sx_input *input)
+{
+    return test->comparison ? sx_replay_comparison(cx, test->comparison, input)
+           : test->body     ? sx_replay(cx, test->body, test->user, input)
+                            : sx_replay_property(cx, test->property, test->user, input);
+}
+
 /* Whether the one saved input runs to its end with no fault. */
 static bool input_passes(sx_context *cx, test_state *state, const sx_test *test, bool only_real)
 {
     state->input = sx_input_load(cx, test->input_file);
     if (!state->input)
         return false;
-    if (test->body || (sx_has_native_engine() && !only_real)) {
-        sx_verdict verdict = test->body
-                                 ? sx_replay(cx, test->body, test->user, state->input)
-                                 : sx_replay_property(cx, test->property, test->user, state->input);
+    if (!test->property || (sx_has_native_engine() && !only_real)) {
+        sx_verdict verdict = run_on_input(cx, test, state->input);
         /* Where the engine falls short, the real call still decides. */
-        if (verdict != SX_UNKNOWN || test->body)
+        if (verdict != SX_UNKNOWN || !test->property)
             return verdict == SX_UNKNOWN && sx_get_report(cx)->paths == 1;
     }
     sx_status status = sx_run_native(cx, test->property, test->user, state->input);
@@ -208,9 +217,10 @@ static sx_test_result run(sx_context *cx, test_state *state, sx_test test)
 
     if (!configure(cx, &test))
         return fail(cx, state, &test);
-    bool passed = test.input_file ? input_passes(cx, state, &test, replaying)
-                  : test.body     ? sx_explore(cx, test.body, test.user) == SX_PROVED
-                                  : sx_prove(cx, test.property, test.user) == SX_PROVED;
+    bool passed = test.input_file   ? input_passes(cx, state, &test, replaying)
+                  : test.comparison ? sx_compare(cx, test.comparison) == SX_PROVED
+                  : test.body       ? sx_explore(cx, test.body, test.user) == SX_PROVED
+                                    : sx_prove(cx, test.property, test.user) == SX_PROVED;
     if (!passed && every_input_is_skipped(sx_get_report(cx)))
         return SX_TEST_SKIPPED;
     return passed ? SX_TEST_PASSED : fail(cx, state, &test);
@@ -226,9 +236,10 @@ sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **mes
         return SX_TEST_FAILED;
 
     sx_test_result result = SX_TEST_FAILED;
-    if (!test || test->size < sizeof *test || !test->name || !test->body == !test->property) {
+    if (!test || test->size < sizeof *test || !test->name ||
+        (test->body != NULL) + (test->property != NULL) + (test->comparison != NULL) != 1) {
         context_fail(cx, __func__, SX_ERROR_ARGUMENT,
-                     "the test needs its size, a name, and a body or a property");
+                     "the test needs its size, a name, and a body, a property or a comparison");
         fail(cx, state, test);
     } else {
         char out[OPTION_TEXT_BYTES];

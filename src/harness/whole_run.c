@@ -49,10 +49,8 @@ static confirmation confirm_natively(const subject *self, const path *p, const s
                                      char *note, size_t capacity)
 {
     sx_context *cx = context_of(p->shared);
-    if (context_has_host_models(cx) || !engine_path_is_repeatable(p)) {
-        snprintf(note, capacity, "not tried by a real call, which would meet the outside world");
+    if (!child_can_repeat(p, note, capacity))
         return CONFIRMATION_NONE;
-    }
     return child_confirm(cx, &((const compiled_body *)self)->function, fault, note, capacity);
 }
 

@@ -208,6 +208,16 @@ region_id memory_region_of_tag(const memory *m, uint32_t tag)
     return id <= memory_region_count(m) ? id : NO_REGION;
 }
 
+void memory_set_contents(memory *m, const memory_host *host, object_id id, object_id from)
+{
+    stored_object *o = object_own(m, host->pool->heap, id);
+    if (!o)
+        return;
+    contents_release(host->pool->heap, &o->contents);
+    o->contents =
+        from ? contents_share(&object_find(m, from)->contents) : (contents){.valid = EVERY_OFFSET};
+}
+
 void memory_free_object(memory *m, const memory_host *host, object_id id, term guard)
 {
     stored_object *o = object_own(m, host->pool->heap, id);

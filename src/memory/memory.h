@@ -101,6 +101,10 @@ object_id memory_object_at(const memory *m, uint64_t address);
 uint32_t region_tag(region_id id);
 region_id memory_region_of_tag(const memory *m, uint32_t tag); /* or NO_REGION */
 
+/* Gives an object what has been written to `from`, which has the same backing, in place of what
+ * was written to itself; for NO_OBJECT, nothing. */
+void memory_set_contents(memory *m, const memory_host *host, object_id id, object_id from);
+
 /* Each takes effect for the inputs that meet `guard`. */
 void memory_free_object(memory *m, const memory_host *host, object_id id, term guard);
 void memory_protect_object(memory *m, const memory_host *host, object_id id, term guard);

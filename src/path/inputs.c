@@ -8,10 +8,6 @@
 #include "path/seed.h"
 #include "support/hash.h"
 
-/* A variable for each byte makes a small input quickest to use. Past this size, the models that
- * hold them and the reads that choose among them cost more than making each byte on demand. */
-enum { LARGEST_EAGER_INPUT = 4096 };
-
 #define MOST_VARIABLES (UINT32_C(1) << 30)
 
 static uint32_t new_variables(path *p, uint32_t count)
@@ -112,8 +108,8 @@ static void limit_size(path *p, const input_record *record)
 }
 
 /* Returns NULL if the path is dead. */
-static const input_record *add_input(path *p, const char *name, sx_type type, uint64_t least,
-                                     uint64_t most)
+static input_record *add_input(path *p, const char *name, sx_type type, uint64_t least,
+                               uint64_t most)
 {
     heap *h = &p->shared->heap;
     input_record record = {.type = type, .least = least, .most = most};
@@ -133,7 +129,7 @@ static const input_record *add_input(path *p, const char *name, sx_type type, ui
         if (record.size_variables)
             limit_size(p, &record);
     }
-    const input_record *added = chain_push(h, &p->now.inputs, &record, sizeof record);
+    input_record *added = chain_push(h, &p->now.inputs, &record, sizeof record);
     return path_alive(p) ? added : NULL;
 }
 
@@ -166,17 +162,16 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
     return number;
 }
 
-tagged path_input_object(path *p, const char *name, uint64_t least, uint64_t most)
+static tagged input_object(path *p, const input_record *record)
 {
     static const backing backings[] = {[BYTES_CONSTANT] = BACKING_ZEROS,
                                        [BYTES_VARIABLES] = BACKING_VARIABLES,
                                        [BYTES_LATE] = BACKING_ON_DEMAND};
-    const input_record *record = add_input(p, name, SX_VOID, least, most);
     if (!record)
         return path_null_pointer(p);
-    tagged pointer = path_allocate(p, (object_info){.name = name,
+    tagged pointer = path_allocate(p, (object_info){.name = record->name,
                                                     .size = record->size,
-                                                    .capacity = most,
+                                                    .capacity = record->most,
                                                     .storage = STORAGE_INPUT,
                                                     .backing = backings[record->bytes],
                                                     .first_variable = record->first_variable,
@@ -188,6 +183,21 @@ tagged path_input_object(path *p, const char *name, uint64_t least, uint64_t mos
                                dealt.bytes, dealt.size);
     }
     return pointer;
+}
+
+tagged path_input_object(path *p, const char *name, uint64_t least, uint64_t most)
+{
+    return input_object(p, add_input(p, name, SX_VOID, least, most));
+}
+
+tagged path_input_object_of_size(path *p, const char *name, term size, uint64_t most)
+{
+    if (term_is_const(path_pool(p), size))
+        most = term_value(path_pool(p), size);
+    input_record *record = add_input(p, name, SX_VOID, most, most);
+    if (record)
+        record->size = size;
+    return input_object(p, record);
 }
 
 void path_make_symbolic(path *p, const char *name, tagged at, uint64_t size)

@@ -6,6 +6,10 @@
 
 #include "path/path.h"
 
+/* A variable for each byte makes a small input quickest to use. Past this size, the models that
+ * hold them and the reads that choose among them cost more than making each byte on demand. */
+enum { LARGEST_EAGER_INPUT = 4096 };
+
 /* A new input of an integer type. */
 term path_symbol(path *p, const char *name, sx_type type);
 
@@ -15,6 +19,9 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
 
 /* A new object whose bytes are an input, and whose size is one too unless `least` is `most`. */
 tagged path_input_object(path *p, const char *name, uint64_t least, uint64_t most);
+
+/* The same, for a size of up to `most` that earlier inputs decide. Not for DRIVE_SEEDED. */
+tagged path_input_object_of_size(path *p, const char *name, term size, uint64_t most);
 
 /* Overwrites memory with a new input. */
 void path_make_symbolic(path *p, const char *name, tagged at, uint64_t size);

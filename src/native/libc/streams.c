@@ -7,6 +7,8 @@
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 
+value output_mark(machine *m) { return machine_static(m, "printed", 1); }
+
 /* Printing is not noted as an effect: nothing that follows can depend on it, and the faults that
  * come after a message are the very ones to confirm by a real call. */
 static void use_output(machine *m, value standard)
@@ -15,6 +17,7 @@ static void use_output(machine *m, value standard)
         machine_give_up(m, "%s uses a file, and only stdout and stderr are modelled",
                         machine_model_name(m));
     path_note_assumption(m->path, "writing to stdout and stderr succeeds");
+    machine_store(m, output_mark(m), 1, constant(1));
 }
 
 void use_stream(machine *m, value stream)

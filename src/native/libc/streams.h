@@ -9,4 +9,7 @@ void use_stream(machine *m, value stream);
 void use_descriptor(machine *m, value descriptor);
 void use_standard_output(machine *m);
 
+/* A byte of the path's that is 1 once anything has been printed. */
+value output_mark(machine *m);
+
 #endif

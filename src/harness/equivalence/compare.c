@@ -1,0 +1,216 @@
+/* The public functions of equivalence.h.
+ *
+ * The body is a chain of models at addresses that hold no code. Each calls one of the user's
+ * functions with the next as its return address, so a fork anywhere resumes from a snapshot. */
+#include "harness/equivalence/compare.h"
+
+#include "explore/run.h"
+#include "harness/context_engine.h"
+#include "harness/equivalence/isolation.h"
+#include "harness/equivalence/mismatch.h"
+#include "harness/equivalence/real_calls.h"
+#include "native/machine/layout.h"
+#include "path/decide.h"
+
+typedef enum { START, AFTER_PRECONDITION, AFTER_FIRST, AFTER_SECOND, STAGE_COUNT } stage;
+
+_Static_assert(RETURN_TO_ENGINE + STAGE_COUNT < FIRST_STUB, "the stages need addresses");
+
+typedef struct {
+    subject subject;
+    plan plan;
+    operands *operands;
+    bool *compared; /* whether the running path has reached the last stage */
+} comparison_run;
+
+static uint64_t address_of(stage s) { return RETURN_TO_ENGINE + 1 + s; }
+
+static void run_comparison(const subject *self, path *p)
+{
+    const comparison_run *run = (const comparison_run *)self;
+    engine *e = context_engine(context_of(p->shared));
+    *run->compared = false;
+    if (e)
+        engine_run(e, p, address_of(START), NULL, NULL);
+    if (*run->compared || !(path_alive(p) || p->ended_early))
+        return;
+    p->ended_early = false;
+    p->alive = true;
+    path_give_up(p, "a function ends the process, so there is nothing to compare");
+}
+
+static const comparison_run *run_of(machine *m)
+{
+    const subject *s = context_of(m->path->shared)->subject;
+    if (!s || s->run != run_comparison)
+        machine_give_up(m, "the code jumps to an address of the engine's own");
+    return (const comparison_run *)s;
+}
+
+static void call_with_inputs(machine *m, sx_function function, stage next)
+{
+    const comparison_run *run = run_of(m);
+    value arguments[SX_MAX_ARGUMENTS];
+    operands_for_first(m, run->operands, arguments);
+    isolation_call(m, function, arguments, run->plan.prototype.count, address_of(next));
+}
+
+static void start(machine *m)
+{
+    const comparison_run *run = run_of(m);
+    const prototype *s = &run->plan.prototype;
+    operands_make(m, run->operands);
+    for (size_t i = 0; i < s->count; i++)
+        if (is_buffer(&s->formals[i]))
+            path_note_assumption(m->path, "buffers are aligned, not null, and do not overlap");
+    if (run->plan.request.precondition)
+        call_with_inputs(m, run->plan.request.precondition, AFTER_PRECONDITION);
+    else
+        call_with_inputs(m, run->plan.request.first, AFTER_FIRST);
+}
+
+static void after_precondition(machine *m)
+{
+    value result = value_extract(m->pool, m->cpu.registers[RAX], 0, 8);
+    isolation_undo(m, constant(0));
+    machine_assume(m, value_binary(m->pool, OP_ULT, 8, constant(0), result));
+    call_with_inputs(m, run_of(m)->plan.request.first, AFTER_FIRST);
+}
+
+static void leave_out(machine *m, term condition, const char *reason)
+{
+    if (condition != TERM_FALSE)
+        path_restrict(m->path, term_not(m->pool, condition), reason);
+    machine_assume(m, constant(path_alive(m->path)));
+}
+
+/* Ends the call that has just returned, and gives its result. */
+static term end_call(machine *m, sx_type type, sx_function function)
+{
+    value result = type == SX_VOID ? constant(0) : m->cpu.registers[RAX];
+    isolation_blame(m, function);
+    if (type == SX_PTR && plan_compares_results(&run_of(m)->plan))
+        leave_out(m, isolation_in_stack(m, result), "the result points into the stack");
+    isolation_blame(m, NULL);
+    isolation_note_effects(m);
+    isolation_undo(m, result);
+    term word = value_term(m->pool, result, 64);
+    return type == SX_VOID ? word : operands_extend(m->pool, type, word);
+}
+
+static void after_first(machine *m)
+{
+    const comparison_run *run = run_of(m);
+    const plan *p = &run->plan;
+    operands_save(m, run->operands, end_call(m, p->prototype.result, p->request.first));
+    if (p->length != NO_ARGUMENT)
+        check_returned_length(m, run->operands);
+    value arguments[SX_MAX_ARGUMENTS];
+    operands_for_second(m, run->operands, arguments);
+    isolation_call(m, p->request.second, arguments, p->prototype.count, address_of(AFTER_SECOND));
+}
+
+static void after_second(machine *m)
+{
+    const comparison_run *run = run_of(m);
+    const plan *p = &run->plan;
+    const operands *o = run->operands;
+    term result = end_call(m, plan_second_result(p), p->request.second);
+    if (p->prototype.result == SX_PTR && plan_compares_results(p)) {
+        term first = operands_number(m, o, FIRST_RESULT);
+        isolation_blame(m, p->request.second);
+        leave_out(m,
+                  term_and(m->pool, isolation_in_new_object(m, first, o->first_new),
+                           isolation_in_new_object(m, result, o->first_new)),
+                  "both results point into new heap blocks, which are not compared");
+    }
+    check_agreement(m, o, result);
+    *run->compared = true;
+    machine_finish(m);
+}
+
+bool add_comparison_models(engine *e)
+{
+    static function_model *const stages[STAGE_COUNT] = {start, after_precondition, after_first,
+                                                        after_second};
+    bool added = true;
+    for (stage s = START; added && s < STAGE_COUNT; s++)
+        added = engine_set_model(e, address_of(s),
+                                 &(model_entry){"the comparison", stages[s], NULL}, NULL);
+    return added;
+}
+
+static confirmation confirm_natively(const subject *self, const path *p, const sx_fault *fault,
+                                     char *note, size_t capacity)
+{
+    if (!child_can_repeat(p, note, capacity))
+        return CONFIRMATION_NONE;
+    return confirm_by_real_calls(context_of(p->shared), &((const comparison_run *)self)->plan,
+                                 fault, note, capacity);
+}
+
+static bool is_complete(const sx_comparison *request, error_record *error)
+{
+    const char *cause = NULL;
+    if (!request || request->size < sizeof *request)
+        cause = "the comparison is null, or its size is not set";
+    else if (request->relation != SX_EQUIVALENT && request->relation != SX_INVERSE)
+        cause = "the relation is neither SX_EQUIVALENT nor SX_INVERSE";
+    else if (!request->signature)
+        cause = "the signature is null";
+    else if (!request->first || !request->second)
+        cause = "a function is null";
+    /* Ignoring what a later version's field asks for could prove the wrong thing. */
+    for (size_t at = sizeof *request; !cause && at < request->size; at++)
+        if (((const uint8_t *)request)[at])
+            cause = "the comparison sets a field that this version does not know";
+    if (cause)
+        error_set(error, SX_ERROR_ARGUMENT, "%s", cause);
+    return !cause;
+}
+
+/* `input` points at the one input to run, or is NULL for all. */
+static sx_verdict compare(sx_context *cx, const char *call, const sx_comparison *request,
+                          const sx_input *const *input)
+{
+    if (!cx)
+        return SX_INVALID;
+    bool compared = false;
+    comparison_run run = {.subject = {.run = run_comparison,
+                                      .confirm_natively = confirm_natively,
+                                      .always_confirms_natively = true,
+                                      .checks_own_leaks = true,
+                                      .merges = true},
+                          .operands = &(operands){.plan = &run.plan},
+                          .compared = &compared};
+    error_record error;
+    if (!is_complete(request, &error) || !plan_make(request, &run.plan, &error)) {
+        context_fail(cx, call, error.status, "%s", error.message);
+        return SX_INVALID;
+    }
+    return input ? run_input(cx, call, &run.subject, *input)
+                 : run_all_paths(cx, call, &run.subject);
+}
+
+sx_verdict sx_compare(sx_context *cx, const sx_comparison *comparison)
+{
+    return compare(cx, __func__, comparison, NULL);
+}
+
+sx_verdict sx_replay_comparison(sx_context *cx, const sx_comparison *comparison,
+                                const sx_input *input)
+{
+    return compare(cx, __func__, comparison, &input);
+}
+
+sx_verdict sx_equivalent(sx_context *cx, const char *signature, sx_function a, sx_function b)
+{
+    sx_comparison request = {sizeof request, SX_EQUIVALENT, signature, a, b, NULL};
+    return compare(cx, __func__, &request, NULL);
+}
+
+sx_verdict sx_inverse(sx_context *cx, const char *signature, sx_function f, sx_function undo)
+{
+    sx_comparison request = {sizeof request, SX_INVERSE, signature, f, undo, NULL};
+    return compare(cx, __func__, &request, NULL);
+}

@@ -1,0 +1,82 @@
+#include "harness/equivalence/plan.h"
+
+static size_t find_role(const prototype *p, argument_role role, size_t from)
+{
+    for (size_t i = from; i < p->count; i++)
+        if (p->formals[i].role == role)
+            return i;
+    return NO_ARGUMENT;
+}
+
+static size_t earlier(size_t a, size_t b) { return a < b ? a : b; }
+
+static bool same_size(size_formula a, size_formula b)
+{
+    return a.length == b.length && a.scale == b.scale && a.extra == b.extra;
+}
+
+/* So it does if the second function could not otherwise tell how much it is given. */
+static bool returns_length(const plan *p)
+{
+    const formal *formals = p->prototype.formals;
+    size_formula size = formals[p->source].size;
+    if (!integer_type_of(p->prototype.result) || size.length == NO_ARGUMENT || size.scale != 1 ||
+        size.extra != 0 || same_size(size, formals[p->sink].size))
+        return false;
+    for (size_t i = 0; i < p->prototype.count; i++)
+        if (i != p->source && i != p->sink && is_buffer(&formals[i]) &&
+            formals[i].size.length == size.length)
+            return false;
+    return true;
+}
+
+static bool plan_output(plan *p, error_record *error)
+{
+    const prototype *s = &p->prototype;
+    p->arrangement = UNDO_OUTPUT;
+    p->source = earlier(find_role(s, ROLE_IN, 0), find_role(s, ROLE_STRING, 0));
+    size_t other = earlier(find_role(s, ROLE_OUT, p->sink + 1), find_role(s, ROLE_INOUT, 0));
+    if (other != NO_ARGUMENT)
+        return prototype_reject(s, s->formals[other].position, error,
+                                "an inverse with an out buffer may write no other");
+    if (p->source == NO_ARGUMENT)
+        return prototype_reject(s, s->formals[p->sink].position, error,
+                                "an inverse with an out buffer needs an in buffer or a string");
+    size_t length = s->formals[p->source].size.length, capacity = s->formals[p->sink].size.length;
+    p->length = returns_length(p) ? length : NO_ARGUMENT;
+    p->sized_like = capacity != NO_ARGUMENT && capacity != length ? p->sink : p->source;
+    return true;
+}
+
+bool plan_make(const sx_comparison *request, plan *out, error_record *error)
+{
+    *out = (plan){.request = *request, .source = NO_ARGUMENT, .length = NO_ARGUMENT};
+    const prototype *s = &out->prototype;
+    if (!prototype_parse(request->signature, &out->prototype, error))
+        return false;
+    out->sink = find_role(s, ROLE_OUT, 0);
+    bool in_place = find_role(s, ROLE_INOUT, 0) != NO_ARGUMENT;
+    if (request->relation == SX_EQUIVALENT)
+        return s->result != SX_VOID || out->sink != NO_ARGUMENT || in_place ||
+               prototype_reject(s, 0, error,
+                                "with no result and no out or inout buffer, nothing is compared");
+    if (out->sink != NO_ARGUMENT)
+        return plan_output(out, error);
+    out->arrangement = in_place ? UNDO_IN_PLACE : UNDO_RESULT;
+    return in_place || (integer_type_of(s->result) && s->count && !is_buffer(&s->formals[0])) ||
+           prototype_reject(s, 0, error,
+                            "an inverse needs an integer as its result and its first argument, or "
+                            "else an out or inout buffer");
+}
+
+sx_type plan_second_result(const plan *p)
+{
+    return p->arrangement == UNDO_RESULT ? p->prototype.formals[0].type : p->prototype.result;
+}
+
+bool plan_compares_results(const plan *p)
+{
+    return p->arrangement == SIDE_BY_SIDE
+               ? p->prototype.result != SX_VOID
+               : p->arrangement == UNDO_RESULT || p->length != NO_ARGUMENT;
+}

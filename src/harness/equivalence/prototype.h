@@ -1,0 +1,61 @@
+/* What a signature such as "ptr(inout[n], str[8], u64 n=0..16)" says about a function. */
+#ifndef HARNESS_EQUIVALENCE_PROTOTYPE_H
+#define HARNESS_EQUIVALENCE_PROTOTYPE_H
+
+#include <symexe/native.h>
+
+#include "support/error.h"
+#include "support/types.h"
+
+enum { LONGEST_ARGUMENT_NAME = 63, LARGEST_BUFFER = 4096, NO_ARGUMENT = SX_MAX_ARGUMENTS };
+
+typedef enum { ROLE_NUMBER, ROLE_IN, ROLE_STRING, ROLE_OUT, ROLE_INOUT } argument_role;
+
+/* `scale` times the argument at `length`, plus `extra`; just `extra` for NO_ARGUMENT. */
+typedef struct {
+    size_t length;
+    uint64_t scale, extra;
+} size_formula;
+
+typedef struct {
+    argument_role role;
+    char name[LONGEST_ARGUMENT_NAME + 1];
+    size_t position; /* in the signature's text */
+    sx_type type;    /* of a number */
+    /* A number's range, extended to 64 bits by its sign; for a buffer, `most` bounds its size. */
+    uint64_t least, most;
+    size_formula size; /* of a buffer; a string's is the most, with the terminator */
+} formal;
+
+typedef struct {
+    const char *text;
+    sx_type result;
+    formal formals[SX_MAX_ARGUMENTS];
+    size_t count;
+} prototype;
+
+/* `text` must outlive `out`. */
+bool prototype_parse(const char *text, prototype *out, error_record *error);
+
+/* Words an error that shows the signature and points at `position`. Returns false. */
+bool prototype_reject(const prototype *p, size_t position, error_record *error, const char *format,
+                      ...) PRINTF_LIKE(4, 5);
+
+static inline bool is_buffer(const formal *f) { return f->role != ROLE_NUMBER; }
+static inline bool is_written(const formal *f) { return f->role >= ROLE_OUT; }
+
+/* Of an integer type, or of a pointer. */
+static inline unsigned bits_of(sx_type type)
+{
+    return type == SX_PTR ? 64 : 8 * integer_type_of(type)->bytes;
+}
+
+static inline bool has_sign(sx_type type)
+{
+    return type != SX_PTR && integer_type_of(type)->is_signed;
+}
+
+/* The low bits of `word` that belong to the type, extended by its sign. */
+uint64_t extend_number(sx_type type, uint64_t word);
+
+#endif
