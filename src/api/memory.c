@@ -1,6 +1,5 @@
 /* The public functions of memory.h that make, end and access objects. */
 #include "api/call.h"
-#include "memory/access.h"
 #include "path/access.h"
 #include "path/inputs.h"
 
@@ -43,10 +42,9 @@ sx_ptr sx_alloc_copy(sx_path *handle, const char *name, const void *bytes, size_
         call_fail(&c, SX_ERROR_ARGUMENT, "the bytes are null");
     if (c.failed)
         return call_return_pointer(&c, no_pointer);
-    memory *m = &c.path->now.memory;
     tagged made = allocate(&c, name, term_const(path_pool(c.path), 64, size), BACKING_ZEROS);
-    if (call_ok(&c) && path_alive(c.path) && size)
-        memory_write_bytes(m, &c.path->host, memory_object_count(m), 0, bytes, size);
+    if (call_ok(&c))
+        path_initialize_newest(c.path, bytes, size);
     return call_return_pointer(&c, made);
 }
 

@@ -48,14 +48,28 @@ bool run_body(sx_context *cx, open_path *p)
     return true;
 }
 
-static void collect_terms(sx_context *cx)
+static void sweep(sx_context *cx)
 {
-    if (!term_pool_wants_sweep(&cx->shared.pool) || cx->shared.heap.exhausted)
-        return;
     collection c = {.shared = &cx->shared, .round = ++cx->collections};
     for (const open_path *p = cx->open_paths; p; p = p->next)
         collection_keep(&c, &p->core);
     collection_finish(&c);
+}
+
+static void collect_terms(sx_context *cx)
+{
+    if (term_pool_wants_sweep(&cx->shared.pool) && !cx->shared.heap.exhausted)
+        sweep(cx);
+}
+
+/* So that a run which came near "max-memory" leaves room for the next. */
+static void give_back_memory(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    if (w->heap.used <= w->options.max_memory / 2 || w->heap.exhausted)
+        return;
+    sweep(cx);
+    term_pool_shrink(&w->pool);
 }
 
 bool run_may_start(sx_context *cx, const char *call)
@@ -86,6 +100,7 @@ static open_path *begin(sx_context *cx, const char *call, const subject *s, driv
 static sx_verdict end(sx_context *cx)
 {
     paths_release_all(cx);
+    give_back_memory(cx);
     collect_terms(cx);
     scopes_end_run(&cx->scopes, false);
     cx->subject = NULL;

@@ -72,6 +72,43 @@ static bool grow(term_pool *pool)
     return true;
 }
 
+static void *shrunk(heap *h, void *block, size_t size)
+{
+    void *smaller = heap_resize(h, block, size);
+    return smaller ? smaller : block;
+}
+
+void term_pool_shrink(term_pool *pool)
+{
+    term_store *store = pool->store;
+    while (pool->nodes[pool->limit - 1].op == OP_NONE)
+        pool->limit--;
+    bool has_wides = false;
+    store->unused = TERM_NONE;
+    for (term t = pool->limit - 1; t >= TERM_FALSE; t--) {
+        has_wides |= term_width(pool, t) > 64;
+        if (pool->nodes[t].op == OP_NONE) {
+            store->scratch[t].link = store->unused;
+            store->unused = t;
+        }
+    }
+    if (!has_wides) {
+        vector_free(pool->heap, &store->wides);
+        store->unused_wide = 0;
+    }
+    while (store->capacity > FIRST_CAPACITY && store->capacity / 2 >= pool->limit)
+        store->capacity /= 2;
+    size_t capacity = store->capacity;
+    pool->nodes = shrunk(pool->heap, pool->nodes, capacity * sizeof *pool->nodes);
+    store->scratch = shrunk(pool->heap, store->scratch, capacity * sizeof *store->scratch);
+    store->table = shrunk(pool->heap, store->table, 2 * capacity * sizeof *store->table);
+    store_refill_table(pool);
+    heap_free(pool->heap, store->memo);
+    store->memo = NULL;
+    store->memo_count = store->memo_capacity = 0;
+    store->sweep_at = 2 * store->live;
+}
+
 static bool claim_wide(term_pool *pool, uint32_t *index)
 {
     term_store *store = pool->store;

@@ -170,4 +170,7 @@ bool term_pool_wants_sweep(const term_pool *pool);
 void term_mark(term_pool *pool, term t);
 void term_sweep(term_pool *pool);
 
+/* After a sweep: gives back the room above the highest id that is still in use. */
+void term_pool_shrink(term_pool *pool);
+
 #endif

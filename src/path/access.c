@@ -24,6 +24,17 @@ tagged path_allocate(path *p, object_info info)
                     term_const(path_pool(p), TAG_BITS, region_tag(made->whole))};
 }
 
+void path_initialize_newest(path *p, const uint8_t *bytes, size_t size)
+{
+    static const uint8_t zeros[PAGE_BYTES];
+    memory *m = &p->now.memory;
+    for (size_t at = 0; at < size && path_alive(p); at += PAGE_BYTES) {
+        size_t count = size - at < PAGE_BYTES ? size - at : PAGE_BYTES;
+        if (memcmp(bytes + at, zeros, count) != 0)
+            memory_write_bytes(m, &p->host, memory_object_count(m), at, bytes + at, count);
+    }
+}
+
 bool path_resolve(path *p, tagged pointer, targets *out)
 {
     term_pool *pool = path_pool(p);

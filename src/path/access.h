@@ -11,6 +11,9 @@ tagged path_null_pointer(path *p);
  * if that is 0. */
 tagged path_allocate(path *p, object_info info);
 
+/* Gives the newest object, which is BACKING_ZEROS, its first bytes. Pages of zeros take no room. */
+void path_initialize_newest(path *p, const uint8_t *bytes, size_t size);
+
 /* Makes a pointer to the same place with the bounds [pointer, pointer + size). */
 tagged path_narrow(path *p, tagged pointer, term size);
 

@@ -1,6 +1,5 @@
 #include "path/inputs.h"
 
-#include "memory/access.h"
 #include "path/access.h"
 #include "path/decide.h"
 #include "path/input_record.h"
@@ -178,9 +177,7 @@ static tagged input_object(path *p, const input_record *record)
                                                     .origin = record->link.count - 1});
     if (record->bytes == BYTES_CONSTANT && path_alive(p)) {
         dealt_bytes dealt = vector_last(&p->seed->dealt);
-        if (dealt.size)
-            memory_write_bytes(&p->now.memory, &p->host, memory_object_count(&p->now.memory), 0,
-                               dealt.bytes, dealt.size);
+        path_initialize_newest(p, dealt.bytes, dealt.size);
     }
     return pointer;
 }
