@@ -9,3 +9,6 @@ example_cmocka_dep = dependency('cmocka', required: false)
 if have_native and example_cmocka_dep.found()
   executable('property', 'property.c', dependencies: [symexe_dep, example_cmocka_dep])
 endif
+if have_native
+  subdir('equivalence')
+endif

@@ -20,6 +20,9 @@ subdir('api')
 subdir('native')
 subdir('harness')
 subdir('cli')
+if have_native
+  subdir('equivalence')
+endif
 subdir('install')
 subdir('examples')
 subdir('bench')

@@ -35,7 +35,6 @@ void isolation_call(machine *m, sx_function function, const value *arguments, si
             m->cpu.vectors[i][half] = unwritten(m);
     }
     m->cpu.registers[RSP] = constant(rsp);
-    m->cpu.registers[RAX] = constant(0); /* a variadic function's count of vector arguments */
     for (size_t i = 0; i < count; i++) {
         if (i < in_registers)
             m->cpu.registers[argument_registers[i]] = arguments[i];
