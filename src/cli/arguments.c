@@ -54,8 +54,8 @@ static bool read_size(arguments *out, const char *text)
 /* By how the name starts, since an option's name has many spellings. */
 static bool changes_faults(const char *name)
 {
-    static const char *const starts[] = {"check.", "options", "alloc", "allow", "max-steps",
-                                         "max_steps"};
+    static const char *const starts[] = {"check.", "options",   "alloc",
+                                         "allow",  "max-steps", "max_steps"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (strncasecmp(name, starts[i], strlen(starts[i])) == 0)
             return true;

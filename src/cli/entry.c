@@ -8,9 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <klee/klee.h>
+
 #include "cli/equiv.h"
 
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
+
+/* The harness library is loaded for the user's code, and a linker drops one that nothing names. */
+__attribute__((used)) static void (*const harness_library)(const char *) = klee_warning;
 
 /* The engine reads these, and knows the bounds of static variables. */
 static sx_function loaded_code;
@@ -19,13 +24,25 @@ static char *argument_values[2];
 
 static bool is_loading;
 
+/* The engine looks for AddressSanitizer among the process's global symbols. */
+static void publish_sanitizer(void *library)
+{
+    Dl_info place;
+    void *start = dlsym(library, "__asan_init");
+    if (start && dladdr(start, &place))
+        dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
 void *open_library(const char *name, int mode)
 {
     char local[4096];
     if (!strchr(name, '/') && access(name, F_OK) == 0 &&
         snprintf(local, sizeof local, "./%s", name) < (int)sizeof local)
         name = local;
-    return name[0] ? dlopen(name, mode) : NULL;
+    void *library = name[0] ? dlopen(name, mode) : NULL;
+    if (library)
+        publish_sanitizer(library);
+    return library;
 }
 
 sx_function find_function(void *library, const char *name)

@@ -7,14 +7,11 @@ if not import('fs').is_absolute(get_option('bindir'))
   endforeach
 endif
 
-# The command names no function of the harness library itself: it loads it for the user's code.
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
                             'output.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
-                            override_options: ['b_asneeded=false'],
-                            link_args: ['-Wl,--no-as-needed',
-                                        '-Wl,--export-dynamic-symbol=__asan_default_options'],
+                            link_args: '-Wl,--export-dynamic-symbol=__asan_default_options',
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command

@@ -33,8 +33,8 @@ static void assert_rule(machine *m)
 static void assert_return_code(machine *m)
 {
     uint64_t size = machine_enumerate(m, machine_argument(m, 1));
-    uint64_t limit = size == 1              ? UINT8_MAX
-                     : size == 2            ? INT16_MAX
+    uint64_t limit = size == 1               ? UINT8_MAX
+                     : size == 2             ? INT16_MAX
                      : size == 4 || size > 8 ? INT32_MAX
                                              : INT64_MAX;
     const rule succeeded = {RULE_RANGE, false, {constant(0), constant(limit - 1)}};

@@ -170,10 +170,7 @@ static void check_expected(machine *m)
     machine_free(m, owned);
 }
 
-static void expect_function_call(machine *m)
-{
-    enqueue(m, QUEUED_CALL, (rule){0}, constant(0), 3);
-}
+static void expect_function_call(machine *m) { enqueue(m, QUEUED_CALL, (rule){0}, constant(0), 3); }
 
 /* Calls that need not happen are passed over, up to the first one that must. */
 static void function_called(machine *m)

@@ -30,8 +30,8 @@ void fail_if(machine *m, source_line where, value fails, const char *format, ...
 typedef enum {
     RULE_ANY,
     RULE_VALUE,
-    RULE_RANGE,  /* the least and the most */
-    RULE_SET,    /* an array and its length */
+    RULE_RANGE, /* the least and the most */
+    RULE_SET,   /* an array and its length */
     RULE_STRING,
     RULE_MEMORY, /* a block and its size */
     RULE_CUSTOM  /* a function and its data */

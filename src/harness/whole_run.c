@@ -54,6 +54,9 @@ static confirmation confirm_natively(const subject *self, const path *p, const s
     return child_confirm(cx, &((const compiled_body *)self)->function, fault, note, capacity);
 }
 
+/* The largest input that can be loaded from a file. */
+enum { LARGEST_DATA = 1 << 30 };
+
 typedef enum { ALL_PATHS, ONE_INPUT, ONE_SEED } coverage;
 
 static sx_verdict run(sx_context *cx, const char *call, real_call function, coverage wanted,
@@ -66,6 +69,8 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
     if (function.least > function.most)
         context_fail(cx, call, SX_ERROR_ARGUMENT, "the least size, %zu, is above the most, %zu",
                      function.least, function.most);
+    if (wanted == ALL_PATHS && function.most > LARGEST_DATA)
+        context_fail(cx, call, SX_ERROR_ARGUMENT, "the size is above %d bytes", LARGEST_DATA);
     compiled_body body = {.function = function};
     body.subject = (subject){.run = wanted == ONE_SEED ? run_guided : run_compiled,
                              .confirm_natively = confirm_natively,

@@ -269,7 +269,8 @@ typedef struct {
 /* Raw bytes would not show where a fuzz target's data ends and, say, the time begins. */
 static bool has_more_than_data(const sx_input *input)
 {
-    return sx_input_at(input, 1, NULL, NULL) && strcmp(sx_input_at(input, 0, NULL, NULL), "data") == 0;
+    return sx_input_at(input, 1, NULL, NULL) &&
+           strcmp(sx_input_at(input, 0, NULL, NULL), "data") == 0;
 }
 
 static bool add_input(folder *f, size_t shelf, const sx_input *input, input_name *name,

@@ -1,6 +1,7 @@
 /* The functions of native.h: the explicit API and compiled code, calling each other. */
 #include <unistd.h>
 
+#include "common/failing_malloc.h"
 #include "context.h"
 #include "subjects.h"
 
@@ -88,8 +89,9 @@ static void call_wrongly(sx_path *path, void *user)
 {
     sx_value both = {sx_lit(1), sx_symbolic_bytes(path, "bytes", 1)};
     int mistake = *(int *)user;
-    sx_call(path, mistake == 0 ? (sx_type)999 : SX_VOID, mistake == 1 ? NULL : (sx_function)count_up,
-            &both, mistake == 2 ? SX_MAX_ARGUMENTS + 1 : mistake == 3);
+    sx_call(path, mistake == 0 ? (sx_type)999 : SX_VOID,
+            mistake == 1 ? NULL : (sx_function)count_up, &both,
+            mistake == 2 ? SX_MAX_ARGUMENTS + 1 : mistake == 3);
 }
 
 static void mistakes_are_errors(void **state)
@@ -99,8 +101,9 @@ static void mistakes_are_errors(void **state)
         expect_error(*state, sx_explore(*state, call_wrongly, &i), SX_ERROR_ARGUMENT, causes[i]);
     assert_int_equal(sx_replace(*state, NULL, NULL), SX_ERROR_ARGUMENT);
     assert_int_equal(sx_replace(NULL, (sx_function)count_up, NULL), SX_ERROR_ARGUMENT);
-    assert_int_equal(sx_set_model(*state, (sx_function)count_up, (sx_type[]){SX_VOID}, 1, NULL, NULL),
-                     SX_ERROR_ARGUMENT);
+    assert_int_equal(
+        sx_set_model(*state, (sx_function)count_up, (sx_type[]){SX_VOID}, 1, NULL, NULL),
+        SX_ERROR_ARGUMENT);
     assert_int_equal(sx_error(*state), SX_OK);
 }
 
@@ -116,7 +119,8 @@ static sx_value register_model(sx_path *path, const sx_value *arguments, void *m
 static void expect_bad_reading(sx_context *cx)
 {
     uint32_t result;
-    const sx_fault *fault = only_fault(cx, sx_prove(cx, drive_hardware, &result), "division-by-zero");
+    const sx_fault *fault =
+        only_fault(cx, sx_prove(cx, drive_hardware, &result), "division-by-zero");
     assert_int_equal(sx_input_value(fault->input, "register"), 0xbeef);
     assert_true(fault->confirmed);
 }
@@ -145,7 +149,8 @@ static void a_model_stands_for_hardware(void **state)
 static void a_replacement_stands_for_hardware(void **state)
 {
     uint32_t result;
-    assert_int_equal(sx_replace(*state, (sx_function)read_register, (sx_function)any_register), SX_OK);
+    assert_int_equal(sx_replace(*state, (sx_function)read_register, (sx_function)any_register),
+                     SX_OK);
     expect_bad_reading(*state);
     assert_int_equal(sx_replace(*state, (sx_function)read_register, NULL), SX_OK);
     expect_verdict(*state, sx_prove(*state, drive_hardware, &result), SX_PROVED);
@@ -172,6 +177,26 @@ static void a_model_cannot_enter_the_engine(void **state)
     expect_error(*state, sx_prove(*state, drive_hardware, &result), SX_ERROR_STATE, "sx_replace");
 }
 
+static void a_lack_of_memory_is_an_error(void **state)
+{
+    (void)state;
+    static const sx_type parameters[] = {SX_U32, SX_PTR};
+    long before = live_allocations();
+    bool failed = true;
+    for (long allowed = 0; failed; allowed += 1 + allowed / 16) {
+        uint32_t result;
+        sx_context *cx = sx_context_new();
+        fail_allocation_after(allowed, allowed % 2);
+        sx_set_model(cx, (sx_function)read_register, parameters, 2, register_model, &(int){0xffff});
+        sx_verdict verdict = sx_prove(cx, drive_hardware, &result);
+        failed = stop_failing_allocations();
+        assert_true(verdict == SX_REFUTED || (verdict == SX_INVALID && failed));
+        assert_int_equal(sx_error(cx), verdict == SX_INVALID ? SX_ERROR_MEMORY : SX_OK);
+        sx_context_free(cx);
+        assert_int_equal(live_allocations(), before);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +209,7 @@ int main(void)
         context_test(a_replacement_stands_for_hardware),
         context_test(a_replacement_overrides_the_c_librarys_model),
         context_test(a_model_cannot_enter_the_engine),
+        cmocka_unit_test(a_lack_of_memory_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

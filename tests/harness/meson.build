@@ -15,7 +15,8 @@ harness_subjects_dep = declare_dependency(
                             override_options: emulated_code_options),
   dependencies: dependency('threads'))
 unit_tests += [
-  {'name': 'harness-calls', 'sources': files('calls.c'), 'dependencies': harness_subjects_dep},
+  {'name': 'harness-calls', 'sources': files('calls.c'),
+   'dependencies': [harness_subjects_dep, failing_malloc_dep]},
   {'name': 'harness-properties', 'sources': files('properties.c'),
    'dependencies': [harness_subjects_dep, scratch_dep]},
 ]

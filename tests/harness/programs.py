@@ -55,6 +55,7 @@ MESSAGES = {
     "fails_by_fixture_leak": ["leak: this block"],
     "fails_in_set_up": ["the set-up returns 0", "n = 9 "],
     "fails_in_tear_down": ["assert_int_equal: 1 != 0", "i = 5 "],
+    "fails_by_a_full_queue": ["unknown: there are more than 4096 mocks"],
     "fails_by_bad_option": ['the nearest is "max-paths"'],
     "fails_as_unknown": ["unknown: cmocka's cmocka_set_test_filter cannot be used"],
 }

@@ -10,9 +10,17 @@
 static void every_kind_of_input_reaches_a_real_call(void **state)
 {
     sx_context *cx = *state;
-    static sample wanted = {.truth = true, .u8 = 200, .bytes = {0, 0, 9}, .i8 = -100, .u16 = 60000,
-                            .i16 = -30000, .u32 = 4000000000, .i32 = -2000000000,
-                            .u64 = UINT64_MAX - 1, .i64 = INT64_MIN, .size = 20};
+    static sample wanted = {.truth = true,
+                            .u8 = 200,
+                            .bytes = {0, 0, 9},
+                            .i8 = -100,
+                            .u16 = 60000,
+                            .i16 = -30000,
+                            .u32 = 4000000000,
+                            .i32 = -2000000000,
+                            .u64 = UINT64_MAX - 1,
+                            .i64 = INT64_MIN,
+                            .size = 20};
     const sx_fault *fault = only_fault(cx, sx_prove(cx, avoid_one_sample, &wanted), "assertion");
     assert_true(fault->confirmed);
     static sample got;
@@ -65,6 +73,11 @@ static void mistakes_are_errors(void **state)
     const char *message;
     assert_int_equal(sx_run_test(cx, NULL, &message), SX_TEST_FAILED);
     expect_text(message, "the test needs");
+}
+
+static void a_namesake_of_cmockas_function_is_executed(void **state)
+{
+    only_fault(*state, sx_prove(*state, use_own_print_error, "text"), "assertion");
 }
 
 static size_t data_size(const sx_fault *fault)
@@ -142,7 +155,8 @@ static void hostile_code_gives_a_place_and_a_cause(void **state)
     sx_context *cx = *state;
     put_text_file("victim", "whole");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        sx_set_options(cx, cases[i].kind ? "confirm=native max-steps=unlimited" : "max-steps=50000");
+        sx_set_options(cx,
+                       cases[i].kind ? "confirm=native max-steps=unlimited" : "max-steps=50000");
         sx_verdict verdict = sx_prove(cx, cases[i].code, NULL);
         if (cases[i].kind) {
             const sx_fault *fault = only_fault(cx, verdict, cases[i].kind);
@@ -196,6 +210,7 @@ int main(void)
         cmocka_unit_test(outside_a_run_inputs_are_least),
         context_test(given_leaves_inputs_out),
         context_test(mistakes_are_errors),
+        context_test(a_namesake_of_cmockas_function_is_executed),
         context_test(targets_get_every_size_in_the_range),
         file_test(a_real_call_confirms_and_changes_nothing),
         file_test(hostile_code_gives_a_place_and_a_cause),

@@ -94,6 +94,9 @@ void count_odd(void *user)
 void assume_false(void *user) { sx_given(user != NULL); }
 void call_getpid(void *user) { assert(getpid() != *(int *)user); }
 
+static void print_error(const char *text) { assert(!text); }
+void use_own_print_error(void *user) { print_error(user); }
+
 int sum_data(const uint8_t *data, size_t size)
 {
     int total = 0;

@@ -34,10 +34,14 @@ typedef struct {
 
 sx_property take_sample, avoid_one_sample, stay_in_ranges, count_odd, assume_false, call_getpid;
 
+/* It calls a function of its own that has the name of one of cmocka's, and that fails. */
+sx_property use_own_print_error;
+
 /* The third fails for data of three bytes that starts with "ok". */
 sx_target sum_data, read_first, overrun_after_ok;
 
-/* After a fault that does not crash, it tries to change the file "victim" and what `user` points to. */
+/* After a fault that does not crash, it tries to change the file "victim" and what `user` points
+ * to. */
 typedef struct {
     int descriptor;
     char *shared;
