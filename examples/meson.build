@@ -3,6 +3,7 @@ tracer_example = executable('tracer', 'tracer.c', dependencies: symexe_dep)
 
 subdir('bpf')
 subdir('libraries')
+subdir('studies')
 
 # Its second test fails on purpose.
 example_cmocka_dep = dependency('cmocka', required: false)

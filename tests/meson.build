@@ -25,6 +25,7 @@ if have_native
 endif
 subdir('install')
 subdir('examples')
+subdir('studies')
 subdir('bench')
 
 foreach unit : unit_tests

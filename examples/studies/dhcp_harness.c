@@ -1,0 +1,13 @@
+/* The DHCP server must survive any packet. The bound is the packet's size. Depth-first search would
+ * stay in the option loop, which has more paths than can ever be run. */
+#include "dhcp.h"
+#include "study.h"
+
+static int serve(const uint8_t *packet, size_t size)
+{
+    dhcp_lease lease;
+    return dhcp_serve(packet, size, &lease);
+}
+
+const study this_study = {
+    .target = serve, .bound = 548, .options = "search=best-first max-paths=300"};

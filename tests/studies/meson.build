@@ -1,0 +1,8 @@
+study_size = get_option('b_sanitize') == 'none' ? 'usual' : 'small'
+foreach name, programs : study_programs
+  check = [files('check_study.py'), study_folder, name]
+  test('study-' + name, find_program('python3'), args: [check, study_size], depends: programs,
+       timeout: 300)
+  benchmark('study-' + name, find_program('python3'), args: [check, 'large'], depends: programs,
+            timeout: 1200)
+endforeach
