@@ -84,11 +84,13 @@ def make_image(program):
     if not tool:
         print('mke2fs is not installed')
         sys.exit(77)
+    with open(IMAGE, 'wb') as image:
+        image.truncate(65536)
     # Whatever mke2fs would draw at random, or from the clock, is fixed.
     uuid = '01234567-89ab-cdef-0123-456789abcdef'
     os.environ['E2FSPROGS_FAKE_TIME'] = '1000000000'
     made = call(tool, '-qF', '-t', 'ext2', '-b', '1024', '-N', '16', '-U', uuid,
-                '-E', f'hash_seed={uuid}', IMAGE, '64')
+                '-E', f'hash_seed={uuid}', IMAGE)
     del os.environ['E2FSPROGS_FAKE_TIME']
     require(made.returncode == 0, 'failed', made)
     mounted = call(program, '--replay', IMAGE)
