@@ -57,6 +57,9 @@ typedef struct {
     const char *const *assumptions;
     size_t statistic_count;
     const sx_statistic *const *statistics;
+    /* Opaque, for the functions that print a report; NULL unless the option "coverage" is on. Its
+     * totals are among the statistics. */
+    const struct sx_coverage *coverage;
 } sx_report;
 
 /* Never NULL. The report is valid until the next call that changes the context. */

@@ -1,6 +1,7 @@
 #include "explore/accounts.h"
 
 #include "explore/paths.h"
+#include "report/coverage.h"
 #include "support/clock.h"
 
 #define INTERRUPTED "the run was interrupted"
@@ -15,6 +16,8 @@ bool accounts_open(sx_context *cx, bool raw_inputs)
     w->forks = w->merges = w->steps = w->work = cx->elapsed = 0;
     cx->manual = cx->spoiled = false;
     cx->reports++;
+    coverage_free(w->coverage);
+    w->coverage = w->options.coverage ? coverage_new(&w->heap, cx->reports) : NULL;
     accounts_resume(cx);
 
     if (cx->folder)
@@ -34,6 +37,8 @@ bool accounts_open(sx_context *cx, bool raw_inputs)
 void accounts_resume(sx_context *cx)
 {
     cx->started = clock_nanoseconds();
+    if (cx->shared.coverage)
+        cx->shared.coverage->origin = cx->started - cx->elapsed;
     cx->next_progress = cx->started + NANOSECONDS_PER_SECOND / 4;
     cx->shared.limits.deadline = clock_after(cx->shared.options.max_time);
     cx->shared.limits.query_time = 0;
@@ -57,6 +62,17 @@ static void set_statistic(const char *name, double value, void *f)
     findings_set_statistic(f, name, value);
 }
 
+static void report_coverage(workspace *w, uint64_t elapsed)
+{
+    coverage_settle(w->coverage, elapsed, findings_paths(w->findings));
+    findings_set_coverage(w->findings, w->coverage);
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        share figures = w->coverage->totals[i];
+        set_statistic(measures[i].covered_statistic, (double)figures.covered, w->findings);
+        set_statistic(measures[i].total_statistic, (double)figures.total, w->findings);
+    }
+}
+
 const sx_report *accounts_report(sx_context *cx)
 {
     workspace *w = &cx->shared;
@@ -70,6 +86,8 @@ const sx_report *accounts_report(sx_context *cx)
     set_statistic("forks", (double)w->forks, w->findings);
     set_statistic("merges", (double)w->merges, w->findings);
     set_statistic("open-paths", (double)live, w->findings);
+    if (w->coverage)
+        report_coverage(w, elapsed);
     solver_visit_statistics(w->solver, set_statistic, w->findings);
     context_out_of_memory(cx, cx->call);
     return findings_report(w->findings, live);

@@ -5,6 +5,7 @@
 
 #include "explore/confirm.h"
 #include "explore/paths.h"
+#include "report/coverage.h"
 #include "support/text.h"
 
 sx_context *context_new(void)
@@ -71,6 +72,7 @@ void context_free(sx_context *cx)
             cx->extensions[i]->free(cx->extensions[i]);
     if (w->solver)
         solver_free(w->solver);
+    coverage_free(w->coverage);
     if (w->findings)
         findings_free(w->findings);
     term_pool_free(&w->pool);
@@ -112,6 +114,8 @@ void context_reset(sx_context *cx)
     context_apply_options(cx);
 
     findings_clear(w->findings);
+    coverage_free(w->coverage);
+    w->coverage = NULL;
     w->forks = w->merges = w->steps = cx->elapsed = 0;
     cx->manual = cx->spoiled = false;
     cx->error = (error_record){0};

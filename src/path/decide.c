@@ -6,6 +6,7 @@
 
 #include "path/check.h"
 #include "path/checkpoint.h"
+#include "path/costs.h"
 #include "path/question.h"
 #include "path/test_case.h"
 
@@ -122,6 +123,7 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
         return NULL;
     p->depth++;
     p->shared->forks++;
+    charge_fork(p);
     path *child = spawn(p, key, condition, models[false]);
     path_adopt_model(p, model_share(models[true]));
     path_constrain(p, condition);
@@ -281,7 +283,9 @@ interval path_range(path *p, term x)
         question_settled(p, most_key, &range.most);
         return path_alive(p) ? range : (interval){0, 0};
     }
+    uint64_t began = query_begins(p);
     range = solver_range(p->shared->solver, p->constraints, x);
+    charge_query(p, began);
     question_answered(p, least_key, range.least);
     question_answered(p, most_key, range.most);
     return range;

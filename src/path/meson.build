@@ -1,2 +1,2 @@
-library_sources += files('access.c', 'check.c', 'checkpoint.c', 'collect.c', 'decide.c', 'inputs.c',
+library_sources += files('access.c', 'check.c', 'checkpoint.c', 'collect.c', 'costs.c', 'decide.c', 'inputs.c',
                          'merge.c', 'path.c', 'question.c', 'seed.c', 'test_case.c', 'trail.c', 'witness.c')

@@ -1,5 +1,6 @@
 #include "path/question.h"
 
+#include "path/costs.h"
 #include "support/hash.h"
 
 /* What a solver call counts for, in steps, towards the next look at the limits. */
@@ -48,7 +49,10 @@ answer path_solve(path *p, term condition, model **found)
     p->shared->work += WORK_OF_A_QUERY;
     query q = {.under = p->constraints, .known = p->model, .condition = condition};
     q.hopeful = p->guide != NULL;
-    return solver_check(p->shared->solver, &q, found);
+    uint64_t began = query_begins(p);
+    answer result = solver_check(p->shared->solver, &q, found);
+    charge_query(p, began);
+    return result;
 }
 
 void path_note_undecided(path *p)

@@ -41,6 +41,7 @@ struct workspace {
     term_pool pool;
     solver *solver;
     findings *findings;
+    struct sx_coverage *coverage; /* of the current report; NULL unless the option asks for it */
     name_table names;
     targets destinations, sources; /* room for access.c, kept so that an access allocates nothing */
     /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */

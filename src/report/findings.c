@@ -29,6 +29,7 @@ struct findings {
     string_list gaps, assumptions;
     bool has_unlisted_gaps;
     VECTOR(const sx_statistic *) statistics;
+    const struct sx_coverage *coverage;
     bool invalid;
     char invalid_reason[MESSAGE_BYTES];
 
@@ -260,6 +261,11 @@ void findings_set_statistic(findings *f, const char *name, double value)
         release(f, added);
 }
 
+void findings_set_coverage(findings *f, const struct sx_coverage *measured)
+{
+    f->coverage = measured;
+}
+
 static size_t gather_gaps(findings *f, uint64_t open_paths)
 {
     size_t count = 0;
@@ -319,6 +325,7 @@ const sx_report *findings_report(findings *f, uint64_t open_paths)
         .assumptions = f->assumptions.items,
         .statistic_count = f->statistics.count,
         .statistics = f->statistics.items,
+        .coverage = f->coverage,
     };
     decide(f, &f->report);
     return &f->report;

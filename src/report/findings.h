@@ -54,6 +54,9 @@ void findings_invalidate(findings *f, const char *message);
 /* `name` is a string constant. Setting it again replaces the value. */
 void findings_set_statistic(findings *f, const char *name, double value);
 
+/* For the report to point to, until findings_clear(). It stays the caller's. */
+void findings_set_coverage(findings *f, const struct sx_coverage *measured);
+
 /* The report, with `open_paths` live paths not yet ended. It never fails, and takes NULL as
  * findings that could not be allocated. */
 const sx_report *findings_report(findings *f, uint64_t open_paths);

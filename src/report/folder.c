@@ -12,6 +12,7 @@
 
 #include "report/json.h"
 #include "report/ktest.h"
+#include "report/lcov.h"
 #include "support/file.h"
 
 enum { LEAF_BYTES = 320, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
@@ -19,6 +20,10 @@ enum { CORPUS, FAULTS, SHELF_COUNT };
 
 static const char report_name[] = "report.json", draft_name[] = "report.json.partial";
 static const char raw_extension[] = ".bin", ktest_extension[] = ".ktest";
+static const char coverage_name[] = "coverage.info";
+
+/* What belongs to one report, and goes with it. The command makes the last two. */
+static const char *const companions[] = {coverage_name, "report.html", "report.sarif"};
 
 /* The subfolders, whose files are numbered from 1. */
 static const struct {
@@ -146,6 +151,9 @@ static bool check_top_entry(folder *f, entry e, error_record *error)
         if (strcmp(e.name, shelves[i].name) == 0 && S_ISDIR(mode_of(e.parent, e.name)))
             return visit_entries(f, shelves[i].name,
                                  has_report || has_draft ? check_input : refuse_input, error);
+    for (size_t i = 0; i < COUNT_OF(companions) && (has_report || has_draft); i++)
+        if (strcmp(e.name, companions[i]) == 0 && S_ISREG(mode_of(e.parent, e.name)))
+            return true;
     return (strcmp(e.name, report_name) == 0 && has_report) ||
            (strcmp(e.name, draft_name) == 0 && has_draft) || refuse(f, NULL, e.name, error);
 }
@@ -157,19 +165,22 @@ static bool remove_input(folder *f, entry e, error_record *error)
     return unlinkat(e.parent, e.name, 0) == 0 || fail(f, "remove", e.shelf, e.name, error);
 }
 
-static int open_draft(const folder *f)
+static int create(const folder *f, const char *leaf)
 {
-    return openat(f->top, draft_name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    return openat(f->top, leaf, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
 }
 
 /* The draft comes first, so that the folder can be recognised at every moment. */
 static bool withdraw_report(folder *f, error_record *error)
 {
-    int draft = open_draft(f);
+    int draft = create(f, draft_name);
     if (draft < 0 || close(draft) != 0)
         return fail(f, "create", NULL, draft_name, error);
     if (unlinkat(f->top, report_name, 0) != 0 && errno != ENOENT)
         return fail(f, "remove", NULL, report_name, error);
+    for (size_t i = 0; i < COUNT_OF(companions); i++)
+        if (unlinkat(f->top, companions[i], 0) != 0 && errno != ENOENT)
+            return fail(f, "remove", NULL, companions[i], error);
     f->has_report = false;
     return true;
 }
@@ -299,13 +310,16 @@ const char *folder_add_fault(folder *f, const sx_input *input, error_record *err
     return path_of(f, shelves[FAULTS].name, name.text);
 }
 
-static bool write_draft(folder *f, const sx_report *report)
+/* Writes the draft or the coverage. */
+static bool write_result(folder *f, const char *leaf, const sx_report *report)
 {
-    int descriptor = open_draft(f);
+    int descriptor = create(f, leaf);
     if (descriptor < 0)
         return false;
     FILE *stream = fdopen(descriptor, "w");
-    if (stream && json_write_report(report, path_of(f, NULL, ""), stream) == SX_OK)
+    if (stream &&
+        (leaf == coverage_name ? lcov_write(report->coverage, stream)
+                               : json_write_report(report, path_of(f, NULL, ""), stream) == SX_OK))
         return fclose(stream) == 0;
     int cause = errno;
     if (stream)
@@ -318,7 +332,13 @@ static bool write_draft(folder *f, const sx_report *report)
 
 sx_status folder_write_report(folder *f, const sx_report *report, error_record *error)
 {
-    if (!write_draft(f, report) || renameat(f->top, draft_name, f->top, report_name) != 0) {
+    bool has_lines = report->coverage && report->coverage->totals[MEASURE_LINES].total;
+    if (has_lines && !write_result(f, coverage_name, report)) {
+        fail(f, "write", NULL, coverage_name, error);
+        return error->status;
+    }
+    if (!write_result(f, draft_name, report) ||
+        renameat(f->top, draft_name, f->top, report_name) != 0) {
         fail(f, "write", NULL, report_name, error);
         return error->status;
     }

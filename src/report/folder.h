@@ -1,4 +1,4 @@
-/* The folder of the option "out": corpus/, faults/ and report.json. */
+/* The folder of the option "out": corpus/, faults/, report.json and coverage.info. */
 #ifndef REPORT_FOLDER_H
 #define REPORT_FOLDER_H
 
@@ -19,7 +19,8 @@ sx_status folder_add_to_corpus(folder *f, const sx_input *input, error_record *e
 /* Returns the file's name, with the folder's in front, valid until the next call; or NULL. */
 const char *folder_add_fault(folder *f, const sx_input *input, error_record *error);
 
-/* Replaces report.json whole, or not at all. Its file names are relative to the folder. */
+/* Writes coverage.info if there is any, and replaces report.json whole, or not at all. Its file
+ * names are relative to the folder. */
 sx_status folder_write_report(folder *f, const sx_report *report, error_record *error);
 
 #endif

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/coverage.h"
 #include "report/input.h"
+#include "support/clock.h"
 
 enum { FORMAT_VERSION = 1, REPLACEMENT_CHARACTER = 0xfffd };
 
@@ -111,12 +113,18 @@ static void put_place(json *j, const char *function, const char *file, unsigned 
     put_count(j, "line", line);
 }
 
-static void put_frame(json *j, const sx_frame *frame)
+/* Leaves the object open for more members. */
+static void open_frame(json *j, const sx_frame *frame)
 {
     open_bracket(j, NULL, "{");
     put_place(j, frame->function, frame->file, frame->line);
     put_string(j, "module", frame->module);
     write_format(start(j, "address"), "\"0x%" PRIx64 "\"", frame->address);
+}
+
+static void put_frame(json *j, const sx_frame *frame)
+{
+    open_frame(j, frame);
     close_bracket(j, "}");
 }
 
@@ -166,6 +174,75 @@ static void put_fault(json *j, const sx_fault *fault, const char *prefix)
     close_bracket(j, "}");
 }
 
+static void put_seconds(json *j, const char *key, uint64_t nanoseconds)
+{
+    put_real(j, key, (double)nanoseconds / (double)NANOSECONDS_PER_SECOND);
+}
+
+static void put_timeline(json *j, const coverage *c)
+{
+    open_bracket(j, "timeline", "[");
+    for (const coverage_sample *s = c->samples; s < c->samples + c->sample_count; s++) {
+        open_bracket(j, NULL, "{");
+        put_seconds(j, "seconds", s->nanoseconds);
+        put_count(j, "paths", s->paths);
+        for (size_t i = 0; i < MEASURE_COUNT; i++)
+            put_count(j, measures[i].name, s->covered[i]);
+        close_bracket(j, "}");
+    }
+    close_bracket(j, "]");
+}
+
+static void put_share(json *j, measure what, share figures)
+{
+    open_bracket(j, measures[what].name, "{");
+    put_count(j, "covered", figures.covered);
+    put_count(j, "total", figures.total);
+    close_bracket(j, "}");
+}
+
+static void put_entered_functions(json *j, const coverage *c)
+{
+    open_bracket(j, "entered_functions", "[");
+    for (size_t i = 0; i < c->functions.count; i++) {
+        const covered_function *f = &c->functions.items[i];
+        if (!f->instructions.covered)
+            continue;
+        open_frame(j, &f->place);
+        put_share(j, MEASURE_BRANCHES, f->branches);
+        put_share(j, MEASURE_INSTRUCTIONS, f->instructions);
+        close_bracket(j, "}");
+    }
+    close_bracket(j, "]");
+}
+
+static void put_sites(json *j, const char *key, const site_ranking *sites)
+{
+    open_bracket(j, key, "[");
+    for (const site_cost *s = sites->items; s < sites->items + sites->count; s++) {
+        open_frame(j, &s->place);
+        put_count(j, "forks", s->forks);
+        put_count(j, "queries", s->queries);
+        put_seconds(j, "solver_seconds", s->nanoseconds);
+        close_bracket(j, "}");
+    }
+    close_bracket(j, "]");
+}
+
+static void put_coverage(json *j, const coverage *c)
+{
+    if (!c) {
+        write_text(start(j, "coverage"), "null");
+        return;
+    }
+    open_bracket(j, "coverage", "{");
+    put_timeline(j, c);
+    put_entered_functions(j, c);
+    put_sites(j, "fork_sites", &c->sites.by_forks);
+    put_sites(j, "solver_sites", &c->sites.by_solver_time);
+    close_bracket(j, "}");
+}
+
 sx_status json_write_report(const sx_report *report, const char *prefix, FILE *to)
 {
     json j = {.out = writer_to_stream(to), .depth = 1, .follows_value = true};
@@ -184,6 +261,7 @@ sx_status json_write_report(const sx_report *report, const char *prefix, FILE *t
     for (size_t i = 0; i < report->statistic_count; i++)
         put_real(&j, report->statistics[i]->name, report->statistics[i]->value);
     close_bracket(&j, "}");
+    put_coverage(&j, report->coverage);
     close_bracket(&j, "}\n");
     return j.out.failed || fflush(to) != 0 ? SX_ERROR_IO : SX_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "report/coverage.h"
 #include "report/input.h"
 #include "support/vector.h"
 
@@ -140,6 +141,21 @@ static void print_summary(writer *w, const sx_report *report)
     write_text(w, "\n");
 }
 
+static void print_coverage(writer *w, const coverage *c)
+{
+    const char *before = "  covered: ";
+    if (!c || !c->totals[MEASURE_INSTRUCTIONS].total)
+        return;
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        if (!c->totals[i].total)
+            continue;
+        write_format(w, "%s%" PRIu64 " of %" PRIu64 " %s", before, c->totals[i].covered,
+                     c->totals[i].total, measures[i].name);
+        before = ", ";
+    }
+    write_text(w, "\n");
+}
+
 static void print_list(writer *w, const char *title, const char *const *items, size_t count)
 {
     if (count)
@@ -151,6 +167,7 @@ static void print_list(writer *w, const char *title, const char *const *items, s
 static void print_report(writer *w, const sx_report *report)
 {
     print_summary(w, report);
+    print_coverage(w, report->coverage);
     for (size_t i = 0; i < report->fault_count; i++) {
         write_format(w, "\nfault %zu: ", i + 1);
         print_fault(w, report->faults[i]);

@@ -65,6 +65,8 @@ static const option table[] = {
      FIELD(out)},
     KEYWORD("out.format", out_format, "auto|ktest|raw", "auto",
             "The form of saved inputs; auto is raw for fuzz targets and else ktest."),
+    SWITCH("coverage", coverage, "off",
+           "Measures which compiled code runs, and where the forks and the solver's time go."),
     KEYWORD("merge", merge, "auto|on|off", "auto",
             "Goes on as one path where the sides of a branch in compiled code soon meet; auto is "
             "on for proofs and equivalence, unless test cases are collected."),

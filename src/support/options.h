@@ -44,7 +44,7 @@ typedef struct {
     uint64_t solver_stages; /* those in force, which follow from the next two */
     uint64_t chosen_stages, solver_cache;
     uint64_t merge, strict, alloc_may_fail, jobs;
-    uint64_t confirm, log, out_format;
+    uint64_t confirm, coverage, log, out_format;
     uint64_t check[FAULT_KIND_COUNT];    /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];         /* empty for none */
     char allow_calls[OPTION_TEXT_BYTES]; /* "getuid,atoi:i32(str)", with no blanks */

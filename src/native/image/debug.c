@@ -166,6 +166,7 @@ static void free_index(heap *h, debug_index *index)
     vector_free(h, &index->ranges);
     for (size_t kind = 0; kind < QUESTION_KINDS; kind++)
         map_free(h, &index->answers[kind]);
+    vector_free(h, &index->outline);
     vector_free(h, &index->parents);
     vector_free(h, &index->frames);
     vector_free(h, &index->in_scope);

@@ -3,11 +3,11 @@
 #ifndef NATIVE_IMAGE_DEBUG_H
 #define NATIVE_IMAGE_DEBUG_H
 
-#include "native/image/module.h"
+#include "native/image/outline.h"
 
 typedef struct debug_function debug_function;
 typedef VECTOR(image_local) local_vector;
-typedef enum { QUESTION_FRAMES, QUESTION_LOCALS, QUESTION_KINDS } question_kind;
+typedef enum { QUESTION_FRAMES, QUESTION_LOCALS, QUESTION_OUTLINE, QUESTION_KINDS } question_kind;
 
 typedef struct {
     Dwarf_Die skeleton; /* has the line table; with -gsplit-dwarf, little else */
@@ -26,6 +26,7 @@ typedef struct debug_index {
     VECTOR(debug_unit) units;
     span_vector ranges;          /* owned by units */
     map answers[QUESTION_KINDS]; /* by address */
+    code_outline outline;
     /* Working space, kept here so that a question that is cut short leaks nothing. */
     VECTOR(Dwarf_Die) parents;
     VECTOR(sx_frame) frames;

@@ -180,8 +180,10 @@ void block_check_unchanged(thread *t, const block *b)
 
 void block_cache_clear(heap *h, block_cache *cache)
 {
-    for (size_t i = 0; i < cache->all.count; i++)
+    for (size_t i = 0; i < cache->all.count; i++) {
+        heap_free(h, cache->all.items[i]->probes);
         heap_free(h, cache->all.items[i]);
+    }
     vector_free(h, &cache->all);
     map_free(h, &cache->by_address);
     cache->outside_modules = false;

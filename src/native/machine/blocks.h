@@ -12,6 +12,8 @@ typedef struct block {
     bool foreign;                /* not the user's code: a library's, a model or a PLT stub */
     bool writable;               /* so the path may have changed its bytes */
     uint32_t count;
+    uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
+    uint64_t coverage_serial;
     instruction instructions[];
 } block;
 

@@ -36,6 +36,7 @@ static void thread_free(heap *h, thread *t)
     release_scratch(t, 0);
     call_stack_empty(h, &t->calls);
     vector_free(h, &t->calls.frames);
+    vector_free(h, &t->held_back);
     vector_free(h, &t->scratch);
     vector_free(h, &t->sources);
     vector_free(h, &t->destinations);
@@ -145,6 +146,8 @@ static thread *attach_thread(engine *e, path *p, bool whole_body)
     t->block = t->model = NULL;
     t->activation = NULL;
     t->confluence = NULL;
+    t->coverage = p->rehearsal ? NULL : e->shared->coverage;
+    t->held_back.count = 0;
     t->blamed = t->steps = t->noted = 0;
     t->whole_body = whole_body;
     t->asked = t->needs_tidying = false;

@@ -2,6 +2,7 @@
  * behind always runs, so that they arrive together where they can. Two at one place become one. */
 #include <string.h>
 
+#include "native/machine/counting.h"
 #include "native/machine/run.h"
 #include "native/machine/snapshot.h"
 #include "native/machine/space.h"
@@ -86,6 +87,7 @@ static void split(thread *t, confluence *c, term taken)
 {
     set_aside(t, c, term_not(t->machine.pool, taken), t->machine.cpu.rip);
     set_aside(t, c, taken, t->current->immediate);
+    count_split(t);
     c->has_split = true;
 }
 
@@ -255,6 +257,7 @@ static bool merge(thread *t, confluence *c, term taken)
     save_thread(t, &c->start);
     c->history = path_history(p);
     t->confluence = c;
+    counting_mark counted = counting_now(t);
 
     bool merged = run_sides(t, c, taken);
 
@@ -270,6 +273,7 @@ static bool merge(thread *t, confluence *c, term taken)
     release_scratch(t, caller.scratch_count);
     memcpy(t->stop, caller.stop, sizeof caller.stop);
     t->confluence = c->outer;
+    count_attempt(t, counted, merged);
     t->activation = caller.activation;
     t->block = caller.block;
     t->current = caller.current;

@@ -1,5 +1,6 @@
 #include "native/machine/run.h"
 
+#include "native/machine/counting.h"
 #include "native/machine/snapshot.h"
 #include "native/machine/space.h"
 
@@ -100,7 +101,7 @@ static inline block *successor(thread *t, block *from)
     return find_successor(t, from);
 }
 
-static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses)
+static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses, bool counts)
 {
     machine *m = &t->machine;
     tidy(t);
@@ -108,6 +109,8 @@ static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses)
         size_t depth = t->calls.frames.count;
         t->block = b;
         t->steps += b->count;
+        if (counts && b->coverage_serial != t->coverage->serial)
+            attach_probes(t, b);
         const instruction *end = b->instructions + b->count;
         for (const instruction *i = b->instructions; i < end; i++) {
             if (pauses && pauses(t, i)) {
@@ -116,7 +119,10 @@ static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses)
             }
             t->current = i;
             m->cpu.rip = i->address + i->length;
-            i->execute(m, i);
+            if (counts)
+                execute_counting(t, b->probes[i - b->instructions], i);
+            else
+                i->execute(m, i);
             if (t->needs_tidying || !stack_pointer_is_plain(t))
                 tidy(t);
         }
@@ -129,9 +135,10 @@ static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses)
     }
 }
 
-static NOT_INLINED void run_blocks(thread *t) { run_blocks_until(t, NULL); }
+static NOT_INLINED void run_blocks(thread *t) { run_blocks_until(t, NULL, false); }
+static NOT_INLINED void run_blocks_counting(thread *t) { run_blocks_until(t, NULL, true); }
 
-void run_until_paused(thread *t, pause_test *pauses) { run_blocks_until(t, pauses); }
+void run_until_paused(thread *t, pause_test *pauses) { run_blocks_until(t, pauses, t->coverage); }
 
 void run_until_return(thread *t, size_t depth)
 {
@@ -140,6 +147,9 @@ void run_until_return(thread *t, size_t depth)
     setjmp(self.resume);
     t->activation = &self;
     t->model = NULL;
-    run_blocks(t);
+    if (t->coverage)
+        run_blocks_counting(t);
+    else
+        run_blocks(t);
     t->activation = self.outer;
 }

@@ -104,6 +104,10 @@ typedef struct activation {
     unsigned nesting;
 } activation;
 
+typedef struct {
+    uint32_t probe, event;
+} held_event;
+
 struct thread {
     machine machine;
     engine *engine;
@@ -131,6 +135,10 @@ struct thread {
     tlb_entry readable[TLB_ENTRIES], writable[TLB_ENTRIES];
     bounds_entry bounds[BOUNDS_ENTRIES];
     global_entry globals[GLOBAL_ENTRIES];
+
+    struct sx_coverage *coverage; /* NULL unless what it runs is counted: see counting.h */
+    VECTOR(held_event) held_back; /* by the attempts to merge that are under way */
+    uint64_t splits;              /* how many jumps those have counted both ways */
 
     VECTOR(void *) scratch;
     targets sources, destinations, pieces;

@@ -1,0 +1,147 @@
+#include "native/image/outline.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "native/image/scopes.h"
+#include "native/image/symbols.h"
+
+/* libdw's own function for this refuses the file 0 of DWARF 5. */
+static const char *declaring_file(Dwarf_Die *entry, debug_unit *unit)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Files *files;
+    const char *file = dwarf_decl_file(entry);
+    if (!file &&
+        dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &number) == 0 &&
+        dwarf_getsrcfiles(&unit->skeleton, &files, NULL) == 0)
+        file = dwarf_filesrc(files, number, NULL, NULL);
+    return file;
+}
+
+static sx_frame declaration_of(const module *m, debug_unit *unit, Dwarf_Die *entry)
+{
+    Dwarf_Addr start = 0, base, end;
+    if (dwarf_entrypc(entry, &start) != 0)
+        dwarf_ranges(entry, 0, &base, &start, &end);
+    const char *unique_name = debug_string(entry, DW_AT_linkage_name);
+    return (sx_frame){.function = unique_name ? unique_name : debug_string(entry, DW_AT_name),
+                      .file = declaring_file(entry, unit),
+                      .line = (unsigned)debug_number(entry, DW_AT_decl_line),
+                      .module = m->path,
+                      .address = start};
+}
+
+/* Of several rows at one address only the last has code, and it is the one that reports name. */
+static bool read_row(Dwarf_Lines *rows, size_t index, code_run *run)
+{
+    Dwarf_Line *row = dwarf_onesrcline(rows, index);
+    bool ends_sequence;
+    int line;
+    if (dwarf_lineendsequence(row, &ends_sequence) != 0 || ends_sequence ||
+        dwarf_lineaddr(row, &run->start) != 0 || dwarf_lineno(row, &line) != 0 ||
+        dwarf_lineaddr(dwarf_onesrcline(rows, index + 1), &run->end) != 0)
+        return false;
+    run->line = (unsigned)line;
+    run->file = line > 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    return run->start < run->end;
+}
+
+static bool outline_unit(image *im, module *m, debug_unit *unit)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrclines(&unit->skeleton, &rows, &count) != 0)
+        return true;
+    code_run run = {.folder = debug_string(&unit->skeleton, DW_AT_comp_dir)};
+    const void *described = NULL;
+    for (size_t i = 0; i + 1 < count; i++) {
+        debug_unit *holder;
+        debug_function *function;
+        if (!read_row(rows, i, &run))
+            continue;
+        if (!debug_find(im, m, run.start, &holder, &function))
+            return false;
+        /* Code that the linker dropped keeps its rows. */
+        if (holder != unit || !function ||
+            run.end > module_mapping(m, m->bias + run.start).end - m->bias)
+            continue;
+        if (function->entry.addr != described)
+            run.function = declaration_of(m, unit, &function->entry);
+        described = function->entry.addr;
+        if (!vector_push(im->heap, &m->debug->outline, run))
+            return false;
+    }
+    return true;
+}
+
+static const void *find_outline(image *im, module *m, uint64_t unused)
+{
+    (void)unused;
+    debug_index *index = m->debug;
+    index->outline.count = 0;
+    for (size_t i = 0; i < index->units.count; i++)
+        if (!outline_unit(im, m, &index->units.items[i]))
+            return NULL;
+    return &index->outline;
+}
+
+const code_outline *module_outline(image *im, module *m)
+{
+    return debug_answer(im, m, QUESTION_OUTLINE, 0, find_outline);
+}
+
+/* Gives 0 for what is not in the module. */
+static int64_t read_signed_word(const module *m, uint64_t offset)
+{
+    int32_t word = 0;
+    image_mapping mapping = module_mapping(m, m->bias + offset);
+    if (mapping.permissions & MAY_READ && m->bias + offset + sizeof word <= mapping.end)
+        memcpy(&word, (const void *)(m->bias + offset), sizeof word);
+    return word;
+}
+
+/* The header is followed by pairs of a function and its frame description, sorted by function. Only
+ * the encoding that linkers write is read: 32-bit offsets. */
+static bool search_unwind_table(const module *m, uint64_t header, uint64_t offset, code_run *out)
+{
+    enum { COUNT_AT = 8, PAIRS_AT = 12, PAIR_BYTES = 8, START_AT = 8, SIZE_AT = 12, VERSION = 1 };
+    const int64_t usual_header = VERSION | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 |
+                                 DW_EH_PE_udata4 << 16 | (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
+    if (read_signed_word(m, header) != usual_header)
+        return false;
+    for (uint64_t low = 0, high = (uint32_t)read_signed_word(m, header + COUNT_AT); low < high;) {
+        uint64_t middle = (low + high) / 2, pair = header + PAIRS_AT + middle * PAIR_BYTES;
+        uint64_t description = header + (uint64_t)read_signed_word(m, pair + PAIR_BYTES / 2);
+        out->start = header + (uint64_t)read_signed_word(m, pair);
+        out->end = out->start + (uint32_t)read_signed_word(m, description + SIZE_AT);
+        if (offset < out->start)
+            high = middle;
+        else if (offset >= out->end)
+            low = middle + 1;
+        else
+            return description + START_AT + (uint64_t)read_signed_word(m, description + START_AT) ==
+                   out->start;
+    }
+    return false;
+}
+
+bool module_function_extent(image *im, module *m, uint64_t offset, code_run *out)
+{
+    *out = (code_run){.function.module = m->path};
+    symbol_index *index = module_symbols(im, m);
+    const span_vector *extents = index ? symbol_extents(im, index, SYMBOL_FUNCTION) : NULL;
+    const span *named = extents ? spans_find(extents, m->bias + offset) : NULL;
+    bool found = named;
+    if (named) {
+        out->start = named->start - m->bias;
+        out->end = named->end - m->bias;
+        out->function.function = symbol_source_name(im, index, named);
+    }
+    for (size_t i = 0; !found && i < m->segment_count; i++)
+        if (m->segments[i].p_type == PT_GNU_EH_FRAME)
+            found = search_unwind_table(m, m->segments[i].p_vaddr, offset, out);
+    out->function.address = out->start;
+    return found && out->end <= module_mapping(m, m->bias + out->start).end - m->bias;
+}
