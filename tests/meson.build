@@ -23,6 +23,7 @@ subdir('cli')
 if have_native
   subdir('equivalence')
 endif
+subdir('coverage')
 subdir('install')
 subdir('examples')
 subdir('studies')

@@ -1,0 +1,6 @@
+if have_native and find_program('gcov', required: false).found()
+  foreach script : ['measure']
+    test('coverage-' + script, find_program('python3'),
+         args: ['-B', files(script + '.py'), symexe_command, files('subject.c')], timeout: 300)
+  endforeach
+endif
