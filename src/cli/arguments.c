@@ -2,24 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-bool complain(const char *format, ...)
-{
-    char line[2048];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(line, sizeof line, format, values);
-    va_end(values);
-    for (char *at = line; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
-    fprintf(stderr, "symexe: %s\n", line);
-    return false;
-}
 
 const char *cause_of(const sx_context *cx)
 {
@@ -131,8 +116,9 @@ static bool read_command(arguments *out, int argc, char **argv)
     if (argc < 2)
         return complain("no command given; see symexe --help");
     static const char *const names[] = {
-        [COMMAND_HELP] = "help", [COMMAND_VERSION] = "--version", [COMMAND_RUN] = "run",
-        [COMMAND_FLIP] = "flip", [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay"};
+        [COMMAND_HELP] = "help",    [COMMAND_VERSION] = "--version", [COMMAND_RUN] = "run",
+        [COMMAND_FLIP] = "flip",    [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay",
+        [COMMAND_REPORT] = "report"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         out->command = (command)i;
         if (strcmp(argv[1], names[i]) == 0)
@@ -183,6 +169,11 @@ bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
         return false;
     if (out->command == COMMAND_HELP || out->command == COMMAND_VERSION)
         return true;
+    if (out->command == COMMAND_REPORT) {
+        out->results = argv[2];
+        return (argc == 3 && argv[2][0] != '-') ||
+               complain("report takes the folder of a run, and no flags; see symexe --help");
+    }
     if (!(out->kept = calloc((size_t)argc, sizeof *out->kept)))
         return complain("out of memory");
 
@@ -215,11 +206,13 @@ void print_help(FILE *to)
         "       symexe replay LIB.so [--entry NAME] [--native] [--OPTION VALUE]... INPUT...\n"
         "       symexe flip LIB.so --corpus DIR [--watch] [--entry NAME] [--size A..B]\n"
         "       symexe equiv A.so:NAME B.so:NAME --signature SIG [--inverse] [INPUT]...\n"
+        "       symexe report DIR\n"
         "\n"
         "run     explores a compiled function on all inputs, for one that breaks it\n"
         "replay  runs it on saved inputs, with the same checks\n"
         "flip    adds inputs to a fuzzer's corpus, for the branches that its files do not take\n"
         "equiv   compares two functions on all inputs, or on saved ones\n"
+        "report  writes report.html and report.sarif into the folder that --out filled\n"
         "\n"
         "  --entry NAME    the function; by default LLVMFuzzerTestOneInput, or else main\n"
         "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"

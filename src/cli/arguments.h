@@ -4,7 +4,7 @@
 
 #include <symexe/symexe.h>
 
-enum { EXIT_PROVED = 0, EXIT_REFUTED = 1, EXIT_ERROR = 2, EXIT_UNKNOWN = 3 };
+#include "cli/complain.h"
 
 typedef enum {
     COMMAND_HELP,
@@ -12,6 +12,7 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_REPLAY,
     COMMAND_FLIP,
+    COMMAND_REPORT,
     COMMAND_EQUIV
 } command;
 
@@ -22,7 +23,7 @@ typedef struct {
     size_t least, most;
     bool shows_statistics, prints_json, runs_natively;
     const char *data, *values; /* inputs given on the line, in hexadecimal */
-    const char *corpus;
+    const char *corpus, *results;
     bool watches;
     /* For equiv. These two functions, like `library`, are written LIB.so:NAME. */
     const char *counterpart, *precondition;
@@ -40,9 +41,6 @@ typedef struct {
 /* Returns false after complaining. It reorders `argv`, which must outlive `out`. */
 bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv);
 void arguments_free(arguments *parsed);
-
-/* Prints one line on standard error, and returns false. */
-__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 
 /* The context's message without the name of the function, which the user did not call. */
 const char *cause_of(const sx_context *cx);

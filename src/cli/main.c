@@ -7,6 +7,7 @@
 #include "cli/entry.h"
 #include "cli/flip.h"
 #include "cli/output.h"
+#include "cli/report.h"
 
 static sx_context *running;
 
@@ -176,6 +177,8 @@ static int dispatch(sx_context *cx, const arguments *a)
         print_help(stdout);
     else if (a->command == COMMAND_VERSION)
         printf("symexe %s\n", sx_version());
+    else if (a->command == COMMAND_REPORT)
+        return start_report_program(a->results);
     else if (!entry_load(&e, a))
         return EXIT_ERROR;
     else if (a->command == COMMAND_FLIP)

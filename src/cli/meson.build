@@ -8,7 +8,7 @@ if not import('fs').is_absolute(get_option('bindir'))
 endif
 
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
-                            'output.c',
+                            'complain.c', 'output.c', 'report.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
                             link_args: '-Wl,--export-dynamic-symbol=__asan_default_options',
@@ -16,3 +16,25 @@ symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip
                             install: true)
 installed_targets += symexe_command
 install_man(meson.project_source_root() / 'docs' / 'symexe.1')
+
+cjson_dep = dependency('libcjson', required: false, include_type: 'system')
+if not cjson_dep.found()
+  message('symexe report needs cJSON, and is left out')
+  subdir_done()
+endif
+
+report_sources = files('complain.c')
+foreach name : ['faults', 'figures', 'listings', 'main', 'markup', 'page', 'sarif', 'saved_report',
+                'sources', 'style']
+  report_sources += files('page' / name + '.c')
+endforeach
+# The shared library does not export these.
+foreach name : ['error', 'file', 'file_name', 'heap', 'text', 'vector']
+  report_sources += files('..' / 'support' / name + '.c')
+endforeach
+report_program = executable('symexe-report', report_sources,
+                            include_directories: private_include,
+                            dependencies: [symexe_dep, cjson_dep],
+                            install_rpath: prefix_from_command / get_option('libdir'),
+                            install: true)
+installed_targets += report_program
