@@ -42,23 +42,38 @@ void question_answered(path *p, uint64_t key, uint64_t found)
         trail_record(&p->shared->heap, &p->trail.steps, key, found);
 }
 
+/* Conditional values can hide from the simplifier what it would see on each side. While few
+ * branches have been merged, forking them all costs less than one hard query. */
+static bool would_rather_fork(const path *p)
+{
+    enum { FEW_MERGES = 4 };
+    const workspace *w = p->shared;
+    return p->merged && w->options.merge == MERGE_AUTO && w->merges <= FEW_MERGES;
+}
+
+static bool is_given_up(const path *p) { return p->merged && p->shared->merge_regretted; }
+
 answer path_solve(path *p, term condition, model **found)
 {
-    if (p->shared->heap.exhausted)
+    if (p->shared->heap.exhausted || is_given_up(p))
         return ANSWER_UNDECIDED;
     p->shared->work += WORK_OF_A_QUERY;
     query q = {.under = p->constraints, .known = p->model, .condition = condition};
     q.hopeful = p->guide != NULL;
+    q.brief = would_rather_fork(p);
     uint64_t began = query_begins(p);
     answer result = solver_check(p->shared->solver, &q, found);
     charge_query(p, began);
+    p->shared->merge_regretted |= q.brief && result == ANSWER_UNDECIDED;
+    if (is_given_up(p))
+        p->alive = false;
     return result;
 }
 
 void path_note_undecided(path *p)
 {
     /* A limit on the whole run also stops the solver, and is the better reason. */
-    if (p->shared->driver->may_go_on(p))
+    if (!is_given_up(p) && p->shared->driver->may_go_on(p))
         path_note_gap(p, solver_undecided_reason(p->shared->solver));
     else
         p->alive = false;

@@ -5,7 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-from driver import BUILD, SANITIZE, SOURCE, compile_code, line_of, main, options, run, test, tool
+from driver import (BUILD, SANITIZE, SOURCE, Skip, compile_code, line_of, main, options, run, test,
+                    tool)
 
 FIXTURES = SOURCE / "tests/harness/fixtures"
 SUITE = FIXTURES / "suite.c"
@@ -28,7 +29,7 @@ def program(source, compiler="gcc -O0", linking=""):
     compiled = compile_code(compiler, source, "program.o", "-c")
     linker = options.cxx if "++" in compiler else options.cc
     flags = ["-s" if word == "stripped" else word for word in linking.split() if word != "static"]
-    run(*linker.split(), *SANITIZE, *flags, compiled, "-o", output, *link_flags("static" in linking))
+    run(*linker.split(), *SANITIZE, compiled, *flags, "-o", output, *link_flags("static" in linking))
     return output
 
 
@@ -82,6 +83,13 @@ def each_entry_ends_as_its_name_says(compiler, linking):
 @test(("gcc -O0",), ("clang -O2",))
 def the_models_agree_with_cmocka(compiler):
     run(program(FIXTURES / "oracle.c", compiler))
+
+
+@test()
+def a_merge_that_makes_a_query_hard_is_undone():
+    if run("pkg-config", "--exists", "--print-errors", "zlib", status=None):
+        raise Skip("zlib is not installed")
+    run(program(FIXTURES / "checksum.c", "gcc -O2", "-lz"))
 
 
 @test()
