@@ -60,6 +60,8 @@ typedef struct {
     /* Opaque, for the functions that print a report; NULL unless the option "coverage" is on. Its
      * totals are among the statistics. */
     const struct sx_coverage *coverage;
+    size_t warning_count; /* troubles that do not bear on the verdict, such as a dead cache */
+    const char *const *warnings;
 } sx_report;
 
 /* Never NULL. The report is valid until the next call that changes the context. */

@@ -26,7 +26,7 @@ struct findings {
     uint64_t paths;
     VECTOR(const sx_fault *) faults;
     map fault_keys;
-    string_list gaps, assumptions;
+    string_list gaps, assumptions, warnings;
     bool has_unlisted_gaps;
     VECTOR(const sx_statistic *) statistics;
     const struct sx_coverage *coverage;
@@ -116,6 +116,7 @@ void findings_clear(findings *f)
     map_free(f->memory, &f->fault_keys);
     free_strings(f, &f->gaps);
     free_strings(f, &f->assumptions);
+    free_strings(f, &f->warnings);
     for (size_t i = 0; i < f->statistics.count; i++)
         release(f, f->statistics.items[i]);
     vector_free(f->memory, &f->statistics);
@@ -247,6 +248,12 @@ void findings_add_assumption(findings *f, const char *assumption)
         append(f, &f->assumptions, assumption);
 }
 
+void findings_add_warning(findings *f, const char *warning)
+{
+    if (!is_listed(&f->warnings, warning))
+        append(f, &f->warnings, warning);
+}
+
 void findings_set_statistic(findings *f, const char *name, double value)
 {
     for (size_t i = 0; i < f->statistics.count; i++) {
@@ -325,6 +332,8 @@ const sx_report *findings_report(findings *f, uint64_t open_paths)
         .assumptions = f->assumptions.items,
         .statistic_count = f->statistics.count,
         .statistics = f->statistics.items,
+        .warning_count = f->warnings.count,
+        .warnings = f->warnings.items,
         .coverage = f->coverage,
     };
     decide(f, &f->report);

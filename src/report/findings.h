@@ -48,6 +48,9 @@ void findings_set_input_file(findings *f, size_t index, const char *file);
 void findings_add_gap(findings *f, const char *reason, const sx_frame *where);
 void findings_add_assumption(findings *f, const char *assumption);
 
+/* For a trouble that has no bearing on the verdict. Repeats are kept once. */
+void findings_add_warning(findings *f, const char *warning);
+
 /* Makes the verdict SX_INVALID, with the first message as its reason, until findings_clear(). */
 void findings_invalidate(findings *f, const char *message);
 

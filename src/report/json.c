@@ -257,6 +257,7 @@ sx_status json_write_report(const sx_report *report, const char *prefix, FILE *t
     close_bracket(&j, "]");
     put_strings(&j, "gaps", report->gaps, report->gap_count);
     put_strings(&j, "assumptions", report->assumptions, report->assumption_count);
+    put_strings(&j, "warnings", report->warnings, report->warning_count);
     open_bracket(&j, "statistics", "{");
     for (size_t i = 0; i < report->statistic_count; i++)
         put_real(&j, report->statistics[i]->name, report->statistics[i]->value);

@@ -176,6 +176,7 @@ static void print_report(writer *w, const sx_report *report)
     if (report->verdict != SX_UNKNOWN || report->gap_count > 1)
         print_list(w, "\nnot covered:\n", report->gaps, report->gap_count);
     print_list(w, "\nassumed:\n", report->assumptions, report->assumption_count);
+    print_list(w, "\nwarnings:\n", report->warnings, report->warning_count);
 }
 
 void sx_print_report(const sx_report *report, FILE *to)

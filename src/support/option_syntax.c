@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/cache_place.h"
 #include "support/file.h"
 #include "support/option_table.h"
 #include "support/text.h"
@@ -99,10 +100,18 @@ static const char *read_quoted(const syntax *s, const char *text, token *value, 
     return end;
 }
 
+static bool names_file_with_separator(const char *cache)
+{
+    cache_place place;
+    return cache_place_parse(cache, &place) && place.kind != PLACE_REDIS_HOST &&
+           holds_separator(place.name);
+}
+
 /* Returns the value's end; NULL on failure. */
-static const char *read_value(const syntax *s, const char *text, bool is_folder, token *value,
+static const char *read_value(const syntax *s, const char *text, option_type type, token *value,
                               error_record *error)
 {
+    bool is_folder = type == OPTION_FOLDER, is_cache = type == OPTION_CACHE;
     const char *start = skip_blanks(text), *end = start;
     if (s->ends_value(text, false)) {
         take(value, text, text);
@@ -110,11 +119,14 @@ static const char *read_value(const syntax *s, const char *text, bool is_folder,
     }
     if (quote_at(start))
         return read_quoted(s, start, value, error);
-    while (end - start < (ptrdiff_t)sizeof value->text && !s->ends_value(end, is_folder))
+    while (end - start < (ptrdiff_t)sizeof value->text &&
+           !s->ends_value(end, is_folder || is_cache))
         end = next_character(end);
     take(value, start, end);
     if (is_folder && s->folders_need_quotes && holds_separator(value->text))
         return refuse(error, "a folder's name with a space, ',', ':' or ';' needs quotes", start);
+    if (is_cache && s->folders_need_quotes && names_file_with_separator(value->text))
+        return refuse(error, "a file's name with a space, ',', ':' or ';' needs quotes", start);
     return end;
 }
 
@@ -128,7 +140,7 @@ static const char *apply_setting(const syntax *s, options *o, const char *text, 
     const option *entry = option_named(name.text, error);
     if (!entry)
         return NULL;
-    rest = read_value(s, rest, entry->type == OPTION_FOLDER, &value, error);
+    rest = read_value(s, rest, entry->type, &value, error);
     return rest && options_set(o, name.text, value.text, error) == SX_OK ? rest : NULL;
 }
 

@@ -51,7 +51,11 @@ static const option table[] = {
       "all", "The shortcuts that are tried before the back end."},
      OPTION_STAGES,
      FIELD(chosen_stages)},
-    SWITCH("solver.cache", solver_cache, "on", "Reuses earlier results and models, in memory."),
+    {{"solver.cache", "off|on|lmdb:FILE|redis://HOST:PORT|redis+unix:SOCKET", "on",
+      "Reuses earlier results and models, in memory; a file or a server also shares the slow ones "
+      "between runs."},
+     OPTION_CACHE,
+     FIELD(solver_cache)},
     TIME_LIMIT("flip.time", flip_time, "500ms", "The most time for one seed of a fuzz target."),
     TIME_LIMIT("flip.timeout", flip_timeout, "50ms",
                "Takes the place of solver.timeout for such a seed."),

@@ -12,6 +12,7 @@ typedef enum {
     OPTION_STAGES,
     OPTION_FOLDER,
     OPTION_FUNCTIONS,
+    OPTION_CACHE, /* a switch or a cache_place, stored as text */
 } option_type;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/cache_place.h"
 #include "support/option_number.h"
 
 /* In the order of the STAGE_ bits. */
@@ -114,9 +115,23 @@ static bool copy_functions(writer *w, const char *list)
     return true;
 }
 
+static bool copy_cache(writer *w, const char *value)
+{
+    static const char switches[] = "off|on";
+    word whole = trimmed(value, value + strlen(value));
+    uint64_t index;
+    if (parse_keyword(switches, whole, &index)) {
+        write_keyword(w, switches, index);
+        return true;
+    }
+    write_bytes(w, whole.text, whole.length);
+    return cache_place_parse(w->buffer, &(cache_place){0});
+}
+
 static bool holds_text(const option *entry)
 {
-    return entry->type == OPTION_FOLDER || entry->type == OPTION_FUNCTIONS;
+    return entry->type == OPTION_FOLDER || entry->type == OPTION_FUNCTIONS ||
+           entry->type == OPTION_CACHE;
 }
 
 static bool parse_text(const option *entry, const char *value, char *field)
@@ -125,7 +140,7 @@ static bool parse_text(const option *entry, const char *value, char *field)
     writer w = writer_to_buffer(text, sizeof text);
     if (entry->type == OPTION_FOLDER)
         write_text(&w, value);
-    else if (!copy_functions(&w, value))
+    else if (!(entry->type == OPTION_CACHE ? copy_cache : copy_functions)(&w, value))
         return false;
     if (w.length >= sizeof text)
         return false;

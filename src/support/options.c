@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/cache_place.h"
 #include "support/option_value.h"
 
 #ifdef SYMEXE_HAVE_CADICAL
@@ -12,7 +13,8 @@ enum { HAVE_CADICAL = false };
 
 static void derive_stages(options *o)
 {
-    o->solver_stages = o->chosen_stages & ~(uint64_t)(o->solver_cache ? 0 : STAGE_CACHE);
+    bool caches = strcmp(o->solver_cache, "off") != 0;
+    o->solver_stages = o->chosen_stages & ~(uint64_t)(caches ? 0 : STAGE_CACHE);
 }
 
 void options_init(options *o)
@@ -35,6 +37,12 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
     if (strlen(value) >= OPTION_TEXT_BYTES)
         return error_set(error, SX_ERROR_OPTION, "%s takes at most %d bytes, not \"%s\"", name,
                          OPTION_TEXT_BYTES - 1, excerpt_of(value).text);
+    const char *feature =
+        entry->type == OPTION_CACHE ? cache_place_missing_feature(skip_blanks(value)) : NULL;
+    if (feature)
+        return error_set(error, SX_ERROR_UNSUPPORTED,
+                         "%s cannot be \"%s\": this build lacks the Meson feature \"%s\"", name,
+                         excerpt_of(value).text, feature);
     uint64_t backend = o->solver_backend;
     if (!option_value_parse(entry, o, value))
         return error_set(error, SX_ERROR_OPTION, "%s cannot be \"%s\": it takes %s", name,
@@ -45,7 +53,7 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
                          "%s cannot be \"cadical\": this build has no CaDiCaL, so it takes auto|z3",
                          name);
     }
-    if (entry->type == OPTION_STAGES || entry->offset == offsetof(options, solver_cache))
+    if (entry->type == OPTION_STAGES || entry->type == OPTION_CACHE)
         derive_stages(o);
     return SX_OK;
 }

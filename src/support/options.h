@@ -41,13 +41,14 @@ typedef struct {
     uint64_t flip_time, flip_timeout;  /* nanoseconds */
     uint64_t max_memory;               /* bytes */
     uint64_t solver_backend;
-    uint64_t solver_stages; /* those in force, which follow from the next two */
-    uint64_t chosen_stages, solver_cache;
+    uint64_t solver_stages; /* those in force, which follow from the next and solver_cache */
+    uint64_t chosen_stages;
     uint64_t merge, strict, alloc_may_fail, jobs;
     uint64_t confirm, coverage, log, out_format;
-    uint64_t check[FAULT_KIND_COUNT];    /* CHECK_FAULT for the kinds that have no option */
-    char out[OPTION_TEXT_BYTES];         /* empty for none */
-    char allow_calls[OPTION_TEXT_BYTES]; /* "getuid,atoi:i32(str)", with no blanks */
+    uint64_t check[FAULT_KIND_COUNT];     /* CHECK_FAULT for the kinds that have no option */
+    char out[OPTION_TEXT_BYTES];          /* empty for none */
+    char allow_calls[OPTION_TEXT_BYTES];  /* "getuid,atoi:i32(str)", with no blanks */
+    char solver_cache[OPTION_TEXT_BYTES]; /* "off", "on", or a cache_place */
 } options;
 
 void options_init(options *o);
