@@ -10,6 +10,8 @@
 
 #include "cli/entry.h"
 
+#define SANITIZER_ENTRY "__asan_init"
+
 enum { MOST_OBJECTS = 3 };
 
 /* The loader's records of what has been opened. Each is also a handle. */
@@ -130,6 +132,28 @@ static bool check_dependencies(const struct link_map *object)
     return own;
 }
 
+/* It must be known before the object is opened, so this looks for the name in the file. */
+static bool needs_sanitizer(const char *file)
+{
+    FILE *stream = fopen(file, "rbe");
+    char *name = NULL;
+    bool found = false;
+    for (size_t room = 0; stream && !found && getdelim(&name, &room, '\0', stream) > 0;)
+        found = strcmp(name, SANITIZER_ENTRY) == 0;
+    free(name);
+    if (stream)
+        fclose(stream);
+    return found;
+}
+
+static bool check_object(const opened *o, const struct link_map *object)
+{
+    bool is_sanitizer = owner_of(dlsym((void *)object, SANITIZER_ENTRY)) == object;
+    return is_sanitizer ||
+           (check_relocations(o, object, DT_RELA, DT_RELASZ) &&
+            check_relocations(o, object, DT_JMPREL, DT_PLTRELSZ) && check_dependencies(object));
+}
+
 /* Opens an object such that it uses its own definitions, or else refuses. Opening it locally keeps
  * it from the other object, but not from this program's libraries, among which is zlib. */
 static struct link_map *open_apart(loading *l, const char *file)
@@ -138,7 +162,7 @@ static struct link_map *open_apart(loading *l, const char *file)
     if (object)
         return object;
     /* AddressSanitizer forbids RTLD_DEEPBIND, and the engine does not resolve lazy slots by it. */
-    if (!dlsym(RTLD_DEFAULT, "__asan_init"))
+    if (!dlsym(RTLD_DEFAULT, SANITIZER_ENTRY) && !needs_sanitizer(file))
         object = open_library(file, RTLD_NOW | RTLD_DEEPBIND);
     opened o = {l, object, object != NULL};
     if (!object && !(o.root = object = open_library(file, RTLD_LAZY))) {
@@ -147,8 +171,7 @@ static struct link_map *open_apart(loading *l, const char *file)
         return NULL;
     }
     for (const struct link_map *added = object; added; added = added->l_next)
-        if (!check_relocations(&o, added, DT_RELA, DT_RELASZ) ||
-            !check_relocations(&o, added, DT_JMPREL, DT_PLTRELSZ) || !check_dependencies(added))
+        if (!check_object(&o, added))
             return NULL;
     return (struct link_map *)(l->first_new[l->count++] = object);
 }

@@ -92,6 +92,15 @@ class Equiv(unittest.TestCase):
         self.check(equiv("one.so:f", "two.so:f"), 2, "-fno-gnu-unique")
         self.check(equiv("one.so:f", "apart.so:f"), 1)
 
+    def test_objects_built_with_address_sanitizer(self):
+        with open(COMMAND, "rb") as program:
+            if b"__asan_report_load" in program.read():
+                self.skipTest("a process has room for one sanitizer's library")
+        build_version("checked.so", "-fsanitize=address")
+        build_version("checked-slip.so", "-fsanitize=address", step=5)
+        self.check(equiv("checked.so:f", "old.so:f"), 0, "proved")
+        self.check(equiv("checked.so:f", "checked-slip.so:f"), 1, "x = 77", "real calls show")
+
     def test_inverse_and_precondition(self):
         self.check(equiv("old.so:f", "old.so:undo", "--inverse"), 0)
         self.check(equiv("libc.so.6:htonl", "libc.so.6:ntohl", "--inverse"), 0)

@@ -45,18 +45,21 @@ static void verdicts_match_brute_force(void **state)
     for (unsigned i = 0; i < PAIR_COUNT; i++) {
         make_pair(&counter);
         sx_set_option(cx, "merge", i % 2 ? "on" : "off");
+        /* Real calls are slow under a sanitizer. */
+        sx_set_option(cx, "confirm", i < PAIR_COUNT / 8 ? "native" : "off");
         bool agree = always_agree();
         assert_equivalent(agree ? SX_PROVED : SX_REFUTED, "u16(u16)", run_first_program,
                           run_second_program);
         proved += agree;
         if (agree)
             continue;
-        uint16_t x = (uint16_t)mismatch_value("arg1");
+        const sx_fault *fault = sx_get_report(cx)->faults[0];
+        uint16_t x = (uint16_t)sx_input_value(fault->input, "arg1");
         char expected[100];
         snprintf(expected, sizeof expected, "%1$d (0x%1$x), but run_second_program returns %2$d ",
                  run_first_program(x), run_second_program(x));
         assert_int_not_equal(run_first_program(x), run_second_program(x));
-        assert_contains(fault_of("mismatch")->message, expected);
+        assert_contains(fault->message, expected);
     }
     assert_in_range(proved, PAIR_COUNT / 5, PAIR_COUNT * 4 / 5);
 }

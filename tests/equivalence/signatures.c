@@ -61,9 +61,10 @@ static void ranges_hold_their_ends_and_nothing_beyond(void **state)
             assert_equivalent(k < 2 ? SX_REFUTED : SX_PROVED, cases[i].signature, is_needle, zero);
         }
     }
-    assert_equivalent(SX_PROVED, "i32(i8=0..127)", from_i8, from_u8);
-    assert_equivalent(SX_REFUTED, "i32(i8=-1..127)", from_u16, from_u8);
-    assert_equivalent(SX_PROVED, "i32(bool)", from_i8, from_u8);
+    assert_equivalent(SX_REFUTED, "i32(i8=-1..0)", identity, zero);
+    assert_contains(fault_of("mismatch")->message, "identity returns -1 (0xffffffff)");
+    assert_equivalent(SX_PROVED, "u8(bool)", identity, is_nonzero);
+    assert_equivalent(SX_REFUTED, "u8(u8=0..2)", identity, is_nonzero);
     assert_equivalent(SX_PROVED, "u64(void)", zero, zero);
     assert_equivalent(SX_PROVED, "u64()", zero, zero);
 }

@@ -15,6 +15,7 @@ int32_t from_i8(int8_t x) { return x; }
 int32_t from_u8(uint8_t x) { return x; }
 int32_t from_i16(int16_t x) { return x; }
 int32_t from_u16(uint16_t x) { return x; }
+bool is_nonzero(uint8_t x) { return x != 0; }
 uint64_t is_needle(uint64_t x) { return x == needle; }
 
 #define NINE                                                                                       \

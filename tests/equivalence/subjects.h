@@ -14,6 +14,7 @@ int32_t from_i8(int8_t x);
 int32_t from_u8(uint8_t x);
 int32_t from_i16(int16_t x);
 int32_t from_u16(uint16_t x);
+bool is_nonzero(uint8_t x);
 uint64_t is_needle(uint64_t x);
 extern uint64_t needle;
 
