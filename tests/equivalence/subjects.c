@@ -225,7 +225,7 @@ void quote(char *out, const char *text)
     memcpy(out + 1, text, strlen(text) + 1);
 }
 
-void unquote(char *out, const char *text) { memcpy(out, text + 1, strlen(text)); }
+void unquote(char *out, const char *text) { memcpy(out, text + 1, strlen(text + 1) + 1); }
 
 static uint8_t stashed;
 
