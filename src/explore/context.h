@@ -48,8 +48,8 @@ struct sx_context {
 
     /* The current report. */
     bool manual;      /* it is that of manual paths, and more may join */
-    uint64_t reports; /* how many there have been */
     bool spoiled;     /* an error made it invalid */
+    uint64_t reports; /* how many there have been */
     uint64_t started, elapsed, next_progress;
     const char *deadline_option; /* the one that set `limits.deadline` */
     folder *folder;
@@ -60,9 +60,9 @@ struct sx_context {
     open_path *running;
     jmp_buf *unwind_to;
     bool terms_inspected; /* the body asked whether a value is constant, and may steer by that */
+    uint32_t collections;
     VECTOR(fresh_fault) fresh_faults;
     uint64_t resets;
-    uint32_t collections;
 };
 
 static inline sx_context *context_of(workspace *w) { return (sx_context *)w; }

@@ -118,7 +118,7 @@ static input_record *add_input(path *p, const char *name, sx_type type, uint64_t
     p->now.fingerprint =
         hash_join(hash_join(p->now.fingerprint + type, hash_string(name) + least), most);
 
-    if (p->drive == DRIVE_CONCRETE) {
+    if (p->seed && p->drive == DRIVE_CONCRETE) {
         uint64_t size = dealt_size(&record, vector_last(&p->seed->dealt));
         record.size = term_const(path_pool(p), 64, size);
     } else {

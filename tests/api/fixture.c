@@ -109,6 +109,20 @@ void branch_on_bits(sx_path *path, void *user)
         sx_branch(path, sx_extract(x, bit, 1));
 }
 
+void gates(sx_path *path, void *user)
+{
+    (void)user;
+    sx_expr magic = sx_symbol(path, "magic", SX_U16_BE), key = sx_symbol(path, "key", SX_U8);
+    sx_symbolic_bytes(path, "rest", 2);
+    sx_path_set_site(path, NULL, 0, 0x10);
+    if (!sx_branch(path, sx_eq(magic, sx_lit(0x0102))))
+        return;
+    sx_path_set_site(path, NULL, 0, 0x20);
+    sx_assume(path, sx_ult(key, sx_lit(2)));
+    sx_branch(path, sx_ult(key, sx_lit(9)));
+    sx_compute(path, SX_U8, key, SX_DIV, key);
+}
+
 static bool record_fork(sx_path *parent, sx_path *child, sx_expr condition, void *user)
 {
     assert_true(parent != child && sx_width(condition) == 1);

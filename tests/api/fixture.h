@@ -42,6 +42,10 @@ sx_expr any_offset(sx_path *path, const char *name);
 /* Has 2^n paths, for the n, up to 32, that `user` points to as an unsigned. */
 void branch_on_bits(sx_path *path, void *user);
 
+/* A branch on "magic" at the address 0x10, an assumption on "key" at 0x20, then a division by it.
+ */
+void gates(sx_path *path, void *user);
+
 /* Keeps what the callbacks see. Its address is their `user`. */
 typedef struct {
     size_t count;

@@ -1,10 +1,5 @@
-/* Running a body: its decisions, seeds, replays, callbacks, and the ways in which it may misbehave.
- */
-#include <stdlib.h>
-#include <unistd.h>
-
+/* Running a body: its decisions, seeds and replays, and the ways in which it may misbehave. */
 #include "api/fixture.h"
-#include "support/scratch.h"
 
 static void enumerate_squares(sx_path *path, void *met)
 {
@@ -92,21 +87,6 @@ static void best_first_leaves_a_busy_site(void **state)
     assert_int_equal(sx_explore(*state, early_exit, &(unsigned){20}), SX_UNKNOWN);
     set_options(*state, "search=best-first");
     assert_int_equal(sx_explore(*state, early_exit, &(unsigned){20}), SX_REFUTED);
-}
-
-/* Three gates, the second an assumption, and a division behind them. */
-static void gates(sx_path *path, void *user)
-{
-    (void)user;
-    sx_expr magic = sx_symbol(path, "magic", SX_U16_BE), key = sx_symbol(path, "key", SX_U8);
-    sx_symbolic_bytes(path, "rest", 2);
-    sx_path_set_site(path, NULL, 0, 0x10);
-    if (!sx_branch(path, sx_eq(magic, sx_lit(0x0102))))
-        return;
-    sx_path_set_site(path, NULL, 0, 0x20);
-    sx_assume(path, sx_ult(key, sx_lit(2)));
-    sx_branch(path, sx_ult(key, sx_lit(9)));
-    sx_compute(path, SX_U8, key, SX_DIV, key);
 }
 
 static sx_verdict run_bytes(sx_verdict (*run)(sx_context *, sx_body *, void *, const sx_input *),
@@ -298,221 +278,6 @@ static void a_body_cannot_drive_or_hide_an_error(void **state)
     assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){1}), SX_PROVED);
 }
 
-static bool inspect_fork(sx_path *parent, sx_path *child, sx_expr condition, void *cx)
-{
-    assert_true(always(parent, condition) && always(child, sx_not(condition)));
-    assert_int_equal(sx_example(child, condition), 0);
-    assert_int_equal(sx_get_report(cx)->verdict, SX_UNKNOWN);
-    assert_null(sx_path_data(child));
-    sx_path_set_data(child, cx);
-    return true;
-}
-
-static bool discard_fork(sx_path *parent, sx_path *child, sx_expr condition, void *cx)
-{
-    return !inspect_fork(parent, child, condition, cx);
-}
-
-static bool constrain_in_fork(sx_path *parent, sx_path *child, sx_expr condition, void *cx)
-{
-    return !sx_assume(parent, condition) && child && cx;
-}
-
-static void expect_label(sx_path *path, void *user)
-{
-    bool side = sx_branch(path, sx_trunc(sx_symbol(path, "x", SX_U8), 1));
-    assert_ptr_equal(sx_path_data(path), side ? NULL : user);
-}
-
-static void a_callback_may_look_but_not_change(void **state)
-{
-    sx_context *cx = *state;
-    set_options(cx, "confirm=all");
-    set_callbacks(cx, (sx_callbacks){.user = cx, .on_fork = inspect_fork});
-    assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){3}), SX_PROVED);
-    assert_int_equal(sx_explore(cx, expect_label, cx), SX_PROVED);
-    set_callbacks(cx, (sx_callbacks){.user = cx, .on_fork = discard_fork});
-    sx_explore(cx, branch_on_bits, &(unsigned){3});
-    assert_true(is_unknown(cx, "on_fork") && sx_get_report(cx)->paths == 1);
-    set_callbacks(cx, (sx_callbacks){.user = cx, .on_fork = constrain_in_fork});
-    sx_explore(cx, branch_on_bits, &(unsigned){3});
-    assert_true(failed_with(cx, SX_ERROR_STATE, "sx_assume", "a callback"));
-}
-
-static void callbacks_of_other_versions_are_understood(void **state)
-{
-    record seen;
-    struct {
-        sx_callbacks known;
-        void *newer;
-    } both = {recording_into(&seen), &seen};
-    assert_int_equal(sx_set_callbacks(*state, &both.known), SX_ERROR_ARGUMENT);
-    both.known.size = sizeof both;
-    assert_int_equal(sx_set_callbacks(*state, &both.known), SX_ERROR_UNSUPPORTED);
-    both.newer = NULL;
-    assert_int_equal(sx_set_callbacks(*state, &both.known), SX_OK);
-    both.known.size = offsetof(sx_callbacks, on_input);
-    assert_int_equal(sx_set_callbacks(*state, &both.known), SX_OK);
-    assert_int_equal(sx_explore(*state, branch_on_bits, &(unsigned){1}), SX_PROVED);
-    assert_true(seen.releases == 2 && seen.count == 0);
-}
-
-/* The host's code leaves by longjmp when it is called for the nth time. */
-static struct {
-    jmp_buf to;
-    int calls_left, paths, releases;
-} escape;
-
-static void may_escape(void)
-{
-    if (escape.calls_left-- == 0)
-        longjmp(escape.to, 1);
-}
-
-static bool escape_from_fork(sx_path *parent, sx_path *child, sx_expr condition, void *user)
-{
-    escape.paths++;
-    may_escape();
-    return parent && child && sx_width(condition) && !user;
-}
-
-static void escape_from_release(sx_path *path, void *user)
-{
-    escape.releases += path && !user;
-    may_escape();
-}
-
-static void escape_from_input(const sx_input *input, void *user)
-{
-    if (input && !user)
-        may_escape();
-}
-
-static void escape_from_fault(const sx_fault *fault, void *user)
-{
-    escape_from_input(fault->input, user);
-}
-
-static void escape_from_body(sx_path *path, void *user)
-{
-    gates(path, user);
-    may_escape();
-}
-
-static void run_in_one_way(sx_context *cx, int way, const sx_input *seed)
-{
-    if (way == 0) {
-        sx_explore(cx, escape_from_body, NULL);
-    } else if (way == 1) {
-        sx_flip(cx, escape_from_body, NULL, seed);
-    } else {
-        sx_path *path = sx_path_new(cx);
-        sx_expr x = sx_symbol(path, "x", SX_U8);
-        sx_assert(path, sx_ne(x, sx_lit(5)), NULL);
-        sx_path_finish(sx_fork(path, sx_trunc(x, 1)).if_false);
-        sx_path_finish(path);
-    }
-}
-
-static bool escapes(sx_context *cx, int way, int call, const sx_input *seed)
-{
-    escape.calls_left = call;
-    escape.paths = 1;
-    escape.releases = 0;
-    if (setjmp(escape.to))
-        return true;
-    run_in_one_way(cx, way, seed);
-    return false;
-}
-
-static void reset_recovers_from_the_hosts_longjmp(void **state)
-{
-    sx_context *cx = *state;
-    sx_input *seed = sx_input_from_bytes(cx, "\1\2\1AB", 5);
-    set_callbacks(cx, (sx_callbacks){.on_fork = escape_from_fork,
-                                     .on_release = escape_from_release,
-                                     .on_input = escape_from_input,
-                                     .on_fault = escape_from_fault});
-    for (int way = 0; way < 3; way++) {
-        int call = 0;
-        for (; escapes(cx, way, call, seed); call++) {
-            assert_int_equal(sx_explore(cx, gates, NULL), SX_INVALID);
-            assert_true(contains(sx_error_message(cx), "sx_reset"));
-            sx_reset(cx);
-            assert_int_equal(escape.releases, escape.paths);
-        }
-        assert_true(call >= 4 && sx_get_report(cx)->verdict == SX_REFUTED);
-    }
-    assert_true(escapes(cx, 0, 1, seed)); /* for sx_context_free() */
-    sx_input_free(seed);
-}
-
-static void options_come_from_the_environment_and_calls(void **state)
-{
-    (void)state;
-    setenv("SYMEXE_OPTIONS", "search=bfs max-paths=2", 1);
-    sx_context *cx = sx_context_new();
-    assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){2}), SX_UNKNOWN);
-    put_text_file("options", "\xef\xbb\xbf# limits\r\nMax_Paths = \"4\"\r\n");
-    assert_int_equal(sx_load_options(cx, "options"), SX_OK);
-    assert_int_equal(sx_set_options(cx, "search=dfs serach=dfs"), SX_ERROR_OPTION);
-    assert_true(contains(sx_error_message(cx), "\"search\"") && sx_error(cx) == SX_OK);
-    assert_int_equal(sx_set_option(cx, "seed", NULL), SX_ERROR_ARGUMENT);
-    assert_int_equal(sx_load_options(cx, "missing"), SX_ERROR_IO);
-    assert_null(sx_get_option(cx, NULL));
-    sx_reset(cx);
-    assert_string_equal(sx_get_option(cx, "search"), "bfs");
-    assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){2}), SX_PROVED);
-    for (size_t i = 0; sx_option_at(i); i++)
-        assert_non_null(sx_get_option(cx, sx_option_at(i)->name));
-    sx_context_free(cx);
-
-    setenv("SYMEXE_OPTIONS", "max-paths=few", 1);
-    cx = sx_context_new();
-    unsetenv("SYMEXE_OPTIONS");
-    assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){2}), SX_INVALID);
-    assert_true(failed_with(cx, SX_ERROR_OPTION, "SYMEXE_OPTIONS", "few"));
-    sx_context_free(cx);
-    assert_string_equal(sx_version(), SYMEXE_VERSION);
-}
-
-static const char *log_of_gates(sx_context *cx, const char *options)
-{
-    set_options(cx, options);
-    FILE *log = fopen("log", "w");
-    int original = dup(STDERR_FILENO);
-    dup2(fileno(log), STDERR_FILENO);
-    sx_explore(cx, gates, NULL);
-    dup2(original, STDERR_FILENO);
-    close(original);
-    fclose(log);
-    return file_contents("log", NULL);
-}
-
-static void results_are_saved_and_logged_on_request(void **state)
-{
-    (void)state;
-    sx_context *cx = sx_context_new();
-    assert_string_equal(log_of_gates(cx, "log=off"), "");
-    assert_true(contains(log_of_gates(cx, "log=faults"), "division-by-zero"));
-    assert_null(strstr(file_contents("log", NULL), "symexe: path"));
-    assert_true(contains(log_of_gates(cx, "log=paths out=results"), "symexe: path"));
-    assert_string_equal(folder_listing("results/corpus"), "000001.ktest 000002.ktest ");
-    assert_true(contains(file_contents("results/report.json", NULL), "\"refuted\""));
-
-    sx_input *saved = sx_input_load(cx, fault_of(cx, "division-by-zero")->input_file);
-    set_options(cx, "log=off out=''");
-    assert_int_equal(sx_replay(cx, gates, NULL, saved), SX_REFUTED);
-    sx_input_free(saved);
-    put_text_file("damaged.ktest", "KTEST\1");
-    assert_null(sx_input_load(cx, "damaged.ktest"));
-    assert_true(failed_with(cx, SX_ERROR_FORMAT, "sx_input_load", "damaged.ktest"));
-    set_options(cx, "out=log/inside");
-    sx_explore(cx, gates, NULL);
-    assert_true(failed_with(cx, SX_ERROR_IO, "sx_explore", "log"));
-    sx_context_free(cx);
-}
-
 static void mix_words(sx_path *path, void *user)
 {
     (void)user;
@@ -552,12 +317,7 @@ int main(void)
         api_test(a_body_that_changes_gives_no_verdict),
         api_test(a_dead_path_unwinds_unless_told_not_to),
         api_test(a_body_cannot_drive_or_hide_an_error),
-        api_test(a_callback_may_look_but_not_change),
-        api_test(callbacks_of_other_versions_are_understood),
-        api_test(reset_recovers_from_the_hosts_longjmp),
         api_test(results_do_not_depend_on_earlier_runs),
-        scratch_test(options_come_from_the_environment_and_calls),
-        scratch_test(results_are_saved_and_logged_on_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

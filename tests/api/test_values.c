@@ -5,7 +5,7 @@
 __extension__ typedef unsigned __int128 wide;
 __extension__ typedef __int128 signed_wide;
 
-static wide all_ones(unsigned width) { return ~(wide)0 >> (128 - width); }
+static wide all_ones(unsigned width) { return width < 128 ? ((wide)1 << width) - 1 : ~(wide)0; }
 
 static signed_wide with_sign(wide x, unsigned width)
 {
@@ -52,7 +52,7 @@ static sx_expr constant(sx_context *cx, unsigned width, wide value)
 
 static void check_value(sx_path *path, const char *name, sx_expr x, wide expected)
 {
-    for (unsigned bit = 0, width = sx_width(x); bit < width; bit += 64) {
+    for (unsigned bit = 0, width = sx_width(x); bit < width && bit < 128; bit += 64) {
         unsigned count = width - bit < 64 ? width - bit : 64;
         if (sx_example(path, sx_extract(x, bit, count)) != (expected >> bit & all_ones(count)))
             fail_msg("%s is wrong at %u bits", name, width);
@@ -63,6 +63,10 @@ static void check_value(sx_path *path, const char *name, sx_expr x, wide expecte
 static void check_operators(sx_path *path, sx_expr x, sx_expr y, wide a, wide b)
 {
     unsigned w = sx_width(x);
+    if (w == 0 || w > 128) {
+        fail_msg("an operand has %u bits", w);
+        return;
+    }
     signed_wide sa = with_sign(a, w), sb = with_sign(b, w);
 #define CHECK(function, meaning) check_value(path, #function, function(x, y), (wide)(meaning));
     OPERATORS(CHECK)
