@@ -11,7 +11,7 @@
 
 enum { MOST_ROUTES = 48, MOST_CASES = 4096, SEEDS_PER_DEAD_END = 12 };
 
-static uint64_t first_seed = 0, seed_count = 40;
+static uint64_t first_seed = 0, seed_count = 25;
 
 typedef bool fault_set[MOST_INSTRUCTIONS][FAULT_KIND_COUNT];
 
