@@ -24,6 +24,7 @@ if have_native
   subdir('equivalence')
 endif
 subdir('coverage')
+subdir('fuzzers')
 subdir('install')
 subdir('examples')
 subdir('studies')

@@ -91,7 +91,7 @@ static bool is_due(flipper *f, uint64_t edge, unsigned *timeouts)
     return turn.due;
 }
 
-static answer solve(flipper *f, term condition, unsigned timeouts, model **found)
+static answer solve(flipper *f, site_kind kind, term condition, unsigned timeouts, model **found)
 {
     path *p = f->path;
     workspace *w = p->shared;
@@ -100,7 +100,9 @@ static answer solve(flipper *f, term condition, unsigned timeouts, model **found
     uint64_t usual = w->limits.query_time;
     unsigned doublings = timeouts < MOST_TIMEOUT_DOUBLINGS ? timeouts : MOST_TIMEOUT_DOUBLINGS;
     w->limits.query_time = usual > UNLIMITED >> doublings ? UNLIMITED : usual << doublings;
-    answer result = path_solve(p, condition, found);
+    query q = {.under = p->constraints, .known = p->model, .condition = condition};
+    q.hopeful = kind == SITE_BRANCH;
+    answer result = solver_check(w->solver, &q, found);
     w->limits.query_time = usual;
     if (result == ANSWER_UNDECIDED && (p->alive = w->driver->may_go_on(p))) {
         f->postponed++;
@@ -141,7 +143,7 @@ static answer flip_branch(guide *self, term wanted, bool side)
         !f->path->shared->driver->wants_flip(f->path, side))
         return ANSWER_UNDECIDED;
     model *found = NULL;
-    answer result = solve(f, wanted, timeouts, &found);
+    answer result = solve(f, SITE_BRANCH, wanted, timeouts, &found);
     if (result == ANSWER_POSSIBLE)
         deliver_model(f, wanted, found);
     return record(f, meeting + side, result);
@@ -163,7 +165,7 @@ static answer flip_value(guide *self, term x)
         unsigned width = term_width(pool, x);
         unseen = term_and(pool, unseen, term_ne(pool, x, term_const(pool, width, last)));
         model *found = NULL;
-        result = solve(f, unseen, timeouts, &found);
+        result = solve(f, SITE_VALUE, unseen, timeouts, &found);
         if (result == ANSWER_POSSIBLE) {
             last = term_evaluate(pool, x, found);
             deliver_model(f, term_eq(pool, x, term_const(pool, width, last)), found);
@@ -181,7 +183,7 @@ static answer seek_fault(guide *self, term fails, model **witness)
     unsigned timeouts;
     if (!edge || !is_due(f, edge, &timeouts))
         return ANSWER_UNDECIDED;
-    answer result = solve(f, fails, timeouts, witness);
+    answer result = solve(f, SITE_CHECK, fails, timeouts, witness);
     return result == ANSWER_UNDECIDED ? record(f, edge, result) : result;
 }
 

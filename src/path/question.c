@@ -59,7 +59,6 @@ answer path_solve(path *p, term condition, model **found)
         return ANSWER_UNDECIDED;
     p->shared->work += WORK_OF_A_QUERY;
     query q = {.under = p->constraints, .known = p->model, .condition = condition};
-    q.hopeful = p->guide != NULL;
     q.brief = would_rather_fork(p);
     uint64_t began = query_begins(p);
     answer result = solver_check(p->shared->solver, &q, found);

@@ -4,7 +4,7 @@
 #include "support/hash.h"
 
 /* Work is one term evaluated under one draw. It grows with what a back end would have to build. */
-enum { MOST_BYTES = 32, MOST_TERMS = 1024, WORK_PER_GATE = 400, MOST_WORK = 1 << 22 };
+enum { MOST_BYTES = 32, MOST_TERMS = 1024, WORK_PER_GATE = 400, MOST_WORK = 1 << 21 };
 
 /* Every entry is a member of the domain, so that any random byte picks one. */
 typedef struct {

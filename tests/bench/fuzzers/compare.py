@@ -1,0 +1,171 @@
+"""Compares libFuzzer and AFL++ with the back end against their own best aids, at equal CPU time."""
+import ctypes
+import math
+import os
+import resource
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent.parent / "fuzzers"))
+import toolchain  # noqa: E402
+
+GATES = [HERE / f"targets/{name}.c" for name in ("magic", "cipher", "arithmetic", "crc")]
+GATES.append(toolchain.TARGETS / "checksum.c")
+PARSERS = [HERE / f"targets/{name}.c" for name in ("jsmn", "stb_image", "stb_vorbis")]
+SEED, LONGEST_INPUT = bytes(30), 4096
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def seconds_of_tree(process):
+    """The CPU time so far of a process and its descendants."""
+    try:
+        fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    own = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    return own + sum(map(seconds_of_tree, children))
+
+
+def seconds_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run_capped(command, settings, folder, cap):
+    """Returns the CPU time of a command and all that it started, and whether it met the cap."""
+    before = seconds_of_children()
+    with open(folder / "log", "ab") as log:
+        process = subprocess.Popen([str(word) for word in command], cwd=folder, stdout=log,
+                                   stderr=log, env=toolchain.environment(**settings))
+    try:
+        while process.poll() is None and seconds_of_tree(process.pid) < cap:
+            time.sleep(0.03)
+        capped = process.poll() is None
+    finally:
+        process.send_signal(signal.SIGTERM)
+        process.wait()
+    try:
+        while True:
+            os.wait()  # AFL++'s orphans
+    except ChildProcessError:
+        return seconds_of_children() - before, capped
+
+
+class Fuzzer:
+    """One configuration. A run works in a folder that has the seed in corpus/."""
+
+    def __init__(self, tools, solving):
+        self.tools, self.solving = tools, solving
+
+
+class LibFuzzer(Fuzzer):
+    crashes, corpus = "crash-*", "corpus/*"
+
+    def title(self):
+        return "libFuzzer + symexe" if self.solving else "libFuzzer, value profile"
+
+    def invocation(self, source, random_seed, _until_crash):
+        return [self.tools.for_libfuzzer(source, solving=self.solving), f"-seed={random_seed}",
+                f"-use_value_profile={int(not self.solving)}", f"-max_len={LONGEST_INPUT}",
+                "-timeout=2", "corpus"], {"UBSAN_OPTIONS": "symbolize=0"}
+
+
+class Afl(Fuzzer):
+    crashes, corpus = "out/default/crashes/id*", "out/default/queue/id*"
+
+    def title(self):
+        return "AFL++ + symexe" if self.solving else "AFL++, CmpLog"
+
+    def invocation(self, source, random_seed, until_crash):
+        settings, flags = dict(toolchain.AFL_SWITCHES), []
+        if not until_crash:
+            del settings["AFL_BENCH_UNTIL_CRASH"]
+        if self.solving:
+            settings.update(self.tools.afl_settings(source))
+        else:
+            flags = ["-l", "2AT", "-c", self.tools.for_afl(source, AFL_LLVM_CMPLOG=1)]
+        return ["afl-fuzz", "-i", "corpus", "-o", "out", "-s", random_seed, "-G", LONGEST_INPUT,
+                *flags, "--", self.tools.for_afl(source)], settings
+
+
+def ended_unexpectedly(folder):
+    return RuntimeError("a fuzzer ended early:\n" + (folder / "log").read_text(errors="replace"))
+
+
+def seconds_to_crash(fuzzer, source, random_seed, folder, cap):
+    seconds, capped = run_capped(*fuzzer.invocation(source, random_seed, True), folder, cap)
+    if any(folder.glob(fuzzer.crashes)):
+        return seconds
+    if not capped:
+        raise ended_unexpectedly(folder)
+    return math.inf
+
+
+def edges_covered(fuzzer, source, random_seed, folder, cap):
+    """libFuzzer ends at a crash or a hang, and is then started again on its corpus."""
+    while cap > 0:
+        seconds, capped = run_capped(*fuzzer.invocation(source, random_seed, False), folder, cap)
+        if not capped and not any(folder.glob("*-" + "?" * 40)):
+            raise ended_unexpectedly(folder)
+        cap, random_seed = 0 if capped else cap - seconds, random_seed + 1000
+    covered = fuzzer.tools.compile("clang", source, "-c", "-fsanitize-coverage=trace-pc-guard")
+    counter = fuzzer.tools.compile("clang", HERE / "count_edges.c", covered)
+    return int(toolchain.output_of(counter, *folder.glob(fuzzer.corpus)))
+
+
+def print_table(fuzzers, sources, measure, cap, runs):
+    def show(figure):
+        return f"> {cap:g}" if figure == math.inf else f"{round(figure, 3):g}"
+
+    print("\n| Target | " + " | ".join(fuzzer.title() for fuzzer in fuzzers) + " |")
+    print("|---" * (len(fuzzers) + 1) + "|")
+    for source in sources:
+        cells = [f"`{source.stem}`"]
+        for fuzzer in fuzzers:
+            figures = []
+            for random_seed in range(1, runs + 1):
+                folder = fuzzer.tools.scratch / "run"
+                (folder / "corpus").mkdir(parents=True)
+                (folder / "corpus/zeros").write_bytes(SEED)
+                figures.append(measure(fuzzer, source, random_seed, folder, cap))
+                shutil.rmtree(folder)
+            least, most = show(min(figures)), show(max(figures))
+            spread = f" ({least} to {most})" if least != most else ""
+            cells.append(show(statistics.median(figures)) + spread)
+        print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def main():
+    parser = toolchain.argument_parser(__doc__)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--gate-seconds", type=float, default=4)
+    parser.add_argument("--parser-seconds", type=float, default=5)
+    parser.add_argument("targets", nargs="*", help="by default, all")
+    options = parser.parse_args()
+    unknown = set(options.targets) - {source.stem for source in GATES + PARSERS}
+    if unknown or options.sanitize != "none":
+        parser.error(f"no such target: {min(unknown)}" if unknown else "build without sanitizers")
+
+    def chosen(sources):
+        return [source for source in sources if source.stem in (options.targets or [source.stem])]
+
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    with tempfile.TemporaryDirectory() as scratch:
+        tools = toolchain.Toolchain(options.build, scratch)
+        fuzzers = [kind(tools, solving) for kind in (LibFuzzer, Afl) for solving in (False, True)]
+        print("CPU seconds to the crash: median (least to most)")
+        print_table(fuzzers, chosen(GATES), seconds_to_crash, options.gate_seconds, options.runs)
+        print(f"\nEdges covered in {options.parser_seconds:g} CPU seconds")
+        print_table(fuzzers, chosen(PARSERS), edges_covered, options.parser_seconds, options.runs)
+
+
+main()

@@ -1,0 +1,93 @@
+/* The part of the adapters that both share, with the test in the fuzzer's place. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/unit.h"
+#include "fuzzers/assistant.h"
+#include "fuzzers/subjects.h"
+
+enum { MOST = 64 };
+
+static const uint8_t zeros[MOST];
+
+static assistant *start(sx_target *code, const char *share)
+{
+    setenv("SYMEXE_SHARE", share, 1);
+    setenv("SYMEXE_OPTIONS", "flip.time=unlimited flip.timeout=unlimited", 1);
+    return sxf_assistant_new(code);
+}
+
+/* Takes all the inputs, and returns the target's highest result; -1 if there were none. */
+static int drain(assistant *a, sx_target *code)
+{
+    int best = -1;
+    while (sxf_assistant_has_work(a)) {
+        const seed *s = sxf_assistant_next(a, MOST);
+        if (!s)
+            continue;
+        assert_in_range(s->size, 1, MOST);
+        int result = code(s->bytes, s->size);
+        best = result > best ? result : best;
+    }
+    return best;
+}
+
+static void follows_up_inputs_that_the_fuzzer_drops(void **state)
+{
+    (void)state;
+    assistant *a = start(matches_phrase, "100");
+    sxf_assistant_offer(a, zeros, 1);
+    assert_int_equal(drain(a, matches_phrase), PHRASE_BYTES);
+    sxf_assistant_free(a);
+}
+
+static void solves_an_entry_once(void **state)
+{
+    (void)state;
+    assistant *a = start(has_magic, "100%");
+    sxf_assistant_offer(a, zeros, 8);
+    assert_int_equal(drain(a, has_magic), 1);
+    sxf_assistant_offer(a, zeros, 8);
+    assert_false(sxf_assistant_has_work(a));
+    sxf_assistant_offer(a, zeros, 9);
+    assert_true(sxf_assistant_has_work(a));
+    sxf_assistant_free(a);
+}
+
+static void keeps_to_its_share(void **state)
+{
+    (void)state;
+    assistant *a = start(has_magic, "0");
+    sxf_assistant_offer(a, zeros, 8);
+    assert_null(sxf_assistant_next(a, MOST));
+    sxf_assistant_free(a);
+    assert_null(start(has_magic, "101"));
+    assert_null(start(has_magic, "half"));
+}
+
+static void bounds_its_queues(void **state)
+{
+    (void)state;
+    static const uint8_t longest[LONGEST_SEED];
+    seed_queue q = {0};
+    size_t count = 0;
+    while (count < 100 && sxf_queue_push(&q, sxf_seed_of_bytes(longest, LONGEST_SEED - count)))
+        count++;
+    assert_in_range(count, 2, 8);
+    seed *oldest = sxf_queue_take_oldest(&q), *newest = sxf_queue_take_newest(&q);
+    assert_int_equal(oldest->size - newest->size, count - 1);
+    assert_true(sxf_queue_push(&q, oldest) && sxf_queue_push(&q, newest));
+    sxf_queue_clear(&q);
+    assert_null(sxf_queue_take_oldest(&q));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(follows_up_inputs_that_the_fuzzer_drops),
+        cmocka_unit_test(solves_an_entry_once),
+        cmocka_unit_test(keeps_to_its_share),
+        cmocka_unit_test(bounds_its_queues),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,364 @@
+/* sx_flip_target(), judged by real calls of the targets on the inputs that it gives. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <symexe/symexe.h>
+
+#include "common/failing_malloc.h"
+#include "common/unit.h"
+#include "fuzzers/subjects.h"
+#include "harness/flip_edges.h"
+#include "support/hash.h"
+
+enum { MOST_KEPT = 128, LONGEST_KEPT = 5000 };
+
+typedef struct {
+    uint8_t bytes[LONGEST_KEPT];
+    size_t size;
+} kept_input;
+
+typedef struct {
+    sx_context *cx;
+    sx_target *target;
+    size_t count, longest;
+    kept_input inputs[MOST_KEPT];
+} rig;
+
+static const uint8_t zeros[LONGEST_KEPT];
+
+static void keep(const sx_input *input, void *user)
+{
+    rig *r = user;
+    size_t size;
+    const uint8_t *bytes = sx_input_bytes(input, &size);
+    r->longest = size > r->longest ? size : r->longest;
+    if (r->count < MOST_KEPT && size <= LONGEST_KEPT) {
+        memcpy(r->inputs[r->count].bytes, bytes, size);
+        r->inputs[r->count++].size = size;
+    }
+}
+
+static sx_context *new_context(rig *r)
+{
+    sx_context *cx = sx_context_new();
+    sx_set_options(cx, "flip.time=unlimited flip.timeout=unlimited");
+    sx_set_callbacks(cx,
+                     &(sx_callbacks){.size = sizeof(sx_callbacks), .user = r, .on_input = keep});
+    return cx;
+}
+
+static int set_up(void **state)
+{
+    rig *r = *state = calloc(1, sizeof *r);
+    return !r || !(r->cx = new_context(r));
+}
+
+static int tear_down(void **state)
+{
+    sx_context_free(((rig *)*state)->cx);
+    free(*state);
+    return 0;
+}
+
+static sx_verdict flip(rig *r, sx_target *code, const void *bytes, size_t size, size_t most)
+{
+    r->target = code;
+    r->count = r->longest = 0;
+    sx_verdict verdict = sx_flip_target(r->cx, code, bytes, size, most);
+    assert_in_range(r->longest, 0, most);
+    return verdict;
+}
+
+static const kept_input *giving(const rig *r, int result)
+{
+    for (size_t i = 0; i < r->count; i++)
+        if (r->target(r->inputs[i].bytes, r->inputs[i].size) == result)
+            return &r->inputs[i];
+    return NULL;
+}
+
+/* Flips a seed, and returns a copy of the input for which the target has this result. */
+static kept_input reach(rig *r, sx_target *code, const void *bytes, size_t size, size_t most,
+                        int result)
+{
+    assert_int_equal(flip(r, code, bytes, size, most), SX_UNKNOWN);
+    const kept_input *found = giving(r, result);
+    assert_non_null(found);
+    return found ? *found : r->inputs[0];
+}
+
+static double postponed(rig *r)
+{
+    const sx_report *report = sx_get_report(r->cx);
+    for (size_t i = 0; i < report->statistic_count; i++)
+        if (strcmp(report->statistics[i]->name, "flip.postponed") == 0)
+            return report->statistics[i]->value;
+    return -1;
+}
+
+static void changes_only_the_bytes_that_matter(void **state)
+{
+    kept_input found = reach(*state, has_magic, "abcd\x42..\xc0wxyz", 12, 100, 1);
+    assert_int_equal(found.size, 12);
+    assert_memory_equal(found.bytes, "abcd\x42\x00\xde\xc0wxyz", 12);
+    assert_true(postponed(*state) == 0);
+}
+
+static void grows_and_shrinks_as_little_as_it_can(void **state)
+{
+    kept_input found = reach(*state, is_long, "seed", 4, SIZE_MAX, 1);
+    assert_int_equal(found.size, 5000);
+    assert_memory_equal(found.bytes, "seed\0\0", 6);
+    found = reach(*state, is_short, "0123456789abcdef", 16, 4000, 1);
+    assert_int_equal(found.size, 9);
+    assert_memory_equal(found.bytes, "012345678", 9);
+    assert_int_equal(reach(*state, is_short, NULL, 0, 300, 0).size, 10);
+}
+
+static void keeps_within_the_most(void **state)
+{
+    rig *r = *state;
+    assert_int_equal(flip(r, is_long, "seed", 4, 4999), SX_UNKNOWN);
+    assert_int_equal(r->count, 0);
+    assert_int_equal(reach(r, has_magic, zeros, sizeof zeros, 20, 1).size, 20);
+    assert_int_equal(flip(r, has_magic, zeros, 8, 0), SX_UNKNOWN);
+}
+
+static void skips_covered_edges_until_a_reset(void **state)
+{
+    rig *r = *state;
+    kept_input found = reach(r, has_magic, zeros, 8, 8, 1);
+    flip(r, has_magic, found.bytes, 8, 8);
+    assert_int_equal(r->count, 0);
+    for (int i = 0; i < 200; i++) {
+        flip(r, has_magic, zeros, 8, 8);
+        assert_null(giving(r, 1));
+    }
+    sx_reset(r->cx);
+    reach(r, has_magic, zeros, 8, 8, 1);
+}
+
+static void solves_again_for_an_input_that_never_came_back(void **state)
+{
+    int solutions = 0;
+    for (int i = 0; i < 100; i++) {
+        flip(*state, has_magic, zeros, 8, 8);
+        solutions += giving(*state, 1) != NULL;
+    }
+    assert_int_equal(solutions, 2);
+}
+
+static void retries_an_edge_that_was_impossible(void **state)
+{
+    flip(*state, shares_a_gate, "\0\0", 2, 2);
+    assert_null(giving(*state, 1));
+    reach(*state, shares_a_gate, "\1\0", 2, 2, 1);
+
+    sx_reset(((rig *)*state)->cx);
+    for (int i = 0; i < 300; i++)
+        flip(*state, shares_a_gate, "\0\0", 2, 2);
+    int calls = 0;
+    for (; calls < 100 && !giving(*state, 1); calls++)
+        flip(*state, shares_a_gate, "\1\0", 2, 2);
+    assert_in_range(calls, 1, 65);
+}
+
+static void backs_off_in_a_hot_loop(void **state)
+{
+    rig *r = *state;
+    reach(r, counts_marks, zeros, 2000, 2000, 1);
+    assert_in_range(r->count, 16, 50);
+}
+
+static void walks_through_a_long_comparison(void **state)
+{
+    kept_input at = {.size = PHRASE_BYTES};
+    for (int length = 1; length <= PHRASE_BYTES; length++)
+        at = reach(*state, matches_phrase, at.bytes, at.size, PHRASE_BYTES, length);
+}
+
+static void reaches_every_case_of_a_jump_table(void **state)
+{
+    flip(*state, switches, "\x0a", 1, 1);
+    for (int result = 2; result <= SWITCH_CASES; result++)
+        assert_non_null(giving(*state, result));
+}
+
+static void follows_an_offset_in_the_input(void **state)
+{
+    uint8_t bytes[300] = {200};
+    kept_input found = reach(*state, follows_offset, bytes, sizeof bytes, 4096, 1);
+    bytes[201] = 'X';
+    assert_memory_equal(found.bytes, bytes, sizeof bytes);
+}
+
+static void passes_sums_and_remainders_without_a_back_end(void **state)
+{
+    rig *r = *state;
+    kept_input valid = reach(r, has_checksum, zeros, 64, 64, 1);
+    sx_reset(r->cx);
+    kept_input with_tag = reach(r, has_checksum, valid.bytes, 64, 64, 2);
+    uint8_t body[60] = {[5] = 'T'};
+    assert_memory_equal(with_tag.bytes, body, sizeof body);
+    reach(r, has_remainder, "000000", 6, 6, 1);
+    const sx_report *report = sx_get_report(r->cx);
+    for (size_t i = 0; i < report->statistic_count; i++)
+        if (strstr("solver.sat.answers solver.z3.answers", report->statistics[i]->name))
+            assert_true(report->statistics[i]->value == 0);
+}
+
+static void gives_a_fault_on_every_call(void **state)
+{
+    rig *r = *state;
+    for (int call = 0; call < 20; call++) {
+        assert_int_equal(flip(r, divides, call % 2 ? "\7bc" : "abc", 3, 10), SX_REFUTED);
+        assert_string_equal(sx_get_report(r->cx)->faults[0]->kind, "division-by-zero");
+        assert_int_not_equal(r->count, 0);
+        assert_int_equal(r->inputs[r->count - 1].size, 3);
+        assert_memory_equal(r->inputs[r->count - 1].bytes, "\7bc", 3);
+    }
+}
+
+static void gives_only_data_that_differs(void **state)
+{
+    rig *r = *state;
+    assert_int_equal(reach(r, reads_the_clock, "a", 1, 1, 1).size, 1);
+    assert_int_equal(r->count, 2); /* the other is empty */
+}
+
+static bool refuse(const sx_path *handle, uint64_t address, bool side, void *user)
+{
+    (void)handle, (void)address, (void)side, (void)user;
+    return false;
+}
+
+static void asks_the_host_first(void **state)
+{
+    rig *r = *state;
+    sx_callbacks callbacks = {.size = sizeof callbacks, .user = r, .on_input = keep};
+    callbacks.want_flip = refuse;
+    sx_set_callbacks(r->cx, &callbacks);
+    flip(r, switches, "\x0a", 1, 1);
+    assert_int_equal(r->count, 0);
+    callbacks.want_flip = NULL;
+    sx_set_callbacks(r->cx, &callbacks);
+    reach(r, switches, "\x0a", 1, 1, 2);
+}
+
+static void ends_an_endless_seed_at_its_budget(void **state)
+{
+    rig *r = *state;
+    sx_set_options(r->cx, "flip.time=50ms max-steps=unlimited");
+    assert_int_equal(flip(r, never_returns, "a", 1, 1), SX_UNKNOWN);
+    assert_non_null(strstr(sx_get_report(r->cx)->reason, "flip.time"));
+    assert_true(postponed(r) > 0);
+    assert_int_equal(sx_explore_target(r->cx, has_magic, 0, 8), SX_PROVED);
+}
+
+static void goes_on_past_a_hard_query(void **state)
+{
+    rig *r = *state;
+    sx_set_option(r->cx, "flip.timeout", "20ms");
+    reach(r, needs_a_preimage, zeros, 17, 17, 1);
+    assert_true(postponed(r) > 0);
+}
+
+static void takes_a_huge_seed(void **state)
+{
+    enum { SIZE = 32 << 20 };
+    rig *r = *state;
+    uint8_t *huge = calloc(1, SIZE);
+    flip(r, has_magic, huge, SIZE, SIZE);
+    assert_int_equal(r->longest, SIZE);
+    sx_set_option(r->cx, "flip.time", "100ms");
+    assert_int_equal(flip(r, counts_marks, huge, SIZE, SIZE_MAX), SX_UNKNOWN);
+    free(huge);
+}
+
+static void refuses_wrong_arguments(void **state)
+{
+    rig *r = *state;
+    assert_int_equal(sx_flip_target(NULL, has_magic, zeros, 1, 1), SX_INVALID);
+    assert_int_equal(flip(r, has_magic, NULL, 1, 1), SX_INVALID);
+    assert_string_equal(sx_error_message(r->cx), "sx_flip_target: the seed is null");
+    sx_clear_error(r->cx);
+    assert_int_equal(flip(r, NULL, zeros, 1, 1), SX_INVALID);
+    assert_int_equal(sx_error(r->cx), SX_ERROR_ARGUMENT);
+}
+
+static void holds_no_more_memory_after_many_seeds(void **state)
+{
+    enum { SEEDS = 3000 };
+    sx_target *const codes[] = {counts_marks, switches, divides, has_magic};
+    rig *r = *state;
+    size_t peaks[2] = {0};
+    uint64_t random = 0;
+    for (int i = 0; i < SEEDS; i++) {
+        uint64_t bytes[2] = {random_next(&random), random_next(&random)};
+        assert_int_not_equal(flip(r, codes[i % 4], bytes, bytes[1] % 17, 64), SX_INVALID);
+        size_t used = r->cx->shared.heap.used, *peak = &peaks[i >= SEEDS / 3];
+        *peak = used > *peak ? used : *peak;
+    }
+    assert_in_range(peaks[1], 0, peaks[0] + peaks[0] / 50);
+}
+
+static void remembers_a_bounded_number_of_edges(void **state)
+{
+    sx_context *cx = ((rig *)*state)->cx;
+    edges *e = edges_of(cx);
+    size_t before = cx->shared.heap.used;
+    edges_cover(e, 0);
+    for (uint64_t edge = 1; edge < 500000; edge++) {
+        edges_cover(e, edge);
+        if (edge % 10000 == 0)
+            assert_false(edges_ask(e, 0).due);
+    }
+    assert_true(edges_ask(e, 1).due);
+    assert_in_range(cx->shared.heap.used - before, 0, 7 << 20);
+}
+
+static void survives_a_lack_of_memory(void **state)
+{
+    rig *r = *state;
+    reach(r, switches, "\x0a", 1, 1, 2);
+    bool failed = true;
+    for (long allowed = 0; failed; allowed += 1 + allowed / 8) {
+        sx_reset(r->cx);
+        fail_allocation_after(allowed, true);
+        sx_verdict verdict = sx_flip_target(r->cx, switches, (const uint8_t *)"\x0a", 1, 1);
+        failed = stop_failing_allocations();
+        assert_true(verdict == SX_UNKNOWN || (failed && sx_error(r->cx) == SX_ERROR_MEMORY));
+    }
+    sx_reset(r->cx);
+    reach(r, switches, "\x0a", 1, 1, 2);
+}
+
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(changes_only_the_bytes_that_matter),
+        CASE(grows_and_shrinks_as_little_as_it_can),
+        CASE(keeps_within_the_most),
+        CASE(skips_covered_edges_until_a_reset),
+        CASE(solves_again_for_an_input_that_never_came_back),
+        CASE(retries_an_edge_that_was_impossible),
+        CASE(backs_off_in_a_hot_loop),
+        CASE(walks_through_a_long_comparison),
+        CASE(reaches_every_case_of_a_jump_table),
+        CASE(follows_an_offset_in_the_input),
+        CASE(passes_sums_and_remainders_without_a_back_end),
+        CASE(gives_a_fault_on_every_call),
+        CASE(gives_only_data_that_differs),
+        CASE(asks_the_host_first),
+        CASE(ends_an_endless_seed_at_its_budget),
+        CASE(goes_on_past_a_hard_query),
+        CASE(takes_a_huge_seed),
+        CASE(refuses_wrong_arguments),
+        CASE(holds_no_more_memory_after_many_seeds),
+        CASE(remembers_a_bounded_number_of_edges),
+        CASE(survives_a_lack_of_memory),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

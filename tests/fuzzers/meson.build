@@ -1,0 +1,19 @@
+if not have_native
+  subdir_done()
+endif
+
+# Unoptimised, so that each condition of the source is a branch.
+flip_subjects = static_library('flip-subjects', 'subjects.c',
+                               c_args: emulated_code_arguments + ['-O0', '-g'],
+                               override_options: emulated_code_options)
+unit_tests += {'name': 'flip', 'sources': files('flip.c'),
+               'dependencies': [declare_dependency(link_with: flip_subjects), failing_malloc_dep]}
+unit_tests += {'name': 'flip-assistant',
+               'sources': files('assistant.c', '../../bindings/fuzzers/assistant.c'),
+               'dependencies': [declare_dependency(link_with: flip_subjects), seeds_dep]}
+
+fuzzer_programs = [symexe_command, libfuzzer_adapter, afl_adapter]
+fuzzer_arguments = ['--build', meson.project_build_root(), '--compiler', cc.get_id(),
+                    '--sanitize', get_option('b_sanitize')]
+test('fuzzers', find_program('python3'), args: [files('real_fuzzers.py'), fuzzer_arguments],
+     env: {'PYTHONDONTWRITEBYTECODE': '1'}, depends: fuzzer_programs, protocol: 'tap', timeout: 600)

@@ -1,0 +1,25 @@
+/* Fuzz targets for the engine to execute. Each returns a number that tells its way. */
+#ifndef TESTS_FUZZERS_SUBJECTS_H
+#define TESTS_FUZZERS_SUBJECTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PHRASE_BYTES = 40, SWITCH_CASES = 8 };
+
+int has_magic(const uint8_t *data, size_t size);        /* 1: the word at 4 is 0xc0de0042 */
+int is_long(const uint8_t *data, size_t size);          /* 1: 5,000 bytes or more */
+int is_short(const uint8_t *data, size_t size);         /* 1: under 10 bytes */
+int shares_a_gate(const uint8_t *data, size_t size);    /* 1: only if the first byte is not 0 */
+int counts_marks(const uint8_t *data, size_t size);     /* how many bytes are '!' */
+int matches_phrase(const uint8_t *data, size_t size);   /* the length of the match */
+int switches(const uint8_t *data, size_t size);         /* the case, from 1 */
+int follows_offset(const uint8_t *data, size_t size);   /* 1: the first byte points at an 'X' */
+int has_checksum(const uint8_t *data, size_t size);     /* 1: it is right; 2: and the tag is too */
+int has_remainder(const uint8_t *data, size_t size);    /* 1: six digits, 77 modulo 1009 */
+int divides(const uint8_t *data, size_t size);          /* faults if the first byte is 7 */
+int reads_the_clock(const uint8_t *data, size_t size);  /* 1: the first byte is 'T' */
+int never_returns(const uint8_t *data, size_t size);    /* unless the first byte is 'Q' */
+int needs_a_preimage(const uint8_t *data, size_t size); /* 1: the byte after it is 'Z' */
+
+#endif

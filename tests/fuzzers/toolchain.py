@@ -1,0 +1,68 @@
+"""Builds a harness for each fuzzer, and says how to run it with the back end of one build."""
+import argparse
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+TARGETS = Path(__file__).with_name("targets")
+
+# With these afl-fuzz neither needs nor changes a setting of the system.
+AFL_SWITCHES = {"AFL_NO_AFFINITY": "1", "AFL_SKIP_CPUFREQ": "1", "AFL_NO_UI": "1",
+                "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1", "AFL_BENCH_UNTIL_CRASH": "1"}
+
+
+def argument_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--build", type=Path, required=True, help="Meson's build folder")
+    parser.add_argument("--compiler", default="gcc", help="that it was built with")
+    parser.add_argument("--sanitize", default="none", help="its b_sanitize")
+    return parser
+
+
+def environment(**settings):
+    """This process's, without anything that steers a fuzzer or the library."""
+    kept = {name: value for name, value in os.environ.items()
+            if not name.startswith(("AFL_", "SYMEXE_", "ASAN_", "UBSAN_", "MALLOC_PERTURB_"))}
+    return {**kept, **{name: str(value) for name, value in settings.items()}}
+
+
+def output_of(*command, **settings):
+    done = subprocess.run([str(word) for word in command], env=environment(**settings),
+                          capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+class Toolchain:
+    def __init__(self, build, scratch):
+        self.build, self.scratch = build.resolve(), Path(scratch)
+        self.command = self.build / "src/cli/symexe"
+        self.afl_module = self.build / "bindings/fuzzers/libsymexe-afl.so"
+        self.made = {}
+
+    def compile(self, compiler, source, *flags, **settings):
+        key = (compiler, source, flags, tuple(settings))
+        if key not in self.made:
+            program = self.scratch / f"{source.stem}-{len(self.made)}"
+            output_of(compiler, "-g", "-O2", source, *flags, "-lm", "-o", program, **settings)
+            self.made[key] = program
+        return self.made[key]
+
+    def shared_object(self, source):
+        return self.compile("clang", source, "-shared", "-fPIC")
+
+    def for_libfuzzer(self, source, *flags, solving=True):
+        if solving:
+            libraries = output_of("pkg-config", "--libs", "symexe-libfuzzer",
+                                  PKG_CONFIG_PATH=self.build / "meson-uninstalled")
+            flags += (*shlex.split(libraries), f"-Wl,-rpath,{self.build / 'src'}")
+        return self.compile("clang", source, "-fsanitize=fuzzer", *flags)
+
+    def for_afl(self, source, **settings):
+        return self.compile("afl-clang-fast", source, "-fsanitize=fuzzer", **settings)
+
+    def afl_settings(self, source):
+        return {"AFL_CUSTOM_MUTATOR_LIBRARY": self.afl_module,
+                "SYMEXE_TARGET": self.shared_object(source)}
