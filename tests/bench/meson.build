@@ -22,4 +22,5 @@ if have_native
                        dependencies: [symexe_dep, zlib_dep]),
             timeout: 300)
 endif
+
 subdir('fuzzers')

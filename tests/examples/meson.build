@@ -12,4 +12,5 @@ foreach name, size : {'cjson': '3', 'expat': '4'}
     test('example-' + name, library_examples[name], args: [size, '10'], timeout: 300)
   endif
 endforeach
+
 test('example-tracer', tracer_example)

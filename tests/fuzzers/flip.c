@@ -112,6 +112,7 @@ static void grows_and_shrinks_as_little_as_it_can(void **state)
     found = reach(*state, is_short, "0123456789abcdef", 16, 4000, 1);
     assert_int_equal(found.size, 9);
     assert_memory_equal(found.bytes, "012345678", 9);
+    sx_reset(((rig *)*state)->cx);
     assert_int_equal(reach(*state, is_short, NULL, 0, 300, 0).size, 10);
 }
 

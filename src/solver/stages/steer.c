@@ -196,12 +196,13 @@ static bool is_field(const steering *s, term t)
     return node->op == OP_VARIABLE || node->op == OP_CONST;
 }
 
-/* To repair `field == sum`, the field is the side that can surely follow the other. */
+/* In `field == sum`, the field is the side that can surely follow the other. */
 static bool is_fixed_by_field(const steering *s, const term *operands, unsigned side)
 {
     term other = operands[!side];
-    return s->round > 1 && !s->bold && !term_is_const(s->problem->pool, other) &&
-           is_field(s, other) && !is_field(s, operands[side]);
+    return (s->round > 1 || s->problem->hopeful) && !s->bold &&
+           !term_is_const(s->problem->pool, other) && is_field(s, other) &&
+           !is_field(s, operands[side]);
 }
 
 static void steer_equality(steering *s, const situation *at)
