@@ -11,7 +11,8 @@ import traceback
 import zlib
 from pathlib import Path
 
-from toolchain import AFL_SWITCHES, TARGETS, Toolchain, argument_parser, environment, output_of
+from toolchain import (AFL_SWITCHES, TARGETS, Toolchain, adopt_orphans, argument_parser,
+                       end_orphans, environment, output_of)
 
 CHECKSUM, OVERFLOW, AWKWARD = (TARGETS / f"{name}.c"
                                for name in ("checksum", "overflow", "awkward"))
@@ -192,6 +193,7 @@ def main():
     names = [name for name in vars(Cases) if name.startswith("test_")]
     print(f"1..{len(names)}")
     failures = 0
+    adopt_orphans()
     with tempfile.TemporaryDirectory() as scratch:
         tools = Toolchain(options.build, scratch)
         for number, name in enumerate(names, 1):
@@ -205,6 +207,7 @@ def main():
                 failures += 1
                 print(f"not ok {number} - {name}", flush=True)
                 traceback.print_exc()
+            end_orphans()
     return failures > 0
 
 

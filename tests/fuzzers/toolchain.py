@@ -1,11 +1,14 @@
 """Builds a harness for each fuzzer, and says how to run it with the back end of one build."""
 import argparse
+import ctypes
 import os
 import shlex
+import signal
 import subprocess
 from pathlib import Path
 
 TARGETS = Path(__file__).with_name("targets")
+PR_SET_CHILD_SUBREAPER = 36
 
 # With these afl-fuzz neither needs nor changes a setting of the system.
 AFL_SWITCHES = {"AFL_NO_AFFINITY": "1", "AFL_SKIP_CPUFREQ": "1", "AFL_NO_UI": "1",
@@ -33,6 +36,26 @@ def output_of(*command, **settings):
     if done.returncode:
         raise RuntimeError(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def children_of(process):
+    try:
+        return [int(child) for child in
+                Path(f"/proc/{process}/task/{process}/children").read_text().split()]
+    except (FileNotFoundError, ProcessLookupError):
+        return []
+
+
+def adopt_orphans():
+    """afl-fuzz may leave a stopped copy of its target behind, in a session of its own."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def end_orphans():
+    while children := children_of(os.getpid()):
+        for child in children:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
 
 
 class Toolchain:

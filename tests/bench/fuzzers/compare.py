@@ -1,5 +1,4 @@
 """Compares libFuzzer and AFL++ with the back end against their own best aids, at equal CPU time."""
-import ctypes
 import math
 import os
 import resource
@@ -20,18 +19,16 @@ GATES = [HERE / f"targets/{name}.c" for name in ("magic", "cipher", "arithmetic"
 GATES.append(toolchain.TARGETS / "checksum.c")
 PARSERS = [HERE / f"targets/{name}.c" for name in ("jsmn", "stb_image", "stb_vorbis")]
 SEED, LONGEST_INPUT = bytes(30), 4096
-PR_SET_CHILD_SUBREAPER = 36
 
 
 def seconds_of_tree(process):
     """The CPU time so far of a process and its descendants."""
     try:
         fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
-        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
     except (FileNotFoundError, ProcessLookupError):
         return 0
     own = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
-    return own + sum(map(seconds_of_tree, children))
+    return own + sum(map(seconds_of_tree, toolchain.children_of(process)))
 
 
 def seconds_of_children():
@@ -47,16 +44,13 @@ def run_capped(command, settings, folder, cap):
                                    stderr=log, env=toolchain.environment(**settings))
     try:
         while process.poll() is None and seconds_of_tree(process.pid) < cap:
-            time.sleep(0.03)
+            time.sleep(0.05)
         capped = process.poll() is None
     finally:
         process.send_signal(signal.SIGTERM)
         process.wait()
-    try:
-        while True:
-            os.wait()  # AFL++'s orphans
-    except ChildProcessError:
-        return seconds_of_children() - before, capped
+        toolchain.end_orphans()
+    return seconds_of_children() - before, capped
 
 
 class Fuzzer:
@@ -146,8 +140,8 @@ def print_table(fuzzers, sources, measure, cap, runs):
 def main():
     parser = toolchain.argument_parser(__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--gate-seconds", type=float, default=4)
-    parser.add_argument("--parser-seconds", type=float, default=5)
+    parser.add_argument("--gate-seconds", type=float, default=2)
+    parser.add_argument("--parser-seconds", type=float, default=3)
     parser.add_argument("targets", nargs="*", help="by default, all")
     options = parser.parse_args()
     unknown = set(options.targets) - {source.stem for source in GATES + PARSERS}
@@ -157,7 +151,7 @@ def main():
     def chosen(sources):
         return [source for source in sources if source.stem in (options.targets or [source.stem])]
 
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    toolchain.adopt_orphans()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         tools = toolchain.Toolchain(options.build, scratch)
