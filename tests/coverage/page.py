@@ -104,7 +104,7 @@ class Report(CommandTest):
             (self.out / "coverage.info").unlink(missing_ok=True)
 
     def test_every_string_stays_text(self):
-        self.report["gaps"] = self.report["assumptions"] = [""]
+        self.report["gaps"] = self.report["assumptions"] = self.report["warnings"] = [""]
         self.report["statistics"][HOSTILE] = 1
         for container, key in places(self.report):
             fixed = key in ("generator", "verdict", "bytes")

@@ -80,6 +80,7 @@ void page_write(writer *out, const cJSON *report, source_set *sources)
     emit_header(&p);
     emit_list(&p, "Not covered", member(report, "gaps"));
     emit_list(&p, "Assumed", member(report, "assumptions"));
+    emit_list(&p, "Warnings", member(report, "warnings"));
     emit_faults(&p);
     emit_coverage(&p);
     if (p.coverage)

@@ -167,6 +167,8 @@ static void add_invocation(source_set *set, cJSON *run, const cJSON *report)
         add_notification(set, list, failed ? "error" : "warning", text_of(report, "reason"));
     EACH_ITEM (gap, gaps)
         add_notification(set, list, "warning", gap->valuestring);
+    EACH_ITEM (warning, member(report, "warnings"))
+        add_notification(set, list, "warning", warning->valuestring);
     EACH_ITEM (assumption, member(report, "assumptions"))
         add_notification(set, list, "note", assumption->valuestring);
 }

@@ -41,6 +41,7 @@ typedef struct shape {
 static const shape *const report_shape = SHAPE(
     PLAIN("verdict", TEXT), PLAIN("complete", BOOLEAN), PLAIN("reason", TEXT_OR_NULL),
     PLAIN("paths", NUMBER), NESTED("gaps", LIST, PLAIN(NULL, TEXT)),
+    NESTED("warnings", LIST | ABSENT, PLAIN(NULL, TEXT)),
     NESTED("assumptions", LIST, PLAIN(NULL, TEXT)),
     NESTED("statistics", OBJECT, PLAIN(NULL, NUMBER | cJSON_NULL)),
     OBJECTS("faults", PLACE, PLAIN("kind", TEXT), PLAIN("message", TEXT),

@@ -38,10 +38,11 @@ const char *const page_style[] = {
     ".instructions{stroke:var(--warn);stroke-dasharray:2 3}",
     ".legend{font-size:14px}.legend span{display:inline-block;padding:1px 8px}",
     ".listing{margin:8px 0;overflow-x:auto;border:1px solid var(--rule);tab-size:4}",
-    ".listing td{color:var(--quiet)}",
-    ".listing td:last-child{width:100%;text-align:left;white-space:pre;color:var(--text);"
+    ".listing td{color:var(--quiet);vertical-align:top}",
+    ".listing td:last-child{width:100%;text-align:left;white-space:pre-wrap;color:var(--text);"
     "border-left:1px solid var(--rule)}",
     ".ran{background:var(--ran)}.partly{background:var(--partly)}.missed{background:var(--missed)}",
-    ".faulty,.flag{font-weight:700}.flag{color:var(--bad)}",
+    ".faulty{outline:2px solid var(--bad);outline-offset:-2px}",
+    ".flag{font-weight:700;color:var(--bad);white-space:nowrap}",
     "tr:target{outline:2px solid var(--link);outline-offset:-2px;scroll-margin-top:30vh}",
     NULL};
