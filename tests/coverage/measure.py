@@ -4,7 +4,7 @@ import json
 import shutil
 import unittest
 
-from commands import CommandTest, line_of
+from commands import SYMEXE, CommandTest, line_of
 
 DRIVER = """
 #include <stdio.h>
@@ -127,6 +127,12 @@ class Coverage(CommandTest):
                          ["sound", None])
         self.assertEqual(report["statistics"]["coverage.lines.total"], 0)
         self.assertFalse((self.out / "coverage.info").exists())
+
+    def test_the_command_itself_is_not_counted(self):
+        (self.folder / "plain.c").write_text("int main(void) { return 0; }")
+        self.compile("-O0", "-g", source="plain.c")
+        self.call(SYMEXE, "run", "./subject.so", "--coverage", "on", "--out", "out")
+        self.assertEqual(self.trace().files, [str(self.folder / "plain.c")])
 
     def test_off_leaves_nothing_of_an_earlier_run(self):
         self.compile("-O0", "-g")

@@ -29,6 +29,9 @@ static void emit_totals(page *p)
         emit(p, "</div>\n");
     }
     emit(p, "</div>\n");
+    if (coverage_figure(p, "lines", "total") < 1)
+        emit(p, "<p class=note>With no debug information, only the functions that were entered are "
+                "counted.</p>\n");
 }
 
 static void emit_axes(page *p, double seconds)
