@@ -29,6 +29,11 @@ sx_verdict sx_replay(sx_context *cx, sx_body *body, void *user, const sx_input *
  * branch. Checks and assertions still cover all inputs of the path. */
 sx_verdict sx_flip(sx_context *cx, sx_body *body, void *user, const sx_input *seed);
 
+/* Joins the reports in the "out" folders of a run with the option "split" and of the runs of its
+ * shards into a new one, with their test cases if "out" is set. It is SX_PROVED only if they cover
+ * the whole search; a missing shard is a gap. See docs/parallel.md. */
+sx_verdict sx_merge_shards(sx_context *cx, const char *const *folders, size_t count);
+
 /* Returns once for every feasible answer, true first. This and the next two are for a body, or for
  * a path that follows a seed. */
 bool sx_branch(sx_path *path, sx_expr condition);

@@ -4,6 +4,7 @@
 
 #include "api/call.h"
 #include "explore/run.h"
+#include "explore/share/join.h"
 #include "path/decide.h"
 #include "path/inputs.h"
 #include "support/hash.h"
@@ -41,7 +42,7 @@ void sx_set_unwind(sx_context *cx, bool unwind)
 
 sx_verdict sx_explore(sx_context *cx, sx_body *body, void *user)
 {
-    host_body b = {{.run = run_host_body}, body, user};
+    host_body b = {{.run = run_host_body, .code = (uintptr_t)body}, body, user};
     return may_run(__func__, cx, body) ? run_all_paths(cx, __func__, &b.subject) : SX_INVALID;
 }
 
@@ -55,6 +56,21 @@ sx_verdict sx_flip(sx_context *cx, sx_body *body, void *user, const sx_input *se
 {
     host_body b = {{.run = run_host_body}, body, user};
     return may_run(__func__, cx, body) ? run_seed(cx, __func__, &b.subject, seed) : SX_INVALID;
+}
+
+sx_verdict sx_merge_shards(sx_context *cx, const char *const *folders, size_t count)
+{
+    if (!cx)
+        return SX_INVALID;
+    bool valid = folders && count;
+    for (size_t i = 0; valid && i < count; i++)
+        valid = folders[i] && folders[i][0];
+    if (!valid)
+        context_fail(cx, __func__, SX_ERROR_ARGUMENT, "there is no folder, or one has no name");
+    if (!run_may_start(cx, __func__))
+        return SX_INVALID;
+    cx->call = __func__;
+    return join_folders(cx, folders, count);
 }
 
 /* Whether the call may decide on `x`. On a manual path it may only if it would not fork. */

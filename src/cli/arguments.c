@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define DEFAULT_SHARDS "16"
+
 const char *cause_of(const sx_context *cx)
 {
     const char *message = sx_error_message(cx), *colon = strstr(message, ": ");
@@ -61,6 +63,8 @@ static const char **text_field(arguments *out, const char *name)
 
 static bool set_flag(arguments *out, sx_context *cx, const char *name, const char *value)
 {
+    if (strcmp(name, "shards") == 0)
+        name = "split";
     if (strcmp(name, "size") == 0)
         return read_size(out, value);
     if (text_field(out, name)) {
@@ -101,8 +105,10 @@ static bool read_flag(arguments *out, sx_context *cx, char **argv, int *at)
     const char *value = argv[*at + 1];
     if (value && strncmp(value, "--", 2) != 0)
         return set_flag(out, cx, name, argv[++*at]);
-    bool is_own =
-        text_field(out, name) || strcmp(name, "size") == 0 || strcmp(name, "options") == 0;
+    if (strcmp(name, "resume") == 0)
+        return out->resumes_out = true;
+    bool is_own = strcmp(name, "shards") == 0 || text_field(out, name) ||
+                  strcmp(name, "size") == 0 || strcmp(name, "options") == 0;
     if (!is_own && !sx_get_option(cx, name))
         return complain("%s", cause_of(cx));
     return complain("--%s needs a value", name);
@@ -116,9 +122,9 @@ static bool read_command(arguments *out, int argc, char **argv)
     if (argc < 2)
         return complain("no command given; see symexe --help");
     static const char *const names[] = {
-        [COMMAND_HELP] = "help",    [COMMAND_VERSION] = "--version", [COMMAND_RUN] = "run",
-        [COMMAND_FLIP] = "flip",    [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay",
-        [COMMAND_REPORT] = "report"};
+        [COMMAND_HELP] = "help",     [COMMAND_VERSION] = "--version", [COMMAND_RUN] = "run",
+        [COMMAND_FLIP] = "flip",     [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay",
+        [COMMAND_REPORT] = "report", [COMMAND_MERGE] = "merge",       [COMMAND_SPLIT] = "split"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         out->command = (command)i;
         if (strcmp(argv[1], names[i]) == 0)
@@ -139,8 +145,31 @@ static bool fits_equiv(const arguments *a)
     return true;
 }
 
+static bool fits_merge(const arguments *a)
+{
+    if (a->entry || a->has_size || a->data || a->values || a->runs_natively || a->corpus ||
+        a->watches || a->signature || a->precondition || a->inverts)
+        return complain("merge takes folders, --out, --json and --stats");
+    return a->input_count || complain("merge needs the folders of a split and of its shards");
+}
+
+/* Settles the options that depend on others. */
+static bool complete_sharing(arguments *a, sx_context *cx)
+{
+    if (a->splits && strcmp(sx_get_option(cx, "split"), "0") == 0)
+        sx_set_option(cx, "split", DEFAULT_SHARDS);
+    a->splits = strcmp(sx_get_option(cx, "split"), "0") != 0;
+    if (!a->resumes_out)
+        return true;
+    const char *folder = sx_get_option(cx, "out");
+    return (folder[0] && sx_set_option(cx, "resume", folder) == SX_OK) ||
+           complain("--resume needs a folder, or --out");
+}
+
 static bool fits_command(const arguments *a)
 {
+    if (a->command == COMMAND_MERGE)
+        return fits_merge(a);
     if (a->command == COMMAND_EQUIV)
         return fits_equiv(a);
     if (a->signature || a->precondition || a->inverts)
@@ -174,6 +203,9 @@ bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
         return (argc == 3 && argv[2][0] != '-') ||
                complain("report takes the folder of a run, and no flags; see symexe --help");
     }
+    out->splits = out->command == COMMAND_SPLIT;
+    if (out->splits)
+        out->command = COMMAND_RUN;
     if (!(out->kept = calloc((size_t)argc, sizeof *out->kept)))
         return complain("out of memory");
 
@@ -182,7 +214,7 @@ bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
         if (flags_ended || argv[at][0] != '-') {
             if (out->library && out->command == COMMAND_EQUIV && !out->counterpart)
                 out->counterpart = argv[at];
-            else if (out->library)
+            else if (out->library || out->command == COMMAND_MERGE)
                 out->inputs[out->input_count++] = argv[at];
             else
                 out->library = argv[at];
@@ -194,7 +226,7 @@ bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
             return false;
         }
     }
-    return fits_command(out);
+    return fits_command(out) && complete_sharing(out, cx);
 }
 
 void arguments_free(arguments *parsed) { free(parsed->kept); }
@@ -207,12 +239,16 @@ void print_help(FILE *to)
         "       symexe flip LIB.so --corpus DIR [--watch] [--entry NAME] [--size A..B]\n"
         "       symexe equiv A.so:NAME B.so:NAME --signature SIG [--inverse] [INPUT]...\n"
         "       symexe report DIR\n"
+        "       symexe split LIB.so [--entry NAME] [--size N|A..B] [--shards N] --out DIR\n"
+        "       symexe merge DIR... [--out DIR]\n"
         "\n"
         "run     explores a compiled function on all inputs, for one that breaks it\n"
         "replay  runs it on saved inputs, with the same checks\n"
         "flip    adds inputs to a fuzzer's corpus, for the branches that its files do not take\n"
         "equiv   compares two functions on all inputs, or on saved ones\n"
         "report  writes report.html and report.sarif into the folder that --out filled\n"
+        "split   divides a run into DIR/shards/*.shard, each for a run with --shard FILE\n"
+        "merge   joins the folders of a split and of its shards' runs into one report\n"
         "\n"
         "  --entry NAME    the function; by default LLVMFuzzerTestOneInput, or else main\n"
         "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"
@@ -231,6 +267,7 @@ void print_help(FILE *to)
         "  --inverse       check that the second function undoes the first\n"
         "  --precondition LIB.so:NAME\n"
         "                  compare only on the arguments for which this function returns true\n"
+        "  --shards N      how many shards split makes; " DEFAULT_SHARDS " by default\n"
         "  --help, --version\n"
         "\n"
         "Exit status: 0 proved, or replayed or flipped with no fault; 1 refuted; 2 wrong usage or\n"

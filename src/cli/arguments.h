@@ -13,7 +13,9 @@ typedef enum {
     COMMAND_REPLAY,
     COMMAND_FLIP,
     COMMAND_REPORT,
-    COMMAND_EQUIV
+    COMMAND_EQUIV,
+    COMMAND_MERGE,
+    COMMAND_SPLIT /* only while parsing: it is a run with the option "split" */
 } command;
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     const char *data, *values; /* inputs given on the line, in hexadecimal */
     const char *corpus, *results;
     bool watches;
+    bool splits, resumes_out;
     /* For equiv. These two functions, like `library`, are written LIB.so:NAME. */
     const char *counterpart, *precondition;
     const char *signature;

@@ -35,12 +35,29 @@ static int exit_status(sx_verdict verdict)
     return statuses[verdict];
 }
 
+/* Every entry that takes no data is called through one function, so shards need its name. */
+static void label_with_entry(sx_context *cx, const entry *e)
+{
+    char label[4096];
+    snprintf(label, sizeof label, "%s %s", e->name, sx_get_option(cx, "label"));
+    sx_set_option(cx, "label", label);
+}
+
+static int merge(sx_context *cx, const arguments *a)
+{
+    sx_verdict verdict = sx_merge_shards(cx, (const char *const *)a->inputs, a->input_count);
+    print_results(cx, a);
+    return exit_status(verdict);
+}
+
 static int run(sx_context *cx, const arguments *a, entry *e)
 {
     bool on_terminal = isatty(STDERR_FILENO);
     if (on_terminal)
         sx_set_callbacks(
             cx, &(sx_callbacks){.size = sizeof(sx_callbacks), .on_progress = show_progress});
+    if (a->command == COMMAND_RUN)
+        label_with_entry(cx, e);
     catch_interrupts(cx);
     sx_verdict verdict = a->command == COMMAND_EQUIV ? sx_compare(cx, &e->comparison)
                          : a->has_size
@@ -51,7 +68,7 @@ static int run(sx_context *cx, const arguments *a, entry *e)
     print_results(cx, a);
     if (verdict != SX_INVALID)
         print_replay_commands(sx_get_report(cx), a);
-    return exit_status(verdict);
+    return a->splits && verdict == SX_UNKNOWN ? EXIT_SUCCESS : exit_status(verdict);
 }
 
 typedef struct {
@@ -179,6 +196,8 @@ static int dispatch(sx_context *cx, const arguments *a)
         printf("symexe %s\n", sx_version());
     else if (a->command == COMMAND_REPORT)
         return start_report_program(a->results);
+    else if (a->command == COMMAND_MERGE)
+        return merge(cx, a);
     else if (!entry_load(&e, a))
         return EXIT_ERROR;
     else if (a->command == COMMAND_FLIP)

@@ -1,12 +1,22 @@
 #include "explore/accounts.h"
 
+#include <string.h>
+
 #include "explore/paths.h"
 #include "report/coverage.h"
 #include "support/clock.h"
+#include "support/hash.h"
 
 #define INTERRUPTED "the run was interrupted"
 
 bool accounts_open(sx_context *cx, bool raw_inputs)
+{
+    const options *o = &cx->shared.options;
+    bool raw = o->out_format == FORMAT_RAW || (o->out_format == FORMAT_AUTO && raw_inputs);
+    return accounts_open_in(cx, (folder_start){.name = o->out, .raw = raw});
+}
+
+bool accounts_open_in(sx_context *cx, folder_start start)
 {
     workspace *w = &cx->shared;
     findings_clear(w->findings);
@@ -18,16 +28,15 @@ bool accounts_open(sx_context *cx, bool raw_inputs)
     cx->reports++;
     coverage_free(w->coverage);
     w->coverage = w->options.coverage ? coverage_new(&w->heap, cx->reports) : NULL;
+    map_clear(&cx->carried);
     accounts_resume(cx);
 
     if (cx->folder)
         folder_close(cx->folder);
     cx->folder = NULL;
-    if (w->options.out[0]) {
+    if (start.name[0]) {
         error_record error;
-        uint64_t format = w->options.out_format;
-        bool raw = format == FORMAT_RAW || (format == FORMAT_AUTO && raw_inputs);
-        cx->folder = folder_open(&w->heap, w->options.out, raw, &error);
+        cx->folder = folder_open_as(&w->heap, start, &error);
         if (!cx->folder)
             context_fail(cx, cx->call, error.status, "%s", error.message);
     }
@@ -43,6 +52,7 @@ void accounts_resume(sx_context *cx)
     cx->shared.limits.deadline = clock_after(cx->shared.options.max_time);
     cx->shared.limits.query_time = 0;
     cx->deadline_option = "max-time";
+    cx->stop_reason[0] = '\0';
     atomic_store(&cx->shared.limits.interrupted, false);
 }
 
@@ -57,9 +67,27 @@ void accounts_settle(sx_context *cx)
         context_fail(cx, cx->call, error.status, "%s", error.message);
 }
 
-static void set_statistic(const char *name, double value, void *f)
+static double carried(const sx_context *cx, const char *name)
 {
-    findings_set_statistic(f, name, value);
+    const uint64_t *bits = cx->carried.count ? map_find(&cx->carried, hash_string(name)) : NULL;
+    double value = 0;
+    if (bits)
+        memcpy(&value, bits, sizeof value);
+    return value;
+}
+
+void accounts_carry(sx_context *cx, const char *name, double value)
+{
+    uint64_t bits;
+    value += carried(cx, name);
+    memcpy(&bits, &value, sizeof bits);
+    map_set(&cx->shared.heap, &cx->carried, hash_string(name), bits);
+}
+
+static void set_statistic(const char *name, double value, void *user)
+{
+    sx_context *cx = user;
+    findings_set_statistic(cx->shared.findings, name, value + carried(cx, name));
 }
 
 static void report_coverage(workspace *w, uint64_t elapsed)
@@ -68,8 +96,8 @@ static void report_coverage(workspace *w, uint64_t elapsed)
     findings_set_coverage(w->findings, w->coverage);
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
         share figures = w->coverage->totals[i];
-        set_statistic(measures[i].covered_statistic, (double)figures.covered, w->findings);
-        set_statistic(measures[i].total_statistic, (double)figures.total, w->findings);
+        findings_set_statistic(w->findings, measures[i].covered_statistic, (double)figures.covered);
+        findings_set_statistic(w->findings, measures[i].total_statistic, (double)figures.total);
     }
 }
 
@@ -81,14 +109,14 @@ const sx_report *accounts_report(sx_context *cx)
         live += p->core.alive && !p->core.rehearsal;
     uint64_t elapsed = cx->elapsed + (cx->open_paths ? clock_nanoseconds() - cx->started : 0);
 
-    set_statistic("seconds", (double)elapsed / (double)NANOSECONDS_PER_SECOND, w->findings);
-    set_statistic("steps", (double)w->steps, w->findings);
-    set_statistic("forks", (double)w->forks, w->findings);
-    set_statistic("merges", (double)w->merges, w->findings);
-    set_statistic("open-paths", (double)live, w->findings);
+    set_statistic("seconds", (double)elapsed / (double)NANOSECONDS_PER_SECOND, cx);
+    set_statistic("steps", (double)w->steps, cx);
+    set_statistic("forks", (double)w->forks, cx);
+    set_statistic("merges", (double)w->merges, cx);
+    set_statistic("open-paths", (double)live, cx);
     if (w->coverage)
         report_coverage(w, elapsed);
-    solver_visit_statistics(w->solver, set_statistic, w->findings);
+    solver_visit_statistics(w->solver, set_statistic, cx);
     context_out_of_memory(cx, cx->call);
     return findings_report(w->findings, live);
 }

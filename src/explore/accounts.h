@@ -8,6 +8,12 @@
  * recording an error. */
 bool accounts_open(sx_context *cx, bool raw_inputs);
 
+/* The same in a given folder, or in none if its name is empty. */
+bool accounts_open_in(sx_context *cx, folder_start start);
+
+/* Adds another process's figure to the statistic of that name. */
+void accounts_carry(sx_context *cx, const char *name, double value);
+
 /* Starts the clock, and forgets an interruption that came before. */
 void accounts_resume(sx_context *cx);
 

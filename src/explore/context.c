@@ -49,6 +49,8 @@ static void release_run(sx_context *cx)
     cx->shared.in_callback = false;
     cx->resets++;
     paths_release_all(cx);
+    paths_dismiss_overseer(cx);
+    map_free(h, &cx->carried);
     fresh_faults_clear(cx);
     vector_free(h, &cx->fresh_faults);
     queue_reset(h, &cx->queue, SEARCH_DFS, 0);

@@ -23,6 +23,14 @@ typedef struct extension {
 
 enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_EDGES, EXTENSION_COUNT };
 
+/* Watches over a search of all paths. Any but the first two may be NULL. */
+typedef struct overseer {
+    void (*free)(struct overseer *self);
+    void (*left_unexplored)(struct overseer *self, open_path *p); /* as the run has stopped */
+    void (*forked)(struct overseer *self, open_path *parent);
+    void (*poll)(struct overseer *self, uint64_t now);
+} overseer;
+
 /* A fault of the running path, to be confirmed when its body has returned. */
 typedef struct {
     size_t index;
@@ -51,12 +59,15 @@ struct sx_context {
     bool spoiled;     /* an error made it invalid */
     uint64_t reports; /* how many there have been */
     uint64_t started, elapsed, next_progress;
-    const char *deadline_option; /* the one that set `limits.deadline` */
+    const char *deadline_option;     /* the one that set `limits.deadline` */
+    char stop_reason[MESSAGE_BYTES]; /* empty until a limit ends the run */
+    map carried; /* the statistics of other processes, by the hash of their names */
     folder *folder;
     sx_input *delivering; /* held here so that a callback's longjmp does not leak it */
 
     /* The current run of a body. */
     const struct subject *subject;
+    overseer *overseer;
     open_path *running;
     jmp_buf *unwind_to;
     bool terms_inspected; /* the body asked whether a value is constant, and may steer by that */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "explore/accounts.h"
+#include "path/region.h"
 #include "path/test_case.h"
 #include "report/print.h"
 #include "support/clock.h"
@@ -100,16 +101,15 @@ void paths_release_all(sx_context *cx)
         paths_release(cx, cx->open_paths);
 }
 
-static void deliver(path *p, sx_input *input)
+void paths_deliver(sx_context *cx, sx_input *input, const char *label)
 {
-    sx_context *cx = context_of(p->shared);
     error_record error;
     cx->delivering = input;
     if (cx->folder && folder_add_to_corpus(cx->folder, input, &error) != SX_OK)
         context_fail(cx, cx->call, error.status, "%s", error.message);
     if (cx->shared.options.log == LOG_PATHS) {
         writer log = writer_to_stream(stderr);
-        write_text(&log, p->drive == DRIVE_SEEDED ? "symexe: flip\n" : "symexe: path\n");
+        write_format(&log, "symexe: %s\n", label);
         print_input(&log, input);
     }
     if (cx->callbacks.on_input)
@@ -122,13 +122,13 @@ void paths_count_finished(sx_context *cx, open_path *p)
 {
     if (!path_alive(&p->core))
         return;
-    findings_count_path(cx->shared.findings);
+    findings_count_paths(cx->shared.findings, 1);
     bool wanted = cx->callbacks.on_input || cx->folder || cx->shared.options.log == LOG_PATHS;
     if (!wanted || p->core.drive == DRIVE_SEEDED)
         return;
     sx_input *input = path_test_case(&p->core, p->core.model, TERM_TRUE);
     if (input)
-        deliver(&p->core, input);
+        paths_deliver(cx, input, "path");
 }
 
 void paths_announce_fault(sx_context *cx, size_t index)
@@ -167,8 +167,9 @@ void paths_schedule(sx_context *cx, open_path *p)
     if (p->queued)
         return;
     const options *o = &cx->shared.options;
-    if (!cx->queue.count && cx->queue.search != o->search)
-        queue_reset(&cx->shared.heap, &cx->queue, o->search, o->seed);
+    uint64_t search = cx->overseer && o->split ? SEARCH_BFS : o->search;
+    if (!cx->queue.count && cx->queue.search != search)
+        queue_reset(&cx->shared.heap, &cx->queue, search, o->seed);
     queue_entry entry = {.path = p, .site = p->branch};
     if (p->core.drive != DRIVE_EXPLORE && o->search == SEARCH_BEST_FIRST)
         entry.site = branch_site(p);
@@ -190,26 +191,64 @@ static void report_progress(sx_context *cx, uint64_t now)
     CALL_BACK(cx, cx->callbacks.on_progress(accounts_report(cx), cx->callbacks.user));
 }
 
-/* Whether the run must end; if so, what is left unexplored has become a gap. */
-static bool must_stop(sx_context *cx, bool counts_apply)
+open_path *paths_schedule_region(sx_context *cx, chain *region)
+{
+    open_path *p = paths_open(cx, DRIVE_EXPLORE);
+    if (p) {
+        region_enter(&p->core, region);
+        paths_schedule(cx, p);
+    }
+    return p;
+}
+
+void paths_dismiss_overseer(sx_context *cx)
+{
+    if (cx->overseer)
+        cx->overseer->free(cx->overseer);
+    cx->overseer = NULL;
+}
+
+void paths_stop(sx_context *cx, const char *reason)
+{
+    if (cx->stop_reason[0])
+        return;
+    snprintf(cx->stop_reason, sizeof cx->stop_reason, "%s", reason[0] ? reason : "the run stopped");
+    findings_add_gap(cx->shared.findings, cx->stop_reason, NULL);
+}
+
+bool paths_must_stop(sx_context *cx, bool counts_apply)
 {
     uint64_t now = clock_nanoseconds();
     report_progress(cx, now);
-    if (context_out_of_memory(cx, cx->call) || cx->spoiled)
+    if (cx->overseer && cx->overseer->poll)
+        cx->overseer->poll(cx->overseer, now);
+    if (context_out_of_memory(cx, cx->call) || cx->spoiled || (counts_apply && cx->stop_reason[0]))
         return true;
     char reason[MESSAGE_BYTES];
     if (!accounts_limit_reached(cx, now, counts_apply, reason, sizeof reason))
         return false;
     if (counts_apply)
-        findings_add_gap(cx->shared.findings, reason, NULL);
+        paths_stop(cx, reason);
     return true;
+}
+
+static void leave_unexplored(sx_context *cx, open_path *p)
+{
+    if (cx->overseer && !p->left_unexplored)
+        cx->overseer->left_unexplored(cx->overseer, p);
+    p->left_unexplored = true;
 }
 
 open_path *paths_next(sx_context *cx)
 {
-    if (cx->queue.count && must_stop(cx, true))
-        release_waiting(cx);
-    return take_waiting(cx);
+    uint64_t shards = cx->overseer ? cx->shared.options.split : 0;
+    if (shards && cx->queue.count >= shards)
+        paths_stop(cx, "the search was split into shards; run each, and merge their reports");
+    if (!cx->queue.count || !paths_must_stop(cx, true))
+        return take_waiting(cx);
+    for (open_path *p; (p = take_waiting(cx)); paths_release(cx, p))
+        leave_unexplored(cx, p);
+    return NULL;
 }
 
 static path *new_path(workspace *w, drive how)
@@ -238,6 +277,8 @@ static bool forked(path *parent_core, path *child_core, term condition)
         paths_release(cx, child);
     } else if (child_core->drive == DRIVE_EXPLORE) {
         paths_schedule(cx, child);
+        if (cx->overseer->forked)
+            cx->overseer->forked(cx->overseer, parent);
     }
     return kept;
 }
@@ -262,11 +303,18 @@ static bool wants_flip(path *p, bool side)
     return wanted;
 }
 
+static void flipped(path *p, sx_input *input)
+{
+    paths_deliver(context_of(p->shared), input, "flip");
+}
+
 static bool may_go_on(path *p)
 {
-    bool stop = must_stop(context_of(p->shared), !p->rehearsal);
+    bool stop = paths_must_stop(context_of(p->shared), !p->rehearsal);
     if (stop && p->rehearsal)
         p->rehearsal->cut_short = true;
+    else if (stop)
+        leave_unexplored(context_of(p->shared), open_path_of(p));
     return !stop;
 }
 
@@ -281,7 +329,7 @@ const driver context_driver = {
     .forked = forked,
     .found_fault = found_fault,
     .wants_flip = wants_flip,
-    .flipped = deliver,
+    .flipped = flipped,
     .may_go_on = may_go_on,
     .fail = fail,
 };

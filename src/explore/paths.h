@@ -9,7 +9,7 @@ struct open_path {
     sx_path *handle;
     void *data;
     open_path *previous, *next;
-    bool queued;
+    bool queued, left_unexplored;
     bool released;    /* on_release has been called, and may have left by longjmp */
     bool in_model;    /* a model of the host's is running on it */
     uint64_t branch;  /* the site that best-first search knows it by */
@@ -33,6 +33,20 @@ void paths_release(sx_context *cx, open_path *p);
 void paths_release_all(sx_context *cx);
 
 void paths_schedule(sx_context *cx, open_path *p);
+
+/* Queues a path that explores a region from the top. Returns NULL when memory runs out. */
+open_path *paths_schedule_region(sx_context *cx, chain *region);
+
+/* Ends the run, with a gap, unless it has been ended already. */
+void paths_stop(sx_context *cx, const char *reason);
+
+/* Whether the run must end. See accounts_limit_reached() for `counts_apply`. */
+bool paths_must_stop(sx_context *cx, bool counts_apply);
+
+void paths_dismiss_overseer(sx_context *cx);
+
+/* Saves, logs and announces a test case, and frees it. `label` is "path" or "flip". */
+void paths_deliver(sx_context *cx, sx_input *input, const char *label);
 
 /* The next path to run. Once the run must end, it drops those that wait and returns NULL. */
 open_path *paths_next(sx_context *cx);

@@ -148,6 +148,17 @@ void *queue_take(heap *h, queue *q)
     }
 }
 
+void *queue_peek(const queue *q, size_t index)
+{
+    for (size_t i = 0; i <= q->sites.count; i++) {
+        const queue_line *line = i < q->sites.count ? &q->sites.items[i].waiting : &q->line;
+        if (index < line_length(line))
+            return line->entries.items[line->first + index].path;
+        index -= line_length(line);
+    }
+    return NULL;
+}
+
 static bool remove_from(queue_line *line, const void *path)
 {
     for (size_t after = line->entries.count; after > line->first; after--) {

@@ -45,6 +45,9 @@ bool queue_add(heap *h, queue *q, queue_entry entry);
 /* NULL if it is empty. */
 void *queue_take(heap *h, queue *q);
 
+/* The waiting paths, roughly from the oldest; NULL past the last. */
+void *queue_peek(const queue *q, size_t index);
+
 void queue_remove(queue *q, const void *path);
 
 #endif

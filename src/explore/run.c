@@ -7,6 +7,7 @@
 #include "path/collect.h"
 #include "path/inputs.h"
 #include "path/question.h"
+#include "path/region.h"
 #include "path/seed.h"
 #include "support/text.h"
 
@@ -83,23 +84,18 @@ bool run_may_start(sx_context *cx, const char *call)
     return !context_out_of_memory(cx, call) && cx->error.status == SX_OK;
 }
 
-/* Opens the report and its first path. `input` may belong to the report that this replaces. */
-static open_path *begin(sx_context *cx, const char *call, const subject *s, drive how,
-                        const sx_input *input)
+void run_begin(sx_context *cx, const char *call, const subject *s)
 {
     cx->call = call;
     cx->subject = s;
     cx->terms_inspected = false;
     scopes_end_run(&cx->scopes, true);
-    open_path *p = paths_open(cx, how);
-    if (p && input)
-        path_follow(&p->core, input, how);
-    return accounts_open(cx, s->raw_inputs) ? p : NULL;
 }
 
-static sx_verdict end(sx_context *cx)
+sx_verdict run_end(sx_context *cx)
 {
     paths_release_all(cx);
+    paths_dismiss_overseer(cx);
     give_back_memory(cx);
     collect_terms(cx);
     scopes_end_run(&cx->scopes, false);
@@ -108,44 +104,35 @@ static sx_verdict end(sx_context *cx)
     return accounts_report(cx)->verdict;
 }
 
-static sx_verdict end_after_reset(sx_context *cx, const char *call)
+sx_verdict run_end_after_reset(sx_context *cx, const char *call)
 {
     cx->error.status = SX_OK; /* the errors that followed from it say less */
     context_fail(cx, call, SX_ERROR_STATE, "the body called sx_reset()");
     return SX_INVALID;
 }
 
-static bool wants_merging(const sx_context *cx, const subject *s)
+static void run_again_unmerged(sx_context *cx, open_path *p)
 {
-    const options *o = &cx->shared.options;
-    bool collects_inputs = o->out[0] || cx->callbacks.on_input;
-    return o->merge == MERGE_ON || (o->merge == MERGE_AUTO && s->merges && !collects_inputs);
+    bool exact;
+    open_path *again = paths_schedule_region(cx, region_of(&p->core, &exact));
+    if (again)
+        again->core.never_merges = true;
 }
 
-/* The faults that were found stay, since they are real. */
-static open_path *start_again_unmerged(sx_context *cx)
+bool run_waiting_paths(sx_context *cx)
 {
-    paths_release_all(cx);
-    findings_forget_paths(cx->shared.findings);
-    cx->shared.merging = cx->shared.merge_regretted = false;
-    return paths_open(cx, DRIVE_EXPLORE);
-}
-
-sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *s)
-{
-    if (!run_may_start(cx, call))
-        return SX_INVALID;
-    open_path *p = begin(cx, call, s, DRIVE_EXPLORE, NULL);
-    cx->shared.merging = wants_merging(cx, s);
-    cx->shared.merge_regretted = false;
-    for (; p; p = cx->shared.merge_regretted ? start_again_unmerged(cx) : paths_next(cx)) {
+    for (open_path *p; (p = paths_next(cx));) {
         if (!run_body(cx, p) || !confirm_path(cx, p))
-            return end_after_reset(cx, call);
+            return false;
+        if (p->core.regrets_merging)
+            run_again_unmerged(cx, p);
         paths_count_finished(cx, p);
         paths_release(cx, p);
-        collect_terms(cx);
+        /* Once the run has stopped, the overseer holds terms that no path does. */
+        if (!cx->stop_reason[0])
+            collect_terms(cx);
     }
-    return end(cx);
+    return true;
 }
 
 static void require_all_dealt(path *p)
@@ -170,11 +157,15 @@ static sx_verdict run_one_path(sx_context *cx, const char *call, const subject *
         context_fail(cx, call, SX_ERROR_ARGUMENT, "the input is null");
     if (!run_may_start(cx, call))
         return SX_INVALID;
-    open_path *p = begin(cx, call, s, how, input);
-    if (!p)
-        return end(cx);
+    run_begin(cx, call, s);
+    /* The input is copied first, as it may belong to the report that this one replaces. */
+    open_path *p = paths_open(cx, how);
+    if (p)
+        path_follow(&p->core, input, how);
+    if (!accounts_open(cx, s->raw_inputs) || !p)
+        return run_end(cx);
     if (!run_body(cx, p) || !confirm_path(cx, p))
-        return end_after_reset(cx, call);
+        return run_end_after_reset(cx, call);
     if (how == DRIVE_CONCRETE)
         require_all_dealt(&p->core);
     paths_count_finished(cx, p);
@@ -184,7 +175,7 @@ static sx_verdict run_one_path(sx_context *cx, const char *call, const subject *
     if (!p->core.alive && !findings_fault_count(f))
         reason = "the input did not reach the end: an assumption or a limit stopped it";
     findings_add_gap(f, reason, NULL);
-    return end(cx);
+    return run_end(cx);
 }
 
 sx_verdict run_input(sx_context *cx, const char *call, const subject *s, const sx_input *input)

@@ -15,7 +15,10 @@ typedef struct subject {
     confirmation (*confirm_natively)(const struct subject *self, const path *p,
                                      const sx_fault *fault, char *note, size_t capacity);
     bool always_confirms_natively; /* unless confirm=off */
-    bool raw_inputs;               /* what out.format=auto means */
+    /* What shards know it by: its function, or 0 if it cannot be split, and a hash of the rest. */
+    uintptr_t code;
+    uint64_t variant;
+    bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
     bool merges; /* what merge=auto means, where no test cases are collected */
 } subject;
@@ -30,6 +33,13 @@ sx_verdict run_seed(sx_context *cx, const char *call, const subject *s, const sx
 
 /* Calls the host's code, which a public call on the dead path leaves by longjmp. Calls may nest. */
 void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user);
+
+/* The parts of a run. The third returns false if the host reset the context, and the last is for
+ * that case. */
+void run_begin(sx_context *cx, const char *call, const subject *s);
+sx_verdict run_end(sx_context *cx);
+bool run_waiting_paths(sx_context *cx);
+sx_verdict run_end_after_reset(sx_context *cx, const char *call);
 
 /* Runs the current subject once. Returns false if the host reset the context, and so freed `p`. */
 bool run_body(sx_context *cx, open_path *p);

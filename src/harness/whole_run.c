@@ -7,6 +7,7 @@
 #include "harness/context_engine.h"
 #include "harness/flip.h"
 #include "path/inputs.h"
+#include "support/hash.h"
 
 typedef struct {
     subject subject;
@@ -72,11 +73,14 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
     if (wanted == ALL_PATHS && function.most > LARGEST_DATA)
         context_fail(cx, call, SX_ERROR_ARGUMENT, "the size is above %d bytes", LARGEST_DATA);
     compiled_body body = {.function = function};
-    body.subject = (subject){.run = wanted == ONE_SEED ? run_guided : run_compiled,
-                             .confirm_natively = confirm_natively,
-                             .raw_inputs = function.is_target,
-                             .checks_own_leaks = true,
-                             .merges = !function.is_target};
+    body.subject = (subject){
+        .run = wanted == ONE_SEED ? run_guided : run_compiled,
+        .confirm_natively = confirm_natively,
+        .code = (uintptr_t)function.code,
+        .variant = hash_join(hash_join(function.is_target, function.least), function.most),
+        .raw_inputs = function.is_target,
+        .checks_own_leaks = true,
+        .merges = !function.is_target};
     if (wanted == ONE_SEED)
         return run_seed(cx, call, &body.subject, input);
     return wanted == ALL_PATHS ? run_all_paths(cx, call, &body.subject)

@@ -1,7 +1,7 @@
 #include "path/collect.h"
 
 #include "path/checkpoint.h"
-#include "path/input_record.h"
+#include "path/region.h"
 
 /* With no memory to remember a visit, the item is merely visited again. */
 static bool first_visit(collection *c, const void *item, uint32_t references)
@@ -28,6 +28,10 @@ void collection_keep(collection *c, const path *p)
     for (const constraints *at = p->constraints; at && first_visit(c, at, at->references);
          at = at->earlier)
         term_mark(path_pool(p), at->condition);
+    for (const chain *at = p->forks; at && first_visit(c, at, at->references); at = at->earlier) {
+        term_mark(path_pool(p), ((const fork_record *)at)->condition);
+        term_mark(path_pool(p), ((const fork_record *)at)->portable);
+    }
     keep_progress(c, &p->now);
     if (p->checkpoint && first_visit(c, p->checkpoint, p->checkpoint->references)) {
         keep_progress(c, &p->checkpoint->then);

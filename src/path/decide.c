@@ -8,6 +8,7 @@
 #include "path/checkpoint.h"
 #include "path/costs.h"
 #include "path/question.h"
+#include "path/region.h"
 #include "path/test_case.h"
 
 /* Where unwritten memory alone made the difference, a flip is the seed once more. */
@@ -100,6 +101,10 @@ static path *spawn(path *p, uint64_t key, term condition, model *m)
         return NULL;
     child->depth = p->depth;
     child->merged = p->merged;
+    child->never_merges = p->never_merges;
+    child->region = p->region;
+    child->forks = chain_share(p->forks);
+    region_note_fork(child, term_not(path_pool(p), condition));
     child->model = model_share(m);
     child->constraints = constraints_share(p->constraints);
     path_constrain(child, term_not(path_pool(p), condition));
@@ -127,6 +132,7 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
     path *child = spawn(p, key, condition, models[false]);
     path_adopt_model(p, model_share(models[true]));
     path_constrain(p, condition);
+    region_note_fork(p, condition);
     question_answered(p, key, true);
     return child;
 }
@@ -303,7 +309,7 @@ bool path_restrict(path *p, term condition, const char *reason)
     if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
         /* The value may be symbolic only because it was merged. */
         if (p->merged && !path_leaves_attempt(p)) {
-            p->shared->merge_regretted = true;
+            p->regrets_merging = true;
             return p->alive = false;
         }
         path_note_gap(p, reason);

@@ -4,6 +4,7 @@
 #include "path/decide.h"
 #include "path/input_record.h"
 #include "path/question.h"
+#include "path/region.h"
 #include "path/seed.h"
 #include "support/hash.h"
 
@@ -152,12 +153,14 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
         return term_const(pool, width, start);
 
     term number = input_number(pool, record);
-    if (least == 0 && most == low_mask(width))
-        return number;
-    if (!trail_following(&p->trail))
-        set_number(p, &p->model, record->first_variable, layout->bytes, layout->big_endian, start);
-    path_assume(p, term_and(pool, term_ule(pool, term_const(pool, width, least), number),
-                            term_ule(pool, number, term_const(pool, width, most))));
+    if (least > 0 || most < low_mask(width)) {
+        if (!trail_following(&p->trail))
+            set_number(p, &p->model, record->first_variable, layout->bytes, layout->big_endian,
+                       start);
+        path_assume(p, term_and(pool, term_ule(pool, term_const(pool, width, least), number),
+                                term_ule(pool, number, term_const(pool, width, most))));
+    }
+    region_apply(p);
     return number;
 }
 
@@ -179,6 +182,7 @@ static tagged input_object(path *p, const input_record *record)
         dealt_bytes dealt = vector_last(&p->seed->dealt);
         path_initialize_newest(p, dealt.bytes, dealt.size);
     }
+    region_apply(p);
     return pointer;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 
 static inline bool path_may_merge(const path *p)
 {
-    return p->drive == DRIVE_EXPLORE && p->shared->merging;
+    return p->drive == DRIVE_EXPLORE && p->shared->merging && !p->never_merges;
 }
 
 /* A bit for each feasible side; none if the solver could not tell. */

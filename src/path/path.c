@@ -28,6 +28,7 @@ void path_clear(path *p)
     model_release(path_pool(p), p->model);
     trail_clear(h, &p->trail);
     checkpoint_release(h, p->checkpoint);
+    chain_release(h, p->forks);
     seed_free(h, p->seed);
 }
 

@@ -78,7 +78,9 @@ struct path {
     struct checkpoint *checkpoint; /* where a child starts; NULL for the top of the body */
     bool between_checkpoints;      /* a child would have nowhere to start */
     unsigned attempts;             /* to merge, that are under way */
-    bool merged;
+    bool merged, never_merges;
+    bool regrets_merging; /* it could not go on exactly, so its region must be run again unmerged */
+    chain *forks, *region; /* see region.h; the region that it started in is a tail of its forks */
     struct seed *seed;
     rehearsal *rehearsal;
     site site;

@@ -47,8 +47,7 @@ struct workspace {
     /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */
     const uint8_t *(*outside_page)(void *user, uint64_t address);
     void *outside_owner;
-    bool merging;         /* paths may merge the sides of a branch: see merge.h */
-    bool merge_regretted; /* a merged path was inexact or too hard, so the run must start again */
+    bool merging; /* paths may merge the sides of a branch: see merge.h */
     uint64_t forks, merges, steps;
     uint64_t work;    /* since the driver was last asked whether to go on */
     bool in_callback; /* questions now are the host's own, and no part of any trail */

@@ -131,8 +131,7 @@ void findings_free(findings *f)
     release(f, f);
 }
 
-void findings_count_path(findings *f) { f->paths++; }
-void findings_forget_paths(findings *f) { f->paths = 0; }
+void findings_count_paths(findings *f, uint64_t count) { f->paths += count; }
 uint64_t findings_paths(const findings *f) { return f->paths; }
 
 bool findings_has_fault(const findings *f, uint64_t key) { return map_find(&f->fault_keys, key); }
@@ -187,6 +186,11 @@ bool findings_add_fault(findings *f, const fault_details *details)
     }
     f->faults.items[f->faults.count++] = &stored->fault;
     return true;
+}
+
+confirmation findings_fault_confirmation(const findings *f, size_t index)
+{
+    return stored_at(f, index)->outcome;
 }
 
 void findings_confirm(findings *f, size_t index, confirmation outcome, const char *note)

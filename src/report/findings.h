@@ -29,8 +29,7 @@ findings *findings_new(heap *h);
 void findings_free(findings *f);
 void findings_clear(findings *f);
 
-void findings_count_path(findings *f);
-void findings_forget_paths(findings *f);
+void findings_count_paths(findings *f, uint64_t count);
 uint64_t findings_paths(const findings *f);
 
 bool findings_has_fault(const findings *f, uint64_t key);
@@ -40,6 +39,7 @@ size_t findings_fault_count(const findings *f);
 bool findings_add_fault(findings *f, const fault_details *details);
 const sx_fault *findings_fault(const findings *f, size_t index);
 uint64_t findings_fault_key(const findings *f, size_t index);
+confirmation findings_fault_confirmation(const findings *f, size_t index);
 void findings_confirm(findings *f, size_t index, confirmation outcome, const char *note);
 void findings_set_input_file(findings *f, size_t index, const char *file);
 

@@ -5,7 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,9 +16,10 @@
 #include "support/file.h"
 
 enum { LEAF_BYTES = 320, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
-enum { CORPUS, FAULTS, SHELF_COUNT };
+enum { CORPUS, FAULTS, SHARDS, SHELF_COUNT };
 
-static const char report_name[] = "report.json", draft_name[] = "report.json.partial";
+static const char report_name[] = "report.json", draft_name[] = DRAFT_NAME;
+static const char ledger_draft_name[] = LEDGER_NAME ".partial", shard_extension[] = ".shard";
 static const char raw_extension[] = ".bin", ktest_extension[] = ".ktest";
 static const char coverage_name[] = "coverage.info";
 
@@ -29,7 +30,8 @@ static const char *const companions[] = {coverage_name, "report.html", "report.s
 static const struct {
     const char *name;
     int digits;
-} shelves[SHELF_COUNT] = {[CORPUS] = {"corpus", 6}, [FAULTS] = {"faults", 4}};
+} shelves[SHELF_COUNT] = {
+    [CORPUS] = {"corpus", 6}, [FAULTS] = {"faults", 4}, [SHARDS] = {SHARDS_SHELF, 4}};
 
 struct folder {
     heap *memory;
@@ -37,6 +39,7 @@ struct folder {
     bool has_report; /* which the next input would make stale */
     int top, descriptors[SHELF_COUNT];
     uint64_t counts[SHELF_COUNT];
+    uint64_t earlier_shards; /* the highest number that a resumed run found */
     byte_vector encoded;
     size_t prefix_length;
     char path[]; /* the folder's name and a slash, then room for a name inside it */
@@ -125,13 +128,22 @@ static bool visit_entries(folder *f, const char *shelf, entry_visitor *visit, er
     return going;
 }
 
-static bool is_input_name(const char *name)
+static bool is_numbered(const char *name, const char *extension)
 {
     size_t digits = strspn(name, "0123456789");
-    return digits >= (size_t)shelves[FAULTS].digits &&
-           (strcmp(name + digits, raw_extension) == 0 ||
-            strcmp(name + digits, ktest_extension) == 0);
+    return digits >= (size_t)shelves[FAULTS].digits && strcmp(name + digits, extension) == 0;
 }
+
+static bool belongs_on_shelf(entry e)
+{
+    if (e.shelf != shelves[SHARDS].name)
+        return is_numbered(e.name, raw_extension) || is_numbered(e.name, ktest_extension);
+    return is_numbered(e.name, shard_extension) || strcmp(e.name, LEDGER_NAME) == 0 ||
+           strcmp(e.name, ledger_draft_name) == 0;
+}
+
+/* 0 for a file that has none. */
+static uint64_t number_of(entry e) { return strtoull(e.name, NULL, 10); }
 
 static bool refuse_input(folder *f, entry e, error_record *error)
 {
@@ -140,8 +152,7 @@ static bool refuse_input(folder *f, entry e, error_record *error)
 
 static bool check_input(folder *f, entry e, error_record *error)
 {
-    return (is_input_name(e.name) && S_ISREG(mode_of(e.parent, e.name))) ||
-           refuse_input(f, e, error);
+    return (belongs_on_shelf(e) && S_ISREG(mode_of(e.parent, e.name))) || refuse_input(f, e, error);
 }
 
 static bool check_top_entry(folder *f, entry e, error_record *error)
@@ -160,9 +171,28 @@ static bool check_top_entry(folder *f, entry e, error_record *error)
 
 static bool remove_input(folder *f, entry e, error_record *error)
 {
-    if (!is_input_name(e.name))
+    if (!belongs_on_shelf(e))
         return refuse_input(f, e, error);
     return unlinkat(e.parent, e.name, 0) == 0 || fail(f, "remove", e.shelf, e.name, error);
+}
+
+static bool remove_unless_resumed(folder *f, entry e, error_record *error)
+{
+    bool kept = e.shelf == shelves[CORPUS].name && number_of(e) - 1 < f->counts[CORPUS];
+    return kept || remove_input(f, e, error);
+}
+
+static bool note_earlier_shard(folder *f, entry e, error_record *error)
+{
+    (void)error;
+    if (number_of(e) > f->earlier_shards)
+        f->counts[SHARDS] = f->earlier_shards = number_of(e);
+    return true;
+}
+
+static bool remove_earlier_shard(folder *f, entry e, error_record *error)
+{
+    return number_of(e) - 1 >= f->earlier_shards || remove_input(f, e, error);
 }
 
 static int create(const folder *f, const char *leaf)
@@ -208,11 +238,29 @@ static bool open_shelf(folder *f, size_t shelf, error_record *error)
     f->descriptors[shelf] = openat(f->top, name, OPEN_FOLDER | O_NOFOLLOW);
     if (f->descriptors[shelf] < 0)
         return fail(f, "open", NULL, name, error);
-    return visit_entries(f, name, remove_input, error);
+    return shelf == SHARDS || visit_entries(f, name, remove_unless_resumed, error);
+}
+
+/* Most runs leave no shards, so that shelf is made on demand. */
+static bool clear_shards(folder *f, bool resumes, error_record *error)
+{
+    const char *name = shelves[SHARDS].name;
+    if (!mode_of(f->top, name))
+        return true;
+    if (resumes)
+        return visit_entries(f, name, note_earlier_shard, error);
+    return visit_entries(f, name, remove_input, error) &&
+           (unlinkat(f->top, name, AT_REMOVEDIR) == 0 || fail(f, "remove", NULL, name, error));
 }
 
 folder *folder_open(heap *h, const char *name, bool raw, error_record *error)
 {
+    return folder_open_as(h, (folder_start){.name = name, .raw = raw}, error);
+}
+
+folder *folder_open_as(heap *h, folder_start start, error_record *error)
+{
+    const char *name = start.name;
     size_t length = strlen(name);
     if (!length) {
         error_set(error, SX_ERROR_ARGUMENT, "the folder's name is empty");
@@ -226,13 +274,15 @@ folder *folder_open(heap *h, const char *name, bool raw, error_record *error)
         return NULL;
     }
     f->memory = h;
-    f->raw = raw;
-    f->top = f->descriptors[CORPUS] = f->descriptors[FAULTS] = -1;
+    f->raw = start.raw;
+    f->counts[CORPUS] = start.resumes ? start.corpus_count : 0;
+    f->top = f->descriptors[CORPUS] = f->descriptors[FAULTS] = f->descriptors[SHARDS] = -1;
     memcpy(f->path, name, length);
     f->path[length] = '/';
     f->prefix_length = length + 1;
     if (open_top(f, error) && visit_entries(f, NULL, check_top_entry, error) &&
-        withdraw_report(f, error) && open_shelf(f, CORPUS, error) && open_shelf(f, FAULTS, error))
+        withdraw_report(f, error) && clear_shards(f, start.resumes, error) &&
+        open_shelf(f, CORPUS, error) && open_shelf(f, FAULTS, error))
         return f;
     folder_close(f);
     return NULL;
@@ -252,16 +302,8 @@ void folder_close(folder *f)
 }
 
 /* Three system calls. A file that could not be written whole is removed. */
-static bool write_input(folder *f, int parent, const char *leaf, const sx_input *input, bool raw)
+static bool write_new_file(int parent, const char *leaf, const void *bytes, size_t size)
 {
-    size_t size;
-    const void *bytes = sx_input_bytes(input, &size);
-    if (!raw) {
-        if (!ktest_encode(f->memory, input, &f->encoded))
-            return false;
-        bytes = f->encoded.items;
-        size = f->encoded.count;
-    }
     int descriptor = openat(parent, leaf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return false;
@@ -271,6 +313,16 @@ static bool write_input(folder *f, int parent, const char *leaf, const sx_input 
     unlinkat(parent, leaf, 0);
     errno = cause;
     return false;
+}
+
+static bool write_input(folder *f, int parent, const char *leaf, const sx_input *input, bool raw)
+{
+    if (!raw)
+        return ktest_encode(f->memory, input, &f->encoded) &&
+               write_new_file(parent, leaf, f->encoded.items, f->encoded.count);
+    size_t size;
+    const void *bytes = sx_input_bytes(input, &size);
+    return write_new_file(parent, leaf, bytes, size);
 }
 
 typedef struct {
@@ -308,6 +360,44 @@ const char *folder_add_fault(folder *f, const sx_input *input, error_record *err
     if (!add_input(f, FAULTS, input, &name, error))
         return NULL;
     return path_of(f, shelves[FAULTS].name, name.text);
+}
+
+bool folder_is_raw(const folder *f) { return f->raw; }
+uint64_t folder_corpus_count(const folder *f) { return f->counts[CORPUS]; }
+uint64_t folder_next_shard(const folder *f) { return f->counts[SHARDS] + 1; }
+
+void folder_corpus_name(const char *folder_name, uint64_t number, bool raw, char *name, size_t room)
+{
+    snprintf(name, room, "%s/%s/%0*" PRIu64 "%s", folder_name, shelves[CORPUS].name,
+             shelves[CORPUS].digits, number, raw ? raw_extension : ktest_extension);
+}
+
+static bool write_among_shards(folder *f, const char *leaf, const void *bytes, size_t size,
+                               error_record *error)
+{
+    if (f->descriptors[SHARDS] < 0 && !open_shelf(f, SHARDS, error))
+        return false;
+    unlinkat(f->descriptors[SHARDS], leaf, 0); /* a killed run may have left a draft */
+    return write_new_file(f->descriptors[SHARDS], leaf, bytes, size) ||
+           fail(f, "write", shelves[SHARDS].name, leaf, error);
+}
+
+sx_status folder_add_shard(folder *f, const void *bytes, size_t size, error_record *error)
+{
+    input_name name;
+    snprintf(name.text, sizeof name.text, SHARD_NAME, ++f->counts[SHARDS]);
+    return write_among_shards(f, name.text, bytes, size, error) ? SX_OK : error->status;
+}
+
+sx_status folder_set_ledger(folder *f, const void *bytes, size_t size, error_record *error)
+{
+    const char *shelf = shelves[SHARDS].name;
+    if (!write_among_shards(f, ledger_draft_name, bytes, size, error))
+        return error->status;
+    int shards = f->descriptors[SHARDS];
+    bool replaced = renameat(shards, ledger_draft_name, shards, LEDGER_NAME) == 0 ||
+                    fail(f, "write", shelf, LEDGER_NAME, error);
+    return replaced && visit_entries(f, shelf, remove_earlier_shard, error) ? SX_OK : error->status;
 }
 
 /* Writes the draft or the coverage. */

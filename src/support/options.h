@@ -43,12 +43,13 @@ typedef struct {
     uint64_t solver_backend;
     uint64_t solver_stages; /* those in force, which follow from the next and solver_cache */
     uint64_t chosen_stages;
-    uint64_t merge, strict, alloc_may_fail, jobs;
+    uint64_t merge, strict, alloc_may_fail, jobs, split;
     uint64_t confirm, coverage, log, out_format;
     uint64_t check[FAULT_KIND_COUNT];     /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];          /* empty for none */
     char allow_calls[OPTION_TEXT_BYTES];  /* "getuid,atoi:i32(str)", with no blanks */
     char solver_cache[OPTION_TEXT_BYTES]; /* "off", "on", or a cache_place */
+    char shard[OPTION_TEXT_BYTES], resume[OPTION_TEXT_BYTES], label[OPTION_TEXT_BYTES];
 } options;
 
 void options_init(options *o);

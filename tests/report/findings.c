@@ -20,7 +20,7 @@ static void check_verdict(unsigned facts)
     heap h = {0};
     findings *f = findings_new(&h);
     if (finished)
-        findings_count_path(f);
+        findings_count_paths(f, 1);
     if (gap)
         findings_add_gap(f, "the gap", NULL);
     if (doubtful && add_fault(f, 1))
@@ -90,7 +90,7 @@ static void a_fault_owns_its_strings_and_stays_in_place(void **state)
 
     findings_invalidate(f, "an error");
     findings_clear(f);
-    findings_count_path(f);
+    findings_count_paths(f, 1);
     assert_true(!findings_has_fault(f, 0) && findings_report(f, 0)->verdict == SX_PROVED);
     findings_free(f);
     assert_int_equal(h.used, 0);

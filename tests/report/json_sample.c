@@ -16,7 +16,7 @@ int main(int count, char **arguments)
     setlocale(LC_ALL, "");
     heap h = {0};
     findings *f = findings_new(&h);
-    findings_count_path(f);
+    findings_count_paths(f, 1);
     findings_add_fault(f, &(fault_details){1, text, text, stack, 2, input_new(parts, 3)});
     findings_confirm(f, 0, CONFIRMATION_PASSED, text);
     findings_set_input_file(f, 0, text);

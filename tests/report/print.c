@@ -82,7 +82,7 @@ static void the_other_verdicts_are_brief(void **state)
     (void)state;
     heap h = {0};
     findings *f = findings_new(&h);
-    findings_count_path(f);
+    findings_count_paths(f, 1);
     assert_string_equal(formatted(f), "proved: no input causes a fault; 1 path finished\n");
     findings_add_gap(f, "a limit", NULL);
     assert_string_equal(formatted(f), "unknown: a limit\n  no fault found; 1 path finished\n");

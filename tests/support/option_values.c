@@ -173,7 +173,7 @@ static void wrong_values_are_named_and_change_nothing(void **state)
         {"solver.stages", "all,-", "all,-cache"},
         {"solver.cache", "cache.db", "off|on"},
         {"allow-calls", "puts getpid", "commas"},
-        {"jobs", "2", "only 1"},
+        {"jobs", "0", "from 1 to 1024"},
     };
     options before = o;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,0 +1,47 @@
+/* Messages between a worker and the process that started it, over a socket. */
+#ifndef EXPLORE_SHARE_CHANNEL_H
+#define EXPLORE_SHARE_CHANNEL_H
+
+#include "support/codec.h"
+
+typedef enum {
+    /* To a worker. */
+    MESSAGE_EXPLORE, /* regions */
+    MESSAGE_SHARE,   /* another is idle */
+    MESSAGE_STOP,
+    /* From a worker. */
+    MESSAGE_PATHS, /* how many more have finished */
+    MESSAGE_INPUT,
+    MESSAGE_FAULT,
+    MESSAGE_OFFER,   /* regions that it gives up */
+    MESSAGE_STOPPED, /* the reason, and the regions that it leaves */
+    MESSAGE_IDLE,    /* its remarks so far */
+    MESSAGE_FAILED,  /* a status and its message */
+    MESSAGE_STATISTICS,
+    MESSAGE_KINDS
+} message_kind;
+
+typedef struct {
+    int socket;
+    bool closed;
+    encoder message; /* the one being written */
+    encoder outgoing, incoming;
+    size_t consumed;
+} channel;
+
+channel channel_on(heap *h, int socket);
+void channel_close(channel *c);
+
+/* Queues what has been put in `c->message` since the last call. */
+void channel_queue(channel *c, message_kind kind);
+
+/* Sends what is queued; without `wait`, only as much as fits now. */
+void channel_flush(channel *c, bool wait);
+
+/* Reads what has arrived, or with `wait` at least something. That ends earlier messages' lives. */
+void channel_fill(channel *c, bool wait);
+
+/* Returns false if no whole message has been read. */
+bool channel_next(channel *c, message_kind *kind, decoder *contents);
+
+#endif

@@ -1,0 +1,165 @@
+#include "explore/share/search.h"
+
+#include <string.h>
+
+#include "explore/accounts.h"
+#include "explore/share/workers.h"
+#include "path/region.h"
+#include "support/text.h"
+
+static void free_search(overseer *self)
+{
+    search *s = (search *)self;
+    workers_dismiss(s);
+    region_list_free(s->heap, &s->regions);
+    ledger_free(s->heap, &s->earlier);
+    heap_free(s->heap, s);
+}
+
+static void keep_region(overseer *self, open_path *p)
+{
+    search *s = (search *)self;
+    bool exact;
+    if (s->keeps_frontier)
+        region_list_add(s->heap, &s->regions, region_of(&p->core, &exact));
+}
+
+/* To split evenly, both sides of a fork wait, so that the tree grows a level at a time. */
+static void requeue_parent(overseer *self, open_path *parent)
+{
+    (void)self;
+    bool exact;
+    chain *region = region_of(&parent->core, &exact);
+    if (exact && paths_schedule_region(context_of(parent->core.shared), region))
+        parent->core.alive = false;
+}
+
+void search_schedule(sx_context *cx, search *s)
+{
+    for (size_t i = 0; i < s->regions.count; i++)
+        paths_schedule_region(cx, s->regions.items[i]);
+    region_list_free(s->heap, &s->regions);
+}
+
+static const char *conflict_in(const options *o)
+{
+    if (o->shard[0] && o->resume[0])
+        return "give \"shard\" or \"resume\", not both: a stopped shard resumes from its folder";
+    if ((o->split || o->shard[0]) && !o->out[0] && !o->resume[0])
+        return "\"split\" and \"shard\" need the option \"out\", where their results go";
+    if (o->coverage && (o->jobs > 1 || o->resume[0]))
+        return "\"coverage\" counts what one process runs, so it goes with neither jobs nor resume";
+    if (o->shard[0]) {
+        file_name shelf, file_shelf;
+        snprintf(shelf.text, sizeof shelf.text, "%s/" SHARDS_SHELF, o->out);
+        const char *slash = strrchr(o->shard, '/');
+        snprintf(file_shelf.text, sizeof file_shelf.text, "%.*s.",
+                 slash ? (int)(slash + 1 - o->shard) : 0, o->shard);
+        if (is_same_file(shelf.text, file_shelf.text))
+            return "\"out\" is the folder that holds the shard; give each shard a folder of its "
+                   "own";
+    }
+    return NULL;
+}
+
+static bool read_earlier_run(sx_context *cx, search *s, const char *folder_name)
+{
+    if (!ledger_read(cx, folder_name, &s->earlier))
+        return false;
+    const char *difference = fingerprint_difference(&s->earlier.print, &s->print);
+    if (difference)
+        context_fail(cx, cx->call, SX_ERROR_ARGUMENT, "the run in %s was for %s",
+                     excerpt_of(folder_name).text, difference);
+    s->explored = s->earlier.explored;
+    for (size_t i = 0; cx->error.status == SX_OK && i < s->earlier.left.count; i++) {
+        uint64_t id;
+        file_name file = shard_file(folder_name, s->earlier.left.items[i].number);
+        if (shard_read(cx, file.text, &s->print, &s->regions, &id) &&
+            id != s->earlier.left.items[i].id)
+            context_fail(cx, cx->call, SX_ERROR_FORMAT, "%s is not the shard that its ledger names",
+                         excerpt_of(file.text).text);
+    }
+    return cx->error.status == SX_OK;
+}
+
+/* Everything is read before the report opens, since that empties its folder. */
+static bool find_start(sx_context *cx, search *s, const subject *code)
+{
+    const options *o = &cx->shared.options;
+    const char *conflict = conflict_in(o);
+    bool divided = o->split || o->shard[0] || o->resume[0];
+    if (conflict)
+        context_fail(cx, cx->call, SX_ERROR_OPTION, "%s", conflict);
+    else if (divided && !fingerprint_of(cx, code, &s->print))
+        context_fail(cx, cx->call, SX_ERROR_UNSUPPORTED, "this search cannot be split or resumed");
+    else if (o->shard[0])
+        shard_read(cx, o->shard, &s->print, &s->regions, &s->explored);
+    else if (o->resume[0])
+        read_earlier_run(cx, s, o->resume);
+    else
+        region_list_add(s->heap, &s->regions, NULL);
+    return !context_out_of_memory(cx, cx->call) && cx->error.status == SX_OK;
+}
+
+static bool open_report(sx_context *cx, search *s, const subject *code)
+{
+    const options *o = &cx->shared.options;
+    if (!o->resume[0])
+        return accounts_open(cx, code->raw_inputs);
+    bool in_place = !o->out[0] || is_same_file(o->out, o->resume);
+    folder_start start = {in_place ? o->resume : o->out, s->earlier.raw, in_place,
+                          s->earlier.corpus_count};
+    return accounts_open_in(cx, start) &&
+           ledger_adopt(cx, &s->earlier, in_place ? NULL : o->resume);
+}
+
+static void leave_shards(sx_context *cx, search *s, const subject *code)
+{
+    const options *o = &cx->shared.options;
+    bool divided = o->split || o->shard[0] || o->resume[0];
+    if (cx->folder && !cx->spoiled && (divided || s->regions.count) &&
+        fingerprint_of(cx, code, &s->print))
+        ledger_write(cx, &s->print, s->explored, &s->regions, o->split ? (size_t)o->split : 1);
+    if (s->explored != WHOLE_SEARCH)
+        findings_add_gap(cx->shared.findings,
+                         "this is one shard; merge it with the others for a verdict", NULL);
+}
+
+static bool wants_merging(const sx_context *cx, const subject *code)
+{
+    const options *o = &cx->shared.options;
+    bool collects_inputs = cx->folder || cx->callbacks.on_input;
+    return o->merge == MERGE_ON || (o->merge == MERGE_AUTO && code->merges && !collects_inputs);
+}
+
+sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
+{
+    if (!run_may_start(cx, call))
+        return SX_INVALID;
+    workspace *w = &cx->shared;
+    search fresh = {.overseer = {free_search, keep_region}, .heap = &w->heap};
+    search *s = heap_copy(&w->heap, &fresh, sizeof fresh);
+    cx->call = call;
+    cx->overseer = s ? &s->overseer : NULL;
+    if (!s || !find_start(cx, s, code)) {
+        context_out_of_memory(cx, call);
+        paths_dismiss_overseer(cx);
+        return SX_INVALID;
+    }
+    run_begin(cx, call, code);
+    if (!open_report(cx, s, code))
+        return run_end(cx);
+    w->merging = wants_merging(cx, code);
+    s->keeps_frontier = cx->folder != NULL;
+    s->overseer.forked = w->options.split ? requeue_parent : NULL;
+
+    if (w->options.jobs > 1 && !w->options.split) {
+        workers_run(cx, s);
+    } else {
+        search_schedule(cx, s);
+        if (!run_waiting_paths(cx))
+            return run_end_after_reset(cx, call);
+    }
+    leave_shards(cx, s, code);
+    return run_end(cx);
+}

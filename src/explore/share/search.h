@@ -1,0 +1,25 @@
+/* A search over all paths, which may start from a shard or an earlier run, may be shared among
+ * workers, and leaves what it did not explore as shards. */
+#ifndef EXPLORE_SHARE_SEARCH_H
+#define EXPLORE_SHARE_SEARCH_H
+
+#include "explore/run.h"
+#include "explore/share/ledger.h"
+
+/* The context owns it, so that a host's longjmp leaks nothing. */
+typedef struct search {
+    overseer overseer;
+    heap *heap;
+    region_list regions; /* to explore at the start; from then on, those left unexplored */
+    bool keeps_frontier;
+    uint64_t explored;
+    fingerprint print;
+    ledger earlier;
+    struct crew *crew;     /* while there are workers */
+    struct worker *worker; /* in a worker's process */
+} search;
+
+/* Queues a path for each of the regions, and empties the list. */
+void search_schedule(sx_context *cx, search *s);
+
+#endif

@@ -1,0 +1,160 @@
+/* A worker's side: it explores what it is sent, and reports through the callbacks' places. */
+#include <unistd.h>
+
+#include "explore/accounts.h"
+#include "explore/share/channel.h"
+#include "explore/share/outcome.h"
+#include "explore/share/workers.h"
+#include "path/region.h"
+#include "support/clock.h"
+
+#define LISTEN_INTERVAL (NANOSECONDS_PER_SECOND / 500)
+
+enum { MOST_TRIED_FOR_SHARING = 64, FULL_BATCH = 1 << 15 };
+
+typedef struct worker {
+    sx_context *cx;
+    search *search;
+    channel channel;
+    uint64_t next_listen, paths_told;
+    size_t faults_told;
+    bool owes_a_region, told_to_stop;
+} worker;
+
+static void tell_paths(worker *w)
+{
+    uint64_t paths = findings_paths(w->cx->shared.findings);
+    if (paths > w->paths_told) {
+        put_number(&w->channel.message, paths - w->paths_told);
+        channel_queue(&w->channel, MESSAGE_PATHS);
+        w->paths_told = paths;
+    }
+    channel_flush(&w->channel, true);
+}
+
+static void tell_input(const sx_input *input, void *user)
+{
+    worker *w = user;
+    put_input(&w->channel.message, input);
+    channel_queue(&w->channel, MESSAGE_INPUT);
+    if (w->channel.outgoing.bytes.count >= FULL_BATCH)
+        tell_paths(w);
+}
+
+/* Faults are announced in the order in which they were found. */
+static void tell_fault(const sx_fault *fault, void *user)
+{
+    (void)fault;
+    worker *w = user;
+    put_fault(&w->channel.message, w->cx->shared.findings, w->faults_told++);
+    channel_queue(&w->channel, MESSAGE_FAULT);
+    tell_paths(w);
+}
+
+/* The oldest path is nearest the root, and so likely to hold the most work. */
+static void offer_region(worker *w)
+{
+    sx_context *cx = w->cx;
+    size_t kept = cx->running ? 0 : 1;
+    for (size_t i = 0; cx->queue.count > kept && i < MOST_TRIED_FOR_SHARING; i++) {
+        open_path *p = queue_peek(&cx->queue, i);
+        bool exact = false;
+        chain *region = p ? region_of(&p->core, &exact) : NULL;
+        if (!exact)
+            continue;
+        put_regions(&w->channel.message, &cx->shared.pool, &region, 1);
+        channel_queue(&w->channel, MESSAGE_OFFER);
+        paths_release(cx, p);
+        w->owes_a_region = false;
+        return;
+    }
+}
+
+static void read_messages(worker *w, bool wait)
+{
+    message_kind kind;
+    decoder contents;
+    channel_fill(&w->channel, wait);
+    while (channel_next(&w->channel, &kind, &contents)) {
+        if (kind == MESSAGE_EXPLORE)
+            take_regions(&contents, &w->cx->shared.pool, &w->search->regions);
+        w->owes_a_region = kind == MESSAGE_SHARE;
+        w->told_to_stop |= kind == MESSAGE_STOP;
+    }
+    w->told_to_stop |= w->channel.closed;
+    if (w->told_to_stop)
+        atomic_store(&w->cx->shared.limits.interrupted, true);
+}
+
+static void listen_now_and_then(overseer *self, uint64_t now)
+{
+    worker *w = ((search *)self)->worker;
+    if (now < w->next_listen || w->cx->shared.in_callback)
+        return;
+    w->next_listen = now + LISTEN_INTERVAL;
+    read_messages(w, false);
+    if (w->owes_a_region && !w->told_to_stop)
+        offer_region(w);
+    tell_paths(w);
+}
+
+static void tell_outcome(worker *w)
+{
+    sx_context *cx = w->cx;
+    encoder *message = &w->channel.message;
+    region_list *left = &w->search->regions;
+    if (cx->spoiled) {
+        put_number(message, cx->error.status);
+        put_text(message, cx->error.message);
+        channel_queue(&w->channel, MESSAGE_FAILED);
+    } else if (left->count) {
+        put_text(message, cx->stop_reason);
+        put_regions(message, &cx->shared.pool, left->items, left->count);
+        channel_queue(&w->channel, MESSAGE_STOPPED);
+        region_list_free(&cx->shared.heap, left);
+    }
+    tell_paths(w);
+    put_remarks(message, cx);
+    channel_queue(&w->channel, MESSAGE_IDLE);
+    channel_flush(&w->channel, true);
+}
+
+static void take_over_context(worker *w)
+{
+    sx_context *cx = w->cx;
+    options *o = &cx->shared.options;
+    bool wants_inputs = cx->callbacks.on_input || cx->folder || o->log == LOG_PATHS;
+    cx->callbacks = (sx_callbacks){.user = w, .on_fault = tell_fault};
+    cx->callbacks.on_input = wants_inputs ? tell_input : NULL;
+    cx->folder = NULL;
+    map_clear(&cx->carried);
+    o->log = LOG_OFF;
+    w->paths_told = findings_paths(cx->shared.findings);
+    w->faults_told = findings_fault_count(cx->shared.findings);
+
+    search *s = w->search;
+    region_list_free(s->heap, &s->regions);
+    s->worker = w;
+    s->keeps_frontier = true;
+    s->overseer.poll = listen_now_and_then;
+}
+
+void worker_serve(sx_context *cx, search *s, int socket)
+{
+    worker w = {.cx = cx, .search = s, .channel = channel_on(s->heap, socket)};
+    take_over_context(&w);
+    for (;;) {
+        while (!s->regions.count && !w.told_to_stop)
+            read_messages(&w, true);
+        if (!s->regions.count)
+            break;
+        search_schedule(cx, s);
+        if (!run_waiting_paths(cx))
+            _exit(1);
+        tell_outcome(&w);
+    }
+    put_statistics(&w.channel.message, cx);
+    channel_queue(&w.channel, MESSAGE_STATISTICS);
+    channel_flush(&w.channel, true);
+    _exit(0);
+}

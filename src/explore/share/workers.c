@@ -1,0 +1,283 @@
+/* The side of the process that starts the workers: it hands out regions and gathers results. */
+#include "explore/share/workers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "explore/accounts.h"
+#include "explore/share/channel.h"
+#include "explore/share/outcome.h"
+#include "support/clock.h"
+
+enum { POLL_MILLISECONDS = 20 };
+
+/* How long a silent worker may take to stop. It is in a hard query, and its share stays unexplored.
+ */
+#define GRACE (NANOSECONDS_PER_SECOND / 2)
+
+typedef struct {
+    pid_t process;
+    channel channel;
+    bool busy, asked_to_share, told_to_stop;
+    uint64_t last_heard;
+    encoder share; /* what it is exploring */
+} member;
+
+typedef struct crew {
+    sx_context *cx;
+    search *search;
+    VECTOR(member) members;
+    VECTOR(struct pollfd) watched;
+    VECTOR(encoder) waiting; /* encoded regions, which no collection can harm */
+    bool stopping;
+} crew;
+
+static void add_waiting(crew *c, encoder regions)
+{
+    if (!vector_push(regions.heap, &c->waiting, regions))
+        encoder_free(&regions);
+}
+
+static void add_decoded(crew *c, const decoder *regions)
+{
+    encoder copy = {.heap = c->search->heap};
+    put_raw(&copy, regions->at, decoder_left(regions));
+    add_waiting(c, copy);
+}
+
+static bool start_member(crew *c)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        fcntl(ends[i], F_SETFL, O_NONBLOCK);
+        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+    }
+    pid_t process = fork();
+    if (process == 0) {
+        close(ends[0]);
+        for (size_t i = 0; i < c->members.count; i++)
+            close(c->members.items[i].channel.socket);
+        worker_serve(c->cx, c->search, ends[1]);
+    }
+    int cause = errno;
+    close(ends[1]);
+    if (process < 0) {
+        close(ends[0]);
+        errno = cause;
+        return false;
+    }
+    heap *h = c->search->heap;
+    c->members.items[c->members.count++] =
+        (member){.process = process, .channel = channel_on(h, ends[0]), .share = {.heap = h}};
+    return true;
+}
+
+static void receive(crew *c, member *m, message_kind kind, decoder *d)
+{
+    sx_context *cx = c->cx;
+    sx_input *input;
+    sx_status status;
+    switch (kind) {
+    case MESSAGE_PATHS:
+        findings_count_paths(cx->shared.findings, take_number(d));
+        break;
+    case MESSAGE_INPUT:
+        if ((input = take_input(d, &cx->shared.heap)))
+            paths_deliver(cx, input, "path");
+        break;
+    case MESSAGE_FAULT:
+        take_fault(d, cx);
+        break;
+    case MESSAGE_STOPPED:
+        paths_stop(cx, take_text(d));
+        add_decoded(c, d);
+        break;
+    case MESSAGE_OFFER:
+        m->asked_to_share = false;
+        add_decoded(c, d);
+        break;
+    case MESSAGE_IDLE:
+        take_remarks(d, cx);
+        m->busy = m->asked_to_share = false;
+        encoder_free(&m->share);
+        break;
+    case MESSAGE_FAILED:
+        status = (sx_status)take_number(d);
+        context_fail(cx, "a worker", status, "%s", take_text(d));
+        break;
+    default:
+        take_statistics(d, cx, true);
+    }
+}
+
+/* What it had finished stays counted, though its whole share is left to explore again. */
+static void bury(crew *c, member *m)
+{
+    kill(m->process, SIGKILL);
+    while (waitpid(m->process, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    channel_close(&m->channel);
+    m->process = 0;
+    if (!m->busy)
+        return;
+    m->busy = false;
+    paths_stop(c->cx,
+               "a worker was killed or ran out of memory, so its share is unexplored (jobs)");
+    add_waiting(c, m->share);
+    m->share = (encoder){.heap = c->search->heap};
+}
+
+static void hand_out(crew *c)
+{
+    size_t idle = 0;
+    for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
+        if (m->process && !m->busy && c->waiting.count) {
+            m->share = vector_pop(&c->waiting);
+            put_raw(&m->channel.message, m->share.bytes.items, m->share.bytes.count);
+            channel_queue(&m->channel, MESSAGE_EXPLORE);
+            m->busy = true;
+        }
+        idle += m->process && !m->busy;
+    }
+    /* Every busy one is asked, since any of them may be deep in a query. */
+    for (member *m = c->members.items; idle && m < c->members.items + c->members.count; m++) {
+        if (m->busy && !m->asked_to_share) {
+            channel_queue(&m->channel, MESSAGE_SHARE);
+            m->asked_to_share = true;
+        }
+    }
+}
+
+static bool has_work(const crew *c)
+{
+    for (size_t i = 0; i < c->members.count; i++)
+        if (c->members.items[i].busy)
+            return true;
+    return c->waiting.count > 0;
+}
+
+static void tell_to_stop(crew *c, uint64_t now)
+{
+    for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
+        if (m->process && !m->told_to_stop) {
+            channel_queue(&m->channel, MESSAGE_STOP);
+            m->told_to_stop = true;
+            m->last_heard = now;
+        }
+    }
+}
+
+/* Returns whether any worker lives. */
+static bool exchange_messages(crew *c)
+{
+    c->watched.count = 0;
+    for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
+        if (!m->process)
+            continue;
+        channel_flush(&m->channel, false);
+        short events = m->channel.outgoing.bytes.count ? POLLIN | POLLOUT : POLLIN;
+        c->watched.items[c->watched.count++] = (struct pollfd){m->channel.socket, events, 0};
+    }
+    if (!c->watched.count)
+        return false;
+    poll(c->watched.items, c->watched.count, POLL_MILLISECONDS);
+
+    for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
+        if (!m->process)
+            continue;
+        message_kind kind;
+        decoder contents;
+        m->channel.closed = false; /* it may have said more before it stopped listening */
+        channel_fill(&m->channel, false);
+        bool heard = false;
+        for (; channel_next(&m->channel, &kind, &contents); heard = true)
+            receive(c, m, kind, &contents);
+        uint64_t now = clock_nanoseconds();
+        m->last_heard = heard ? now : m->last_heard;
+        if (m->channel.closed || (m->told_to_stop && m->busy && now - m->last_heard > GRACE))
+            bury(c, m);
+    }
+    return true;
+}
+
+void workers_dismiss(search *s)
+{
+    crew *c = s->crew;
+    if (!c)
+        return;
+    for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
+        m->busy = false;
+        if (m->process)
+            bury(c, m);
+        encoder_free(&m->share);
+    }
+    for (size_t i = 0; i < c->waiting.count; i++)
+        encoder_free(&c->waiting.items[i]);
+    vector_free(s->heap, &c->waiting);
+    vector_free(s->heap, &c->members);
+    vector_free(s->heap, &c->watched);
+    heap_free(s->heap, c);
+    s->crew = NULL;
+}
+
+static bool assemble(crew *c, size_t size)
+{
+    sx_context *cx = c->cx;
+    heap *h = c->search->heap;
+    if (!vector_reserve(h, &c->members, size) || !vector_reserve(h, &c->watched, size))
+        return false;
+    while (c->members.count < size && start_member(c))
+        continue;
+    if (!c->members.count)
+        context_fail(cx, cx->call, SX_ERROR_IO, "cannot start a worker: %s", strerror(errno));
+    return c->members.count > 0;
+}
+
+static const char *objection(const sx_context *cx)
+{
+    const sx_callbacks *calls = &cx->callbacks;
+    if (calls->on_fork || calls->on_release || cx->shared.options.search == SEARCH_CUSTOM)
+        return "on_fork, on_release and search=custom need jobs=1, as paths stay in the workers";
+    return NULL;
+}
+
+void workers_run(sx_context *cx, search *s)
+{
+    if (objection(cx)) {
+        context_fail(cx, cx->call, SX_ERROR_OPTION, "%s", objection(cx));
+        return;
+    }
+    crew *c = s->crew = heap_copy(s->heap, &(crew){.cx = cx, .search = s}, sizeof *c);
+    if (!c)
+        return;
+    if (s->regions.count) {
+        encoder all = {.heap = s->heap};
+        put_regions(&all, &cx->shared.pool, s->regions.items, s->regions.count);
+        add_waiting(c, all);
+        region_list_free(s->heap, &s->regions);
+    }
+    for (bool alive = assemble(c, (size_t)cx->shared.options.jobs); alive;) {
+        c->stopping = c->stopping || !has_work(c) || paths_must_stop(cx, true);
+        if (c->stopping)
+            tell_to_stop(c, clock_nanoseconds());
+        else
+            hand_out(c);
+        alive = exchange_messages(c);
+    }
+    if (c->waiting.count)
+        paths_stop(cx, "no worker was left for the rest of the search (jobs)");
+    for (size_t i = 0; s->keeps_frontier && i < c->waiting.count; i++) {
+        const encoder *left = &c->waiting.items[i];
+        decoder d = {left->bytes.items, left->bytes.items + left->bytes.count, false};
+        take_regions(&d, &cx->shared.pool, &s->regions);
+    }
+    workers_dismiss(s);
+}
