@@ -28,6 +28,7 @@ subdir('fuzzers')
 subdir('install')
 subdir('examples')
 subdir('studies')
+subdir('share')
 subdir('bench')
 
 foreach unit : unit_tests

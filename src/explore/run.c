@@ -114,6 +114,9 @@ sx_verdict run_end_after_reset(sx_context *cx, const char *call)
 static void run_again_unmerged(sx_context *cx, open_path *p)
 {
     bool exact;
+    p->core.alive = false;
+    if (p->left_unexplored)
+        return;
     open_path *again = paths_schedule_region(cx, region_of(&p->core, &exact));
     if (again)
         again->core.never_merges = true;

@@ -79,7 +79,7 @@ struct path {
     bool between_checkpoints;      /* a child would have nowhere to start */
     unsigned attempts;             /* to merge, that are under way */
     bool merged, never_merges;
-    bool regrets_merging; /* it could not go on exactly, so its region must be run again unmerged */
+    bool regrets_merging;  /* it became inexact or too hard, so its region runs again unmerged */
     chain *forks, *region; /* see region.h; the region that it started in is a tail of its forks */
     struct seed *seed;
     rehearsal *rehearsal;

@@ -51,11 +51,9 @@ static bool would_rather_fork(const path *p)
     return p->merged && w->options.merge == MERGE_AUTO && w->merges <= FEW_MERGES;
 }
 
-static bool is_given_up(const path *p) { return p->merged && p->shared->merge_regretted; }
-
 answer path_solve(path *p, term condition, model **found)
 {
-    if (p->shared->heap.exhausted || is_given_up(p))
+    if (p->shared->heap.exhausted || p->regrets_merging)
         return ANSWER_UNDECIDED;
     p->shared->work += WORK_OF_A_QUERY;
     query q = {.under = p->constraints, .known = p->model, .condition = condition};
@@ -63,8 +61,8 @@ answer path_solve(path *p, term condition, model **found)
     uint64_t began = query_begins(p);
     answer result = solver_check(p->shared->solver, &q, found);
     charge_query(p, began);
-    p->shared->merge_regretted |= q.brief && result == ANSWER_UNDECIDED;
-    if (is_given_up(p))
+    p->regrets_merging |= q.brief && result == ANSWER_UNDECIDED;
+    if (p->regrets_merging)
         p->alive = false;
     return result;
 }
@@ -72,7 +70,7 @@ answer path_solve(path *p, term condition, model **found)
 void path_note_undecided(path *p)
 {
     /* A limit on the whole run also stops the solver, and is the better reason. */
-    if (!is_given_up(p) && p->shared->driver->may_go_on(p))
+    if (!p->regrets_merging && p->shared->driver->may_go_on(p))
         path_note_gap(p, solver_undecided_reason(p->shared->solver));
     else
         p->alive = false;

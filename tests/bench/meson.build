@@ -3,6 +3,8 @@ foreach trial : ['many-paths', 'distinct-terms', 'deep-term']
   benchmark(trial, scale, args: trial, timeout: 300)
 endforeach
 
+benchmark('jobs', executable('bench-jobs', 'jobs.c', dependencies: symexe_dep), timeout: 600)
+
 if pcap_dep.found()
   benchmark('speedup', executable('bench-speedup', 'speedup.c', 'workloads.c',
                                   dependencies: [bpf_dep, cc.find_library('m', required: false)]),

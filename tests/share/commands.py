@@ -1,0 +1,61 @@
+"""Shares a search through the command, with the lines that the manual gives."""
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from driver import BUILD, SOURCE, compile_code, main, run, test, tool
+
+SYMEXE = BUILD / "src/cli/symexe"
+UNKNOWN = 3
+
+
+def parser(*flags):
+    return compile_code("gcc -O0", SOURCE / "tests/share/parser.c", "parser.so", "-shared", "-fPIC",
+                        *flags)
+
+
+def assert_whole(folder, paths):
+    report = json.loads(Path(folder, "report.json").read_text())
+    corpus = {file.read_bytes() for file in Path(folder, "corpus").iterdir()}
+    routes = {tuple((byte & 1, byte > 100) for byte in data) for data in corpus}
+    assert (report["verdict"], report["paths"], len(routes)) == ("proved", paths, paths), report
+
+
+@test()
+def gnu_parallel_runs_the_shards():
+    tool("parallel")
+    parser()
+    manual = (SOURCE / "docs/parallel.md").read_text()
+    script = re.search(r"### GNU parallel\n\n```sh\n(.*?)```", manual, re.DOTALL).group(1)
+    script = script.replace("--size 8", "--size 4").replace("--shards 64", "--shards 6")
+    run("sh", "-c", script, saying="proved", PATH=f"{SYMEXE.parent}:{os.environ['PATH']}",
+        HOME=os.getcwd())
+    assert_whole("results", 256)
+    run(SYMEXE, "merge", "split", "runs/0001", status=UNKNOWN, saying="0002.shard is missing")
+
+
+@test()
+def a_shard_needs_the_same_binary_and_size():
+    run(SYMEXE, "split", parser(), "--size", "3", "--out", "split")
+    shard = ["--shard", "split/shards/0016.shard", "--out", "run"]
+    run(SYMEXE, "run", "parser.so", "--size", "2", *shard, status=2, saying="size")
+    run(SYMEXE, "run", parser("-O1"), "--size", "3", *shard, status=2, saying="other binaries")
+
+
+@test(("1",), ("2",))
+def ctrl_c_leaves_a_run_to_resume(jobs):
+    words = ["run", parser(), "--size", "7", "--out", "out", "--jobs", jobs]
+    with subprocess.Popen([SYMEXE, *words], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not Path("out/corpus/000050.bin").exists():
+            time.sleep(0.002)
+        process.send_signal(signal.SIGINT)
+    if process.returncode == UNKNOWN:
+        run(SYMEXE, *words, "--resume", saying="proved")
+    assert_whole("out", 4 ** 7)
+
+
+main()
