@@ -177,11 +177,11 @@ static void a_model_cannot_enter_the_engine(void **state)
     expect_error(*state, sx_prove(*state, drive_hardware, &result), SX_ERROR_STATE, "sx_replace");
 }
 
+/* Leaks are left to LeakSanitizer: the engine frees blocks that libdw made, which spoils a count. */
 static void a_lack_of_memory_is_an_error(void **state)
 {
     (void)state;
     static const sx_type parameters[] = {SX_U32, SX_PTR};
-    long before = live_allocations();
     bool failed = true;
     for (long allowed = 0; failed; allowed += 1 + allowed / 16) {
         uint32_t result;
@@ -193,7 +193,6 @@ static void a_lack_of_memory_is_an_error(void **state)
         assert_true(verdict == SX_REFUTED || (verdict == SX_INVALID && failed));
         assert_int_equal(sx_error(cx), verdict == SX_INVALID ? SX_ERROR_MEMORY : SX_OK);
         sx_context_free(cx);
-        assert_int_equal(live_allocations(), before);
     }
 }
 
