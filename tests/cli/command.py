@@ -64,12 +64,14 @@ def a_harness_runs_unchanged(name, compiler):
 @test(("auto",), ("raw",), ("ktest",))
 def printed_commands_work_with_any_name_and_format(form):
     awkward = "-it's a $(lib) \"é\";\n.so"
-    for source, words in [(library(), ["--entry", "two_faults", "--size", "0..2"]),
-                          (library(), ["--entry=trusts_malloc", "--size=0..3", "--alloc_may_fail=on"]),
-                          (library("klee", "gcc -O0", "-DLEAST=236"), [])]:
+    for source, words in [
+        (library(), ["--entry", "two_faults", "--size", "0..2"]),
+        (library(), ["--entry=trusts_malloc", "--size=0..3", "--alloc_may_fail=on"]),
+        (library("klee", "gcc -O0", "-DLEAST=236"), []),
+    ]:
         shutil.copy(source, awkward)
-        replay_each_fault(symexe("run", *words, "--out=-out's *", "--out.format", form, "--", awkward,
-                                 status=REFUTED))
+        words += ["--out=-out's *", "--out.format", form, "--", awkward]
+        replay_each_fault(symexe("run", *words, status=REFUTED))
         shutil.rmtree("-out's *")
 
 
@@ -134,16 +136,16 @@ def replay_gives_the_worst_status():
 def what_cannot_be_run_is_unknown():
     symexe("run", library(), "--entry", "calls_missing", "--size", "1", status=UNKNOWN,
            saying=["is_missing", "calls_missing at "])
-    symexe("run", library(), "--entry", "spins", "--size", "1", "--max-time", "50ms", status=UNKNOWN,
-           saying="max-time")
+    symexe("run", library(), "--entry", "spins", "--size", "1", "--max-time", "50ms",
+           status=UNKNOWN, saying="max-time")
 
 
 @test()
 def an_object_built_with_address_sanitizer_loads():
     if SANITIZE:
         raise Skip("two sanitizer libraries cannot share a process")
-    symexe("run", library("fuzz", "gcc -O1", "-fsanitize=address"), "--size", "0..4", status=REFUTED,
-           saying="out-of-bounds-read")
+    symexe("run", library("fuzz", "gcc -O1", "-fsanitize=address"), "--size", "0..4",
+           status=REFUTED, saying="out-of-bounds-read")
 
 
 @test()

@@ -177,7 +177,8 @@ static void a_model_cannot_enter_the_engine(void **state)
     expect_error(*state, sx_prove(*state, drive_hardware, &result), SX_ERROR_STATE, "sx_replace");
 }
 
-/* Leaks are left to LeakSanitizer: the engine frees blocks that libdw made, which spoils a count. */
+/* Leaks are left to LeakSanitizer: the engine frees blocks that libdw made, which spoils a count.
+ */
 static void a_lack_of_memory_is_an_error(void **state)
 {
     (void)state;

@@ -31,8 +31,8 @@ def test(*variants):
     """Registers a function, once for each tuple of arguments."""
     def register(function):
         for arguments in variants or [()]:
-            title = function.__name__.replace("_", " ")
-            planned.append((f"{title} {' '.join(map(str, arguments))}".strip(), function, arguments))
+            title = " ".join([function.__name__.replace("_", " "), *arguments]).strip()
+            planned.append((title, function, arguments))
         return function
     return register
 
@@ -48,7 +48,8 @@ def run(*command, status=0, saying=(), **environment):
     """Returns standard output and standard error together. A status of None accepts any."""
     words = [str(word) for word in command]
     done = subprocess.run(words, env={**os.environ, **environment}, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120, check=False)
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120,
+                          check=False)
     output = done.stdout.decode(errors="replace")
     story = f"{shlex.join(words)}\nexit status {done.returncode}\n{output}"
     assert status in (None, done.returncode), story

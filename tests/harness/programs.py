@@ -29,7 +29,8 @@ def program(source, compiler="gcc -O0", linking=""):
     compiled = compile_code(compiler, source, "program.o", "-c")
     linker = options.cxx if "++" in compiler else options.cc
     flags = ["-s" if word == "stripped" else word for word in linking.split() if word != "static"]
-    run(*linker.split(), *SANITIZE, compiled, *flags, "-o", output, *link_flags("static" in linking))
+    run(*linker.split(), *SANITIZE, compiled, *flags, "-o", output,
+        *link_flags("static" in linking))
     return output
 
 

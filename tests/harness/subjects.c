@@ -117,7 +117,7 @@ void overrun_then_damage(void *user)
     const victim *v = user;
     if (sx_any_u8("n") != 1)
         return;
-    char *block = malloc(4);
+    uint8_t *block = malloc(4);
     counter = block[counter + 4]; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */
     free(block);
     counter = (int)write(v->descriptor, "damage", 6) + ftruncate(v->descriptor, 0);
