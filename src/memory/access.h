@@ -4,11 +4,21 @@
 #ifndef MEMORY_ACCESS_H
 #define MEMORY_ACCESS_H
 
+#include <string.h>
+
+#include "memory/page.h"
 #include "memory/pointer.h"
 
 /* A read at a symbolic offset lists the BACKING_OUTSIDE bytes at every place that its range and
- * known bits allow. More places than this count as running out of memory, so narrow the range. */
+ * known bits allow, but for those well inside blank pages. More places than this count as running
+ * out of memory, so narrow the range. */
 enum { MOST_OUTSIDE_PLACES = 1 << 20 };
+
+/* For what `outside_page` returns. */
+static inline bool page_is_blank(const uint8_t *bytes)
+{
+    return !bytes || (bytes[0] == 0 && memcmp(bytes, bytes + 1, PAGE_BYTES - 1) == 0);
+}
 
 /* Little-endian, of 1 to 64 bytes. A value that is read has a tag where all its bytes agree on one.
  */

@@ -124,13 +124,28 @@ static arm join(term_pool *pool, term condition, arm then, arm otherwise)
     return joined;
 }
 
+/* Whether the indexes fill most of a page, and read only zeros from outside, as in a large array
+ * that has not been used yet. */
+static bool reads_blank_page(const selection *s, interval indexes)
+{
+    uint64_t spread = indexes.most - indexes.least;
+    if (s->cells || s->info->backing != BACKING_OUTSIDE || spread >= PAGE_BYTES ||
+        spread < PAGE_BYTES / 2)
+        return false;
+    uint64_t first = s->info->address + indexes.least + s->at->shift;
+    for (uint64_t at = first - first % PAGE_BYTES; at < first + spread + s->bytes; at += PAGE_BYTES)
+        if (!page_is_blank(s->host->outside_page(s->host->user, at)))
+            return false;
+    return true;
+}
+
 /* Each level settles one more bit, so this is at most 64 deep. */
 static arm build(selection *s, interval indexes)
 {
     uint64_t first, second;
     if (s->failed || !tighten(s, &indexes) || !first_index(s, indexes, &first))
         return no_arm;
-    if (indexes.least == indexes.most)
+    if (indexes.least == indexes.most || reads_blank_page(s, indexes))
         return leaf(s, first);
     if (first == indexes.most || !first_index(s, (interval){first + 1, indexes.most}, &second)) {
         arm only = leaf(s, first);

@@ -93,6 +93,7 @@ typedef struct {
     bool described; /* the function has debug information */
     bool complete;  /* every variable in memory is listed, but for an optimised scalar */
     bool optimized; /* or not known to be unoptimised */
+    bool dense;     /* as gcc lays it out: only alignment parts variables, and spills lie below */
     /* Those and the function's other variables, whose scope is elsewhere. Even at -O0, gcc lets
      * large variables of disjoint blocks share a slot. */
     const image_local *all;

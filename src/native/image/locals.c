@@ -17,12 +17,18 @@ static bool switches_say_unoptimized(const char *producer)
     return level ? *level == '0' : strstr(producer, " -g") != NULL;
 }
 
+static bool is_from_gcc(debug_unit *unit)
+{
+    const char *producer = debug_string(&unit->root, DW_AT_producer);
+    return producer && strncmp(producer, "GNU C", strlen("GNU C")) == 0;
+}
+
 static bool is_unoptimized(debug_unit *unit, debug_function *function)
 {
     const char *producer = debug_string(&unit->root, DW_AT_producer);
     if (!producer)
         return false;
-    if (strncmp(producer, "GNU C", strlen("GNU C")) == 0) {
+    if (is_from_gcc(unit)) {
         /* An attribute or a pragma can optimise a single function. */
         for (size_t i = 0; i < function->variables.count; i++)
             if (function->variables.items[i].place.transient)
@@ -147,6 +153,8 @@ static bool list_variable(heap *h, const debug_variable *variable, bool in_scope
     /* An aggregate without a location may be gone, or the compiler may have lost track of it. */
     bool missing =
         place.kind == LOCATION_UNSTATED ? local.aggregate : place.kind != LOCATION_OFF_STACK;
+    /* Clang may give a small array's first value, and no word of the slot that it lives in. */
+    missing |= local.aggregate && local.size <= sizeof(uint64_t) && place.transient;
     lists->complete &= !(in_scope && missing);
     return true;
 }
@@ -216,6 +224,7 @@ static const void *find_layout(image *im, module *m, uint64_t address)
                                  .described = true,
                                  .complete = lists.complete,
                                  .optimized = !is_unoptimized(unit, function),
+                                 .dense = is_from_gcc(unit),
                                  .all_count = lists.all->count};
     layout.locals = share(im, function, lists.in_scope);
     layout.all = share(im, function, lists.all);

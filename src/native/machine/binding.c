@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include <Zydis/Mnemonic.h>
+
 #include "native/machine/space.h"
 
 /* Further from its variable, a tag has more likely strayed through a difference of pointers. */
@@ -32,7 +34,21 @@ static bool is_indexed_at_once(thread *t)
            (next.memory.base == taken || next.memory.index == taken);
 }
 
-/* For unoptimised code. Only gcc's addresses of globals, and clang's indexed ones, are folded. */
+/* In some blocks clang folds an array's length into its address. It then folds every offset, so an
+ * address that the next instruction adds to is a start. */
+static bool may_be_an_end(thread *t, uint64_t address)
+{
+    if (image_locals(t->engine->image, t->current->address).dense ||
+        !look_at(t, address - 1).aggregate)
+        return false;
+    instruction next;
+    decode_host_instruction(t->engine, t->current->address + t->current->length, &next);
+    return next.mnemonic != ZYDIS_MNEMONIC_ADD || next.operands[0].kind != OPERAND_REGISTER ||
+           next.operands[0].number != t->current->operands[0].number;
+}
+
+/* For unoptimised code. Only gcc's addresses of globals are folded, and clang's that are indexed
+ * or are the end of the array below. */
 static bool find_exact_variable(thread *t, uint64_t address, variable *out)
 {
     sighting s = look_at(t, address);
@@ -44,6 +60,8 @@ static bool find_exact_variable(thread *t, uint64_t address, variable *out)
     if (in_stack(address)) {
         if (operand->base != RSP && operand->base != RBP)
             return false;
+        if (operand->index == NO_REGISTER && may_be_an_end(t, address))
+            allow_other(t, out, address - 1);
         if (operand->index == NO_REGISTER)
             return s.unoptimized && address == out->start;
         return s.unoptimized && s.aggregate &&

@@ -1,5 +1,6 @@
 #include "native/machine/resolve.h"
 
+#include "memory/access.h"
 #include "native/machine/binding.h"
 #include "native/machine/host_memory.h"
 #include "native/machine/shadow.h"
@@ -11,6 +12,7 @@
 
 /* A read lists the host's bytes at every place in its range, and a write clouds them all. */
 enum { LOOSE_READ_BYTES = 4096, LOOSE_WRITE_BYTES = 64, WIDEST_RANGE = 1 << 18 };
+enum { WIDEST_BLANK_RANGE = 1 << 26 };
 
 static const char dead_frame_message[] = "an access to the frame of a function that has returned";
 
@@ -108,13 +110,27 @@ static uint64_t extreme_address(thread *t, pointer_case c, interval range, bool 
     return range.least;
 }
 
+/* Blank pages cost little, so a large array that the host has hardly used is within reach. */
+static bool is_within_reach(thread *t, interval range)
+{
+    if (range.most - range.least < WIDEST_RANGE)
+        return true;
+    if (range.most - range.least >= WIDEST_BLANK_RANGE || in_stack(range.least))
+        return false;
+    uint64_t filled = 0;
+    for (uint64_t at = range.least - range.least % PAGE_BYTES;
+         at <= range.most && filled < WIDEST_RANGE; at += PAGE_BYTES)
+        filled += page_is_blank(image_page(t->engine->image, at)) ? 0 : PAGE_BYTES;
+    return filled < WIDEST_RANGE;
+}
+
 static interval narrow(thread *t, pointer_case c, interval range, uint64_t loose_bytes)
 {
     if (interval_empty(range) || range.most - range.least <= loose_bytes)
         return range;
     range.least = extreme_address(t, c, range, false);
     range.most = extreme_address(t, c, range, true);
-    if (range.most - range.least < WIDEST_RANGE)
+    if (is_within_reach(t, range))
         return range;
     term_pool *pool = t->machine.pool;
     range.most = range.least + LOOSE_READ_BYTES;

@@ -42,7 +42,12 @@ static void settle_stack_pointer(thread *t)
         machine_check(m, FAULT_STACK_OVERFLOW,
                       value_binary(m->pool, OP_ULT, 64, constant(STACK_BYTES - 1), used),
                       STACK_OVERFLOW_MESSAGE);
+        term chosen = rsp.symbolic;
         rsp = constant(machine_enumerate(m, rsp));
+        /* Clang goes on to use the register in which it worked out an array's address. */
+        for (size_t i = 0; chosen && i < COUNT_OF(m->cpu.registers); i++)
+            if (m->cpu.registers[i].symbolic == chosen)
+                m->cpu.registers[i] = rsp;
         if (!in_stack(rsp.bits))
             machine_fault(m, FAULT_STACK_OVERFLOW, STACK_OVERFLOW_MESSAGE);
     }

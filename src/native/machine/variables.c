@@ -8,6 +8,9 @@
 
 enum { MOST_VARIABLES = 1 << 20 };
 
+/* Above a frame's variables: a return address, six registers, a canary, and padding. */
+enum { STACK_ALIGNMENT = 16, MOST_SAVED_BYTES = 8 * WORD_BYTES + STACK_ALIGNMENT };
+
 static uint64_t content_hash(const variable *v)
 {
     const uint64_t parts[] = {(uintptr_t)v->name, v->size,  v->other_start,
@@ -98,6 +101,20 @@ static void cover_sharers(variable *v, const image_local *locals, size_t count, 
     }
 }
 
+/* A compound literal or a temporary has no debug information, and may share a smaller variable's
+ * slot. That shows as more room after the variable than its alignment explains. */
+static void cover_nameless_sharer(variable *v, const image_frame_layout *layout, uint64_t cfa)
+{
+    uint64_t end = v->start + v->size, next = cfa - MOST_SAVED_BYTES;
+    for (size_t i = 0; i < layout->all_count; i++) {
+        uint64_t start = cfa + (uint64_t)layout->all[i].offset;
+        if (start + layout->all[i].size > end)
+            next = lesser(next, start);
+    }
+    if (next >= end + (v->size < STACK_ALIGNMENT ? WORD_BYTES : STACK_ALIGNMENT))
+        v->size = next - v->start;
+}
+
 static bool find_local(thread *t, size_t depth, const image_frame_layout *layout, uint64_t address,
                        sighting *out)
 {
@@ -117,6 +134,8 @@ static bool find_local(thread *t, size_t depth, const image_frame_layout *layout
                                .depth = (uint32_t)depth};
     if (layout->optimized)
         cover_sharers(&out->variable, layout->all, layout->all_count, f->cfa);
+    if (layout->optimized && layout->dense && !t->engine->has_shadow)
+        cover_nameless_sharer(&out->variable, layout, f->cfa);
     return true;
 }
 
@@ -131,6 +150,12 @@ void note_stack_seam(machine *m, const instruction *self)
         if (seams[i].address > here.address)
             kept[count++] = seams[i];
     memcpy(seams, kept, sizeof kept);
+    /* In a loop, the same instructions go on to use an array of another length. */
+    for (walk_entry *walk = t->state.walks; walk < t->state.walks + WALK_ENTRIES; walk++) {
+        const variable *v = variable_of_tag(t->engine, walk->tag);
+        if (v && v->is_area)
+            *walk = (walk_entry){0};
+    }
 }
 
 void note_stack_probe(machine *m, const instruction *self)

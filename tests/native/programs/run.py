@@ -25,11 +25,15 @@ def build(compiler, flags, source, name):
     return output
 
 
+def seed_range(text):
+    first, _, last = text.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judge", help="the program built from verdicts.c")
-    parser.add_argument("first", type=int, help="the first seed")
-    parser.add_argument("count", type=int, help="the number of programs")
+    parser.add_argument("seeds", type=seed_range, nargs="+", help="a seed, or FIRST-LAST")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the source and builds")
     parser.add_argument("--flags", default="", help="more compiler flags, as in --flags=-mbmi2")
     given = parser.parse_args()
@@ -41,7 +45,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         source = (given.keep or Path(scratch)).resolve() / "programs.c"
         source.parent.mkdir(parents=True, exist_ok=True)
-        write_programs(range(given.first, given.first + given.count), source)
+        write_programs([seed for seeds in given.seeds for seed in seeds], source)
         modules = [build(compilers[0], REFERENCE_FLAGS, source, "reference")]
         modules += [build(compiler, [level, *given.flags.split()], source, compiler.name + level)
                     for compiler in compilers for level in LEVELS]
