@@ -216,8 +216,8 @@ def the_manual_page_has_every_command_flag_and_option():
     usage = symexe("--help")
     flags = set(re.findall(r"--[a-z][\w.-]*\w", usage))
     assert {"--size", "--max-time", "--check.leak"} <= flags, usage
-    described = set(re.findall(r"--[a-z][\w.-]*\w", " ".join(re.findall(r"^\.T[PQ]\n(.*)", page,
-                                                                         re.MULTILINE))))
+    headings = " ".join(re.findall(r"^\.TP\n(.*)", page, re.MULTILINE))
+    described = set(re.findall(r"--[a-z][\w.-]*\w", headings))
     assert flags == described, flags ^ described
     for command in re.findall(r"symexe (\w+) ", usage):
         assert f"symexe {command}" in page, command
