@@ -34,7 +34,7 @@ static const option table[] = {
      FIELD(seed),
      .most = UINT64_MAX},
     COUNT_LIMIT("max-paths", max_paths, "unlimited", "Ends the run after this many paths."),
-    LIMIT("max-depth", max_depth, OPTION_COUNT, "a number", 0, "10000",
+    LIMIT("max-depth", max_depth, OPTION_COUNT, "a number", 0, "5000",
           "The most forks on one path."),
     COUNT_LIMIT("max-steps", max_steps, "500000000",
                 "The most instructions or API calls on one path."),

@@ -35,7 +35,7 @@ static void defaults_reach_their_fields(void **state)
 {
     (void)state;
     assert_true(o.search == SEARCH_DFS && o.seed == 0 && o.max_paths == UNLIMITED);
-    assert_true(o.max_depth == 10000 && o.max_steps == 500000000 && o.max_faults == 100);
+    assert_true(o.max_depth == 5000 && o.max_steps == 500000000 && o.max_faults == 100);
     assert_int_equal(o.max_time, 300 * NANOSECONDS_PER_SECOND);
     assert_int_equal(o.solver_timeout, 30 * NANOSECONDS_PER_SECOND);
     assert_int_equal(o.max_memory, UINT64_C(2) << 30);
