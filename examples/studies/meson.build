@@ -20,7 +20,9 @@ studies = {
                 'library': 'ext2fs'},
 }
 
-study_runner = static_library('study-runner', 'runner.c', dependencies: symexe_dep)
+# With no debug information, the runner's lines do not count towards a study's coverage.
+study_runner = static_library('study-runner', 'runner.c', dependencies: symexe_dep,
+                              override_options: ['debug=false'])
 study_sanitizer = '-fsanitize=address'
 can_sanitize = cc.links('int main(void) { return 0; }', args: study_sanitizer, name: study_sanitizer)
 

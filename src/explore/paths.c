@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "explore/accounts.h"
+#include "path/checkpoint.h"
 #include "path/region.h"
 #include "path/test_case.h"
 #include "report/print.h"
@@ -10,6 +11,11 @@
 #include "support/hash.h"
 
 #define PROGRESS_INTERVAL (NANOSECONDS_PER_SECOND / 4)
+
+/* Under best-first search a path gives up its turn after this many queries to a back end, or a loop
+ * with a symbolic bound could keep all others waiting. A loop that is cheap to solve runs on, since
+ * that is what reaches the ends of buffers. Only a path that has a checkpoint can be put aside. */
+enum { HARD_QUERIES_IN_A_TURN = 16 };
 
 typedef struct {
     bool nested;
@@ -170,7 +176,7 @@ void paths_schedule(sx_context *cx, open_path *p)
     uint64_t search = cx->overseer && o->split ? SEARCH_BFS : o->search;
     if (!cx->queue.count && cx->queue.search != search)
         queue_reset(&cx->shared.heap, &cx->queue, search, o->seed);
-    queue_entry entry = {.path = p, .site = p->branch};
+    queue_entry entry = {.path = p, .site = p->branch, .had_turn = p->yielded};
     if (p->core.drive != DRIVE_EXPLORE && o->search == SEARCH_BEST_FIRST)
         entry.site = branch_site(p);
     p->queued = true;
@@ -181,6 +187,18 @@ void paths_schedule(sx_context *cx, open_path *p)
     if (isnan(entry.priority))
         entry.priority = -INFINITY;
     p->queued = queue_add(&cx->shared.heap, &cx->queue, entry);
+}
+
+void paths_end_turn(sx_context *cx, open_path *p)
+{
+    if (!p->yielded || p->left_unexplored) {
+        paths_count_finished(cx, p);
+        paths_release(cx, p);
+        return;
+    }
+    path_revive(&p->core);
+    paths_schedule(cx, p);
+    p->yielded = false;
 }
 
 static void report_progress(sx_context *cx, uint64_t now)
@@ -257,6 +275,16 @@ static path *new_path(workspace *w, drive how)
     return p ? &p->core : NULL;
 }
 
+static void yield_if_due(open_path *p, uint64_t branch)
+{
+    uint64_t spent = solver_hard_queries(p->core.shared->solver) - p->turn_began;
+    if (spent < HARD_QUERIES_IN_A_TURN || !p->core.checkpoint || !path_alive(&p->core))
+        return;
+    p->branch = branch;
+    p->yielded = true;
+    p->core.alive = false;
+}
+
 static bool forked(path *parent_core, path *child_core, term condition)
 {
     sx_context *cx = context_of(parent_core->shared);
@@ -279,6 +307,8 @@ static bool forked(path *parent_core, path *child_core, term condition)
         paths_schedule(cx, child);
         if (cx->overseer->forked)
             cx->overseer->forked(cx->overseer, parent);
+        if (cx->queue.search == SEARCH_BEST_FIRST)
+            yield_if_due(parent, child->branch);
     }
     return kept;
 }

@@ -10,10 +10,12 @@ struct open_path {
     void *data;
     open_path *previous, *next;
     bool queued, left_unexplored;
+    bool yielded;     /* it looks dead only so that its run ends, and will wait for another turn */
     bool released;    /* on_release has been called, and may have left by longjmp */
     bool in_model;    /* a model of the host's is running on it */
     uint64_t branch;  /* the site that best-first search knows it by */
     uintptr_t caller; /* of its latest sx_branch(), which stands in for a site that was not set */
+    uint64_t turn_began; /* by solver_hard_queries() */
     scope scope;
     bool scope_shared; /* with another path, so it must not gain inputs or objects */
     rehearsal rehearsal;
@@ -33,6 +35,9 @@ void paths_release(sx_context *cx, open_path *p);
 void paths_release_all(sx_context *cx);
 
 void paths_schedule(sx_context *cx, open_path *p);
+
+/* After a run of the body: releases the path or, if it only gave up its turn, queues it again. */
+void paths_end_turn(sx_context *cx, open_path *p);
 
 /* Queues a path that explores a region from the top. Returns NULL when memory runs out. */
 open_path *paths_schedule_region(sx_context *cx, chain *region);

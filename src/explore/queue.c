@@ -118,12 +118,13 @@ void queue_reset(heap *h, queue *q, uint64_t search, uint64_t seed)
 bool queue_add(heap *h, queue *q, queue_entry entry)
 {
     entry.arrival = q->arrivals++;
-    if (!vector_push(h, &q->line.entries, entry))
+    queue_site *site = q->search == SEARCH_BEST_FIRST ? site_of(h, q, entry.site) : NULL;
+    queue_line *line = site && entry.had_turn ? &site->waiting : &q->line;
+    if (!vector_push(h, &line->entries, entry))
         return false;
     q->count++;
     if (q->search == SEARCH_CUSTOM)
         sift_up(q->line.entries.items, q->line.entries.count - 1);
-    queue_site *site = q->search == SEARCH_BEST_FIRST ? site_of(h, q, entry.site) : NULL;
     if (site)
         site->runs++;
     return true;

@@ -2,6 +2,7 @@
 #ifndef EXPLORE_QUEUE_H
 #define EXPLORE_QUEUE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "support/map.h"
@@ -12,6 +13,7 @@ typedef struct {
     uint64_t site;   /* for best-first */
     double priority; /* for custom */
     uint64_t arrival;
+    bool had_turn; /* best-first does not dive into it, but into the paths that it left behind */
 } queue_entry;
 
 /* Entries from `first` on, in order of arrival unless a searcher rearranges them. */

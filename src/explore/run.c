@@ -30,6 +30,7 @@ bool run_body(sx_context *cx, open_path *p)
     path *core = &p->core;
     scopes_end_run(&cx->scopes, true);
     p->scope = scope_current(&cx->scopes);
+    p->turn_began = solver_hard_queries(cx->shared.solver);
     cx->running = p;
     path_rewind(core);
     cx->subject->run(cx->subject, core);
@@ -129,8 +130,7 @@ bool run_waiting_paths(sx_context *cx)
             return false;
         if (p->core.regrets_merging)
             run_again_unmerged(cx, p);
-        paths_count_finished(cx, p);
-        paths_release(cx, p);
+        paths_end_turn(cx, p);
         /* Once the run has stopped, the overseer holds terms that no path does. */
         if (!cx->stop_reason[0])
             collect_terms(cx);

@@ -2,7 +2,7 @@
 
 bool path_wants_checkpoint(const path *p)
 {
-    return p->drive == DRIVE_EXPLORE && !trail_following(&p->trail);
+    return p->alive && p->drive == DRIVE_EXPLORE && !trail_following(&p->trail);
 }
 
 void path_checkpoint(path *p, guest *saved)
@@ -49,6 +49,14 @@ void checkpoint_release(heap *h, checkpoint *c)
     progress_release(h, &c->then);
     c->saved->release(c->saved, h);
     heap_free(h, c);
+}
+
+void path_revive(path *p)
+{
+    if (p->guest)
+        p->guest->release(p->guest, &p->shared->heap);
+    p->guest = NULL;
+    p->alive = true;
 }
 
 void path_rewind(path *p)

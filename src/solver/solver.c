@@ -272,3 +272,8 @@ void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *us
 }
 
 void solver_clear_statistics(solver *s) { s->counts = (statistics){0}; }
+
+uint64_t solver_hard_queries(const solver *s)
+{
+    return s->counts.stages[SAT].answers + s->counts.stages[Z3].answers + s->counts.undecided;
+}

@@ -72,4 +72,7 @@ typedef void statistic_visitor(const char *name, double value, void *user);
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user);
 void solver_clear_statistics(solver *s);
 
+/* Of those queries, how many reached a back end: a measure of work that no clock sways. */
+uint64_t solver_hard_queries(const solver *s);
+
 #endif

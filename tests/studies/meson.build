@@ -6,3 +6,7 @@ foreach name, programs : study_programs
   benchmark('study-' + name, find_program('python3'), args: [check, 'large'], depends: programs,
             timeout: 1200)
 endforeach
+
+if have_native
+  unit_tests += {'name': 'best-first-turns', 'sources': files('turns.c')}
+endif
