@@ -5,5 +5,6 @@
 
 static int mount(const uint8_t *image, size_t size) { return ext2_mount(image, size); }
 
-const study this_study = {
-    .target = mount, .bound = 65536, .options = "flip.time=unlimited flip.timeout=30s"};
+const study this_study = {.target = mount,
+                          .bound = 65536,
+                          .options = "max-paths=100 flip.time=unlimited flip.timeout=30s"};

@@ -71,4 +71,4 @@ static int open_disk(const uint8_t *data, size_t size)
 const study this_study = {
     .target = open_disk,
     .bound = 3072,
-    .options = "search=best-first max-paths=200 flip.time=unlimited flip.timeout=30s"};
+    .options = "search=best-first max-paths=80 flip.time=unlimited flip.timeout=30s"};

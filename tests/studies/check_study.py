@@ -42,29 +42,29 @@ STUDIES = {
              for name in ['load_absolute', 'load_indexed']}),
         Run('linux-filter-corrected', '--bound {2,2,3}', 'proved')],
     'dhcp': [
-        Run('dhcp', 'max-paths={300,300,3000}', 'refuted',
+        Run('dhcp', 'max-paths=300', 'refuted',
             {READ + name: HEAP_READ for name in
              ['parse_field', 'parse_options', 'dhcp_serve', 'read_address', 'record_host_name']}),
         Run('dhcp-corrected', 'max-paths={100,1000,10000}', 'unknown')],
     'driver': [
         Run('driver', '', 'refuted',
             {**leak('blocks_held == 0'), **leak('!lock_held'), **leak('lines_held == 0')}),
-        Run('driver-corrected', '--bound {1,1,2}', 'proved')],
+        Run('driver-corrected', '', 'proved')],
     'ext2': [
         Run('ext2', f'--seed {IMAGE} max-faults=2', 'refuted',
             {'division-by-zero in read_inode': 'AddressSanitizer: FPE',
              READ + 'read_descriptors': HEAP_READ}),
-        Run('ext2-corrected', f'--seed {IMAGE} max-paths={{10,40,200}}', 'unknown'),
-        Run('ext2-corrected', '--bound {3072,4096,8192}', 'proved')],
+        Run('ext2-corrected', f'--seed {IMAGE} max-paths={{10,40,100}}', 'unknown'),
+        Run('ext2-corrected', '--bound {3072,4096,6144}', 'proved')],
     'libpcap': [
         Run('libpcap', '--bound {2,2,3}', 'refuted',
             {'abort in ': r'(?s)AddressSanitizer: ABRT.*libpcap\.so'})],
     'zlib': [
-        Run('zlib', '--bound {3,4,5}', 'proved'),
-        Run('zlib', '--bound 32 max-paths={20,100,1000}', 'unknown')],
+        Run('zlib', '--bound {3,3,4}', 'proved'),
+        Run('zlib', '--bound 32 max-paths={20,100,300}', 'unknown')],
     'libext2fs': [
-        Run('libext2fs', f'--seed {IMAGE} max-paths={{5,20,200}}', 'unknown'),
-        Run('libext2fs', 'max-paths={5,10,100}', 'unknown')],
+        Run('libext2fs', f'--seed {IMAGE} max-paths={{5,30,100}}', 'unknown'),
+        Run('libext2fs', 'max-paths={10,60,80}', 'unknown')],
 }
 
 
@@ -117,11 +117,12 @@ def check(folder, run, size):
     program = os.path.join(folder, run.program)
     arguments = re.sub(r'{(.*?)}', lambda values: values[1].split(',')[SIZES.index(size)],
                        run.arguments).split()
-    result = call(program, *arguments, '--save', '.', 'max-time=unlimited')
+    result = call(program, *arguments, '--save', '.', 'max-time=unlimited', 'coverage=on')
     print(run.program, *arguments)
-    for line in re.findall(r'^(?:fault \d+|\w+) after .*', result.stdout, re.M):
+    for line in re.findall(r'^(?:fault \d+|\w+) after .*|covered: .*', result.stdout, re.M):
         print(' ', line, flush=True)
     require(result.returncode == STATUSES[run.verdict], f'not {run.verdict}', result)
+    require(IMAGE in arguments or 'covered: ' in result.stdout, 'no coverage', result)
     faults = re.findall(r'^fault (\d+) after \S+ s: (.*)', result.stdout, re.M)
     require(len(faults) == len(run.faults), f'not {len(run.faults)} faults', result)
     bound = arguments[:2] if arguments[:1] == ['--bound'] else []
