@@ -58,6 +58,7 @@ void accounts_resume(sx_context *cx)
 
 void accounts_settle(sx_context *cx)
 {
+    solver_disconnect(cx->shared.solver);
     cx->elapsed += clock_nanoseconds() - cx->started;
     if (atomic_load(&cx->shared.limits.interrupted))
         findings_add_gap(cx->shared.findings, INTERRUPTED, NULL);
@@ -101,6 +102,8 @@ static void report_coverage(workspace *w, uint64_t elapsed)
     }
 }
 
+static void add_warning(const char *warning, void *f) { findings_add_warning(f, warning); }
+
 const sx_report *accounts_report(sx_context *cx)
 {
     workspace *w = &cx->shared;
@@ -117,6 +120,7 @@ const sx_report *accounts_report(sx_context *cx)
     if (w->coverage)
         report_coverage(w, elapsed);
     solver_visit_statistics(w->solver, set_statistic, cx);
+    solver_visit_warnings(w->solver, add_warning, w->findings);
     context_out_of_memory(cx, cx->call);
     return findings_report(w->findings, live);
 }

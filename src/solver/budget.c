@@ -19,6 +19,12 @@ bool budget_poll(budget *b)
     return budget_is_over(b);
 }
 
+void budget_excuse(budget *b, uint64_t nanoseconds)
+{
+    if (b->timeout_at && b->timeout_at <= UINT64_MAX - nanoseconds)
+        b->timeout_at += nanoseconds;
+}
+
 uint64_t budget_room(const budget *b)
 {
     return b->options->max_memory > b->heap->used ? b->options->max_memory - b->heap->used : 0;

@@ -40,6 +40,9 @@ static inline bool budget_tick(budget *b)
     return ++b->ticks % 1024 == 0 ? budget_poll(b) : budget_is_over(b);
 }
 
+/* Keeps time that was spent on other things from counting towards "solver.timeout". */
+void budget_excuse(budget *b, uint64_t nanoseconds);
+
 /* The bytes that "max-memory" leaves to the back ends. */
 uint64_t budget_room(const budget *b);
 

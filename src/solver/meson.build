@@ -17,3 +17,18 @@ if have_cadical
 else
   library_sources += files('sat/absent.c')
 endif
+
+library_sources += files('shared/canonical.c', 'shared/entry.c', 'shared/helper.c',
+                         'shared/serve.c', 'shared/shared.c')
+lmdb_dep = dependency('lmdb', required: get_option('lmdb'))
+if lmdb_dep.found()
+  library_dependencies += lmdb_dep
+  library_arguments += '-DSYMEXE_HAVE_LMDB'
+  library_sources += files('shared/lmdb.c')
+endif
+hiredis_dep = dependency('hiredis', version: '>=0.14', required: get_option('redis'))
+if hiredis_dep.found()
+  library_dependencies += hiredis_dep
+  library_arguments += '-DSYMEXE_HAVE_REDIS'
+  library_sources += files('shared/redis.c')
+endif

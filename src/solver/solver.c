@@ -3,6 +3,7 @@
 
 #include "solver/revert.h"
 #include "solver/sat/sat.h"
+#include "solver/shared/shared.h"
 #include "solver/smt.h"
 #include "solver/stages/cache.h"
 #include "solver/stages/direct.h"
@@ -19,6 +20,9 @@ enum { BYTES, LOOKUP, CACHE, MUTATE, ENUMERATE, SAMPLE, SAT, Z3, STAGE_COUNT };
 enum { FIRST_TURN_CONFLICTS = 50000, TURN_GROWTH = 4, Z3_WORK_PER_CONFLICT = 20 };
 enum { BRIEF_CONFLICTS = 2000, BRIEF_Z3_WORK = 500000 };
 
+/* A query that outlasts this much work is slow, and worth a visit to the shared cache. */
+enum { QUICK_CONFLICTS = 100, QUICK_Z3_WORK = 30000 };
+
 typedef struct {
     uint64_t queries, model_answers, undecided, rejected_models, kept, left_out;
     struct {
@@ -29,6 +33,7 @@ typedef struct {
 struct solver {
     problem problem;
     cache cache;
+    shared_cache shared;
     mutator mutator;
     lanes lanes;
     sat *sat;
@@ -99,6 +104,7 @@ void solver_free(solver *s)
         return;
     solver_forget(s);
     smt_free(s->smt);
+    shared_free(s->problem.pool->heap, &s->shared);
     heap_free(s->problem.pool->heap, s);
 }
 
@@ -153,13 +159,21 @@ static answer search_then_enumerate(solver *s, uint64_t conflicts)
     return result == ANSWER_UNDECIDED ? take_turn(s, ENUMERATE, UNLIMITED) : result;
 }
 
-static answer run_back_ends(solver *s)
+/* The conflicts that cost as much as trying every input; UNLIMITED where that is not to be done. */
+static uint64_t enumeration_cost(solver *s)
+{
+    problem *p = &s->problem;
+    bool may_enumerate =
+        p->budget.options->solver_backend == BACKEND_AUTO && is_on(s, STAGE_BYTES) && !p->brief;
+    return may_enumerate ? enumeration_in_conflicts(p) : UNLIMITED;
+}
+
+static answer run_back_ends(solver *s, uint64_t enough)
 {
     problem *p = &s->problem;
     uint64_t backend = p->budget.options->solver_backend;
     if (backend != BACKEND_AUTO)
         return take_turn(s, backend == BACKEND_Z3 ? Z3 : SAT, UNLIMITED);
-    uint64_t enough = is_on(s, STAGE_BYTES) && !p->brief ? enumeration_in_conflicts(p) : UNLIMITED;
     for (uint64_t conflicts = FIRST_TURN_CONFLICTS;; conflicts *= TURN_GROWTH) {
         answer result;
         if (enough / TURN_GROWTH <= conflicts) {
@@ -181,6 +195,34 @@ static answer run_back_ends(solver *s)
     }
 }
 
+static answer search_quickly(solver *s)
+{
+    const budget *b = &s->problem.budget;
+    if (b->options->solver_backend != BACKEND_Z3) {
+        answer result = take_turn(s, SAT, QUICK_CONFLICTS);
+        if (result != ANSWER_UNDECIDED || b->stopped == STOP_EFFORT ||
+            b->options->solver_backend == BACKEND_CADICAL)
+            return result;
+    }
+    return take_turn(s, Z3, QUICK_Z3_WORK);
+}
+
+static answer run_with_shared_cache(solver *s, uint64_t enough)
+{
+    problem *p = &s->problem;
+    answer result = search_quickly(s);
+    if (result != ANSWER_UNDECIDED || budget_poll(&p->budget))
+        return result;
+    result = shared_look_up(&s->shared, p);
+    if (result != ANSWER_UNDECIDED) {
+        cache_store(&s->cache, p, result);
+        return result;
+    }
+    result = run_back_ends(s, enough);
+    shared_record(&s->shared, p, result);
+    return result;
+}
+
 static answer run_stages(solver *s)
 {
     problem *p = &s->problem;
@@ -196,7 +238,10 @@ static answer run_stages(solver *s)
         return ANSWER_UNDECIDED;
     s->counts.kept += assumed->count;
     s->counts.left_out += p->view.conjuncts.count - assumed->count;
-    return run_back_ends(s);
+    uint64_t enough = enumeration_cost(s);
+    bool may_be_slow = !p->brief && enough > QUICK_CONFLICTS;
+    return may_be_slow && shared_is_usable(&s->shared, p) ? run_with_shared_cache(s, enough)
+                                                          : run_back_ends(s, enough);
 }
 
 answer solver_check(solver *s, const query *q, model **found)
@@ -269,11 +314,24 @@ void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *us
     visit("solver.slice.kept", (double)counts->kept, user);
     visit("solver.slice.dropped", (double)counts->left_out, user);
     visit("solver.rejected", (double)counts->rejected_models, user);
+    shared_visit_statistics(&s->shared, visit, user);
 }
-
-void solver_clear_statistics(solver *s) { s->counts = (statistics){0}; }
 
 uint64_t solver_hard_queries(const solver *s)
 {
-    return s->counts.stages[SAT].answers + s->counts.stages[Z3].answers + s->counts.undecided;
+    return s->counts.stages[SAT].answers + s->counts.stages[Z3].answers + s->shared.hits +
+           s->counts.undecided;
 }
+
+void solver_visit_warnings(const solver *s, warning_visitor *visit, void *user)
+{
+    shared_visit_warnings(&s->shared, visit, user);
+}
+
+void solver_clear_statistics(solver *s)
+{
+    s->counts = (statistics){0};
+    shared_free(s->problem.pool->heap, &s->shared);
+}
+
+void solver_disconnect(solver *s) { helper_stop(s->problem.pool->heap, &s->shared.helper); }

@@ -70,9 +70,19 @@ size_t solver_outside_bytes(const solver *s);
  * The names are string constants. */
 typedef void statistic_visitor(const char *name, double value, void *user);
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user);
+
+/* Visits what went wrong with the shared cache since the statistics were cleared. */
+typedef void warning_visitor(const char *warning, void *user);
+void solver_visit_warnings(const solver *s, warning_visitor *visit, void *user);
+
+/* Also drops the warnings, and gives a shared cache that has failed another chance. */
 void solver_clear_statistics(solver *s);
 
 /* Of those queries, how many reached a back end: a measure of work that no clock sways. */
 uint64_t solver_hard_queries(const solver *s);
+
+/* Ends the shared cache's helper process, so that none outlives a run.
+ */
+void solver_disconnect(solver *s);
 
 #endif

@@ -26,3 +26,10 @@ if have_native
 endif
 
 subdir('fuzzers')
+
+if lmdb_dep.found() or own_redis_dep.found()
+  benchmark('shared-cache',
+            executable('bench-shared-cache', 'shared_cache.c',
+                       dependencies: [test_dep, scratch_dep, own_redis_dep]),
+            timeout: 600)
+endif

@@ -17,3 +17,23 @@ endif
 
 benchmark('solver-streams',
           executable('bench-solver', 'bench_streams.c', dependencies: [test_dep, solver_rig_dep]))
+
+sharing_dep = declare_dependency(
+  link_with: static_library('solver-sharing', 'sharing.c', dependencies: test_dep),
+  dependencies: solver_rig_dep)
+unit_tests += {'name': 'solver-entries', 'sources': files('test_entries.c'),
+               'dependencies': sharing_dep}
+if lmdb_dep.found()
+  unit_tests += {'name': 'solver-lmdb', 'sources': files('test_lmdb.c'),
+                 'dependencies': [sharing_dep, scratch_dep, failing_malloc_dep]}
+endif
+
+redis_server = find_program('redis-server', required: false)
+own_redis_dep = dependency('', required: false)
+if hiredis_dep.found() and redis_server.found()
+  own_redis_dep = declare_dependency(
+    sources: files('own_redis.c'),
+    compile_args: '-DREDIS_SERVER="@0@"'.format(redis_server.full_path()))
+  unit_tests += {'name': 'solver-redis', 'sources': files('test_redis.c'),
+                 'dependencies': [sharing_dep, scratch_dep, own_redis_dep]}
+endif

@@ -71,13 +71,13 @@ size_t rig_stop(rig *r)
 
 answer rig_ask(rig *r, term condition)
 {
-    query q = {r->route.constraints, r->route.model, condition, false};
+    query q = {.under = r->route.constraints, .known = r->route.model, .condition = condition};
     return solver_check(r->tuned.solver, &q, NULL);
 }
 
 answer rig_assume(rig *r, term condition)
 {
-    query q = {r->route.constraints, r->route.model, condition, false};
+    query q = {.under = r->route.constraints, .known = r->route.model, .condition = condition};
     model *found = NULL;
     answer result = solver_check(r->tuned.solver, &q, &found);
     if (result != ANSWER_POSSIBLE)

@@ -67,7 +67,7 @@ static void walk_tree(rig *r, generator *g, tuned_solver *subjects)
         route before = route_share(r->route);
         answer expected = rig_assume(r, condition);
         assert_int_not_equal(expected, ANSWER_UNDECIDED);
-        query q = {before.constraints, before.model, condition, false};
+        query q = {.under = before.constraints, .known = before.model, .condition = condition};
         for (size_t i = 0; i < COUNT_OF(setups); i++)
             expect_answer(r, subjects[i].solver, &q, expected);
         route *slot = &routes[pick(g, ROUTES)];
@@ -233,7 +233,10 @@ static void transitivity_is_proved_briefly(void **state)
         assert_int_equal(rig_assume(&r, term_sle(&r.pool, last, next)), ANSWER_POSSIBLE);
         last = next;
     }
-    query q = {r.route.constraints, r.route.model, term_slt(&r.pool, last, first), true};
+    query q = {.under = r.route.constraints,
+               .known = r.route.model,
+               .condition = term_slt(&r.pool, last, first),
+               .hopeful = true};
     assert_int_equal(solver_check(r.tuned.solver, &q, NULL), ANSWER_IMPOSSIBLE);
     assert_int_equal(rig_stop(&r), 0);
 }

@@ -1,0 +1,176 @@
+#include "solver/shared/entry.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A change of the form or of its meaning needs a new version. So does the repair of a defect that
+ * could have stored a wrong refutation. */
+#define VERSION "1"
+static const char magic[] = "SXQ" VERSION;
+
+enum { TAG_POSSIBLE = 'P', TAG_IMPOSSIBLE = 'I', CHECKSUM_BYTES = 8 };
+
+/* Written out, so that term_op may change. A query with any other operation is not shared. */
+static const uint8_t codes[OP_COUNT] = {
+    [OP_CONST] = 1,   [OP_VARIABLE] = 2, [OP_NOT] = 3,   [OP_AND] = 4,  [OP_OR] = 5,
+    [OP_XOR] = 6,     [OP_ADD] = 7,      [OP_SUB] = 8,   [OP_MUL] = 9,  [OP_UDIV] = 10,
+    [OP_UREM] = 11,   [OP_SDIV] = 12,    [OP_SREM] = 13, [OP_SHL] = 14, [OP_LSHR] = 15,
+    [OP_ASHR] = 16,   [OP_EQ] = 17,      [OP_ULT] = 18,  [OP_SLT] = 19, [OP_ITE] = 20,
+    [OP_CONCAT] = 21, [OP_EXTRACT] = 22, [OP_SEXT] = 23,
+};
+
+/* FNV-1a. */
+static uint64_t checksum(const uint8_t *bytes, size_t size)
+{
+    uint64_t sum = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < size; i++)
+        sum = (sum ^ bytes[i]) * UINT64_C(0x100000001b3);
+    return sum;
+}
+
+static void put_byte(heap *h, shared_entry *e, uint64_t low_bits)
+{
+    vector_push(h, &e->bytes, (uint8_t)low_bits);
+}
+
+/* Unsigned LEB128. */
+static void put_number(heap *h, shared_entry *e, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        put_byte(h, e, number | 0x80);
+    put_byte(h, e, number);
+}
+
+static uint64_t place_of(const shared_entry *e, term t)
+{
+    return column_get(&e->order.term_places, t) - 1;
+}
+
+static bool put_term(const term_pool *pool, shared_entry *e, term t)
+{
+    heap *h = pool->heap;
+    const term_node *node = term_at(pool, t);
+    put_number(h, e, codes[node->op]);
+    put_number(h, e, node->width);
+    for (unsigned index = 0; index < node->arity; index++)
+        put_number(h, e, place_of(e, canonical_operand(&e->order, node, index)));
+    if (node->op == OP_CONST) {
+        uint64_t words[TERM_MAX_WORDS];
+        term_words(pool, t, words);
+        for (unsigned word = 0; word * 64 < node->width; word++)
+            put_number(h, e, words[word]);
+    } else if (node->op == OP_VARIABLE) {
+        put_number(h, e, column_get(&e->order.variable_places, node->variable) - 1);
+    } else if (node->op == OP_EXTRACT) {
+        put_number(h, e, node->value);
+    }
+    return codes[node->op] != 0;
+}
+
+static void put_literal(heap *h, shared_entry *e, literal l)
+{
+    put_number(h, e, 2 * place_of(e, literal_atom(l)) + !literal_wants(l));
+}
+
+/* The bytes between the tag and the checksum. */
+static size_t answer_size(const shared_entry *e, answer kind)
+{
+    return kind == ANSWER_POSSIBLE ? e->order.variables.count : e->order.conjuncts.count;
+}
+
+bool entry_begin(shared_entry *e, problem *p)
+{
+    heap *h = p->pool->heap;
+    const canonical *arranged = &e->order;
+    if (!canonical_arrange(&e->order, p))
+        return false;
+    for (const char *letter = magic; *letter; letter++)
+        put_byte(h, e, (uint8_t)*letter);
+    put_number(h, e, arranged->terms.count);
+    for (size_t i = 0; i < arranged->terms.count; i++)
+        if (!put_term(p->pool, e, arranged->terms.items[i]))
+            return false;
+    put_literal(h, e, p->goal);
+    put_number(h, e, arranged->conjuncts.count);
+    for (size_t i = 0; i < arranged->conjuncts.count; i++)
+        put_literal(h, e, arranged->conjuncts.items[i]);
+    snprintf(e->key, sizeof e->key, "symexe:" VERSION ":%016" PRIx64,
+             checksum(e->bytes.items, e->bytes.count));
+    size_t longest_answer = arranged->variables.count + arranged->conjuncts.count;
+    return !h->exhausted &&
+           e->bytes.count + 1 + longest_answer + CHECKSUM_BYTES <= STORE_MOST_BYTES;
+}
+
+static bool is_whole(const uint8_t *value, size_t size)
+{
+    size_t covered = size - CHECKSUM_BYTES;
+    uint64_t stored = 0;
+    for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
+        stored |= (uint64_t)value[covered + i] << 8 * i;
+    return stored == checksum(value, covered);
+}
+
+static bool read_core(const shared_entry *e, problem *p, const uint8_t *needed)
+{
+    p->core.count = 0;
+    for (size_t i = 0; i < e->order.conjuncts.count; i++)
+        if (needed[i] > 1 ||
+            (needed[i] && !vector_push(p->pool->heap, &p->core, e->order.conjuncts.items[i])))
+            return false;
+    p->has_core = true;
+    return true;
+}
+
+/* A query's counts fix where it ends, so no query is the start of another. */
+answer entry_read(const shared_entry *e, problem *p, const uint8_t *value, size_t size)
+{
+    size_t asked = e->bytes.count;
+    if (size < asked + 1 + CHECKSUM_BYTES || !is_whole(value, size) ||
+        memcmp(value, e->bytes.items, asked) != 0)
+        return ANSWER_UNDECIDED;
+    answer kind = value[asked] == TAG_POSSIBLE     ? ANSWER_POSSIBLE
+                  : value[asked] == TAG_IMPOSSIBLE ? ANSWER_IMPOSSIBLE
+                                                   : ANSWER_UNDECIDED;
+    if (kind == ANSWER_UNDECIDED || size != asked + 1 + answer_size(e, kind) + CHECKSUM_BYTES)
+        return ANSWER_UNDECIDED;
+    const uint8_t *details = value + asked + 1;
+    if (kind == ANSWER_IMPOSSIBLE)
+        return read_core(e, p, details) ? kind : ANSWER_UNDECIDED;
+    for (size_t i = 0; i < e->order.variables.count; i++)
+        problem_assign(p, e->order.variables.items[i], details[i]);
+    return kind;
+}
+
+/* With its core, a hit also serves the other paths that the first run answered from memory. */
+static void put_core(shared_entry *e, const problem *p)
+{
+    heap *h = p->pool->heap;
+    marks needed = {0};
+    for (size_t i = 0; p->has_core && i < p->core.count; i++)
+        marks_add(h, &needed, p->core.items[i]);
+    for (size_t i = 0; i < e->order.conjuncts.count; i++)
+        put_byte(h, e, !p->has_core || marks_has(&needed, e->order.conjuncts.items[i]));
+    marks_free(h, &needed);
+}
+
+bool entry_finish(shared_entry *e, const problem *p, answer found)
+{
+    heap *h = p->pool->heap;
+    put_byte(h, e, found == ANSWER_POSSIBLE ? TAG_POSSIBLE : TAG_IMPOSSIBLE);
+    if (found == ANSWER_POSSIBLE)
+        for (size_t i = 0; i < e->order.variables.count; i++)
+            put_byte(h, e, model_get(p->candidate, e->order.variables.items[i]));
+    else
+        put_core(e, p);
+    uint64_t sum = checksum(e->bytes.items, e->bytes.count);
+    for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
+        put_byte(h, e, sum >> 8 * i);
+    return !h->exhausted;
+}
+
+void entry_free(heap *h, shared_entry *e)
+{
+    canonical_free(h, &e->order);
+    vector_free(h, &e->bytes);
+}
