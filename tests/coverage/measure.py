@@ -72,9 +72,10 @@ class Coverage(CommandTest):
 
     def test_totals_match_the_tracefile(self):
         for compiler in filter(shutil.which, ["gcc", "clang"]):
-            for level in "-O0", "-O2":
-                with self.subTest(compiler=compiler, level=level):
-                    self.compile(level, "-g", compiler=compiler)
+            linked = ["-O2 -flto"] if compiler == "gcc" else []
+            for flags in "-O0", "-O2", "-O1 -gdwarf-4", "-O1 -gsplit-dwarf", *linked:
+                with self.subTest(compiler=compiler, flags=flags):
+                    self.compile("-g", *flags.split(), compiler=compiler)
                     report = self.explore("sound")
                     self.check_totals(report["statistics"], report["coverage"]["timeline"])
 

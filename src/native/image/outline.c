@@ -6,18 +6,22 @@
 #include "native/image/scopes.h"
 #include "native/image/symbols.h"
 
-/* libdw's own function for this refuses the file 0 of DWARF 5. */
+/* dwarf_decl_file() refuses the file 0 of DWARF 5, and fails an assertion on a split unit. */
 static const char *declaring_file(Dwarf_Die *entry, debug_unit *unit)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
     Dwarf_Files *files;
-    const char *file = dwarf_decl_file(entry);
-    if (!file &&
-        dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &number) == 0 &&
-        dwarf_getsrcfiles(&unit->skeleton, &files, NULL) == 0)
-        file = dwarf_filesrc(files, number, NULL, NULL);
-    return file;
+    Dwarf_Die owner = unit->skeleton;
+    if (dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &number) != 0)
+        return NULL;
+    /* After link-time optimisation, the declaration is in another unit. */
+    if (attribute.cu != unit->root.cu &&
+        !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
+        return NULL;
+    if (dwarf_getsrcfiles(&owner, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, number, NULL, NULL);
 }
 
 static sx_frame declaration_of(const module *m, debug_unit *unit, Dwarf_Die *entry)
