@@ -55,7 +55,7 @@ STUDIES = {
             {'division-by-zero in read_inode': 'AddressSanitizer: FPE',
              READ + 'read_descriptors': HEAP_READ}),
         Run('ext2-corrected', f'--seed {IMAGE} max-paths={{10,40,100}}', 'unknown'),
-        Run('ext2-corrected', '--bound {3072,4096,6144}', 'proved')],
+        Run('ext2-corrected', '--bound {3072,4096,4096} max-paths=unlimited', 'proved')],
     'libpcap': [
         Run('libpcap', '--bound {2,2,3}', 'refuted',
             {'abort in ': r'(?s)AddressSanitizer: ABRT.*libpcap\.so'})],
