@@ -1,4 +1,5 @@
 /* libFuzzer's custom mutator: a solved input when there is one, and else libFuzzer's mutation. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +12,23 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 static assistant *helper;
 static uint64_t last_mutant;
 
+/* libFuzzer's handler of these signals allocates, and would deadlock inside the solver's malloc().
+ */
+static const seed *solve_undisturbed(size_t max_size)
+{
+    sigset_t endings, usual;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings, &usual);
+    const seed *solved = sxf_assistant_next(helper, max_size);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return solved;
+}
+
 static size_t mutate(uint8_t *data, size_t size, size_t max_size)
 {
-    const seed *solved = sxf_assistant_next(helper, max_size);
+    const seed *solved = sxf_assistant_has_work(helper) ? solve_undisturbed(max_size) : NULL;
     if (!solved)
         return LLVMFuzzerMutate(data, size, max_size);
     memcpy(data, solved->bytes, solved->size);

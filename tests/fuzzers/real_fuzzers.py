@@ -1,4 +1,5 @@
 """Runs the real libFuzzer, the real afl-fuzz and symexe flip with the back end. Speaks TAP."""
+import contextlib
 import os
 import re
 import shutil
@@ -116,6 +117,18 @@ class Cases:
                           SYMEXE_OPTIONS="flip.time=50ms")
         assert "symexe:" not in log, log
 
+    def test_instrumentation_adds_no_queries(self):
+        if self.options.sanitize != "none":
+            raise Skip("it compares with a build that has no sanitizer")
+        self.libfuzzer(CHECKSUM)
+        library = self.tools.build / "src"
+        flags = [TARGETS / "count_queries.c", "-O0", f"-I{TARGETS.parents[2] / 'include'}",
+                 f"-L{library}", "-lsymexe", f"-Wl,-rpath,{library}"]
+        plain, instrumented = (
+            self.expect(0, "paths 1, gaps 1", self.tools.compile("clang", CHECKSUM, *flags, *more))
+            for more in ([], ["-fsanitize=fuzzer-no-link,address"]))
+        assert plain == instrumented and "solver.queries" in plain, plain + instrumented
+
     def test_libfuzzer_is_told_of_a_wrong_option(self):
         self.expect(1, 'unknown option "flip.tme"', *self.libfuzzer(CHECKSUM),
                     SYMEXE_OPTIONS="flip.tme=1s")
@@ -157,15 +170,31 @@ class Cases:
         files = list(self.corpus.iterdir())
         assert len({file.read_bytes() for file in files if file.name != "zeros"}) == len(files) - 1
 
-    def test_flip_watches_for_new_files(self):
-        (self.corpus / "zeros").unlink()
-        with subprocess.Popen(self.flip(CHECKSUM, "--watch"), env=environment(**UNHURRIED),
-                              stdout=subprocess.PIPE, text=True) as watcher:
+    @contextlib.contextmanager
+    def watching_until_a_fault(self, *flags):
+        with subprocess.Popen(self.flip(CHECKSUM, "--watch", *flags), stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE, env=environment(**UNHURRIED),
+                              text=True) as watcher:
             try:
+                yield watcher
                 wait_until(lambda: holds_the_record(self.corpus.glob("symexe-*")))
             finally:
                 watcher.send_signal(signal.SIGINT)
             assert "inputs added" in watcher.communicate()[0] and watcher.returncode == 1
+
+    def test_flip_searches_from_an_empty_folder(self):
+        (self.corpus / "zeros").unlink()
+        with self.watching_until_a_fault():
+            pass
+
+    def test_flip_watches_for_new_files(self):
+        """The sizes rule out each step towards the record, so only the new file leads there."""
+        body = b"004242" + bytes(15) + b"\x5a"
+        (self.corpus / "huge").write_bytes(bytes(2 << 20))
+        with self.watching_until_a_fault("--size", "31..40") as watcher:
+            assert "skipped" in watcher.stderr.readline(), "the first pass has listed the folder"
+            (self.corpus / "new").write_bytes(b"RECD" + body
+                                              + zlib.adler32(body).to_bytes(4, "little"))
 
     def test_flip_passes_over_what_is_no_seed(self):
         os.mkfifo(self.corpus / "pipe")

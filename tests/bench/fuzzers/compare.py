@@ -47,7 +47,8 @@ def run_capped(command, settings, folder, cap):
             time.sleep(0.05)
         capped = process.poll() is None
     finally:
-        process.send_signal(signal.SIGTERM)
+        # afl-fuzz must remove its shared memory; libFuzzer's handler can deadlock in malloc().
+        process.send_signal(signal.SIGTERM if command[0] == "afl-fuzz" else signal.SIGKILL)
         process.wait()
         toolchain.end_orphans()
     return seconds_of_children() - before, capped
@@ -79,15 +80,17 @@ class Afl(Fuzzer):
         return "AFL++ + symexe" if self.solving else "AFL++, CmpLog"
 
     def invocation(self, source, random_seed, until_crash):
-        settings, flags = dict(toolchain.AFL_SWITCHES), []
+        settings = dict(toolchain.AFL_SWITCHES)
         if not until_crash:
             del settings["AFL_BENCH_UNTIL_CRASH"]
         if self.solving:
             settings.update(self.tools.afl_settings(source))
+            target = ["--", self.tools.for_afl(source)]
         else:
-            flags = ["-l", "2AT", "-c", self.tools.for_afl(source, AFL_LLVM_CMPLOG=1)]
+            # Given a separate program with -c, Debian's 4.04c passes no comparison at all.
+            target = ["-c", "0", "--", self.tools.for_afl(source, AFL_LLVM_CMPLOG=1)]
         return ["afl-fuzz", "-i", "corpus", "-o", "out", "-s", random_seed, "-G", LONGEST_INPUT,
-                *flags, "--", self.tools.for_afl(source)], settings
+                *target], settings
 
 
 def ended_unexpectedly(folder):
