@@ -104,6 +104,11 @@ static void report_coverage(workspace *w, uint64_t elapsed)
 
 static void add_warning(const char *warning, void *f) { findings_add_warning(f, warning); }
 
+void accounts_gather_warnings(sx_context *cx)
+{
+    solver_visit_warnings(cx->shared.solver, add_warning, cx->shared.findings);
+}
+
 const sx_report *accounts_report(sx_context *cx)
 {
     workspace *w = &cx->shared;
@@ -120,7 +125,7 @@ const sx_report *accounts_report(sx_context *cx)
     if (w->coverage)
         report_coverage(w, elapsed);
     solver_visit_statistics(w->solver, set_statistic, cx);
-    solver_visit_warnings(w->solver, add_warning, w->findings);
+    accounts_gather_warnings(cx);
     context_out_of_memory(cx, cx->call);
     return findings_report(w->findings, live);
 }

@@ -20,6 +20,9 @@ void accounts_resume(sx_context *cx);
 /* Stops the clock and writes report.json, once no path is open. */
 void accounts_settle(sx_context *cx);
 
+/* Copies the solver's warnings to the findings, as accounts_report() also does. */
+void accounts_gather_warnings(sx_context *cx);
+
 const sx_report *accounts_report(sx_context *cx);
 
 /* Whether the run has met a limit, and if so which. The limits on paths and faults hold only with

@@ -97,7 +97,8 @@ static void damaged_files_cost_only_warnings(void **state)
     expect_store(place, PRIME);
     size_t size, page = (size_t)sysconf(_SC_PAGESIZE);
     error_record error;
-    char *sound = file_read(FILE_NAME, 1 << 20, &size, &error), *damaged = test_malloc(size);
+    char *sound = file_read(FILE_NAME, 1 << 20, &size, &error);
+    uint8_t *damaged = test_malloc(size);
 
     put_file(FILE_NAME, sound, 100);
     expect_warning(place, PRIME, "not an LMDB file");
@@ -113,7 +114,7 @@ static void damaged_files_cost_only_warnings(void **state)
         size_t start = seed % 3 == 0 ? 32 : seed % 3 == 1 ? 2 * page : size - 160;
         memcpy(damaged, sound, size);
         for (int i = 0; i < 30; i++)
-            damaged[start + random_next(&random) % (seed % 3 == 1 ? 20 : 160)] ^= (char)random;
+            damaged[start + random_next(&random) % (seed % 3 == 1 ? 20 : 160)] ^= (uint8_t)random;
         put_file(FILE_NAME, damaged, size);
         warned += *factor_with(place, PRIME).warnings != '\0';
     }
@@ -203,6 +204,11 @@ static void a_warning_is_reported_and_spoils_no_proof(void **state)
     assert_non_null(strstr(text, "warnings:\n  - the shared cache lmdb:cache.db failed"));
     assert_non_null(strstr(file_contents("out/report.json", NULL), report->warnings[0]));
 
+    assert_int_equal(sx_set_options(cx, "jobs=2"), SX_OK);
+    assert_int_equal(sx_explore(cx, has_no_factors, NULL), SX_PROVED);
+    assert_int_equal(sx_get_report(cx)->warning_count, 1);
+
+    assert_int_equal(sx_set_options(cx, "jobs=1"), SX_OK);
     assert_int_equal(unlink(FILE_NAME), 0);
     assert_int_equal(sx_explore(cx, has_no_factors, NULL), SX_PROVED);
     assert_int_equal(sx_get_report(cx)->warning_count, 0);

@@ -98,6 +98,7 @@ static void put_texts(encoder *e, const char *const *texts, size_t count, const 
 
 void put_remarks(encoder *e, sx_context *cx)
 {
+    accounts_gather_warnings(cx);
     const sx_report *report = findings_report(cx->shared.findings, 0);
     put_texts(e, report->gaps, report->gap_count, cx->stop_reason[0] ? cx->stop_reason : NULL);
     put_texts(e, report->assumptions, report->assumption_count, NULL);

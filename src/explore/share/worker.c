@@ -156,5 +156,6 @@ void worker_serve(sx_context *cx, search *s, int socket)
     put_statistics(&w.channel.message, cx);
     channel_queue(&w.channel, MESSAGE_STATISTICS);
     channel_flush(&w.channel, true);
+    solver_disconnect(cx->shared.solver);
     _exit(0);
 }
