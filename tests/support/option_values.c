@@ -233,7 +233,9 @@ static void the_page_lists_the_table(void **state)
         write_format(&w, "| `%s` | %s | ", info->name, info->default_value);
         for (const char *c = info->values; *c; c++)
             write_format(&w, *c == '|' ? ", " : "%c", *c);
-        write_format(&w, " | %s |\n", info->help);
+        write_text(&w, " | ");
+        write_text(&w, info->help);
+        write_text(&w, " |\n");
     }
     size_t size;
     char *page = file_read(OPTIONS_PAGE, 1 << 20, &size, &error);
