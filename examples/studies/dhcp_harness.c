@@ -1,5 +1,5 @@
-/* The DHCP server must survive any packet. The bound is the packet's size. Depth-first search would
- * stay in the option loop, which has more paths than can ever be run. */
+/* The DHCP server must survive any packet. The bound is the packet's size. The option loop has more
+ * paths than can ever be run, and depth-first search keeps varying only its last rounds. */
 #include "dhcp.h"
 #include "study.h"
 
