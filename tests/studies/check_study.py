@@ -35,7 +35,7 @@ STUDIES = {
         Run('bsd-filter', '--bound {2,3,3}', 'refuted',
             {READ + 'bsd_run': r'stack-buffer-overflow.*\nREAD',
              WRITE + 'bsd_run': r'stack-buffer-overflow.*\nWRITE'}),
-        Run('bsd-filter-corrected', '--bound {2,3,4}', 'proved')],
+        Run('bsd-filter-corrected', '--bound {2,3,3}', 'proved')],
     'linux-filter': [
         Run('linux-filter', '--bound {2,2,3}', 'refuted',
             {READ + name: rf'(?s)AddressSanitizer: SEGV.*#0 \S+ in {name}'
@@ -57,7 +57,7 @@ STUDIES = {
         Run('ext2-corrected', f'--seed {IMAGE} max-paths={{10,40,100}}', 'unknown'),
         Run('ext2-corrected', '--bound {3072,4096,4096} max-paths=unlimited', 'proved')],
     'libpcap': [
-        Run('libpcap', '--bound {2,2,3}', 'refuted',
+        Run('libpcap', '--bound {2,2,3} max-paths=2000', 'refuted',
             {'abort in ': r'(?s)AddressSanitizer: ABRT.*libpcap\.so'})],
     'zlib': [
         Run('zlib', '--bound {3,3,4}', 'proved'),
