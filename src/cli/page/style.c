@@ -1,6 +1,7 @@
 /* The page's style sheet, in pieces because C bounds the length of a string. */
 #include "cli/page/page.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 const char *const page_style[] = {
     ":root{color-scheme:light dark;--back:#fff;--text:#1c2128;--quiet:#59636e;--rule:#d5dae0;"
     "--panel:#f6f8fa;--link:#0757ba;--good:#17703a;--bad:#b81f2d;--warn:#8a5c00;"
@@ -46,3 +47,4 @@ const char *const page_style[] = {
     ".flag{font-weight:700;color:var(--bad);white-space:nowrap}",
     "tr:target{outline:2px solid var(--link);outline-offset:-2px;scroll-margin-top:30vh}",
     NULL};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
