@@ -23,16 +23,15 @@ if not cjson_dep.found()
   subdir_done()
 endif
 
-report_sources = files('complain.c')
+report_sources = []
 foreach name : ['faults', 'figures', 'listings', 'main', 'markup', 'page', 'sarif', 'saved_report',
                 'sources', 'style']
   report_sources += files('page' / name + '.c')
 endforeach
-# The shared library does not export these.
-foreach name : ['error', 'file', 'file_name', 'heap', 'text', 'vector']
-  report_sources += files('..' / 'support' / name + '.c')
-endforeach
+report_objects = [symexe_command.extract_objects('complain.c'),
+                  internal_library.extract_objects(support_for_reports)]
 report_program = executable('symexe-report', report_sources,
+                            objects: report_objects,
                             include_directories: private_include,
                             dependencies: [symexe_dep, cjson_dep],
                             install_rpath: prefix_from_command / get_option('libdir'),

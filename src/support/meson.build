@@ -2,3 +2,6 @@ library_sources += files('cache_place.c', 'chain.c', 'codec.c', 'error.c', 'faul
                          'file_name.c', 'heap.c', 'map.c', 'names.c', 'text.c', 'types.c', 'vector.c')
 library_sources += files('option_number.c', 'option_syntax.c', 'option_table.c', 'option_value.c',
                          'options.c')
+
+# symexe-report links these too, as the shared library does not export them.
+support_for_reports = files('error.c', 'file.c', 'file_name.c', 'heap.c', 'text.c', 'vector.c')
