@@ -20,6 +20,20 @@ static bool is_unwritten_below(const stored_object *o, uint64_t offset)
     return true;
 }
 
+/* Puts an input's variables in a new page, so that reading them needs no further look-up. */
+static bool fill_in_variables(term_pool *pool, const stored_object *o, page *p, uint64_t start)
+{
+    if (o->info.backing != BACKING_VARIABLES || o->contents.below)
+        return true;
+    for (uint64_t at = start; at < o->info.capacity && at < start + PAGE_BYTES; at++) {
+        tagged byte = {term_variable(pool, o->info.first_variable + (uint32_t)at, false),
+                       TERM_NONE};
+        if (!p->states[at - start] && !page_fill(pool, p, (unsigned)(at - start), 1, byte))
+            return false;
+    }
+    return true;
+}
+
 const page *memory_page(memory *m, const memory_host *host, object_id object, uint64_t offset)
 {
     const page *old = cells_page(&object_find(m, object)->contents.cells, offset);
@@ -33,7 +47,10 @@ const page *memory_page(memory *m, const memory_host *host, object_id object, ui
         return old;
     heap *h = host->pool->heap;
     page *p = object_own_page(m, h, object, offset);
-    return p && page_copy(h, p, 0, &known.page, 0, PAGE_BYTES) ? p : NULL;
+    if (!p || !page_copy(h, p, 0, &known.page, 0, PAGE_BYTES))
+        return NULL;
+    uint64_t start = offset - offset % PAGE_BYTES;
+    return fill_in_variables(host->pool, object_find(m, object), p, start) ? p : NULL;
 }
 
 page *memory_own_page(memory *m, const memory_host *host, object_id object, uint64_t offset)

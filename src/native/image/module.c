@@ -177,6 +177,7 @@ void modules_update(image *im)
         return;
     vector_free(im->heap, &list->loaded);
     list->loaded = l.found;
+    list->recent_segment = (image_mapping){0};
     list->loads = l.loads;
     list->unloads = l.unloads;
     list->changed |= list->listed;
@@ -220,12 +221,20 @@ image_mapping module_mapping(const module *m, uint64_t address)
 
 module *module_at(image *im, uint64_t address)
 {
+    module_list *list = &im->modules;
     modules_update(im);
-    for (size_t i = 0; i < im->modules.loaded.count; i++) {
-        module *m = im->modules.loaded.items[i];
+    if (list->recent_segment.start <= address && address < list->recent_segment.end)
+        return list->recent;
+    for (size_t i = 0; i < list->loaded.count; i++) {
+        module *m = list->loaded.items[i];
+        if (address < m->start || address >= m->end)
+            continue;
         /* Something else may be mapped between two segments. */
-        if (m->start <= address && address < m->end && module_mapping(m, address).permissions)
-            return m;
+        image_mapping segment = module_mapping(m, address);
+        if (segment.permissions) {
+            list->recent_segment = segment;
+            return list->recent = m;
+        }
     }
     return NULL;
 }

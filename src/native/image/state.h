@@ -31,7 +31,9 @@ typedef struct {
     module_vector known;  /* owns them; what was handed out of an unloaded one must stay valid */
     unsigned long long loads, unloads; /* the loader's counts when `loaded` was made */
     bool listed;
-    bool changed; /* since the last refresh */
+    bool changed;   /* since the last refresh */
+    module *recent; /* what module_at() last found, and where */
+    image_mapping recent_segment;
 } module_list;
 
 struct image {
