@@ -37,7 +37,9 @@ static void exercise_queue(uint64_t search)
         if (action < 5 && added < ITEMS) {
             item *made = &items[added++];
             *made = (item){true, (double)(number % 7)};
-            assert_true(queue_add(&h, &q, (queue_entry){made, number % 5, made->priority, 0}));
+            assert_true(queue_add(
+                &h, &q,
+                (queue_entry){.path = made, .site = number % 5, .priority = made->priority}));
             waiting++;
         } else if (action == 5) {
             item *victim = &items[number % ITEMS];

@@ -68,7 +68,7 @@ static void the_searcher_sets_the_order(void **state)
     set_options(cx, "search=custom");
     sx_set_callbacks(cx, NULL);
     sx_explore(cx, branch_on_bits, &(unsigned){1});
-    assert_true(failed_with(cx, SX_ERROR_STATE, "sx_branch", "priority"));
+    assert_true(failed_with(cx, SX_ERROR_STATE, "sx_explore", "priority"));
 }
 
 /* Its fault is behind the first fork, and depth-first search would get there last. */

@@ -2,11 +2,14 @@ compared_subjects = static_library('compared-subjects', 'subjects.c',
                                    c_args: emulated_code_arguments,
                                    override_options: emulated_code_options)
 
-unit_tests += {'name': 'equivalence',
-               'sources': files('entries.c', 'errors.c', 'inverses.c', 'isolation.c', 'main.c',
-                                'random_pairs.c', 'signatures.c', 'trial.c'),
-               'dependencies': [declare_dependency(link_with: compared_subjects), scratch_dep,
-                                failing_malloc_dep]}
+equivalence_tests = executable('test-equivalence', 'entries.c', 'errors.c', 'inverses.c',
+                               'isolation.c', 'main.c', 'random_pairs.c', 'signatures.c', 'trial.c',
+                               link_with: compared_subjects,
+                               dependencies: [test_dep, scratch_dep, failing_malloc_dep])
+foreach group : ['signatures', 'errors', 'isolation', 'inverses', 'entries', 'random']
+  test('equivalence-' + group, equivalence_tests, args: group, protocol: 'tap',
+       env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
+endforeach
 
 test('equivalence-command', find_program('python3'),
      args: [files('command.py'), symexe_command], timeout: 300)
