@@ -137,7 +137,7 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     if (!run_may_start(cx, call))
         return SX_INVALID;
     workspace *w = &cx->shared;
-    search fresh = {.overseer = {free_search, keep_region, NULL}, .heap = &w->heap};
+    search fresh = {.overseer = {.free = free_search, .left_unexplored = keep_region}, .heap = &w->heap};
     search *s = heap_copy(&w->heap, &fresh, sizeof fresh);
     cx->call = call;
     cx->overseer = s ? &s->overseer : NULL;
