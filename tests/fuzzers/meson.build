@@ -17,3 +17,7 @@ fuzzer_arguments = ['--build', meson.project_build_root(), '--compiler', cc.get_
                     '--sanitize', get_option('b_sanitize')]
 test('fuzzers', find_program('python3'), args: [files('real_fuzzers.py'), fuzzer_arguments],
      env: {'PYTHONDONTWRITEBYTECODE': '1'}, depends: fuzzer_programs, protocol: 'tap', timeout: 600)
+
+# The test compiles this itself, with and without instrumentation; here clang-tidy learns its flags.
+executable('count-queries', 'targets/count_queries.c', 'targets/checksum.c',
+           dependencies: symexe_dep, build_by_default: false)

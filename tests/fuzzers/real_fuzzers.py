@@ -2,12 +2,12 @@
 import contextlib
 import os
 import re
+import select
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-import time
 import traceback
 import zlib
 from pathlib import Path
@@ -41,13 +41,6 @@ def need(*programs):
     for program in programs:
         if not shutil.which(program):
             raise Skip(f"{program} is not installed")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
 
 
 class Cases:
@@ -177,10 +170,11 @@ class Cases:
                               text=True) as watcher:
             try:
                 yield watcher
-                wait_until(lambda: holds_the_record(self.corpus.glob("symexe-*")))
+                assert select.select([watcher.stdout], [], [], PATIENCE)[0], "no fault was printed"
             finally:
                 watcher.send_signal(signal.SIGINT)
             assert "inputs added" in watcher.communicate()[0] and watcher.returncode == 1
+        assert holds_the_record(self.corpus.glob("symexe-*"))
 
     def test_flip_searches_from_an_empty_folder(self):
         (self.corpus / "zeros").unlink()
