@@ -1,4 +1,5 @@
-study_size = get_option('b_sanitize') == 'none' ? 'usual' : 'small'
+# The side of a branch that runs first depends on the compiler, and clang's order costs more.
+study_size = get_option('b_sanitize') == 'none' and cc.get_id() == 'gcc' ? 'usual' : 'small'
 foreach name, programs : study_programs
   check = [files('check_study.py'), study_folder, name]
   test('study-' + name, find_program('python3'), args: [check, study_size], depends: programs,
