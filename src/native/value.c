@@ -20,10 +20,46 @@ static term tag_of_difference(term_pool *pool, value a, value b)
     return tag_or_none(pool, term_sub(pool, tag_or_zero(pool, a.tag), b.tag));
 }
 
-static term tag_under_mask(term_op op, value pointer, value mask)
+/* For code that chooses a pointer with no branch: the tag, for the inputs that make `chooser` the
+ * number which leaves the pointer as it is. */
+static term tag_if_kept(term_pool *pool, term tag, value chooser, uint64_t neutral)
 {
+    if (is_constant(chooser))
+        return chooser.bits == neutral ? tag : TERM_NONE;
+    term kept = term_eq(pool, chooser.symbolic, term_const(pool, 64, neutral));
+    return tag_or_none(pool, tag_ite(pool, kept, tag, TERM_NONE));
+}
+
+static term tag_under_mask(term_pool *pool, term_op op, value pointer, value mask)
+{
+    if (!is_constant(mask))
+        return op == OP_AND ? tag_if_kept(pool, pointer.tag, mask, UINT64_MAX) : TERM_NONE;
     uint64_t changed = op == OP_AND ? ~mask.bits : mask.bits;
-    return is_constant(mask) && changed < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
+    return changed < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
+}
+
+static term tag_of_product(term_pool *pool, value pointer, value factor)
+{
+    bool chooses = is_constant(factor) || term_range(pool, factor.symbolic).most <= 1;
+    return chooses && !factor.tag ? tag_if_kept(pool, pointer.tag, factor, 1) : TERM_NONE;
+}
+
+/* A choice stays at the top of the tag, where an access can take it apart. */
+static term tag_of_xor(term_pool *pool, value a, value b)
+{
+    if (!a.tag || !b.tag)
+        return is_constant(a.tag ? b : a) && (a.tag ? b : a).bits == 0 ? a.tag | b.tag : TERM_NONE;
+    term fixed = term_is_const(pool, a.tag) ? a.tag : b.tag, other = fixed == a.tag ? b.tag : a.tag;
+    if (!term_is_const(pool, fixed))
+        return TERM_NONE;
+    if (term_is_const(pool, other))
+        return tag_or_none(pool, term_xor(pool, fixed, other));
+    term_node choice = *term_at(pool, other);
+    if (choice.op != OP_ITE || !term_is_const(pool, choice.operands[1]) ||
+        !term_is_const(pool, choice.operands[2]))
+        return TERM_NONE;
+    term then = term_xor(pool, fixed, choice.operands[1]);
+    return term_ite(pool, choice.operands[0], then, term_xor(pool, fixed, choice.operands[2]));
 }
 
 static term tag_of_result(term_pool *pool, term_op op, value a, value b)
@@ -33,11 +69,20 @@ static term tag_of_result(term_pool *pool, term_op op, value a, value b)
         return a.tag && b.tag ? tag_or_none(pool, term_add(pool, a.tag, b.tag)) : a.tag | b.tag;
     case OP_SUB:
         return tag_of_difference(pool, a, b);
+    case OP_MUL:
+        return a.tag ? tag_of_product(pool, a, b) : tag_of_product(pool, b, a);
+    case OP_XOR:
+        return tag_of_xor(pool, a, b);
     case OP_AND:
     case OP_OR:
-        if (a.tag && b.tag)
-            return a.tag == b.tag ? a.tag : TERM_NONE;
-        return a.tag ? tag_under_mask(op, a, b) : tag_under_mask(op, b, a);
+        if (!a.tag || !b.tag)
+            return a.tag ? tag_under_mask(pool, op, a, b) : tag_under_mask(pool, op, b, a);
+        if (a.tag == b.tag)
+            return a.tag;
+        /* Of two masked pointers, one is left. */
+        if (op == OP_OR && !term_is_const(pool, a.tag) && !term_is_const(pool, b.tag))
+            return tag_or_none(pool, term_add(pool, a.tag, b.tag));
+        return TERM_NONE;
     default:
         return TERM_NONE;
     }

@@ -55,8 +55,8 @@ static ALWAYS_INLINE uint64_t combine_bits(term_op op, unsigned width, uint64_t 
 }
 
 /* Operations of 1 to 64 bits, with the meanings of term.h; a comparison gives one bit. Tags of
- * 64-bit values add and subtract with them, follow the chosen side, and survive masks that align.
- */
+ * 64-bit values add and subtract with them, follow the side that a condition, a mask or a factor
+ * chooses, and survive masks that align. */
 static ALWAYS_INLINE value value_binary(term_pool *pool, term_op op, unsigned width, value a,
                                         value b)
 {

@@ -85,6 +85,7 @@ typedef struct {
     uint64_t size;
     bool aggregate; /* an array, a structure or a union */
     bool transient; /* its value is here at this instruction, but the slot may be another's */
+    bool nested;    /* it is declared in an inner block, and so ends before its frame */
 } image_local;
 
 typedef struct {

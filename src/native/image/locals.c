@@ -124,6 +124,7 @@ static bool describe_variables(heap *h, module *m, debug_function *function, uin
         debug_variable *variable = &function->variables.items[i];
         const char *name = debug_string(&variable->entry, DW_AT_name);
         variable->local.name = name ? name : "";
+        variable->local.nested = variable->scope != 0;
         variable->sized = read_type(&variable->entry, &variable->local);
         variable->place = locate_variable(m, function, &variable->entry, address);
     }
@@ -187,7 +188,8 @@ static bool same_locals(const image_local *kept, const local_vector *fresh)
 {
     for (size_t i = 0; i < fresh->count; i++) {
         const image_local *a = &kept[i], *b = &fresh->items[i];
-        if (by_offset(a, b) != 0 || a->aggregate != b->aggregate || a->transient != b->transient)
+        if (by_offset(a, b) != 0 || a->aggregate != b->aggregate || a->nested != b->nested ||
+            a->transient != b->transient)
             return false;
     }
     return true;

@@ -1,5 +1,6 @@
 /* The address that a memory operand names, with the best tag that can be found for it. */
 #include "native/machine/binding.h"
+#include "native/machine/premises.h"
 #include "native/machine/space.h"
 
 enum { FRAME_POINTER_DEPTH = 2 * WORD_BYTES };
@@ -105,6 +106,8 @@ static NOT_INLINED value sum_operand(thread *t, const memory_operand *operand, v
 
 static value from_anchor(thread *t, value address, const origin_entry *origin, bool accessed)
 {
+    if (origin->nested && !accessed)
+        note_premise(t, PREMISE_SCOPES);
     address.tag = origin->tag;
     return accessed && !origin->exact ? follow_walk(t, address, origin->address, 0) : address;
 }
@@ -142,7 +145,7 @@ static NOT_INLINED value general_address(thread *t, const memory_operand *operan
 
 static NOT_INLINED value taken_address(thread *t, uint64_t address)
 {
-    return (value){address, TERM_NONE, origin_of(t, address)->tag};
+    return from_anchor(t, constant(address), origin_of(t, address), false);
 }
 
 /* AddressSanitizer takes the addresses of a frame's variables from a base register of its own. */

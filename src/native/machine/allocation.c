@@ -1,5 +1,6 @@
 /* Heap blocks: making them, and checking what is given back. */
 #include "native/machine/locate.h"
+#include "native/machine/premises.h"
 #include "native/machine/resolve.h"
 #include "native/machine/snapshot.h"
 #include "native/machine/space.h"
@@ -10,6 +11,7 @@ value machine_allocate(machine *m, value size, bool zeroed)
 {
     thread *t = thread_of(m);
     path *p = prepare_question(t);
+    note_premise(t, PREMISE_HEAP_ADDRESSES);
     uint64_t at = user_instruction(t);
     object_info info = {.name = name_of_allocation(t, at),
                         .size = value_term(m->pool, size, 64),

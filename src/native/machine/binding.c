@@ -1,9 +1,8 @@
 #include "native/machine/binding.h"
 
-#include <stdio.h>
-
 #include <Zydis/Mnemonic.h>
 
+#include "native/machine/premises.h"
 #include "native/machine/space.h"
 
 /* Further from its variable, a tag has more likely strayed through a difference of pointers. */
@@ -49,9 +48,10 @@ static bool may_be_an_end(thread *t, uint64_t address)
 
 /* For unoptimised code. Only gcc's addresses of globals are folded, and clang's that are indexed
  * or are the end of the array below. */
-static bool find_exact_variable(thread *t, uint64_t address, variable *out)
+static bool find_exact_variable(thread *t, uint64_t address, variable *out, bool *nested)
 {
     sighting s = look_at(t, address);
+    *nested = s.nested;
     const memory_operand *operand = &t->current->memory;
     *out = s.variable;
     out->grip = GRIP_EXACT;
@@ -86,7 +86,7 @@ origin_entry *find_origin(thread *t, origin_entry *entry, uint64_t address)
     variable v;
     uint64_t at = t->current->address;
     entry->exact = is_users(t, at) && !image_locals(e->image, at).optimized &&
-                   find_exact_variable(t, address, &v);
+                   find_exact_variable(t, address, &v, &entry->nested);
     if (!entry->exact) {
         v = (variable){.start = address, .grip = GRIP_ORIGIN};
         /* An address above the frame is its caller's, or the end of something. */
@@ -139,27 +139,17 @@ bool tag_decides(thread *t, term tag, uint64_t address)
 
 void note_partial_bounds(thread *t, uint64_t address)
 {
-    static const char *const assumptions[] = {
-        "stack bounds are partial: an access that lands wholly in a neighbouring variable may be "
-        "missed (build with -O0 -g)",
-        "global bounds are partial: an access that lands wholly in a neighbouring variable, or in "
-        "data with no symbol, may be missed",
-        "memory that the host allocated has no bounds"};
     module_role role =
         in_stack(address) ? MODULE_NONE : image_module_role(t->engine->image, address);
-    unsigned which = in_stack(address) ? 0 : role == MODULE_USER ? 1 : 2;
-    if (t->noted >> which & 1 || role == MODULE_RUNTIME || address - STATICS_START < STATICS_BYTES)
+    premise which = in_stack(address)     ? PREMISE_STACK_BOUNDS
+                    : role == MODULE_USER ? PREMISE_GLOBAL_BOUNDS
+                                          : PREMISE_HOST_BOUNDS;
+    if (is_noted(t, which) || role == MODULE_RUNTIME || address - STATICS_START < STATICS_BYTES)
         return;
     /* The C library keeps errno and its like just below the thread pointer. */
     if (t->thread_pointer - address < HOST_PAGE_BYTES && !look_at(t, address).variable.name)
         return;
-    t->noted |= 1U << which;
-    path_note_assumption(thread_path(t), assumptions[which]);
-    if (thread_path(t)->shared->options.strict) {
-        char reason[MESSAGE_BYTES];
-        snprintf(reason, sizeof reason, "%s (strict)", assumptions[which]);
-        path_note_gap(thread_path(t), reason);
-    }
+    note_premise(t, which);
 }
 
 /* An access in the padding around the array whose very start the code took is that array's. */

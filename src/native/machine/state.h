@@ -26,6 +26,7 @@ typedef struct {
     uint64_t instruction, address, frame;
     term tag;
     bool exact;
+    bool nested; /* unoptimised code took it from a variable of an inner block */
 } origin_entry;
 
 /* The tag for a pointer that is first used in one of the host's variables or gaps. */
@@ -127,7 +128,7 @@ struct thread {
     bool whole_body;    /* so children resume from snapshots */
     bool asked;         /* the outermost instruction has put a question to the path */
     bool needs_tidying; /* after the current instruction */
-    unsigned noted;     /* the assumptions that this run has listed */
+    unsigned noted;     /* the premises that this run has listed, a bit for each */
     uint64_t steps;     /* that the path has not yet been told of */
     uint64_t thread_pointer;
 

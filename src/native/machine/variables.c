@@ -126,7 +126,8 @@ static bool find_local(thread *t, size_t depth, const image_frame_layout *layout
         return false;
     *out = (sighting){.aggregate = local->aggregate,
                       .unoptimized = !layout->optimized,
-                      .parameter = local->offset >= 0};
+                      .parameter = local->offset >= 0,
+                      .nested = local->nested};
     out->variable = (variable){.name = local->name ? local->name : "on the stack",
                                .start = f->cfa + (uint64_t)local->offset,
                                .size = local->size,

@@ -45,6 +45,7 @@ typedef struct {
     bool unoptimized;  /* it is in a frame whose code names each variable by its own address */
     bool padding;      /* nothing is kept there */
     bool parameter;    /* it lies among its function's arguments */
+    bool nested;       /* its block ends before its frame does */
 } sighting;
 
 /* The size is 0 where there is nothing, and for heap blocks and inputs. */

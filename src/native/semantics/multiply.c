@@ -17,9 +17,11 @@ static void multiply(machine *m, const instruction *self)
     unsigned width = self->width;
     bool full = self->operands[1].kind == OPERAND_NONE;
     unsigned first = self->operands[2].kind == OPERAND_NONE ? 0 : 1;
-    value a = untagged(read_operand(m, self, first));
-    value b = untagged(full ? read_register(m, RAX, width) : read_operand(m, self, first + 1));
+    value a = read_operand(m, self, first);
+    value b = full ? read_register(m, RAX, width) : read_operand(m, self, first + 1);
     value low = value_binary(m->pool, OP_MUL, width, a, b);
+    a = untagged(a);
+    b = untagged(b);
     write_register(m, full ? RAX : self->operands[0].number, width, low);
     if (full)
         write_place(m, high_accumulator(width), multiply_high(m->pool, self->variant, width, a, b));

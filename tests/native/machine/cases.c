@@ -6,13 +6,21 @@
 #include "common/unit.h"
 #include "explore.h"
 
-static const char unknown[] = "unknown: ";
+static const char unknown[] = "unknown: ", doubted[] = "doubted: ";
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 static bool is_right(const sx_report *report, const char *wanted)
 {
     if (strcmp(wanted, "proved") == 0)
         return report->verdict == SX_PROVED;
-    if (strncmp(wanted, unknown, strlen(unknown)) == 0)
+    if (starts_with(wanted, doubted))
+        return report->verdict == SX_REFUTED ||
+               (report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(doubted)));
+    if (starts_with(wanted, unknown))
         return report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(unknown));
     for (size_t i = 0; i < report->fault_count; i++)
         if (strcmp(report->faults[i]->kind, wanted) != 0)
@@ -31,6 +39,7 @@ static void cases_get_their_answers(void **state)
     assert_int_equal(sx_set_options(cx, "max-steps=300000"), SX_OK);
     unsigned wrong = 0;
     for (const test_case *c = *first; c; c = c->next) {
+        sx_set_option(cx, "strict", starts_with(c->answer, doubted) ? "on" : "off");
         if (!is_right(explore_function(cx, c->function, c->size, NULL), c->answer)) {
             fprintf(stderr, "%s should give %s, and gives:\n", c->name, c->answer);
             sx_print_report(sx_get_report(cx), stderr);

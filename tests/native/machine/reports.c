@@ -81,6 +81,14 @@ static void partial_bounds_are_assumed_unless_strict(void **state)
     assert_int_equal(explore(f, "index_the_stack", 1, NULL)->verdict, SX_UNKNOWN);
 }
 
+static void what_is_assumed_of_heap_addresses_is_listed(void **state)
+{
+    const sx_report *report = explore(*state, "compare_two_blocks", 1, NULL);
+    assert_int_equal(report->verdict, SX_PROVED);
+    assert_int_equal(report->assumption_count, 2);
+    assert_non_null(strstr(report->assumptions[1], "the order of heap addresses"));
+}
+
 static void an_overrun_is_told_in_terms_of_its_variable(void **state)
 {
     const sx_fault *fault =
@@ -148,6 +156,7 @@ int main(void)
         TEST(an_overrun_is_told_in_terms_of_its_variable),
         TEST(only_blocks_out_of_reach_leak),
         TEST(partial_bounds_are_assumed_unless_strict),
+        TEST(what_is_assumed_of_heap_addresses_is_listed),
         TEST(a_model_stands_in_for_an_undefined_function),
         TEST(later_calls_see_the_host_where_the_path_has_not_written),
         TEST(running_out_of_memory_is_an_error_and_no_leak),

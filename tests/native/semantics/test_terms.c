@@ -217,7 +217,8 @@ static void tags_follow_pointers(void **state)
         CASE("\x48\x97\x48\x83\xe0\xf0\x48\x83\xc8\x01", FIRST), /* ...; and rax, -16; or rax, 1 */
         CASE("\x48\x97\x48\x83\xe0\x0f", NONE),                  /* ...; and rax, 15 */
         CASE("\x48\x97\x48\xd1\xe8", NONE),                      /* ...; shr rax, 1 */
-        CASE("\x48\x97\x48\x31\xf0", NONE),                      /* ...; xor rax, rsi */
+        CASE("\x48\x97\x48\x31\xd0", NONE),                      /* ...; xor rax, rdx */
+        CASE("\x48\x89\xf8\x48\x31\xf0\x48\x31\xf8", SECOND),    /* rdi ^ rsi ^ rdi */
         CASE("\x48\x97\x48\x29\xd0", NONE),                      /* ...; sub rax, rdx */
         CASE("\x48\x89\xf0\x48\x29\xf8\x48\x01\xf8", SECOND),    /* rsi - rdi + rdi */
         CASE("\x48\x89\xf8\x48\xf7\xd8\x48\x01\xf8", NONE),      /* -rdi + rdi */
