@@ -19,27 +19,32 @@ typedef struct {
     option type, requested_address, host_name, overload;
 } request;
 
+static void note_option(request *found, uint8_t code, option next)
+{
+    if (code == TYPE && next.length == 1)
+        found->type = next;
+    else if (code == OVERLOAD && next.length == 1)
+        found->overload = next;
+    else if (code == REQUESTED_ADDRESS && next.length == 4)
+        found->requested_address = next;
+    else if (code == HOST_NAME)
+        found->host_name = next;
+}
+
 /* Returns false if the field is malformed. */
 static bool parse_field(const uint8_t *packet, size_t at, size_t end, request *found)
 {
     while (at < end && packet[at] != END) {
         uint8_t code = packet[at++];
-        if (code == PAD)
-            continue;
+        if (code != PAD) {
 #ifdef CORRECTED
-        if (at == end || packet[at] > end - at - 1)
-            return false;
+            if (at == end || packet[at] > end - at - 1)
+                return false;
 #endif
-        option next = {packet + at + 1, packet[at]};
-        at += 1 + next.length;
-        if (code == TYPE && next.length == 1)
-            found->type = next;
-        else if (code == OVERLOAD && next.length == 1)
-            found->overload = next;
-        else if (code == REQUESTED_ADDRESS && next.length == 4)
-            found->requested_address = next;
-        else if (code == HOST_NAME)
-            found->host_name = next;
+            option next = {packet + at + 1, packet[at]};
+            note_option(found, code, next);
+            at += 1 + next.length;
+        }
     }
     return true;
 }

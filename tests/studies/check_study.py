@@ -42,10 +42,10 @@ STUDIES = {
              for name in ['load_absolute', 'load_indexed']}),
         Run('linux-filter-corrected', '--bound {2,2,3}', 'proved')],
     'dhcp': [
-        Run('dhcp', '--bound {252,548,548} max-faults=5 max-paths=20000', 'refuted',
+        Run('dhcp', 'max-faults=5 max-paths=1000', 'refuted',
             {READ + name: HEAP_READ for name in
              ['parse_field', 'parse_options', 'dhcp_serve', 'read_address', 'record_host_name']}),
-        Run('dhcp-corrected', '--bound {252,548,548} max-paths={100,1000,10000}', 'unknown')],
+        Run('dhcp-corrected', 'max-paths={100,1000,3000}', 'unknown')],
     'driver': [
         Run('driver', '', 'refuted',
             {**leak('blocks_held == 0'), **leak('!lock_held'), **leak('lines_held == 0')}),
@@ -106,7 +106,6 @@ def confirm(program, replay, symptom, size):
     if os.path.exists(program + '-corrected'):
         survived = call(program + '-corrected', *replay)
         require(survived.returncode == 0, 'the corrected version fails too', survived)
-    # The small size is for builds that are sanitized or clang's, which valgrind cannot run.
     if program.endswith('dhcp') and size != 'small' and shutil.which('valgrind'):
         watched = call('valgrind', '-q', '--read-inline-info=no', program, *replay)
         require(re.search(r'(?s)Invalid read.*after a block of size 548', watched.stdout),

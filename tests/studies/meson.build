@@ -1,4 +1,4 @@
-# The side of a branch that runs first depends on the compiler, and clang's order costs more.
+# Only the usual size runs valgrind, which cannot take a sanitizer or clang's debug information.
 study_size = get_option('b_sanitize') == 'none' and cc.get_id() == 'gcc' ? 'usual' : 'small'
 foreach name, programs : study_programs
   check = [files('check_study.py'), study_folder, name]
