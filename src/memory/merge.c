@@ -33,6 +33,8 @@ static tagged read_byte(memory *m, const memory_host *host, object_id id, uint64
 static bool merge_byte(merger *g, object_id id, uint64_t offset)
 {
     term_pool *pool = g->host->pool;
+    if (memory_object(g->into, id)->only_constants)
+        return false;
     tagged theirs = read_byte(g->other, g->host, id, offset);
     tagged ours = read_byte(g->into, g->host, id, offset);
     /* Choosing between pointers makes every later access through them dearer than a fork is. */

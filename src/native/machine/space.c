@@ -17,6 +17,7 @@ static object_id place_object(thread *t, const char *name, uint64_t address, uin
                         .storage = in_stack(address) ? STORAGE_STACK : STORAGE_STATIC,
                         .backing = contents,
                         .placed = true,
+                        .only_constants = address == WRITTEN_MAP,
                         .address = address};
     object_id id = memory_add_object(thread_memory(t), &thread_path(t)->host, &info);
     stop_if_dead(t);

@@ -131,6 +131,29 @@ static void a_trail_repeats_its_merges(void **state)
     assert_true(merges() > 0);
 }
 
+typedef struct {
+    const subjects *code;
+    bool odd;
+} flag_case;
+
+static void expects_no_flag(sx_path *path, void *user)
+{
+    const flag_case *c = user;
+    sx_function raise_flag = (sx_function)(c->odd ? c->code->flags_odd : c->code->flags_even);
+    sx_call(path, SX_VOID, raise_flag, &(sx_value){.value = sx_symbol(path, "x", SX_U32)}, 1);
+    sx_value flag = sx_call(path, SX_U32, (sx_function)c->code->read_flag, NULL, 0);
+    sx_assert(path, sx_eq(flag.value, sx_lit(0)), "no flag");
+}
+
+static void a_write_by_one_side_lasts_until_the_next_call(void **state)
+{
+    sx_set_option(cx, "merge", "on");
+    for (int odd = 0; odd < 2; odd++) {
+        assert_int_equal(sx_explore(cx, expects_no_flag, &(flag_case){*state, odd}), SX_REFUTED);
+        assert_int_equal(only_witness("assertion") & 1, odd);
+    }
+}
+
 static void a_failed_allocation_is_an_error(void **state)
 {
     const subjects *code = *state;
@@ -163,6 +186,7 @@ int main(void)
         AT_BOTH_LEVELS(collecting_test_cases_turns_it_off),
         AT_BOTH_LEVELS(verdicts_are_those_of_brute_force),
         AT_BOTH_LEVELS(a_trail_repeats_its_merges),
+        AT_BOTH_LEVELS(a_write_by_one_side_lasts_until_the_next_call),
         AT_BOTH_LEVELS(a_failed_allocation_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,6 +106,26 @@ static uint32_t mixer(uint32_t x)
 
 static void avoids(void *user) { assert(mixer(sx_any_u16("x")) != *(uint32_t *)user); }
 
+static volatile uint32_t flag, rounds;
+
+static void flags_odd(uint32_t x)
+{
+    if (x & 1)
+        flag = 1;
+    rounds++;
+}
+
+static void flags_even(uint32_t x)
+{
+    if (x & 1)
+        rounds++;
+    else
+        flag = 1;
+    rounds++;
+}
+
+static uint32_t read_flag(void) { return flag; }
+
 const subjects SUBJECTS = {counts_bits,
                            miscounts_bits,
                            faults_in_one_side,
@@ -113,4 +133,7 @@ const subjects SUBJECTS = {counts_bits,
                            chooses_a_float,
                            reads_what_one_side_wrote,
                            avoids,
-                           mixer};
+                           mixer,
+                           flags_odd,
+                           flags_even,
+                           read_flag};

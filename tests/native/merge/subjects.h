@@ -10,6 +10,9 @@ typedef struct {
     /* Asserts that mixer(x) differs from the number at `user`. */
     sx_property *avoids;
     uint32_t (*mixer)(uint32_t x);
+    /* The first two raise a global flag, one for each parity of x, and the third reads it. */
+    void (*flags_odd)(uint32_t x), (*flags_even)(uint32_t x);
+    uint32_t (*read_flag)(void);
 } subjects;
 
 extern const subjects subjects_O0, subjects_O2;
