@@ -131,6 +131,12 @@ static void join_registers(machine *m, term guard, cpu *into, const cpu *other)
     into->flags = m->cpu.flags;
 }
 
+/* The seams bound the objects of a frame, and cannot depend on the input. */
+static bool same_seams(const resumable_state *a, const resumable_state *b)
+{
+    return memcmp(a->seams, b->seams, sizeof a->seams) == 0 && a->probed_frame == b->probed_frame;
+}
+
 static void join_state(resumable_state *into, const resumable_state *other)
 {
     into->ran_replacement |= other->ran_replacement;
@@ -167,6 +173,7 @@ static void join_arrivals(thread *t, confluence *c)
                 continue;
             if (!are_in_step(c, into, other) || into->calls->count != other->calls->count ||
                 !same_control_state(&into->cpu, &other->cpu) ||
+                !same_seams(&into->state, &other->state) ||
                 !strand_join(thread_path(t), &c->attempt, &into->strand, &other->strand))
                 thread_stop(t);
             join_registers(&t->machine, other->strand.guard, &into->cpu, &other->cpu);
