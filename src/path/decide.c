@@ -7,6 +7,7 @@
 #include "path/check.h"
 #include "path/checkpoint.h"
 #include "path/costs.h"
+#include "path/merge.h"
 #include "path/question.h"
 #include "path/region.h"
 #include "path/test_case.h"
@@ -307,11 +308,8 @@ bool path_restrict(path *p, term condition, const char *reason)
     if (p->guide && path_evaluate(p, condition))
         return path_impose(p, condition); /* the report says already that little was covered */
     if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
-        /* The value may be symbolic only because it was merged. */
-        if (p->merged && !path_leaves_attempt(p)) {
-            p->regrets_merging = true;
-            return p->alive = false;
-        }
+        if (path_regrets_merging(p))
+            return false;
         path_note_gap(p, reason);
         if (!path_impose(p, condition) && p->rehearsal)
             p->rehearsal->cut_short = true;

@@ -30,6 +30,17 @@ static inline bool path_may_merge(const path *p)
     return p->drive == DRIVE_EXPLORE && p->shared->merging && !p->never_merges;
 }
 
+/* Comes before a symbolic value is treated inexactly, since it may be symbolic only because it was
+ * merged. Returns whether that ended the path, whose inputs are then explored without merging. */
+static inline bool path_regrets_merging(path *p)
+{
+    if (!p->merged || trail_following(&p->trail) || path_leaves_attempt(p))
+        return false;
+    p->regrets_merging = true;
+    p->alive = false;
+    return true;
+}
+
 /* A bit for each feasible side; none if the solver could not tell. */
 enum { SIDE_FALSE = 1, SIDE_TRUE = 2, BOTH_SIDES = 3 };
 unsigned path_sides(path *p, term condition);

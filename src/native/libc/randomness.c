@@ -9,6 +9,7 @@
 
 #include "native/libc/call.h"
 #include "native/libc/tables.h"
+#include "path/merge.h"
 #include "path/seed.h"
 
 enum { WORD = 8, MOST_RANDOM_BYTES = 4096, MOST_ENTROPY_BYTES = 256, STATE_BITS = 48 };
@@ -47,6 +48,7 @@ static bool seed_is_known(machine *m, value number)
                           strlen(marker)) == 0;
     if (is_constant(number) && !marked)
         return true;
+    path_regrets_merging(m->path);
     machine_outside_value(m, marker, SX_U8);
     return false;
 }

@@ -70,6 +70,22 @@ static void a_merged_value_is_never_pinned(void **state)
     assert_int_equal(sx_get_report(cx)->paths, 2);
 }
 
+static void a_merged_seed_is_still_known(void **state)
+{
+    const subjects *code = *state;
+    assert_int_equal(sx_prove(cx, code->chooses_a_seed, NULL), SX_PROVED);
+}
+
+static void each_side_keeps_its_blocks_of_the_stack(void **state)
+{
+    const subjects *code = *state;
+    for (int parity = 0; parity < 2; parity++) {
+        assert_int_equal(sx_prove(cx, code->divides_the_stack, &parity), SX_REFUTED);
+        assert_int_equal(only_witness("out-of-bounds-write") & 1, parity);
+        assert_int_equal(sx_get_report(cx)->paths, 1);
+    }
+}
+
 static void unwritten_memory_stays_unwritten(void **state)
 {
     const subjects *code = *state;
@@ -182,6 +198,8 @@ int main(void)
         AT_BOTH_LEVELS(a_branch_on_each_bit_costs_few_paths),
         AT_BOTH_LEVELS(what_cannot_be_merged_forks),
         AT_BOTH_LEVELS(a_merged_value_is_never_pinned),
+        AT_BOTH_LEVELS(a_merged_seed_is_still_known),
+        AT_BOTH_LEVELS(each_side_keeps_its_blocks_of_the_stack),
         AT_BOTH_LEVELS(unwritten_memory_stays_unwritten),
         AT_BOTH_LEVELS(collecting_test_cases_turns_it_off),
         AT_BOTH_LEVELS(verdicts_are_those_of_brute_force),

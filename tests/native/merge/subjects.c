@@ -1,8 +1,10 @@
 #undef NDEBUG
 #include "native/merge/subjects.h"
 
+#include <alloca.h>
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Volatile counters keep the optimiser from turning the branches into arithmetic. */
 static unsigned ones(uint32_t x)
@@ -126,6 +128,32 @@ static void flags_even(uint32_t x)
 
 static uint32_t read_flag(void) { return flag; }
 
+static void chooses_a_seed(void *unused)
+{
+    (void)unused;
+    volatile unsigned seed = 1;
+    if (sx_any_u8("x") > 7)
+        seed = 2;
+    srand(seed);
+    int first = rand();
+    srand(seed);
+    assert(rand() == first);
+}
+
+static void divides_the_stack(void *user)
+{
+    static volatile size_t small = 40, large = 88, filled = 80;
+    static char *volatile block;
+    if ((sx_any_u8("x") & 1) == *(int *)user) {
+        block = alloca(small);
+        block = alloca(small);
+    } else {
+        block = alloca(large);
+    }
+    memset(block, 1, filled);
+    block = NULL;
+}
+
 const subjects SUBJECTS = {counts_bits,
                            miscounts_bits,
                            faults_in_one_side,
@@ -136,4 +164,6 @@ const subjects SUBJECTS = {counts_bits,
                            mixer,
                            flags_odd,
                            flags_even,
-                           read_flag};
+                           read_flag,
+                           chooses_a_seed,
+                           divides_the_stack};

@@ -13,6 +13,9 @@ typedef struct {
     /* The first two raise a global flag, one for each parity of x, and the third reads it. */
     void (*flags_odd)(uint32_t x), (*flags_even)(uint32_t x);
     uint32_t (*read_flag)(void);
+    sx_property *chooses_a_seed;
+    /* Writes past a block of the stack if x has the parity at `user`, and else within one. */
+    sx_property *divides_the_stack;
 } subjects;
 
 extern const subjects subjects_O0, subjects_O2;
