@@ -1,0 +1,63 @@
+/* What the two halves of a folder share: the names in it, and its open state. */
+#ifndef REPORT_FOLDER_LAYOUT_H
+#define REPORT_FOLDER_LAYOUT_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "report/folder.h"
+#include "report/ktest.h"
+#include "support/file.h"
+
+enum { LEAF_BYTES = 320, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
+enum { CORPUS, FAULTS, SHARDS, SHELF_COUNT };
+
+static const char report_name[] = "report.json", draft_name[] = DRAFT_NAME;
+static const char ledger_draft_name[] = LEDGER_NAME ".partial", shard_extension[] = ".shard";
+static const char raw_extension[] = ".bin", ktest_extension[] = ".ktest";
+static const char coverage_name[] = "coverage.info";
+
+/* The subfolders, whose files are numbered from 1. */
+static const struct {
+    const char *name;
+    int digits;
+} shelves[SHELF_COUNT] = {
+    [CORPUS] = {"corpus", 6}, [FAULTS] = {"faults", 4}, [SHARDS] = {SHARDS_SHELF, 4}};
+
+struct folder {
+    heap *memory;
+    bool raw;
+    bool has_report; /* which the next input would make stale */
+    int top, descriptors[SHELF_COUNT];
+    uint64_t counts[SHELF_COUNT];
+    uint64_t earlier_shards; /* the highest number that a resumed run found */
+    byte_vector encoded;
+    size_t prefix_length;
+    char path[]; /* the folder's name and a slash, then room for a name inside it */
+};
+
+/* The whole name of `leaf`, which is in the top folder unless `shelf` is given. */
+static inline const char *path_of(folder *f, const char *shelf, const char *leaf)
+{
+    snprintf(f->path + f->prefix_length, LEAF_BYTES, "%s%s%s", shelf ? shelf : "", shelf ? "/" : "",
+             leaf);
+    return f->path;
+}
+
+static inline bool fail(folder *f, const char *action, const char *shelf, const char *leaf,
+                        error_record *error)
+{
+    int cause = errno;
+    const char *path = path_of(f, shelf, leaf);
+    errno = cause;
+    file_error(error, action, path);
+    return false;
+}
+
+static inline int create(const folder *f, const char *leaf)
+{
+    return openat(f->top, leaf, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+}
+
+#endif
