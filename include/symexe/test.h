@@ -24,7 +24,8 @@ typedef struct {
 typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_test_result;
 
 /* Passes only on SX_PROVED or, for a regression test, if the input runs to its end with no fault;
- * a property then also gets a real call, as by sx_run_native(). It is skipped if every input
+ * a property then also gets a real call, as by sx_run_native(). Inputs that the code makes after
+ * all the saved ones are zeros. It is skipped if every input
  * reaches cmocka's skip().
  *
  * Otherwise `*message` has the report and the commands that replay its faults, valid as long as the

@@ -10,6 +10,7 @@
 #include "explore/context.h"
 #include "harness/real_run.h"
 #include "harness/skipped.h"
+#include "report/input.h"
 #include "support/text.h"
 
 #define FAILURES_FOLDER "symexe-failures"
@@ -180,6 +181,8 @@ static bool input_passes(sx_context *cx, test_state *state, const sx_test *test,
     state->input = sx_input_load(cx, test->input_file);
     if (!state->input)
         return false;
+    /* Once the fault is mended, the code may go on to ask for inputs that were never saved. */
+    input_set_open_ended(state->input);
     if (!test->property || (sx_has_native_engine() && !only_real)) {
         sx_verdict verdict = run_on_input(cx, test, state->input);
         /* Where the engine falls short, the real call still decides. */

@@ -89,6 +89,14 @@ static dealt_bytes take_raw(seed *s, uint64_t most)
     return (dealt_bytes){raw.bytes, size};
 }
 
+static bool is_used_up(const seed *s)
+{
+    for (size_t i = 0; i < input_part_count(s->input); i++)
+        if (seed_leftover(s, i).bytes)
+            return false;
+    return true;
+}
+
 bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most,
                error_record *misfit)
 {
@@ -97,6 +105,7 @@ bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most
     if (!find_part(s, name, &found))
         found = take_raw(s, most);
     bool fits = found.size >= least && found.size <= most;
+    fits = fits || (!found.bytes && input_is_open_ended(s->input) && is_used_up(s));
     if (!fits)
         error_set(misfit, SX_ERROR_ARGUMENT,
                   "the input does not fit: it has %zu bytes for \"%s\", which takes %s%" PRIu64,

@@ -13,7 +13,7 @@ typedef struct {
 /* The parts are followed by all their bytes, end to end, and then by their names. */
 struct sx_input {
     size_t allocated, byte_count, part_count;
-    bool loose;
+    bool loose, open_ended;
     stored_part parts[];
 };
 
@@ -81,6 +81,8 @@ uint8_t *input_part_bytes(sx_input *input, size_t index)
 
 void input_set_loose(sx_input *input) { input->loose = true; }
 bool input_is_loose(const sx_input *input) { return input && input->loose; }
+void input_set_open_ended(sx_input *input) { input->open_ended = true; }
+bool input_is_open_ended(const sx_input *input) { return input->open_ended; }
 
 const integer_type *input_part_type(input_part part)
 {

@@ -37,6 +37,10 @@ uint8_t *input_part_bytes(sx_input *input, size_t index);
 void input_set_loose(sx_input *input);
 bool input_is_loose(const sx_input *input);
 
+/* An open-ended input gives zeros to what asks for more, once all of it has been dealt out. */
+void input_set_open_ended(sx_input *input);
+bool input_is_open_ended(const sx_input *input);
+
 /* As sx_input_load(). */
 sx_input *input_read(const char *file, error_record *error);
 

@@ -20,13 +20,16 @@ enum { BYTES, LOOKUP, CACHE, MUTATE, ENUMERATE, SAMPLE, SAT, Z3, STAGE_COUNT };
 enum { FIRST_TURN_CONFLICTS = 50000, TURN_GROWTH = 4, Z3_WORK_PER_CONFLICT = 20 };
 enum { BRIEF_CONFLICTS = 2000, BRIEF_Z3_WORK = 500000 };
 
+/* Reading the clock costs as much as a stage before CACHE, so their time is sampled. */
+enum { TIMED_ONE_IN = 31 };
+
 /* A query that outlasts this much work is slow, and worth a visit to the shared cache. */
 enum { QUICK_CONFLICTS = 100, QUICK_Z3_WORK = 30000 };
 
 typedef struct {
     uint64_t queries, model_answers, undecided, rejected_models, kept, left_out;
     struct {
-        uint64_t answers, nanoseconds;
+        uint64_t runs, answers, nanoseconds;
     } stages[STAGE_COUNT];
 } statistics;
 
@@ -60,11 +63,10 @@ static const struct {
     answer (*run)(solver *s);
     uint64_t switched_by;
     bool searches; /* its answers are worth caching, and its models are no guesses */
-    const char *answers_name;
-    const char *seconds_name; /* NULL where reading the clock would cost as much as the stage */
+    const char *answers_name, *seconds_name;
 } stages[STAGE_COUNT] = {
-    [BYTES] = {run_bytes, STAGE_BYTES, false, "solver.bytes.answers", NULL},
-    [LOOKUP] = {run_lookup, STAGE_LOOKUP, false, "solver.lookup.answers", NULL},
+    [BYTES] = {run_bytes, STAGE_BYTES, false, "solver.bytes.answers", "solver.bytes.seconds"},
+    [LOOKUP] = {run_lookup, STAGE_LOOKUP, false, "solver.lookup.answers", "solver.lookup.seconds"},
     [CACHE] = {run_cache, STAGE_CACHE, false, "solver.cache.answers", "solver.cache.seconds"},
     [MUTATE] = {run_mutate, STAGE_MUTATE, false, "solver.mutate.answers", "solver.mutate.seconds"},
     [ENUMERATE] = {run_enumerate, STAGE_BYTES, true, "solver.enumerate.answers",
@@ -124,7 +126,11 @@ static void finish(solver *s)
 static answer run_stage(solver *s, unsigned index)
 {
     problem *p = &s->problem;
-    uint64_t start = stages[index].seconds_name ? clock_nanoseconds() : 0;
+    uint64_t runs = s->counts.stages[index].runs++;
+    uint64_t weight = index >= CACHE || runs < TIMED_ONE_IN ? 1
+                      : runs % TIMED_ONE_IN == 0            ? TIMED_ONE_IN
+                                                            : 0;
+    uint64_t start = weight ? clock_nanoseconds() : 0;
     answer result = stages[index].run(s);
     if (result == ANSWER_POSSIBLE && !problem_verify(p)) {
         s->counts.rejected_models += stages[index].searches;
@@ -135,8 +141,8 @@ static answer run_stage(solver *s, unsigned index)
     else if (stages[index].searches && is_on(s, STAGE_CACHE))
         cache_store(&s->cache, p, result);
     s->counts.stages[index].answers += result != ANSWER_UNDECIDED;
-    if (start)
-        s->counts.stages[index].nanoseconds += clock_nanoseconds() - start;
+    if (weight)
+        s->counts.stages[index].nanoseconds += weight * (clock_nanoseconds() - start);
     return result;
 }
 
@@ -307,9 +313,8 @@ void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *us
     visit("solver.model.answers", (double)counts->model_answers, user);
     for (unsigned index = 0; index < STAGE_COUNT; index++) {
         visit(stages[index].answers_name, (double)counts->stages[index].answers, user);
-        if (stages[index].seconds_name)
-            visit(stages[index].seconds_name,
-                  (double)counts->stages[index].nanoseconds / NANOSECONDS_PER_SECOND, user);
+        visit(stages[index].seconds_name,
+              (double)counts->stages[index].nanoseconds / NANOSECONDS_PER_SECOND, user);
     }
     visit("solver.slice.kept", (double)counts->kept, user);
     visit("solver.slice.dropped", (double)counts->left_out, user);

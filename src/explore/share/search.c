@@ -117,8 +117,9 @@ static void leave_shards(sx_context *cx, search *s, const subject *code)
 {
     const options *o = &cx->shared.options;
     bool divided = o->split || o->shard[0] || o->resume[0];
-    if (cx->folder && !cx->spoiled && (divided || s->regions.count) &&
-        fingerprint_of(cx, code, &s->print))
+    /* A run that stopped just as it ended has nothing left, and must still be able to resume. */
+    bool stopped = cx->stop_reason[0] || atomic_load(&cx->shared.limits.interrupted);
+    if (cx->folder && !cx->spoiled && (divided || stopped) && fingerprint_of(cx, code, &s->print))
         ledger_write(cx, &s->print, s->explored, &s->regions, o->split ? (size_t)o->split : 1);
     if (s->explored != WHOLE_SEARCH)
         findings_add_gap(cx->shared.findings,
@@ -137,7 +138,8 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     if (!run_may_start(cx, call))
         return SX_INVALID;
     workspace *w = &cx->shared;
-    search fresh = {.overseer = {.free = free_search, .left_unexplored = keep_region}, .heap = &w->heap};
+    search fresh = {.overseer = {.free = free_search, .left_unexplored = keep_region},
+                    .heap = &w->heap};
     search *s = heap_copy(&w->heap, &fresh, sizeof fresh);
     cx->call = call;
     cx->overseer = s ? &s->overseer : NULL;
