@@ -43,7 +43,7 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
         return error_set(error, SX_ERROR_UNSUPPORTED,
                          "%s cannot be \"%s\": this build lacks the Meson feature \"%s\"", name,
                          excerpt_of(value).text, feature);
-    uint64_t backend = o->solver_backend;
+    uint64_t backend = o->solver_backend; /* NOLINT(*DeadStores): needed without CaDiCaL */
     if (!option_value_parse(entry, o, value))
         return error_set(error, SX_ERROR_OPTION, "%s cannot be \"%s\": it takes %s", name,
                          excerpt_of(value).text, entry->info.values);

@@ -69,7 +69,7 @@ static void reads_what_one_side_wrote(void *user)
     if (x > 7)
         *cell = 1;
     if (x > *(int *)user)
-        assert(*cell == 1);
+        assert(*cell == 1); /* NOLINT(clang-analyzer-core.*): it may be unwritten */
     free((void *)cell);
 }
 

@@ -10,7 +10,8 @@ TEXT_BYTES = 12
 # {t} and {a} are elements of the target and of a source, {x} a scalar and {T} the target's type.
 LANE_FORMS = [
     "{t} += (uint64_t){a}", "{t} ^= {a} >> 3", "{t} = (uint64_t){a} * {x}", "{t} = {a} & {x}",
-    "{t} = (uint64_t){a} - {t}", "{t} = ({T}){a} > {t}", "{t} = ((uint8_t){t} + (uint8_t){a} + 1) / 2",
+    "{t} = (uint64_t){a} - {t}", "{t} = ({T}){a} > {t}",
+    "{t} = ((uint8_t){t} + (uint8_t){a} + 1) / 2",
     "{t} = ({T}){a} / 7", "{t} = (uint32_t){a} << 2 | i", "{t} = -(({T}){a} == ({T}){x})",
     "{t} = (int16_t){a} * (int16_t){t} >> 16", "{x} += (uint64_t){a}", "{x} ^= {a}",
     "{x} += (uint64_t)abs((uint8_t){a} - (uint8_t){t})",
@@ -113,14 +114,16 @@ class Program:
         return self.pick(self.scope.variables)
 
     def assignment(self):
-        return f"{self.target()} {self.pick(['=', '^=', '+= (uint64_t)'])} {self.scope.expression()};"
+        return f"{self.target()} {self.pick(['=', '^=', '+= (uint64_t)'])} " \
+            f"{self.scope.expression()};"
 
     def store(self):
         array = self.pick([a for a in self.scope.arrays if a.writable])
         return f"{self.scope.element(array)} {self.pick(['=', '^='])} {self.scope.expression()};"
 
     def choice(self):
-        return self.scope.afford(2) and (f"if ({self.scope.condition()}) {{\n{self.statements(2)}\n}}"
+        return self.scope.afford(2) and (f"if ({self.scope.condition()}) "
+                                         f"{{\n{self.statements(2)}\n}}"
                                          f" else {{\n{self.statements(1)}\n}}")
 
     def loop(self, most, limit):
@@ -138,7 +141,8 @@ class Program:
         return self.scope.repeats == 1 and self.loop(count, count)
 
     def open_loop(self):
-        return self.scope.repeats == 1 and self.scope.afford(4) and self.loop(3, self.scope.below(4))
+        return (self.scope.repeats == 1 and self.scope.afford(4)
+                and self.loop(3, self.scope.below(4)))
 
     def switch(self):
         if not self.scope.afford(7):

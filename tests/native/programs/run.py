@@ -9,13 +9,14 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from generate import write_programs
+from generate import write_programs  # noqa: E402
 
 LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os"]
 SKIPPED = 77
 
 # The sanitizer shows that the generator keeps its promise of no undefined behaviour.
-REFERENCE_FLAGS = ["-O1", "-DREFERENCE", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]
+REFERENCE_FLAGS = ["-O1", "-DREFERENCE", "-fsanitize=undefined",
+                   "-fsanitize-undefined-trap-on-error"]
 
 
 def build(compiler, flags, source, name):
@@ -34,7 +35,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judge", help="the program built from verdicts.c")
     parser.add_argument("seeds", type=seed_range, nargs="+", help="a seed, or FIRST-LAST")
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the source and builds")
+    parser.add_argument("--keep", type=Path, help="a folder to leave the source and builds in")
     parser.add_argument("--flags", default="", help="more compiler flags, as in --flags=-mbmi2")
     given = parser.parse_args()
     found = [shutil.which("gcc"), shutil.which("clang") or shutil.which("clang-14")]
