@@ -115,31 +115,6 @@ static void cover_nameless_sharer(variable *v, const image_frame_layout *layout,
         v->size = next - v->start;
 }
 
-static bool find_local(thread *t, size_t depth, const image_frame_layout *layout, uint64_t address,
-                       sighting *out)
-{
-    if (layout->count == 0)
-        return false;
-    const frame *f = &t->calls.frames.items[depth];
-    const image_local *local = local_at(layout->locals, layout->count, (int64_t)(address - f->cfa));
-    if (!local)
-        return false;
-    *out = (sighting){.aggregate = local->aggregate,
-                      .unoptimized = !layout->optimized,
-                      .parameter = local->offset >= 0,
-                      .nested = local->nested};
-    out->variable = (variable){.name = local->name ? local->name : "on the stack",
-                               .start = f->cfa + (uint64_t)local->offset,
-                               .size = local->size,
-                               .frame = f->identity,
-                               .depth = (uint32_t)depth};
-    if (layout->optimized)
-        cover_sharers(&out->variable, layout->all, layout->all_count, f->cfa);
-    if (layout->optimized && layout->dense && !t->engine->has_shadow)
-        cover_nameless_sharer(&out->variable, layout, f->cfa);
-    return true;
-}
-
 void note_stack_seam(machine *m, const instruction *self)
 {
     thread *t = thread_of(m);
@@ -187,6 +162,38 @@ static variable frame_area(const thread *t, size_t depth, uint64_t address)
                       .size = end > start ? end - start : 0,
                       .frame = f->identity,
                       .depth = (uint32_t)depth};
+}
+
+/* AddressSanitizer may be in the process without having built this function. */
+static bool lies_between_red_zones(thread *t, const variable *v)
+{
+    variable area = frame_area(t, v->depth, v->start);
+    return t->engine->has_shadow && bound_by_red_zones(t, v->start, &area);
+}
+
+static bool find_local(thread *t, size_t depth, const image_frame_layout *layout, uint64_t address,
+                       sighting *out)
+{
+    if (layout->count == 0)
+        return false;
+    const frame *f = &t->calls.frames.items[depth];
+    const image_local *local = local_at(layout->locals, layout->count, (int64_t)(address - f->cfa));
+    if (!local)
+        return false;
+    *out = (sighting){.aggregate = local->aggregate,
+                      .unoptimized = !layout->optimized,
+                      .parameter = local->offset >= 0,
+                      .nested = local->nested};
+    out->variable = (variable){.name = local->name ? local->name : "on the stack",
+                               .start = f->cfa + (uint64_t)local->offset,
+                               .size = local->size,
+                               .frame = f->identity,
+                               .depth = (uint32_t)depth};
+    if (layout->optimized)
+        cover_sharers(&out->variable, layout->all, layout->all_count, f->cfa);
+    if (layout->optimized && layout->dense && !lies_between_red_zones(t, &out->variable))
+        cover_nameless_sharer(&out->variable, layout, f->cfa);
+    return true;
 }
 
 static sighting look_in_stack(thread *t, uint64_t address)
