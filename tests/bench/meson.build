@@ -12,6 +12,8 @@ if pcap_dep.found()
 endif
 
 if have_native
+  benchmark('programs', find_program('programs/measure.py'), args: symexe_command, timeout: 300)
+
   native_loops = []
   foreach name, level : {'unoptimized_loops': '0', 'optimized_loops': '2'}
     native_loops += static_library(name, 'native_loops.c', c_args: '-DLOOPS=' + name,
