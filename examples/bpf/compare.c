@@ -7,19 +7,15 @@
 typedef struct {
     const filter *pair;
     const packet_scope *scope;
-    bool cut_short;
 } question;
 
 static void run_both(sx_path *path, void *user)
 {
-    question *asked = user;
+    const question *asked = user;
     symbolic_packet input = any_packet(path, asked->scope);
-    sx_expr first, second;
-    if (interpret(path, &asked->pair[0], input, asked->scope->max_loops, &first) &&
-        interpret(path, &asked->pair[1], input, asked->scope->max_loops, &second))
-        sx_check(path, sx_eq(first, second), "mismatch", "the filters disagree");
-    else
-        asked->cut_short = true;
+    sx_expr first = interpret(path, &asked->pair[0], input, asked->scope->max_loops);
+    sx_expr second = interpret(path, &asked->pair[1], input, asked->scope->max_loops);
+    sx_check(path, sx_eq(first, second), "mismatch", "the filters disagree");
 }
 
 static void judge_fault(const sx_fault *fault, const filter pair[2], comparison *result)
@@ -47,8 +43,6 @@ comparison compare_filters(sx_context *cx, const filter pair[2], const packet_sc
         judge_fault(report->faults[0], pair, &result);
     else if (verdict != SX_PROVED)
         result.reason = report->reason;
-    else if (asked.cut_short)
-        result.reason = LOOP_LIMIT_REASON;
     else
         result.outcome = EQUIVALENT;
     return result;

@@ -121,24 +121,21 @@ static uint32_t jump_distance(const machine *m, const struct bpf_insn *instructi
     return sx_branch(m->path, taken) ? instruction->jt : instruction->jf;
 }
 
-bool interpret(sx_path *path, const filter *code, symbolic_packet input, unsigned max_loops,
-               sx_expr *result)
+sx_expr interpret(sx_path *path, const filter *code, symbolic_packet input, unsigned max_loops)
 {
     machine m = {.path = path, .input = input};
-    m.a = m.x = *result = word(&m, 0);
+    m.a = m.x = word(&m, 0);
     for (uint32_t next = 0, loops = 0;;) {
         uint32_t at = next++;
         const struct bpf_insn *instruction = &code->bf_insns[at];
         sx_path_set_site(path, NULL, 0, at);
-        if (BPF_CLASS(instruction->code) == BPF_RET) {
-            *result = BPF_RVAL(instruction->code) == BPF_A ? m.a : word(&m, instruction->k);
-            return true;
-        }
+        if (BPF_CLASS(instruction->code) == BPF_RET)
+            return BPF_RVAL(instruction->code) == BPF_A ? m.a : word(&m, instruction->k);
         if (BPF_CLASS(instruction->code) == BPF_JMP)
             next += jump_distance(&m, instruction);
         else if (!execute(&m, instruction))
-            return true;
+            return word(&m, 0);
         if (next <= at && ++loops > max_loops)
-            return false;
+            sx_give_up(path, "a path loops more often than --max-loops allows");
     }
 }

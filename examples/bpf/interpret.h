@@ -5,14 +5,10 @@
 
 #include "filter.h"
 
-/* Why a question stays open when interpret() has returned false. */
-#define LOOP_LIMIT_REASON "a path loops more often than --max-loops allows"
-
-/* Runs a valid program and stores the 32 bits that pcap_offline_filter() would return. Returns
- * false instead if the path needs more than `max_loops` backward jumps.
+/* Runs a valid program, and returns the 32 bits that pcap_offline_filter() would. A path that needs
+ * more than `max_loops` backward jumps is given up, which leaves the body and rules out a proof.
  *
  * libpcap 1.10 leaves scratch memory uninitialised, so to read an unwritten word is a fault. */
-bool interpret(sx_path *path, const filter *code, symbolic_packet input, unsigned max_loops,
-               sx_expr *result);
+sx_expr interpret(sx_path *path, const filter *code, symbolic_packet input, unsigned max_loops);
 
 #endif

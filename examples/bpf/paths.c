@@ -7,27 +7,21 @@ typedef struct {
     const packet_scope *scope;
     packet_sink *sink;
     void *user;
-    bool finished, accepted; /* of the latest path */
+    bool accepted; /* of the latest path */
     path_census census;
 } listing;
 
 static void run_filter(sx_path *path, void *user)
 {
     listing *list = user;
-    sx_expr result;
-    list->finished =
-        interpret(path, list->code, any_packet(path, list->scope), list->scope->max_loops, &result);
-    if (list->finished)
-        list->accepted = sx_branch(path, sx_ne(result, sx_lit(0)));
-    else
-        list->census.gap = LOOP_LIMIT_REASON;
+    symbolic_packet input = any_packet(path, list->scope);
+    sx_expr result = interpret(path, list->code, input, list->scope->max_loops);
+    list->accepted = sx_branch(path, sx_ne(result, sx_lit(0)));
 }
 
 static void record_packet(const sx_input *input, void *user)
 {
     listing *list = user;
-    if (!list->finished)
-        return;
     packet found = packet_from_input(input);
     list->census.accepted += list->accepted;
     list->census.rejected += !list->accepted;

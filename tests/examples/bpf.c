@@ -73,9 +73,7 @@ static void validator_agrees_with_libpcap(void **state)
 
 static void assert_same_result(sx_path *path, const trial *given, symbolic_packet input)
 {
-    sx_expr result;
-    bool finished = interpret(path, &given->code, input, 64, &result);
-    sx_assert(path, sx_lit(finished), "the filter ends");
+    sx_expr result = interpret(path, &given->code, input, 64);
     sx_assert(path, sx_eq(result, sx_lit(filter_run(&given->code, &given->sample))), "result");
 }
 
