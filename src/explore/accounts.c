@@ -20,7 +20,7 @@ bool accounts_open_in(sx_context *cx, folder_start start)
 {
     workspace *w = &cx->shared;
     findings_clear(w->findings);
-    solver_forget(w->solver);
+    solver_restart(w->solver);
     solver_clear_statistics(w->solver);
     queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);
     w->forks = w->merges = w->steps = w->work = cx->elapsed = 0;

@@ -100,12 +100,18 @@ void solver_forget(solver *s)
     smt_reset(s->smt);
 }
 
+void solver_restart(solver *s)
+{
+    solver_forget(s);
+    smt_free(s->smt);
+    s->smt = NULL;
+}
+
 void solver_free(solver *s)
 {
     if (!s)
         return;
-    solver_forget(s);
-    smt_free(s->smt);
+    solver_restart(s);
     shared_free(s->problem.pool->heap, &s->shared);
     heap_free(s->problem.pool->heap, s);
 }

@@ -59,9 +59,11 @@ interval solver_range(solver *s, constraints *under, term t);
  * wherever evaluation shows that it then still does. */
 void solver_revert(solver *s, constraints *under, term condition, model **m, const model *base);
 
-/* Drops everything that names a term or a constraint: before a sweep, and between runs, so that a
- * run's results do not depend on the one before. */
+/* Drops everything that names a term or a constraint, as before a sweep. */
 void solver_forget(solver *s);
+
+/* Also drops Z3's context, whose history would otherwise steer the models of the next run. */
+void solver_restart(solver *s);
 
 /* An estimate of what the back ends hold outside the heap, in bytes. */
 size_t solver_outside_bytes(const solver *s);

@@ -342,8 +342,8 @@ static void programs_agree_with_brute_force(void **state)
             for (size_t kind = 0; kind < FAULT_KIND_COUNT; kind++)
                 faults += t.expected[pc][kind];
     }
-    print_message("%" PRIu64 " programs, %" PRIu64 " paths, %" PRIu64 " faults\n", programs, routes,
-                  faults);
+    print_message("# %" PRIu64 " programs, %" PRIu64 " paths, %" PRIu64 " faults\n", programs,
+                  routes, faults);
     assert_true(2 * programs >= seed_count && routes + faults > programs);
 }
 
