@@ -10,7 +10,7 @@ harnesses_library = shared_library('symexe-harnesses', 'harnesses/klee.c', 'harn
                                    dependencies: symexe_dep,
                                    override_options: ['b_sanitize=none', 'b_coverage=false'],
                                    version: meson.project_version(),
-                                   soversion: 0,
+                                   soversion: 1,
                                    install_rpath: '$ORIGIN',
                                    install: true)
 harnesses_dep = declare_dependency(link_with: harnesses_library, dependencies: symexe_dep,

@@ -52,7 +52,7 @@ shared_symexe = shared_library('symexe',
                                link_args: export_arguments,
                                link_depends: version_script,
                                version: meson.project_version(),
-                               soversion: 0,
+                               soversion: 1,
                                install: true)
 
 # An archive has no version script. So that names such as map_find cannot clash with a host's, the

@@ -24,7 +24,7 @@ typedef enum {
     SX_ERROR_HOST = 8         /* see sx_fail() */
 } sx_status;
 
-/* The version of the library that is running, such as "0.1.0". */
+/* The version of the library that is running, such as "1.0.0". */
 const char *sx_version(void);
 
 /* Returns NULL when memory runs out. The options start from their defaults and the environment

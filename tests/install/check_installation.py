@@ -87,7 +87,7 @@ class Installation:
         if static:
             flags = ["-l:libsymexe.a" if flag == "-lsymexe" else flag for flag in flags]
         run(*self.cc, *STRICT, *self.sanitize, *arguments, HOST, "-o", program, *flags)
-        needs_shared = "[libsymexe.so.0]" in run("readelf", "--dynamic", program)
+        needs_shared = "[libsymexe.so.1]" in run("readelf", "--dynamic", program)
         expect(needs_shared != static, "the host was linked with the other library")
         report = run(program, LD_LIBRARY_PATH=str(self.libdir))
         expect(report.startswith("refuted") and "x = 54321 (0xd431)" in report, report)
