@@ -81,8 +81,13 @@ void sx_clear_error(sx_context *cx);
  * cannot look like a path's end. It always returns. */
 void sx_fail(sx_context *cx, const char *message);
 
-/* Ends the current run soon, as incomplete. Safe from any thread or signal handler. */
+/* Ends the current run soon, as incomplete, or else the next run at once: it stays pending until a
+ * run has ended by it. Safe from any thread or signal handler. */
 void sx_interrupt(sx_context *cx);
+
+/* Withdraws a pending interruption, and returns whether there was one. During a run, or while a
+ * manual path is open, it only tells. */
+bool sx_clear_interrupt(sx_context *cx);
 
 #ifdef __cplusplus
 }

@@ -107,6 +107,15 @@ void sx_interrupt(sx_context *cx)
         atomic_store(&cx->shared.limits.interrupted, true);
 }
 
+bool sx_clear_interrupt(sx_context *cx)
+{
+    if (!cx)
+        return false;
+    atomic_bool *pending = &cx->shared.limits.interrupted;
+    /* A run under way may have acted on it already, and must not then end as if it were whole. */
+    return context_is_busy(cx) ? atomic_load(pending) : atomic_exchange(pending, false);
+}
+
 sx_input *sx_input_from_bytes(sx_context *cx, const void *bytes, size_t size)
 {
     call c = call_on_context(__func__, cx);

@@ -53,14 +53,13 @@ void accounts_resume(sx_context *cx)
     cx->shared.limits.query_time = 0;
     cx->deadline_option = "max-time";
     cx->stop_reason[0] = '\0';
-    atomic_store(&cx->shared.limits.interrupted, false);
 }
 
 void accounts_settle(sx_context *cx)
 {
     solver_disconnect(cx->shared.solver);
     cx->elapsed += clock_nanoseconds() - cx->started;
-    if (atomic_load(&cx->shared.limits.interrupted))
+    if (atomic_exchange(&cx->shared.limits.interrupted, false))
         findings_add_gap(cx->shared.findings, INTERRUPTED, NULL);
     context_out_of_memory(cx, cx->call);
     error_record error;

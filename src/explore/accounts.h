@@ -14,10 +14,10 @@ bool accounts_open_in(sx_context *cx, folder_start start);
 /* Adds another process's figure to the statistic of that name. */
 void accounts_carry(sx_context *cx, const char *name, double value);
 
-/* Starts the clock, and forgets an interruption that came before. */
+/* Starts the clock. */
 void accounts_resume(sx_context *cx);
 
-/* Stops the clock and writes report.json, once no path is open. */
+/* Stops the clock, uses up an interruption and writes report.json, once no path is open. */
 void accounts_settle(sx_context *cx);
 
 /* Copies the solver's warnings to the findings, as accounts_report() also does. */

@@ -102,6 +102,8 @@ static void recover_memory(sx_context *cx)
 void context_reset(sx_context *cx)
 {
     workspace *w = &cx->shared;
+    if (context_is_busy(cx))
+        atomic_store(&w->limits.interrupted, false); /* it was meant for the run that ends here */
     release_run(cx);
     recover_memory(cx);
 

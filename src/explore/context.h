@@ -78,6 +78,8 @@ struct sx_context {
 
 static inline sx_context *context_of(workspace *w) { return (sx_context *)w; }
 
+static inline bool context_is_busy(const sx_context *cx) { return cx->subject || cx->open_paths; }
+
 /* Returns NULL when memory runs out. */
 sx_context *context_new(void);
 void context_free(sx_context *cx);

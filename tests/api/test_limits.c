@@ -182,8 +182,37 @@ static void an_interruption_ends_just_the_current_run(void **state)
     assert_int_equal(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL), 0);
     sx_explore(cx, raise_signal, NULL);
     assert_true(is_unknown(cx, "interrupted"));
-    sx_interrupt(cx);
+    assert_false(sx_clear_interrupt(cx));
     assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){2}), SX_PROVED);
+}
+
+static void try_to_withdraw(sx_path *path, void *user)
+{
+    (void)user;
+    sx_interrupt(sx_path_context(path));
+    assert_true(sx_clear_interrupt(sx_path_context(path)));
+}
+
+static void an_early_interruption_waits_for_the_next_run(void **state)
+{
+    sx_context *cx = *state;
+    sx_interrupt(cx);
+    sx_reset(cx);
+    sx_explore(cx, ask_forever, NULL);
+    assert_true(is_unknown(cx, "interrupted"));
+    assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){2}), SX_PROVED);
+
+    sx_interrupt(cx);
+    assert_true(sx_clear_interrupt(cx) && !sx_clear_interrupt(cx) && !sx_clear_interrupt(NULL));
+    assert_int_equal(sx_explore(cx, branch_on_bits, &(unsigned){2}), SX_PROVED);
+
+    sx_explore(cx, try_to_withdraw, NULL);
+    assert_true(is_unknown(cx, "interrupted"));
+
+    sx_path_new(cx);
+    sx_interrupt(cx);
+    sx_reset(cx);
+    assert_false(sx_clear_interrupt(cx));
 }
 
 static void stop_at_first_progress(const sx_report *report, void *cx)
@@ -241,6 +270,7 @@ int main(void)
         api_test(an_undecided_query_is_never_a_proof),
         api_test(only_full_coverage_is_a_proof),
         api_test(an_interruption_ends_just_the_current_run),
+        api_test(an_early_interruption_waits_for_the_next_run),
         api_test(a_long_run_reports_progress),
         api_test(terms_are_collected_while_paths_wait),
     };
