@@ -2,6 +2,7 @@
 
 #include <Zydis/Mnemonic.h>
 
+#include "native/machine/nameless.h"
 #include "native/machine/premises.h"
 #include "native/machine/space.h"
 
@@ -11,6 +12,11 @@ enum { FIRST_USE_REACH = 4096 };
 static bool is_users(const thread *t, uint64_t address)
 {
     return image_module_role(t->engine->image, address) == MODULE_USER;
+}
+
+static bool is_runtimes(const thread *t, uint64_t address)
+{
+    return image_module_role(t->engine->image, address) == MODULE_RUNTIME;
 }
 
 static void allow_other(thread *t, variable *v, uint64_t address)
@@ -142,11 +148,12 @@ void note_partial_bounds(thread *t, uint64_t address)
     module_role role =
         in_stack(address) ? MODULE_NONE : image_module_role(t->engine->image, address);
     premise which = in_stack(address)     ? PREMISE_STACK_BOUNDS
-                    : role == MODULE_USER ? PREMISE_GLOBAL_BOUNDS
-                                          : PREMISE_HOST_BOUNDS;
-    if (is_noted(t, which) || role == MODULE_RUNTIME || address - STATICS_START < STATICS_BYTES)
+                    : role == MODULE_NONE ? PREMISE_HOST_BOUNDS
+                                          : PREMISE_GLOBAL_BOUNDS;
+    if (is_noted(t, which) || address - STATICS_START < STATICS_BYTES ||
+        is_runtimes_own(t, address) || is_errno(address) || character_table_at(address).size)
         return;
-    /* The C library keeps errno and its like just below the thread pointer. */
+    /* The C library keeps its other variables just below the thread pointer. */
     if (t->thread_pointer - address < HOST_PAGE_BYTES && !look_at(t, address).variable.name)
         return;
     note_premise(t, which);
@@ -166,7 +173,24 @@ static bool overruns_origin(thread *t, value address, variable *out)
             (in_stack(origin) && origin - address.bits <= PADDING_REACH));
 }
 
-static term bind_in_variable(thread *t, value address, uint64_t pointer, bool by_model)
+/* Nearly every run gives a model a string literal, so noting them all would say nothing. Narrows
+ * `room` to the literal, and returns false for an access that has left one. */
+static bool bind_in_literal(thread *t, value address, variable *room)
+{
+    if (room->grip != GRIP_UNBOUNDED || stretch_at(t, address.bits).writable)
+        return false;
+    const variable *source = variable_of_tag(t->engine, address.tag);
+    uint64_t start = source && !is_firm(source) ? source->start : address.bits;
+    if (!variable_holds(room, start))
+        return false;
+    variable literal = string_at(t, start, room->start + room->size);
+    if (!variable_holds(&literal, address.bits))
+        return false;
+    *room = literal;
+    return true;
+}
+
+static term bind_in_variable(thread *t, value address, uint64_t pointer)
 {
     sighting s = look_at(t, address.bits);
     variable v;
@@ -175,8 +199,10 @@ static term bind_in_variable(thread *t, value address, uint64_t pointer, bool by
     v = bounds_of_sighting(t, &s);
     if (v.size == 0)
         return TERM_NONE;
-    /* A model's string literals would make the note say nothing. */
-    if (!by_model || v.grip != GRIP_UNBOUNDED || stretch_at(t, address.bits).writable)
+    /* Models use the C library's variables, such as stdout, by their own addresses. */
+    bool is_exact = t->model && (v.name ? !address.tag && is_runtimes(t, v.start)
+                                        : bind_in_literal(t, address, &v));
+    if (!is_exact)
         note_partial_bounds(t, address.bits);
     const variable *origin = pointer ? variable_of_tag(t->engine, address.tag) : NULL;
     if (origin && origin->grip == GRIP_ORIGIN)
@@ -197,8 +223,8 @@ term bind_access(thread *t, value address, uint64_t pointer)
         return whole ? term_const(t->machine.pool, TAG_BITS, region_tag(whole)) : TERM_NONE;
     }
     const variable *origin = variable_of_tag(t->engine, address.tag);
-    if (in_stack(address.bits) || t->model)
-        return bind_in_variable(t, address, pointer, t->model);
+    if (in_stack(address.bits) || t->model || is_runtimes_own(t, address.bits))
+        return bind_in_variable(t, address, pointer);
 
     /* A pointer that is read from memory for each access is bound each time. */
     global_entry *entry = &t->globals[address.bits / 64 % GLOBAL_ENTRIES];
@@ -206,7 +232,7 @@ term bind_access(thread *t, value address, uint64_t pointer)
     if (entry->run == t->run && address.bits - entry->start < entry->size &&
         (entry->source == source || !entry->named))
         return entry->tag;
-    term tag = bind_in_variable(t, address, pointer, false);
+    term tag = bind_in_variable(t, address, pointer);
     const variable *v = variable_of_tag(t->engine, tag);
     if (v && variable_holds(v, address.bits)) {
         /* Who padding belongs to depends on the origin. */

@@ -332,6 +332,8 @@ static void resolve_case(thread *t, pointer_case c, void *user)
     region_id region = region_of_tag(t, c.tag);
     const variable *v = variable_of_tag(t->engine, c.tag);
     intention meant = {.variable = v ? *v : (variable){.start = address}};
+    if (fixed && v && v->grip == GRIP_UNBOUNDED && r->sizes.most > v->start + v->size - address)
+        note_partial_bounds(t, address);
     if (region)
         resolve_in_region(t, r, c, region);
     else if (fixed && !(v && (is_firm(v) || !frame_is_live(t, v->depth, v->frame))))

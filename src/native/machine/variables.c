@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "native/machine/nameless.h"
 #include "native/machine/shadow.h"
 
 #define FIRST_VARIABLE_REGION UINT32_C(0xf0000000)
@@ -238,15 +239,25 @@ static sighting look_in_stack(thread *t, uint64_t address)
 /* Clang's tables of relative pointers lead outside themselves. */
 static bool is_relative_table(const char *name) { return strncmp(name, "reltable.", 9) == 0; }
 
+bool is_runtimes_own(const thread *t, uint64_t address)
+{
+    image *im = t->engine->image;
+    return !t->model && image_module_role(im, address) == MODULE_RUNTIME &&
+           image_module_role(im, t->current->address) == MODULE_RUNTIME;
+}
+
 static sighting look_in_host(thread *t, uint64_t address)
 {
     image *im = t->engine->image;
     image_mapping mapping = image_mapping_at(im, address);
     if (!(mapping.permissions & MAY_READ))
         return (sighting){0};
-    if (image_module_role(im, address) == MODULE_RUNTIME)
+    if (is_runtimes_own(t, address))
         return (sighting){
             .variable = {.start = mapping.start, .size = mapping.end - mapping.start}};
+    variable table = character_table_at(address);
+    if (table.size)
+        return (sighting){.variable = table, .aggregate = true};
     image_global global;
     bool named = image_global_at(im, address, &global) && !is_relative_table(global.name);
     return (sighting){.variable = {.name = named ? global.name : NULL,

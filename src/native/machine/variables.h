@@ -48,6 +48,9 @@ typedef struct {
     bool nested;       /* its block ends before its frame does */
 } sighting;
 
+/* Whether the C library's code, or its like, is using its own data, which is taken on trust. */
+bool is_runtimes_own(const thread *t, uint64_t address);
+
 /* The size is 0 where there is nothing, and for heap blocks and inputs. */
 sighting look_at(thread *t, uint64_t address);
 

@@ -7,6 +7,7 @@
 #include "explore.h"
 
 static const char unknown[] = "unknown: ", doubted[] = "doubted: ";
+static const char strictly_proved[] = "strictly proved";
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -15,7 +16,7 @@ static bool starts_with(const char *text, const char *start)
 
 static bool is_right(const sx_report *report, const char *wanted)
 {
-    if (strcmp(wanted, "proved") == 0)
+    if (strcmp(wanted, "proved") == 0 || strcmp(wanted, strictly_proved) == 0)
         return report->verdict == SX_PROVED;
     if (starts_with(wanted, doubted))
         return report->verdict == SX_REFUTED ||
@@ -39,7 +40,8 @@ static void cases_get_their_answers(void **state)
     assert_int_equal(sx_set_options(cx, "max-steps=300000"), SX_OK);
     unsigned wrong = 0;
     for (const test_case *c = *first; c; c = c->next) {
-        sx_set_option(cx, "strict", starts_with(c->answer, doubted) ? "on" : "off");
+        bool strict = starts_with(c->answer, doubted) || strcmp(c->answer, strictly_proved) == 0;
+        sx_set_option(cx, "strict", strict ? "on" : "off");
         if (!is_right(explore_function(cx, c->function, c->size, NULL), c->answer)) {
             fprintf(stderr, "%s should give %s, and gives:\n", c->name, c->answer);
             sx_print_report(sx_get_report(cx), stderr);

@@ -5,13 +5,21 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
   if not fixture_compiler.found()
     continue
   endif
+  compile = [fixture_compiler, '-g', '-w', '-U_FORTIFY_SOURCE', '-shared', '-fPIC', '-Wl,-z,lazy',
+             '-o', '@OUTPUT@', '@INPUT@']
   foreach level : ['O0', 'O1', 'O2', 'O3', 'Os']
     machine_fixtures += custom_target(
       input: ['fixtures/control.c', 'fixtures/idioms.c', 'fixtures/overruns.c'],
       output: 'cases-@0@-@1@.so'.format(compiler_name, level),
       depend_files: 'case.h',
-      command: [fixture_compiler, '-' + level, '-g', '-w', '-U_FORTIFY_SOURCE', '-shared', '-fPIC',
-                '-Wl,-z,lazy', '-o', '@OUTPUT@', '@INPUT@'])
+      command: [compile, '-' + level])
+  endforeach
+  foreach level : ['O0', 'O2']
+    machine_fixtures += custom_target(
+      input: 'fixtures/members.c',
+      output: 'members-@0@-@1@.so'.format(compiler_name, level),
+      depend_files: 'case.h',
+      command: [compile, '-' + level, '-fsanitize=bounds', '-fsanitize-undefined-trap-on-error'])
   endforeach
 endforeach
 
