@@ -115,7 +115,7 @@ def json_and_statistics_are_printed_on_request():
     assert report["faults"][0]["function"] == "LLVMFuzzerTestOneInput", report
     symexe("run", library(), "--size", "2", "--stats", status=REFUTED, saying="solver.queries")
     assert json.loads(symexe("replay", library(), "--data", "0000", "--json"))["paths"] == 1
-    symexe("--version", saying="symexe 0.")
+    symexe("--version", saying="symexe 1.")
 
 
 @test()
