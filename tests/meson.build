@@ -30,6 +30,7 @@ subdir('examples')
 subdir('studies')
 subdir('share')
 subdir('bench')
+subdir('docs')
 
 foreach unit : unit_tests
   program = executable('test-' + unit['name'], unit['sources'],

@@ -1,0 +1,29 @@
+# The pages' commands build hosts with no sanitizer, which a sanitized library would refuse.
+docs_python = find_program('python3', required: get_option('tests'))
+if (not docs_python.found() or meson.is_subproject() or meson.is_cross_build()
+    or get_option('b_sanitize') != 'none')
+  subdir_done()
+endif
+
+docs_arguments = ['--build', meson.project_build_root(), '--cc', ' '.join(cc.cmd_array())]
+if add_languages('cpp', native: false, required: false)
+  docs_arguments += ['--cxx', ' '.join(meson.get_compiler('cpp').cmd_array())]
+endif
+docs_arguments += '--features'
+foreach feature : ['native', 'cadical', 'lmdb', 'redis']
+  if '-DSYMEXE_HAVE_' + feature.to_upper() in library_arguments
+    docs_arguments += feature
+  endif
+endforeach
+
+docs_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
+docs_examples = {'README': get_variable('bpf_check', []), 'bpf': get_variable('bpf_check', [])}
+list_pages = 'import glob, sys; print(*sorted(glob.glob("docs/*.md", root_dir=sys.argv[1])))'
+pages = run_command(docs_python, '-c', list_pages, meson.project_source_root(), check: true)
+foreach page : ['README.md'] + pages.stdout().split()
+  name = import('fs').stem(page)
+  test('docs-' + name, docs_python,
+       args: [files('snippets.py'), meson.project_source_root() / page, docs_arguments],
+       depends: [installed_targets, docs_examples.get(name, [])],
+       env: docs_environment, protocol: 'tap', timeout: 600)
+endforeach
