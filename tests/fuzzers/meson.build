@@ -19,5 +19,6 @@ test('fuzzers', find_program('python3'), args: [files('real_fuzzers.py'), fuzzer
      env: {'PYTHONDONTWRITEBYTECODE': '1'}, depends: fuzzer_programs, protocol: 'tap', timeout: 600)
 
 # The test compiles this itself, with and without instrumentation; here clang-tidy learns its flags.
-executable('count-queries', 'targets/count_queries.c', 'targets/checksum.c',
+executable('count-queries', 'targets/count_queries.c', '../bench/programs/checksum.c',
+           c_args: '-Dtarget=LLVMFuzzerTestOneInput',
            dependencies: symexe_dep, build_by_default: false)

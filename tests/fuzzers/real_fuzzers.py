@@ -12,11 +12,10 @@ import traceback
 import zlib
 from pathlib import Path
 
-from toolchain import (AFL_SWITCHES, TARGETS, Toolchain, adopt_orphans, argument_parser,
-                       end_orphans, environment, output_of)
+from toolchain import (AFL_SWITCHES, CHECKSUM, TARGETS, Toolchain, adopt_orphans,
+                       argument_parser, end_orphans, environment, output_of)
 
-CHECKSUM, OVERFLOW, AWKWARD = (TARGETS / f"{name}.c"
-                               for name in ("checksum", "overflow", "awkward"))
+OVERFLOW, AWKWARD = TARGETS / "overflow.c", TARGETS / "awkward.c"
 PATIENCE = 120  # seconds; a run that works takes about one
 UNHURRIED = {"SYMEXE_SHARE": 100, "SYMEXE_OPTIONS": "flip.time=30s flip.timeout=30s"}
 

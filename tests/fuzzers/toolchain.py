@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 TARGETS = Path(__file__).with_name("targets")
+CHECKSUM = Path(__file__).parent.parent / "bench/programs/checksum.c"
 PR_SET_CHILD_SUBREAPER = 36
 
 # With these afl-fuzz neither needs nor changes a setting of the system.
@@ -66,6 +67,8 @@ class Toolchain:
         self.made = {}
 
     def compile(self, compiler, source, *flags, **settings):
+        if source == CHECKSUM:
+            flags += ("-Dtarget=LLVMFuzzerTestOneInput",)
         key = (compiler, source, flags, tuple(settings))
         if key not in self.made:
             program = self.scratch / f"{source.stem}-{len(self.made)}"

@@ -16,7 +16,7 @@ sys.path.append(str(HERE.parent.parent / "fuzzers"))
 import toolchain  # noqa: E402
 
 GATES = [HERE / f"targets/{name}.c" for name in ("magic", "cipher", "arithmetic", "crc")]
-GATES.append(toolchain.TARGETS / "checksum.c")
+GATES.append(toolchain.CHECKSUM)
 PARSERS = [HERE / f"targets/{name}.c" for name in ("jsmn", "stb_image", "stb_vorbis")]
 SEED, LONGEST_INPUT = bytes(30), 4096
 
