@@ -142,7 +142,7 @@ static bool explore_sides(path *p, uint64_t key, term condition, path **child)
 {
     term_pool *pool = path_pool(p);
     term sides[2] = {term_not(pool, condition), condition};
-    bool known = path_evaluate(p, condition);
+    bool known = solver_known_side(p->shared->solver, condition, p->model);
     model *models[2] = {NULL, NULL};
     answer other = path_solve(p, sides[!known], &models[!known]);
 

@@ -27,10 +27,12 @@ enum { TIMED_ONE_IN = 31 };
 enum { QUICK_CONFLICTS = 100, QUICK_Z3_WORK = 30000 };
 
 typedef struct {
-    uint64_t queries, model_answers, undecided, rejected_models, kept, left_out;
-    struct {
-        uint64_t runs, answers, nanoseconds;
-    } stages[STAGE_COUNT];
+    uint64_t runs, answers, nanoseconds;
+} stage_counts;
+
+typedef struct {
+    uint64_t queries, undecided, rejected_models, kept, left_out;
+    stage_counts model, stages[STAGE_COUNT];
 } statistics;
 
 struct solver {
@@ -129,14 +131,45 @@ static void finish(solver *s)
         solver_forget(s);
 }
 
+typedef struct {
+    uint64_t weight; /* the runs that this one's time stands for */
+    uint64_t start;
+} stopwatch;
+
+static inline stopwatch begin_run(stage_counts *counts, bool sampled)
+{
+    uint64_t runs = counts->runs++;
+    uint64_t weight = !sampled || runs < TIMED_ONE_IN ? 1
+                      : runs % TIMED_ONE_IN == 0      ? TIMED_ONE_IN
+                                                      : 0;
+    return (stopwatch){weight, weight ? clock_nanoseconds() : 0};
+}
+
+static inline void end_run(stage_counts *counts, stopwatch watch, bool answered)
+{
+    counts->answers += answered;
+    if (watch.weight)
+        counts->nanoseconds += watch.weight * (clock_nanoseconds() - watch.start);
+}
+
+static bool run_model(solver *s, term condition, const model *known, bool either_side)
+{
+    stopwatch watch = begin_run(&s->counts.model, true);
+    bool holds = term_evaluate(s->problem.pool, condition, known);
+    end_run(&s->counts.model, watch, holds || either_side);
+    return holds;
+}
+
+bool solver_known_side(solver *s, term condition, const model *known)
+{
+    return is_on(s, STAGE_MODEL) ? run_model(s, condition, known, true)
+                                 : term_evaluate(s->problem.pool, condition, known);
+}
+
 static answer run_stage(solver *s, unsigned index)
 {
     problem *p = &s->problem;
-    uint64_t runs = s->counts.stages[index].runs++;
-    uint64_t weight = index >= CACHE || runs < TIMED_ONE_IN ? 1
-                      : runs % TIMED_ONE_IN == 0            ? TIMED_ONE_IN
-                                                            : 0;
-    uint64_t start = weight ? clock_nanoseconds() : 0;
+    stopwatch watch = begin_run(&s->counts.stages[index], index < CACHE);
     answer result = stages[index].run(s);
     if (result == ANSWER_POSSIBLE && !problem_verify(p)) {
         s->counts.rejected_models += stages[index].searches;
@@ -146,9 +179,7 @@ static answer run_stage(solver *s, unsigned index)
         problem_restart(p);
     else if (stages[index].searches && is_on(s, STAGE_CACHE))
         cache_store(&s->cache, p, result);
-    s->counts.stages[index].answers += result != ANSWER_UNDECIDED;
-    if (weight)
-        s->counts.stages[index].nanoseconds += weight * (clock_nanoseconds() - start);
+    end_run(&s->counts.stages[index], watch, result != ANSWER_UNDECIDED);
     return result;
 }
 
@@ -263,8 +294,7 @@ answer solver_check(solver *s, const query *q, model **found)
     if (q->condition == TERM_FALSE)
         return ANSWER_IMPOSSIBLE;
     if (q->condition == TERM_TRUE || (q->condition != TERM_NONE && is_on(s, STAGE_MODEL) &&
-                                      term_evaluate(p->pool, q->condition, q->known))) {
-        s->counts.model_answers += q->condition != TERM_TRUE;
+                                      run_model(s, q->condition, q->known, false))) {
         if (found)
             *found = model_share(q->known);
         return ANSWER_POSSIBLE;
@@ -316,7 +346,8 @@ void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *us
     const statistics *counts = &s->counts;
     visit("solver.queries", (double)counts->queries, user);
     visit("solver.undecided", (double)counts->undecided, user);
-    visit("solver.model.answers", (double)counts->model_answers, user);
+    visit("solver.model.answers", (double)counts->model.answers, user);
+    visit("solver.model.seconds", (double)counts->model.nanoseconds / NANOSECONDS_PER_SECOND, user);
     for (unsigned index = 0; index < STAGE_COUNT; index++) {
         visit(stages[index].answers_name, (double)counts->stages[index].answers, user);
         visit(stages[index].seconds_name,

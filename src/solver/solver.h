@@ -49,6 +49,9 @@ void solver_free(solver *s);
  * constraints connect to the condition. */
 answer solver_check(solver *s, const query *q, model **found);
 
+/* The side of a branch that `known` takes, which therefore needs no query. */
+bool solver_known_side(solver *s, term condition, const model *known);
+
 /* Why the last undecided query was: "the solver ran out of time (solver.timeout)". */
 const char *solver_undecided_reason(const solver *s);
 
