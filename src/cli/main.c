@@ -211,6 +211,7 @@ static int dispatch(sx_context *cx, const arguments *a)
 
 int main(int argc, char **argv)
 {
+    signal(SIGXFSZ, SIG_IGN); /* so that output past the limit is an error like any other */
     sx_context *cx = sx_context_new();
     arguments a = {0};
     bool ready = set_defaults(cx) && arguments_parse(&a, cx, argc, argv);

@@ -7,11 +7,13 @@ if not import('fs').is_absolute(get_option('bindir'))
   endforeach
 endif
 
+# By its soname, shards tell the command from the code under test.
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
                             'complain.c', 'output.c', 'report.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
-                            link_args: '-Wl,--export-dynamic-symbol=__asan_default_options',
+                            link_args: ['-Wl,--export-dynamic-symbol=__asan_default_options',
+                                        '-Wl,-soname,symexe-command'],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command

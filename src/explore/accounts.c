@@ -36,7 +36,7 @@ bool accounts_open_in(sx_context *cx, folder_start start)
     cx->folder = NULL;
     if (start.name[0]) {
         error_record error;
-        cx->folder = folder_open_as(&w->heap, start, &error);
+        cx->folder = folder_open(&w->heap, start, &error);
         if (!cx->folder)
             context_fail(cx, cx->call, error.status, "%s", error.message);
     }

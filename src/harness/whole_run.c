@@ -7,7 +7,7 @@
 #include "harness/context_engine.h"
 #include "harness/flip.h"
 #include "path/inputs.h"
-#include "support/hash.h"
+#include "support/digest.h"
 
 typedef struct {
     subject subject;
@@ -60,6 +60,12 @@ enum { LARGEST_DATA = 1 << 30 };
 
 typedef enum { ALL_PATHS, ONE_INPUT, ONE_SEED } coverage;
 
+static uint64_t variant_of(real_call function)
+{
+    uint64_t digest = digest_add_text(EMPTY_DIGEST, function.is_target ? "target" : "property");
+    return digest_add_number(digest_add_number(digest, function.least), function.most);
+}
+
 static sx_verdict run(sx_context *cx, const char *call, real_call function, coverage wanted,
                       const sx_input *input)
 {
@@ -73,14 +79,13 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
     if (wanted == ALL_PATHS && function.most > LARGEST_DATA)
         context_fail(cx, call, SX_ERROR_ARGUMENT, "the size is above %d bytes", LARGEST_DATA);
     compiled_body body = {.function = function};
-    body.subject = (subject){
-        .run = wanted == ONE_SEED ? run_guided : run_compiled,
-        .confirm_natively = confirm_natively,
-        .code = (uintptr_t)function.code,
-        .variant = hash_join(hash_join(function.is_target, function.least), function.most),
-        .raw_inputs = function.is_target,
-        .checks_own_leaks = true,
-        .merges = !function.is_target};
+    body.subject = (subject){.run = wanted == ONE_SEED ? run_guided : run_compiled,
+                             .confirm_natively = confirm_natively,
+                             .code = (uintptr_t)function.code,
+                             .variant = variant_of(function),
+                             .raw_inputs = function.is_target,
+                             .checks_own_leaks = true,
+                             .merges = !function.is_target};
     if (wanted == ONE_SEED)
         return run_seed(cx, call, &body.subject, input);
     return wanted == ALL_PATHS ? run_all_paths(cx, call, &body.subject)

@@ -15,6 +15,7 @@ static const char *kind_name(const check *c)
     return c->own_kind ? c->own_kind : fault_kind_name(c->kind);
 }
 
+/* Ledgers store it, so that a resumed run knows the faults of the earlier one. */
 static uint64_t fault_key(const path *p, const check *c)
 {
     uint64_t key = hash_string(c->subject ? c->subject : c->message ? c->message : "");
@@ -31,7 +32,7 @@ typedef enum { NOT_NEW, REPLAYABLE, NOT_REPLAYABLE } recording;
 static recording record(path *p, const check *c, uint64_t key, model **witness)
 {
     workspace *w = p->shared;
-    uint64_t uninitialized_key = hash_join(key, FAULT_UNINITIALIZED);
+    uint64_t uninitialized_key = hash_join(key, hash_string(fault_kind_name(FAULT_UNINITIALIZED)));
     bool own = c->kind == FAULT_UNINITIALIZED && !c->own_kind;
     if (findings_has_fault(w->findings, uninitialized_key) &&
         witness_needs_unwritten_memory(p, c->fails, *witness))

@@ -106,6 +106,19 @@ static bool check_input(folder *f, entry e, error_record *error)
     return (belongs_on_shelf(e) && S_ISREG(mode_of(e.parent, e.name))) || refuse_input(f, e, error);
 }
 
+/* A kill left it, in the writing of a companion. */
+static bool is_temporary(entry e)
+{
+    return strncmp(e.name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0 &&
+           S_ISREG(mode_of(e.parent, e.name));
+}
+
+static bool remove_if_temporary(folder *f, entry e, error_record *error)
+{
+    return !is_temporary(e) || unlinkat(e.parent, e.name, 0) == 0 ||
+           fail(f, "remove", NULL, e.name, error);
+}
+
 static bool check_top_entry(folder *f, entry e, error_record *error)
 {
     bool has_report = holds_our_report(f), has_draft = holds_draft(f);
@@ -117,6 +130,7 @@ static bool check_top_entry(folder *f, entry e, error_record *error)
         if (strcmp(e.name, companions[i]) == 0 && S_ISREG(mode_of(e.parent, e.name)))
             return true;
     return (strcmp(e.name, report_name) == 0 && has_report) ||
+           (is_temporary(e) && (has_report || has_draft)) ||
            (strcmp(e.name, draft_name) == 0 && has_draft) || refuse(f, NULL, e.name, error);
 }
 
@@ -176,7 +190,8 @@ static bool clear_shards(folder *f, bool resumes, error_record *error)
 bool earlier_run_clear(folder *f, bool resumes, error_record *error)
 {
     return visit_entries(f, NULL, check_top_entry, error) &&
-           earlier_run_withdraw_report(f, error) && clear_shards(f, resumes, error);
+           earlier_run_withdraw_report(f, error) &&
+           visit_entries(f, NULL, remove_if_temporary, error) && clear_shards(f, resumes, error);
 }
 
 bool earlier_run_remove_inputs(folder *f, size_t shelf, error_record *error)

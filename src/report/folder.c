@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,12 +40,7 @@ static bool open_shelf(folder *f, size_t shelf, error_record *error)
     return shelf == SHARDS || earlier_run_remove_inputs(f, shelf, error);
 }
 
-folder *folder_open(heap *h, const char *name, bool raw, error_record *error)
-{
-    return folder_open_as(h, (folder_start){.name = name, .raw = raw}, error);
-}
-
-folder *folder_open_as(heap *h, folder_start start, error_record *error)
+folder *folder_open(heap *h, folder_start start, error_record *error)
 {
     const char *name = start.name;
     size_t length = strlen(name);
@@ -86,7 +82,7 @@ void folder_close(folder *f)
     heap_free(f->memory, f);
 }
 
-/* Three system calls. A file that could not be written whole is removed. */
+/* A file that could not be written whole is removed. */
 static bool write_new_file(int parent, const char *leaf, const void *bytes, size_t size)
 {
     int descriptor = openat(parent, leaf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -185,38 +181,45 @@ sx_status folder_set_ledger(folder *f, const void *bytes, size_t size, error_rec
     return replaced && earlier_run_remove_shards(f, error) ? SX_OK : error->status;
 }
 
-/* Writes the draft or the coverage. */
-static bool write_result(folder *f, const char *leaf, const sx_report *report)
+/* Returns the text of the report or the coverage, for free(); or NULL when memory runs out. */
+static char *render(folder *f, const char *leaf, const sx_report *report, size_t *size)
 {
-    int descriptor = create(f, leaf);
-    if (descriptor < 0)
-        return false;
-    FILE *stream = fdopen(descriptor, "w");
-    if (stream &&
-        (leaf == coverage_name ? lcov_write(report->coverage, stream)
-                               : json_write_report(report, path_of(f, NULL, ""), stream) == SX_OK))
-        return fclose(stream) == 0;
-    int cause = errno;
-    if (stream)
-        fclose(stream);
-    else
-        close(descriptor);
-    errno = cause;
-    return false;
+    char *text = NULL;
+    FILE *stream = open_memstream(&text, size);
+    if (!stream)
+        return NULL;
+    bool whole = leaf == coverage_name
+                     ? lcov_write(report->coverage, stream)
+                     : json_write_report(report, path_of(f, NULL, ""), stream) == SX_OK;
+    if (fclose(stream) == 0 && whole && text)
+        return text;
+    free(text);
+    errno = ENOMEM;
+    return NULL;
+}
+
+/* The file appears whole or not at all. */
+static bool write_result(folder *f, const char *leaf, const char *draft, const sx_report *report,
+                         error_record *error)
+{
+    size_t size;
+    char *text = render(f, leaf, report, &size);
+    int descriptor = text ? create(f, draft) : -1;
+    bool written = (descriptor >= 0 && file_write_and_close(descriptor, text, size) &&
+                    renameat(f->top, draft, f->top, leaf) == 0) ||
+                   fail(f, "write", NULL, leaf, error);
+    free(text);
+    return written;
 }
 
 sx_status folder_write_report(folder *f, const sx_report *report, error_record *error)
 {
     bool has_lines = report->coverage && report->coverage->totals[MEASURE_LINES].total;
-    if (has_lines && !write_result(f, coverage_name, report)) {
-        fail(f, "write", NULL, coverage_name, error);
+    /* An earlier report of this run must not stand for a later one that could not be written. */
+    if ((f->has_report && !earlier_run_withdraw_report(f, error)) ||
+        (has_lines && !write_result(f, coverage_name, coverage_draft_name, report, error)) ||
+        !write_result(f, report_name, draft_name, report, error))
         return error->status;
-    }
-    if (!write_result(f, draft_name, report) ||
-        renameat(f->top, draft_name, f->top, report_name) != 0) {
-        fail(f, "write", NULL, report_name, error);
-        return error->status;
-    }
     f->has_report = true;
     return SX_OK;
 }

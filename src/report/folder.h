@@ -27,8 +27,7 @@ typedef struct {
 
 /* Makes the folder, or empties one that holds only an earlier run's results. One with any other
  * content is refused and left as it was. Inputs are saved as raw bytes or else as .ktest. */
-folder *folder_open(heap *h, const char *name, bool raw, error_record *error);
-folder *folder_open_as(heap *h, folder_start start, error_record *error);
+folder *folder_open(heap *h, folder_start start, error_record *error);
 void folder_close(folder *f);
 
 sx_status folder_add_to_corpus(folder *f, const sx_input *input, error_record *error);

@@ -17,6 +17,7 @@ static const char report_name[] = "report.json", draft_name[] = DRAFT_NAME;
 static const char ledger_draft_name[] = LEDGER_NAME ".partial", shard_extension[] = ".shard";
 static const char raw_extension[] = ".bin", ktest_extension[] = ".ktest";
 static const char coverage_name[] = "coverage.info";
+static const char coverage_draft_name[] = TEMPORARY_PREFIX "coverage";
 
 /* The subfolders, whose files are numbered from 1. */
 static const struct {

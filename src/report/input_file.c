@@ -6,8 +6,6 @@
 #include "report/ktest.h"
 #include "support/file.h"
 
-enum { LARGEST_FILE = 1 << 30 };
-
 static bool names_ktest(const char *file)
 {
     const char *extension = strrchr(file, '.');
@@ -22,7 +20,7 @@ static bool names_ktest(const char *file)
 sx_input *input_read(const char *file, error_record *error)
 {
     size_t size;
-    char *contents = file_read(file, LARGEST_FILE, &size, error);
+    char *contents = file_read(file, LARGEST_STORED_FILE, &size, error);
     if (!contents)
         return NULL;
     sx_input *input;

@@ -7,6 +7,7 @@
 #include "support/map.h"
 
 enum { MAGIC_BYTES = 5, NUMBER_BYTES = 4, NEWEST_VERSION = 3, SUFFIX_BYTES = 24 };
+enum { MOST_OBJECTS = 1 << 22 };
 
 static const char magic[] = "KTEST", old_magic[] = "BOUT\n";
 
@@ -107,7 +108,7 @@ bool ktest_encode(heap *h, const sx_input *input, byte_vector *encoded)
     bool has_repeats = false;
     for (size_t i = 0; i < input_part_count(input); i++) {
         input_part part = input_part_at(input, i);
-        if (part.size > UINT32_MAX) {
+        if (part.size > UINT32_MAX || i == MOST_OBJECTS) {
             errno = EFBIG;
             return false;
         }
@@ -194,8 +195,10 @@ static span read_header(reader *r)
     if (!take_prefix(&r->rest, magic) && !take_prefix(&r->rest, old_magic))
         reject(r, "it does not start with KTEST");
     size_t version = read_number(r, cut);
-    if (version < 1 || version > NEWEST_VERSION)
+    if (version < 1)
         reject(r, "its version is not 1, 2 or 3");
+    if (version > NEWEST_VERSION)
+        reject(r, "its version is not 1, 2 or 3, so it is damaged or needs a newer libsymexe");
     span program = {"", 0};
     for (size_t i = 0, count = read_number(r, cut); i < count && !r->problem; i++) {
         span argument = read_string(r, cut);
@@ -270,6 +273,8 @@ sx_input *ktest_decode(const char *bytes, size_t size, const char *file, error_r
     size_t count = read_number(&r, "it ends before its objects");
     if (count > r.rest.size / NUMBER_BYTES / 2)
         reject(&r, "it is too short for its number of objects");
+    if (count > MOST_OBJECTS)
+        reject(&r, "it has more objects than the limit of 4194304");
     for (size_t i = 0; i < count && !r.problem && !r.memory.exhausted; i++)
         read_object(&r, next_tag(&tags), i + 1 == count);
     if (r.rest.size && !r.memory.exhausted)

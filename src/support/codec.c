@@ -1,15 +1,14 @@
 #include "support/codec.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/digest.h"
 #include "support/file.h"
-#include "support/hash.h"
 #include "support/text.h"
 
 enum { FORMAT = 1, CHECKSUM_BYTES = 8 };
-
-#define LARGEST_FILE (SIZE_MAX / 4)
 
 void put_raw(encoder *e, const void *bytes, size_t size)
 {
@@ -43,6 +42,8 @@ uint64_t take_number(decoder *d)
 {
     uint64_t number = 0;
     for (unsigned shift = 0; !d->failed && shift < 64 && d->at < d->end; shift += 7) {
+        if (shift == 63 && *d->at > 1)
+            break;
         number |= (uint64_t)(*d->at & 0x7f) << shift;
         if (!(*d->at++ & 0x80))
             return number;
@@ -86,17 +87,6 @@ const char *take_text(decoder *d)
     return text ? text : "";
 }
 
-uint64_t hash_bytes(const void *bytes, size_t size)
-{
-    uint64_t hash = size, word = 0;
-    for (size_t i = 0; i < size; i++) {
-        word = word << 8 | ((const uint8_t *)bytes)[i];
-        if (i % 8 == 7)
-            hash = hash_join(hash, word);
-    }
-    return hash_join(hash, word);
-}
-
 void file_begin(encoder *e, const char *kind)
 {
     put_raw(e, kind, strlen(kind));
@@ -106,40 +96,55 @@ void file_begin(encoder *e, const char *kind)
 
 uint64_t file_seal(encoder *e)
 {
-    uint64_t checksum = hash_bytes(e->bytes.items, e->bytes.count);
+    uint64_t checksum = digest_of(e->bytes.items, e->bytes.count);
     for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
         put_raw(e, &(uint8_t){(uint8_t)(checksum >> 8 * i)}, 1);
     return checksum;
 }
 
-static const char *flaw_of(const char *bytes, size_t size, const char *kind, decoder *contents,
-                           uint64_t *checksum)
+static uint64_t stored_checksum(const uint8_t *bytes)
 {
-    size_t start = strlen(kind) + 1;
-    if (size < start || memcmp(bytes, kind, start - 1) != 0 || bytes[start - 1] != '\n')
-        return "is not";
-    if (size < start + CHECKSUM_BYTES)
-        return "is damaged or cut short, though it starts as";
-    const uint8_t *end = (const uint8_t *)bytes + size - CHECKSUM_BYTES;
-    *contents = (decoder){(const uint8_t *)bytes + start, end, false};
-    if (take_number(contents) > FORMAT)
-        return "needs a newer libsymexe, though it is";
-    *checksum = 0;
+    uint64_t checksum = 0;
     for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
-        *checksum |= (uint64_t)end[i] << 8 * i;
-    bool whole = *checksum == hash_bytes(bytes, size - CHECKSUM_BYTES);
-    return whole ? NULL : "is damaged or cut short, though it starts as";
+        checksum |= (uint64_t)bytes[i] << 8 * i;
+    return checksum;
+}
+
+/* The format number is judged first, since a later format may have another checksum. */
+static sx_status unseal(const char *name, const char *kind, decoder *d, uint64_t *checksum,
+                        error_record *error)
+{
+    const uint8_t *start = d->at;
+    size_t length = strlen(kind);
+    if (decoder_left(d) <= length || memcmp(start, kind, length) != 0 || start[length] != '\n')
+        return error_set(error, SX_ERROR_FORMAT, "%s is not a %s", excerpt_of(name).text, kind);
+    d->at += length + 1;
+    uint64_t format = take_number(d);
+    if (format > FORMAT)
+        return error_set(error, SX_ERROR_FORMAT,
+                         "%s has format %" PRIu64 ", which needs a newer libsymexe; this one reads "
+                         "format %d",
+                         excerpt_of(name).text, format, FORMAT);
+    if (format == FORMAT && decoder_left(d) >= CHECKSUM_BYTES) {
+        d->end -= CHECKSUM_BYTES;
+        *checksum = stored_checksum(d->end);
+        if (*checksum == digest_of(start, (size_t)(d->end - start)))
+            return SX_OK;
+    }
+    return error_set(error, SX_ERROR_FORMAT, "%s is damaged or cut short, though it starts as a %s",
+                     excerpt_of(name).text, kind);
 }
 
 char *file_unseal(const char *name, const char *kind, decoder *contents, uint64_t *checksum,
                   error_record *error)
 {
     size_t size;
-    char *bytes = file_read(name, LARGEST_FILE, &size, error);
-    const char *flaw = bytes ? flaw_of(bytes, size, kind, contents, checksum) : NULL;
-    if (!flaw)
+    char *bytes = file_read(name, LARGEST_STORED_FILE, &size, error);
+    if (!bytes)
+        return NULL;
+    *contents = (decoder){(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
+    if (unseal(name, kind, contents, checksum, error) == SX_OK)
         return bytes;
     free(bytes);
-    error_set(error, SX_ERROR_FORMAT, "%s %s a %s", excerpt_of(name).text, flaw, kind);
     return NULL;
 }

@@ -36,8 +36,6 @@ const char *take_text(decoder *d);
 
 static inline size_t decoder_left(const decoder *d) { return (size_t)(d->end - d->at); }
 
-uint64_t hash_bytes(const void *bytes, size_t size);
-
 /* A file is its kind's name, a format number, the contents, and a checksum. */
 void file_begin(encoder *e, const char *kind);
 uint64_t file_seal(encoder *e); /* returns the checksum */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -73,20 +74,53 @@ char *file_read(const char *name, size_t limit, size_t *size, error_record *erro
     return contents;
 }
 
-bool file_write_and_close(int descriptor, const void *bytes, size_t size)
+/* Returns 0, or the cause of the failure. */
+static int write_all(int descriptor, const char *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(descriptor, (const char *)bytes + done, size - done);
-        if (count > 0) {
+        ssize_t count = write(descriptor, bytes + done, size - done);
+        if (count > 0)
             done += (size_t)count;
-        } else if (count == 0 || errno != EINTR) {
-            int cause = count == 0 ? ENOSPC : errno;
-            close(descriptor);
-            errno = cause;
-            return false;
-        }
+        else if (count == 0 || errno != EINTR)
+            return count == 0 ? ENOSPC : errno;
     }
-    return close(descriptor) == 0;
+    return 0;
+}
+
+static void discard_signal(int number)
+{
+    sigset_t pending, wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, number);
+    if (sigpending(&pending) == 0 && sigismember(&pending, number))
+        sigwait(&wanted, &number);
+}
+
+/* A write past RLIMIT_FSIZE, or to a pipe with no reader, also sends this thread a signal that
+ * would end the host. A host that blocks the signal itself gets it as usual. */
+static int write_without_signals(int descriptor, const char *bytes, size_t size)
+{
+    sigset_t held, usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGXFSZ);
+    sigaddset(&held, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &held, &usual);
+    int cause = write_all(descriptor, bytes, size);
+    int raised = cause == EFBIG ? SIGXFSZ : cause == EPIPE ? SIGPIPE : 0;
+    if (raised && !sigismember(&usual, raised))
+        discard_signal(raised);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return cause;
+}
+
+bool file_write_and_close(int descriptor, const void *bytes, size_t size)
+{
+    int cause = size > LARGEST_STORED_FILE ? EFBIG : write_without_signals(descriptor, bytes, size);
+    if (!cause)
+        return close(descriptor) == 0;
+    close(descriptor);
+    errno = cause;
+    return false;
 }
 
 /* Creates a new file in the folder of `name`, since a rename cannot cross file systems. */
@@ -96,7 +130,7 @@ static int create_beside(const char *name, char temporary[PATH_BYTES])
     for (unsigned attempt = 0; attempt < TEMPORARY_NAMES; attempt++) {
         writer w = writer_to_buffer(temporary, PATH_BYTES);
         write_bytes(&w, name, slash ? (size_t)(slash + 1 - name) : 0);
-        write_format(&w, ".symexe-%ld-%u", (long)getpid(), attempt);
+        write_format(&w, TEMPORARY_PREFIX "%ld-%u", (long)getpid(), attempt);
         if (w.length >= PATH_BYTES) {
             errno = ENAMETOOLONG;
             break;

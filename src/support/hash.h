@@ -1,4 +1,5 @@
-/* Hashing and random numbers that are the same on every run and every machine. */
+/* Hashing and random numbers that are the same on every run and every machine. The keys of stored
+ * faults and the order of terms in the shared cache depend on these hashes, so they must stay. */
 #ifndef SUPPORT_HASH_H
 #define SUPPORT_HASH_H
 

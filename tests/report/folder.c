@@ -37,7 +37,7 @@ static sx_status write_report(folder *f)
 /* Leaves two inputs in the corpus, one fault and, unless it is killed, a report. */
 static sx_status run_in(const char *name, bool raw, bool killed)
 {
-    folder *f = folder_open(&memory, name, raw, &error);
+    folder *f = folder_open(&memory, (folder_start){.name = name, .raw = raw}, &error);
     bool done = f && folder_add_to_corpus(f, input, &error) == SX_OK &&
                 folder_add_to_corpus(f, NULL, &error) == SX_OK &&
                 folder_add_fault(f, input, &error) && (killed || write_report(f) == SX_OK);
@@ -59,7 +59,7 @@ static void a_run_fills_a_new_folder(void **state)
 static void the_report_names_inputs_from_the_folder(void **state)
 {
     (void)state;
-    folder *f = folder_open(&memory, "out/", false, &error);
+    folder *f = folder_open(&memory, (folder_start){.name = "out/", .raw = false}, &error);
     findings *found = findings_new(&memory);
     findings_add_fault(found, &(fault_details){.kind = "abort", .input = sx_input_copy(input)});
     findings_set_input_file(found, 0, folder_add_fault(f, input, &error));
@@ -88,7 +88,7 @@ static void an_earlier_run_is_replaced_even_if_it_was_killed(void **state)
 static void a_later_input_withdraws_the_report(void **state)
 {
     (void)state;
-    folder *f = folder_open(&memory, "out", true, &error);
+    folder *f = folder_open(&memory, (folder_start){.name = "out", .raw = true}, &error);
     assert_int_equal(write_report(f), SX_OK);
     assert_int_equal(folder_add_to_corpus(f, input, &error), SX_OK);
     assert_string_equal(folder_listing("out"), "corpus faults report.json.partial ");
@@ -159,7 +159,7 @@ static void a_file_in_the_way_is_an_error(void **state)
 static void a_full_disk_is_an_error_and_leaves_nothing_cut_short(void **state)
 {
     (void)state;
-    folder *f = folder_open(&memory, "out", true, &error);
+    folder *f = folder_open(&memory, (folder_start){.name = "out", .raw = true}, &error);
     pretend_disk_is_full(true);
     sx_status report = write_report(f), corpus = folder_add_to_corpus(f, input, &error);
     const char *fault = folder_add_fault(f, input, &error);

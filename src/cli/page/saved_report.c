@@ -8,7 +8,7 @@
 #include "cli/complain.h"
 #include "support/file.h"
 
-enum { KNOWN_FORMAT = 1, LARGEST_REPORT = 1 << 30 };
+enum { KNOWN_FORMAT = 1 };
 enum { TEXT = cJSON_String, TEXT_OR_NULL = TEXT | cJSON_NULL, BOOLEAN = cJSON_True | cJSON_False };
 enum { NUMBER = cJSON_Number, LIST = cJSON_Array, OBJECT = cJSON_Object, ABSENT = 1 << 16 };
 
@@ -115,7 +115,8 @@ static bool is_verdict(const char *word)
 static bool is_sound(const cJSON *report, const char *file)
 {
     if (!report)
-        return complain("%s is damaged or cut short: it is not valid JSON", file);
+        return complain("%s is damaged or cut short: it is not valid JSON, or nests deeper than %d",
+                        file, CJSON_NESTING_LIMIT);
     const char *generator = text_of(report, "generator");
     if (!generator || strcmp(generator, "symexe") != 0)
         return complain("%s is not a report of symexe", file);
@@ -133,7 +134,7 @@ cJSON *saved_report_load(const char *file)
 {
     error_record error;
     size_t size;
-    char *text = file_read(file, LARGEST_REPORT, &size, &error);
+    char *text = file_read(file, LARGEST_STORED_FILE, &size, &error);
     if (!text) {
         complain("%s", error.message);
         return NULL;

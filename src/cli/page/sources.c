@@ -10,7 +10,7 @@
 #include "support/file_name.h"
 #include "support/text.h"
 
-enum { LARGEST_SOURCE = 16 << 20, LARGEST_TRACEFILE = 1 << 30, LAST_LINE = 1 << 20 };
+enum { LARGEST_SOURCE = 16 << 20, LAST_LINE = 1 << 20 };
 
 static source *add_source(source_set *set, const char *path)
 {
@@ -117,7 +117,7 @@ void sources_open(source_set *set, const char *report_file, const char *tracefil
     *set = (source_set){.report_time = stat(report_file, &status) == 0 ? status.st_mtime : 0};
     if (getcwd(folder, sizeof folder))
         set->working_folder = heap_string(&set->memory, folder);
-    char *text = read_text(tracefile, LARGEST_TRACEFILE, &status);
+    char *text = read_text(tracefile, LARGEST_STORED_FILE, &status);
     set->coverage_is_damaged = text ? !read_records(set, text) : access(tracefile, F_OK) == 0;
     if (set->coverage_is_damaged)
         forget_sources(set);

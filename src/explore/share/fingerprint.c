@@ -1,103 +1,41 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "explore/share/fingerprint.h"
 
-#include "support/hash.h"
+#include "explore/share/binaries.h"
+#include "support/digest.h"
+#include "support/option_table.h"
 
-#ifdef __linux__
-#include <link.h>
-#include <sys/auxv.h>
-
-typedef struct {
-    uintptr_t code;
-    uint64_t binaries, subject;
-} module_survey;
-
-static uint64_t build_id_in(const uint8_t *notes, size_t size, size_t alignment)
+static bool changes_meaning(const char *name)
 {
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
-        size_t contents = (at + sizeof *note + note->n_namesz + alignment - 1) & -alignment;
-        if (note->n_type == NT_GNU_BUILD_ID && contents + note->n_descsz <= size)
-            return hash_bytes(notes + contents, note->n_descsz);
-        at = (contents + note->n_descsz + alignment - 1) & -alignment;
+    return strncmp(name, "check.", strlen("check.")) == 0 ||
+           keyword_index(name, strlen(name), "strict|alloc-may-fail|allow-calls") >= 0;
+}
+
+/* Names and values as users write them. Defaults are left out, so that options can be added. */
+static uint64_t options_digest(const options *o)
+{
+    uint64_t sum = 0;
+    const option *entry;
+    for (size_t i = 0; (entry = option_at(i)); i++) {
+        char value[OPTION_TEXT_BYTES];
+        error_record unused;
+        const char *name = entry->info.name;
+        if (changes_meaning(name) && options_get(o, name, value, &unused) == SX_OK &&
+            strcmp(value, entry->info.default_value) != 0)
+            sum += digest_add_text(digest_add_text(EMPTY_DIGEST, name), value);
     }
-    return 0;
+    return sum;
 }
 
-/* A sanitizer would object to the padding between constants. */
-__attribute__((no_sanitize("address"))) static uint64_t hash_segment(const uint8_t *bytes,
-                                                                     size_t size)
-{
-    uint64_t hash = size;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ hash >> 29 ^ bytes[i]) * GOLDEN_RATIO;
-    return hash;
-}
-
-/* Its build id or else, as data may have changed since it was loaded, its code and constants. */
-static uint64_t module_hash(const struct dl_phdr_info *module)
-{
-    uint64_t hash = 0;
-    for (const ElfW(Phdr) *p = module->dlpi_phdr;
-         !hash && p < module->dlpi_phdr + module->dlpi_phnum; p++)
-        if (p->p_type == PT_NOTE)
-            hash = build_id_in((const uint8_t *)(module->dlpi_addr + p->p_vaddr), p->p_memsz,
-                               p->p_align > 4 ? 8 : 4);
-    if (hash)
-        return hash;
-    for (const ElfW(Phdr) *p = module->dlpi_phdr; p < module->dlpi_phdr + module->dlpi_phnum; p++)
-        if (p->p_type == PT_LOAD && (p->p_flags & (PF_R | PF_W)) == PF_R)
-            hash = hash_join(
-                hash, hash_segment((const uint8_t *)(module->dlpi_addr + p->p_vaddr), p->p_filesz));
-    return hash;
-}
-
-static bool module_holds(const struct dl_phdr_info *module, uintptr_t address)
-{
-    for (const ElfW(Phdr) *p = module->dlpi_phdr; p < module->dlpi_phdr + module->dlpi_phnum; p++)
-        if (p->p_type == PT_LOAD && address - module->dlpi_addr - p->p_vaddr < p->p_memsz)
-            return true;
-    return false;
-}
-
-static int survey_module(struct dl_phdr_info *module, size_t size, void *user)
-{
-    (void)size;
-    module_survey *survey = user;
-    if (module_holds(module, getauxval(AT_SYSINFO_EHDR)))
-        return 0; /* the kernel's own, which is never executed */
-    uint64_t hash = module_hash(module);
-    survey->binaries += hash_word(hash);
-    if (module_holds(module, survey->code))
-        survey->subject = hash_join(hash, survey->code - module->dlpi_addr);
-    return 0;
-}
-
-static bool survey_modules(uintptr_t code, fingerprint *out)
-{
-    module_survey survey = {.code = code};
-    dl_iterate_phdr(survey_module, &survey);
-    out->binaries = survey.binaries;
-    out->subject = survey.subject;
-    return survey.subject != 0;
-}
-#else
-static bool survey_modules(uintptr_t code, fingerprint *out)
-{
-    (void)code, (void)out;
-    return false;
-}
-#endif
-
-bool fingerprint_of(const sx_context *cx, const subject *s, fingerprint *out)
+bool fingerprint_of(sx_context *cx, const subject *s, fingerprint *out)
 {
     const options *o = &cx->shared.options;
-    if (!s->code || !survey_modules(s->code, out))
+    binary_digests binaries;
+    if (!s->code || !binaries_identify(&cx->shared.heap, s->code, &binaries))
         return false;
-    out->subject = hash_join(hash_join(out->subject, s->variant), hash_string(o->label));
-    out->options = hash_join(hash_join(o->strict, o->alloc_may_fail), hash_string(o->allow_calls));
-    for (size_t kind = 0; kind < FAULT_KIND_COUNT; kind++)
-        out->options = hash_join(out->options, o->check[kind]);
+    out->binaries = binaries.all;
+    out->subject = digest_add_number(EMPTY_DIGEST, binaries.function);
+    out->subject = digest_add_text(digest_add_number(out->subject, s->variant), o->label);
+    out->options = options_digest(o);
     return true;
 }
 

@@ -6,13 +6,14 @@
 #include "support/codec.h"
 
 typedef struct {
-    uint64_t binaries; /* the program and every shared object that it has loaded */
+    uint64_t binaries; /* those that hold the code under test */
     uint64_t subject;  /* the function, its sizes, and the option "label" */
     uint64_t options;  /* those that change what counts as a fault or a proof */
 } fingerprint;
 
-/* Returns false where the subject or the platform cannot be recognised again. */
-bool fingerprint_of(const sx_context *cx, const subject *s, fingerprint *out);
+/* Returns false where the subject or the platform cannot be recognised again, or when memory runs
+ * out. */
+bool fingerprint_of(sx_context *cx, const subject *s, fingerprint *out);
 
 /* NULL if they are the same; else the words for how they differ, such as "other options". */
 const char *fingerprint_difference(const fingerprint *a, const fingerprint *b);

@@ -65,6 +65,7 @@ bool ledger_read(sx_context *cx, const char *folder_name, ledger *out)
         shard.number = take_number(d);
         (void)vector_push(&cx->shared.heap, &out->left, shard);
     }
+    out->name = name;
     return check_decoded(cx, d, name.text);
 }
 
@@ -98,7 +99,8 @@ bool ledger_adopt(sx_context *cx, const ledger *l, const char *folder_name)
         take_fault(&d, cx);
     take_remarks(&d, cx);
     take_statistics(&d, cx, false);
-    return check_decoded(cx, &d, "a ledger") && (!folder_name || copy_corpus(cx, l, folder_name));
+    d.failed |= decoder_left(&d) != 0;
+    return check_decoded(cx, &d, l->name.text) && (!folder_name || copy_corpus(cx, l, folder_name));
 }
 
 static void put_findings(encoder *e, sx_context *cx)
@@ -178,6 +180,7 @@ bool shard_read(sx_context *cx, const char *file, const fingerprint *print, regi
                      difference);
     else
         take_regions(&d, &cx->shared.pool, out);
+    d.failed |= decoder_left(&d) != 0;
     free(bytes);
     return check_decoded(cx, &d, file);
 }

@@ -10,11 +10,16 @@
 enum { WHOLE_SEARCH = 0, FILE_NAME_BYTES = OPTION_TEXT_BYTES + 64 };
 
 typedef struct {
+    char text[FILE_NAME_BYTES];
+} file_name;
+
+typedef struct {
     uint64_t id; /* its file's checksum */
     uint64_t number;
 } shard_name;
 
 typedef struct {
+    file_name name;
     char *bytes;
     fingerprint print;
     uint64_t explored; /* a shard's id, or WHOLE_SEARCH */
@@ -40,10 +45,6 @@ bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
 /* Appends a shard's regions, which must be for `print`, and gives its id. */
 bool shard_read(sx_context *cx, const char *file, const fingerprint *print, region_list *out,
                 uint64_t *id);
-
-typedef struct {
-    char text[FILE_NAME_BYTES];
-} file_name;
 
 file_name shard_file(const char *folder_name, uint64_t number);
 

@@ -9,6 +9,10 @@ enum { MOST_FRAMES = 64 };
 
 /* Statistics travel as whole numbers of these. */
 #define PARTS_OF_ONE 1e6
+#define MOST_PARTS 1e19
+
+_Static_assert(CONFIRMATION_NONE == 0 && CONFIRMATION_PASSED == 1 && CONFIRMATION_FAILED == 2,
+               "stored ledgers depend on these");
 
 void put_input(encoder *e, const sx_input *input)
 {
@@ -120,7 +124,8 @@ void put_statistics(encoder *e, sx_context *cx)
     const sx_report *report = accounts_report(cx);
     for (size_t i = 0; i < report->statistic_count; i++) {
         put_text(e, report->statistics[i]->name);
-        put_number(e, (uint64_t)(report->statistics[i]->value * PARTS_OF_ONE));
+        double parts = report->statistics[i]->value * PARTS_OF_ONE;
+        put_number(e, parts > 0 ? (uint64_t)(parts < MOST_PARTS ? parts : MOST_PARTS) : 0);
     }
     put_text(e, NULL);
 }

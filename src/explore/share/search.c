@@ -90,7 +90,7 @@ static bool find_start(sx_context *cx, search *s, const subject *code)
     bool divided = o->split || o->shard[0] || o->resume[0];
     if (conflict)
         context_fail(cx, cx->call, SX_ERROR_OPTION, "%s", conflict);
-    else if (divided && !fingerprint_of(cx, code, &s->print))
+    else if (divided && !fingerprint_of(cx, code, &s->print) && !s->heap->exhausted)
         context_fail(cx, cx->call, SX_ERROR_UNSUPPORTED, "this search cannot be split or resumed");
     else if (o->shard[0])
         shard_read(cx, o->shard, &s->print, &s->regions, &s->explored);

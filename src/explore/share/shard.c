@@ -1,5 +1,8 @@
 #include "explore/share/shard.h"
 
+#include <assert.h>
+
+#include "expr/stored_code.h"
 #include "path/region.h"
 
 bool region_list_add(heap *h, region_list *list, chain *region)
@@ -17,13 +20,11 @@ void region_list_free(heap *h, region_list *list)
     vector_free(h, list);
 }
 
-/* The records' own numbers, which term_op may not disturb. */
-static const term_op stored_ops[] = {
-    OP_NONE, OP_CONST, OP_VARIABLE, OP_NOT,  OP_AND,  OP_OR,     OP_XOR,     OP_ADD,
-    OP_SUB,  OP_MUL,   OP_UDIV,     OP_UREM, OP_SDIV, OP_SREM,   OP_SHL,     OP_LSHR,
-    OP_ASHR, OP_EQ,    OP_ULT,      OP_SLT,  OP_ITE,  OP_CONCAT, OP_EXTRACT, OP_SEXT};
-
 enum { RECORD_END = 0, RECORD_FORK = 64, RECORD_REGION = 65 };
+
+_Static_assert(SLOTS_PER_INPUT == 8192 && FIRST_SIZE_SLOT == 8184 &&
+                   MOST_PORTABLE_INPUTS >= 1 << 18 && TERM_MAX_BITS >= 512,
+               "stored shards depend on these");
 
 typedef struct {
     encoder *out;
@@ -42,10 +43,8 @@ static uint64_t number_in(const map *written, uint64_t key)
 static void put_node(shard_writer *w, term t)
 {
     const term_node *node = term_at(w->pool, t);
-    size_t code = 1;
-    while (stored_ops[code] != node->op)
-        code++;
-    put_number(w->out, code);
+    assert(stored_code_of(node->op));
+    put_number(w->out, stored_code_of(node->op));
     put_number(w->out, node->width);
     for (size_t i = 0; i < node->arity; i++)
         put_number(w->out, number_in(&w->terms, node->operands[i]));
@@ -167,7 +166,8 @@ static term take_node(shard_reader *r, term_op op, unsigned width)
 static void take_term(shard_reader *r, uint64_t code)
 {
     unsigned width = (unsigned)take_below(r->in, TERM_MAX_BITS + 1);
-    term t = width && code < COUNT_OF(stored_ops) ? take_node(r, stored_ops[code], width) : 0;
+    term_op op = op_of_stored_code(code);
+    term t = width && op != OP_NONE ? take_node(r, op, width) : TERM_NONE;
     r->in->failed |=
         !t || term_width(r->pool, t) != width || !vector_push(r->pool->heap, &r->terms, t);
 }

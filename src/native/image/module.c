@@ -54,26 +54,6 @@ static module_role find_role(const module *m)
     return MODULE_USER;
 }
 
-static void read_build_id(const Elf64_Phdr *notes, uint64_t bias, build_id *id)
-{
-    uint64_t mask = notes->p_align == 8 ? 7 : 3;
-    const uint8_t *bytes = (const uint8_t *)(bias + notes->p_vaddr);
-    for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= notes->p_filesz;) {
-        Elf64_Nhdr note;
-        memcpy(&note, bytes + at, sizeof note);
-        uint64_t name = at + sizeof note, value = (name + note.n_namesz + mask) & ~mask;
-        if (value + note.n_descsz > notes->p_filesz)
-            return;
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
-            memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0 &&
-            note.n_descsz <= LONGEST_BUILD_ID) {
-            id->size = note.n_descsz;
-            memcpy(id->bytes, bytes + value, id->size);
-        }
-        at = (value + note.n_descsz + mask) & ~mask;
-    }
-}
-
 /* All but the path, and what follows from it. */
 static module describe(const struct dl_phdr_info *info)
 {
@@ -90,7 +70,7 @@ static module describe(const struct dl_phdr_info *info)
             if (page_ceiling(start + s->p_memsz) > m.end)
                 m.end = page_ceiling(start + s->p_memsz);
         } else if (s->p_type == PT_NOTE) {
-            read_build_id(s, m.bias, &m.id);
+            build_id_read((const void *)start, s->p_filesz, s->p_align, &m.id);
         } else if (s->p_type == PT_DYNAMIC) {
             dynamic = s;
         }

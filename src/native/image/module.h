@@ -6,13 +6,7 @@
 #include "native/image/dynamic.h"
 #include "native/image/elf_file.h"
 #include "native/image/state.h"
-
-enum { LONGEST_BUILD_ID = 64 };
-
-typedef struct {
-    size_t size; /* 0 if there is none */
-    uint8_t bytes[LONGEST_BUILD_ID];
-} build_id;
+#include "support/build_id.h"
 
 struct module {
     const char *path;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "expr/stored_code.h"
 #include "support/hash.h"
 
 enum { MOST_TERMS = 1 << 20, FINISHED = 1 << TERM_ID_BITS };
@@ -31,16 +32,27 @@ term canonical_operand(const canonical *c, const term_node *node, unsigned index
     return operands[swaps ? 1 - index : index];
 }
 
+/* Not the node's own hash, which may change from release to release. */
+static uint64_t constant_hash(const term_pool *pool, term t)
+{
+    uint64_t words[TERM_MAX_WORDS], hash = 0;
+    term_words(pool, t, words);
+    for (unsigned i = 0; i * 64 < term_width(pool, t); i++)
+        hash = hash_join(hash, words[i]);
+    return hash;
+}
+
 /* Variables differ only by their uses, so they all look alike until those are known. */
 static void find_shapes(canonical *c, const problem *p)
 {
     for (size_t i = 0; i < p->cone.order.count; i++) {
-        const term_node *node = term_at(p->pool, p->cone.order.items[i]);
-        uint64_t detail = node->op == OP_CONST      ? node->hash
+        term t = p->cone.order.items[i];
+        const term_node *node = term_at(p->pool, t);
+        uint64_t detail = node->op == OP_CONST      ? constant_hash(p->pool, t)
                           : node->op == OP_VARIABLE ? c->colours[i].uses
                           : node->op == OP_EXTRACT  ? node->value
                                                     : 0;
-        uint64_t shape = hash_join(hash_join(node->op, node->width), detail);
+        uint64_t shape = hash_join(hash_join(stored_code_of(node->op), node->width), detail);
         for (unsigned index = 0; index < node->arity; index++)
             shape = hash_join(shape, colour_of(c, canonical_operand(c, node, index))->shape);
         c->colours[i].shape = shape;

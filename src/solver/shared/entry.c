@@ -4,30 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "expr/stored_code.h"
+#include "support/digest.h"
+
 /* A change of the form or of its meaning needs a new version. So does the repair of a defect that
  * could have stored a wrong refutation. */
 #define VERSION "1"
 static const char magic[] = "SXQ" VERSION;
 
 enum { TAG_POSSIBLE = 'P', TAG_IMPOSSIBLE = 'I', CHECKSUM_BYTES = 8 };
-
-/* Written out, so that term_op may change. A query with any other operation is not shared. */
-static const uint8_t codes[OP_COUNT] = {
-    [OP_CONST] = 1,   [OP_VARIABLE] = 2, [OP_NOT] = 3,   [OP_AND] = 4,  [OP_OR] = 5,
-    [OP_XOR] = 6,     [OP_ADD] = 7,      [OP_SUB] = 8,   [OP_MUL] = 9,  [OP_UDIV] = 10,
-    [OP_UREM] = 11,   [OP_SDIV] = 12,    [OP_SREM] = 13, [OP_SHL] = 14, [OP_LSHR] = 15,
-    [OP_ASHR] = 16,   [OP_EQ] = 17,      [OP_ULT] = 18,  [OP_SLT] = 19, [OP_ITE] = 20,
-    [OP_CONCAT] = 21, [OP_EXTRACT] = 22, [OP_SEXT] = 23,
-};
-
-/* FNV-1a. */
-static uint64_t checksum(const uint8_t *bytes, size_t size)
-{
-    uint64_t sum = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < size; i++)
-        sum = (sum ^ bytes[i]) * UINT64_C(0x100000001b3);
-    return sum;
-}
 
 static void put_byte(heap *h, shared_entry *e, uint64_t low_bits)
 {
@@ -51,7 +36,7 @@ static bool put_term(const term_pool *pool, shared_entry *e, term t)
 {
     heap *h = pool->heap;
     const term_node *node = term_at(pool, t);
-    put_number(h, e, codes[node->op]);
+    put_number(h, e, stored_code_of(node->op));
     put_number(h, e, node->width);
     for (unsigned index = 0; index < node->arity; index++)
         put_number(h, e, place_of(e, canonical_operand(&e->order, node, index)));
@@ -65,7 +50,7 @@ static bool put_term(const term_pool *pool, shared_entry *e, term t)
     } else if (node->op == OP_EXTRACT) {
         put_number(h, e, node->value);
     }
-    return codes[node->op] != 0;
+    return stored_code_of(node->op) != 0;
 }
 
 static void put_literal(heap *h, shared_entry *e, literal l)
@@ -96,7 +81,7 @@ bool entry_begin(shared_entry *e, problem *p)
     for (size_t i = 0; i < arranged->conjuncts.count; i++)
         put_literal(h, e, arranged->conjuncts.items[i]);
     snprintf(e->key, sizeof e->key, "symexe:" VERSION ":%016" PRIx64,
-             checksum(e->bytes.items, e->bytes.count));
+             digest_of(e->bytes.items, e->bytes.count));
     size_t longest_answer = arranged->variables.count + arranged->conjuncts.count;
     return !h->exhausted &&
            e->bytes.count + 1 + longest_answer + CHECKSUM_BYTES <= STORE_MOST_BYTES;
@@ -108,7 +93,7 @@ static bool is_whole(const uint8_t *value, size_t size)
     uint64_t stored = 0;
     for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
         stored |= (uint64_t)value[covered + i] << 8 * i;
-    return stored == checksum(value, covered);
+    return stored == digest_of(value, covered);
 }
 
 static bool read_core(const shared_entry *e, problem *p, const uint8_t *needed)
@@ -163,7 +148,7 @@ bool entry_finish(shared_entry *e, const problem *p, answer found)
             put_byte(h, e, model_get(p->candidate, e->order.variables.items[i]));
     else
         put_core(e, p);
-    uint64_t sum = checksum(e->bytes.items, e->bytes.count);
+    uint64_t sum = digest_of(e->bytes.items, e->bytes.count);
     for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
         put_byte(h, e, sum >> 8 * i);
     return !h->exhausted;
