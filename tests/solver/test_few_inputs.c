@@ -54,8 +54,9 @@ static void only_doubtful_lanes_depend_on_unwritten_bytes(void **state)
     assert_int_equal(rig_stop(&r), 0);
 }
 
-/* A hash of two input bytes that takes in unwritten bytes where their product is `product`. */
-static term hash_with_padding(term_pool *pool, uint64_t product)
+/* A hash of two input bytes, with the bits `forced` set, that takes in unwritten bytes instead
+ * where their product is `product`. */
+static term hash_with_padding(term_pool *pool, uint64_t forced, uint64_t product)
 {
     term x = term_zext(pool, input_word(pool, 0, 2), 32), padding = term_variable(pool, 2, true);
     for (uint32_t i = 3; i < 6; i++)
@@ -65,6 +66,7 @@ static term hash_with_padding(term_pool *pool, uint64_t product)
         x = with_constant(pool, OP_MUL, with_constant(pool, OP_ADD, x, 77), 0x9e3779b1);
         x = term_mul(pool, x, with_constant(pool, OP_OR, with_constant(pool, OP_LSHR, x, 15), 1));
     }
+    x = with_constant(pool, OP_OR, x, forced);
     return term_ite(pool, with_constant(pool, OP_EQ, square, product), padding, x);
 }
 
@@ -73,10 +75,11 @@ static void padding_counts_only_where_it_is_read(void **state)
     (void)state;
     rig r;
     assert_true(rig_start(&r, BACKEND_AUTO, STAGE_BYTES));
-    term never_read = hash_with_padding(&r.pool, 300 * 301 + 2);
+    term never_read = hash_with_padding(&r.pool, 0, 300 * 301 + 2);
     assert_int_equal(rig_ask(&r, with_constant(&r.pool, OP_EQ, never_read, 5)), ANSWER_IMPOSSIBLE);
     assert_true(statistic(r.tuned.solver, "solver.enumerate.answers") == 1);
-    term read_once = hash_with_padding(&r.pool, 2);
+    /* Evaluation must leave this to a back end, which the forced bit spares a search of the hash. */
+    term read_once = hash_with_padding(&r.pool, 2, 2);
     assert_int_equal(rig_ask(&r, with_constant(&r.pool, OP_EQ, read_once, 5)), ANSWER_POSSIBLE);
     assert_int_equal(rig_stop(&r), 0);
 }
