@@ -17,6 +17,16 @@ subdir('harness')
 
 private_include = include_directories('.')
 
+# Only src/ counts its lines: the engine executes the tests' code, and counters would change that.
+counting_dep = declare_dependency()
+if get_option('count_lines')
+  assert(cc.get_id() == 'clang', 'count_lines needs clang')
+  counting = '-fprofile-instr-generate=' + meson.project_build_root() / 'counts' / '%m.profraw'
+  counting_dep = declare_dependency(compile_args: [counting, '-fcoverage-mapping'],
+                                    link_args: counting)
+  library_dependencies += declare_dependency(link_args: '-fprofile-instr-generate')
+endif
+
 # What the C++ that wraps CaDiCaL needs in order to live in a C library: objcopy cannot hide unique
 # symbols, and a C host lacks both C++'s run-time library and the C++ part of UBSan's.
 cxx_arguments = []
@@ -34,7 +44,7 @@ internal_library = static_library('symexe-internal', library_sources,
                                       '-fno-semantic-interposition'),
                                   cpp_args: library_arguments + cxx_arguments,
                                   include_directories: [public_include, private_include],
-                                  dependencies: library_dependencies,
+                                  dependencies: [library_dependencies, counting_dep],
                                   pic: true)
 internal_dep = declare_dependency(link_with: internal_library,
                                   compile_args: library_arguments,
@@ -52,7 +62,7 @@ shared_symexe = shared_library('symexe',
                                link_args: export_arguments,
                                link_depends: version_script,
                                version: meson.project_version(),
-                               soversion: 1,
+                               soversion: major_version,
                                install: true)
 
 # An archive has no version script. So that names such as map_find cannot clash with a host's, the
@@ -81,7 +91,11 @@ endif
 installed_targets = [shared_symexe, static_symexe]
 
 symexe_dep = declare_dependency(link_with: shared_symexe, include_directories: public_include)
-meson.override_dependency('symexe', symexe_dep)
+static_symexe_dep = declare_dependency(link_with: static_symexe, link_args: cxx_runtime,
+                                       dependencies: library_dependencies,
+                                       include_directories: public_include)
+wants_static = get_option('default_library') == 'static'
+meson.override_dependency('symexe', wants_static ? static_symexe_dep : symexe_dep)
 
 import('pkgconfig').generate(shared_symexe,
                              description: 'Symbolic execution as a C library',

@@ -1,8 +1,3 @@
-cmocka_dep = dependency('cmocka', required: get_option('tests'))
-if not cmocka_dep.found()
-  subdir_done()
-endif
-
 test_dep = declare_dependency(dependencies: [internal_dep, cmocka_dep],
                               include_directories: include_directories('.'))
 
@@ -25,6 +20,7 @@ if have_native
 endif
 subdir('coverage')
 subdir('fuzzers')
+subdir('abi')
 subdir('install')
 subdir('examples')
 subdir('studies')

@@ -24,6 +24,12 @@ typedef enum {
     SX_ERROR_HOST = 8         /* see sx_fail() */
 } sx_status;
 
+/* The version of these headers, which docs/stability.md explains. */
+#define SX_VERSION "1.0.0"
+#define SX_VERSION_MAJOR 1
+#define SX_VERSION_MINOR 0
+#define SX_VERSION_PATCH 0
+
 /* The version of the library that is running, such as "1.0.0". */
 const char *sx_version(void);
 

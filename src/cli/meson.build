@@ -11,12 +11,14 @@ endif
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
                             'complain.c', 'output.c', 'report.c',
                             include_directories: private_include,
-                            dependencies: [harnesses_dep, seeds_dep, dependency('dl')],
+                            dependencies: [harnesses_dep, seeds_dep, dependency('dl'),
+                                           counting_dep],
                             link_args: ['-Wl,--export-dynamic-symbol=__asan_default_options',
                                         '-Wl,-soname,symexe-command'],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command
+meson.override_find_program('symexe', symexe_command)
 install_man(meson.project_source_root() / 'docs' / 'symexe.1')
 
 cjson_dep = dependency('libcjson', required: false, include_type: 'system')
@@ -35,7 +37,7 @@ report_objects = [symexe_command.extract_objects('complain.c'),
 report_program = executable('symexe-report', report_sources,
                             objects: report_objects,
                             include_directories: private_include,
-                            dependencies: [symexe_dep, cjson_dep],
+                            dependencies: [symexe_dep, cjson_dep, counting_dep],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += report_program

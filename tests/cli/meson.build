@@ -1,4 +1,4 @@
-if is_variable('driver_arguments')
+if have_native and can_drive
   test('cli-command', driver_python, args: [files('command.py'), driver_arguments],
        env: driver_environment, depends: installed_targets, protocol: 'tap', timeout: 600)
 endif

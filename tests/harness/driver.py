@@ -44,11 +44,11 @@ def tool(name):
     return found
 
 
-def run(*command, status=0, saying=(), **environment):
+def run(*command, status=0, saying=(), seconds=120, **environment):
     """Returns standard output and standard error together. A status of None accepts any."""
     words = [str(word) for word in command]
     done = subprocess.run(words, env={**os.environ, **environment}, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=seconds,
                           check=False)
     output = done.stdout.decode(errors="replace")
     story = f"{shlex.join(words)}\nexit status {done.returncode}\n{output}"

@@ -21,15 +21,7 @@ unit_tests += [
    'dependencies': [harness_subjects_dep, scratch_dep]},
 ]
 
-driver_python = find_program('python3', required: get_option('tests'))
-if not driver_python.found() or meson.is_subproject() or meson.is_cross_build()
-  subdir_done()
+if can_drive
+  test('harness-programs', driver_python, args: [files('programs.py'), driver_arguments],
+       env: driver_environment, depends: installed_targets, protocol: 'tap', timeout: 600)
 endif
-has_cpp = add_languages('cpp', native: false, required: false)
-driver_arguments = ['--source', meson.project_source_root(), '--build', meson.project_build_root(),
-                    '--cc', ' '.join(cc.cmd_array()),
-                    '--cxx', has_cpp ? ' '.join(meson.get_compiler('cpp').cmd_array()) : 'c++',
-                    '--sanitize', get_option('b_sanitize')]
-driver_environment = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
-test('harness-programs', driver_python, args: [files('programs.py'), driver_arguments],
-     env: driver_environment, depends: installed_targets, protocol: 'tap', timeout: 600)

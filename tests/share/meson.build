@@ -1,7 +1,7 @@
 unit_tests += {'name': 'share', 'sources': files('share.c'),
                'dependencies': [failing_malloc_dep, scratch_dep]}
 
-if is_variable('driver_arguments')
+if have_native and can_drive
   test('share-commands', driver_python, args: [files('commands.py'), driver_arguments],
        env: driver_environment, depends: installed_targets, protocol: 'tap', timeout: 600)
 endif
