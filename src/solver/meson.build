@@ -13,7 +13,7 @@ if have_cadical
   library_dependencies += cadical_dep
   library_arguments += '-DSYMEXE_HAVE_CADICAL'
   library_sources += files('sat/arithmetic.c', 'sat/blast.c', 'sat/cdcl.cpp', 'sat/circuit.c',
-                           'sat/sat.c', 'sat/sum.c')
+                           'sat/parity.c', 'sat/sat.c', 'sat/sum.c')
 else
   library_sources += files('sat/absent.c')
 endif

@@ -181,6 +181,92 @@ static void order_of_summands_does_not_matter(void **state)
     assert_int_equal(blast_literal(&b->blaster, same), WIRE_TRUE);
 }
 
+static term sum_of_bits(term_pool *pool, const term *bits, const unsigned *order, unsigned count)
+{
+    term parity = TERM_FALSE;
+    for (unsigned i = 0; i < count; i++)
+        parity = term_binary(pool, OP_XOR, parity, bits[order[i]]);
+    return parity;
+}
+
+/* The oracle is the set of the bits that occur an odd number of times. */
+static void parities_are_one_wire_just_when_equal(void **state)
+{
+    enum { BITS = 7, SUMS = 400, LONGEST = 24 };
+    bench *b = *state;
+    term_pool *pool = &b->rig.pool;
+    pool->rewrite = false;
+    term bits[BITS];
+    for (unsigned i = 0; i < BITS; i++)
+        bits[i] = term_binary(pool, i % 2 ? OP_AND : OP_OR, operand(b, i, 1), operand(b, i + 1, 1));
+    wire by_set[1 << BITS] = {WIRE_FALSE};
+    circuit_begin(&b->blaster.circuit, SIZE_MAX);
+    for (unsigned round = 0; round < SUMS; round++) {
+        unsigned order[LONGEST], count = 1 + pick(&b->generator, LONGEST), set = 0;
+        for (unsigned i = 0; i < count; i++) {
+            order[i] = pick(&b->generator, BITS);
+            set ^= 1U << order[i];
+        }
+        wire parity = blast_literal(&b->blaster,
+                                    literal_of(pool, sum_of_bits(pool, bits, order, count), true));
+        if (set && by_set[set] == WIRE_FALSE)
+            by_set[set] = parity;
+        for (unsigned other = 0; other < COUNT_OF(by_set); other++)
+            if (!other || by_set[other] != WIRE_FALSE)
+                assert_int_equal(parity == by_set[other], other == set);
+    }
+}
+
+static term crc_shift(term_pool *pool, term crc)
+{
+    for (int i = 0; i < 8; i++) {
+        term shifted = with_constant(pool, OP_LSHR, crc, 1);
+        crc = term_ite(pool, term_extract(pool, crc, 0, 1),
+                       with_constant(pool, OP_XOR, shifted, 0xedb88320), shifted);
+    }
+    return crc;
+}
+
+static term crc_look_up(term_pool *pool, term index, unsigned bits, unsigned first)
+{
+    if (!bits--)
+        return crc_shift(pool, term_const(pool, 32, first));
+    return term_ite(pool, term_extract(pool, index, bits, 1),
+                    crc_look_up(pool, index, bits, first | 1U << bits),
+                    crc_look_up(pool, index, bits, first));
+}
+
+static void a_crc_by_table_and_by_bits_is_one_circuit(void **state)
+{
+    bench *b = *state;
+    term_pool *pool = &b->rig.pool;
+    pool->rewrite = true;
+    term by_bits = term_const(pool, 32, UINT32_MAX), by_table = by_bits;
+    for (uint32_t i = 0; i < 16; i++) {
+        term byte = term_zext(pool, input_word(pool, i, 1), 32);
+        by_bits = crc_shift(pool, term_binary(pool, OP_XOR, by_bits, byte));
+        term entry = crc_look_up(pool, term_binary(pool, OP_XOR, by_table, byte), 8, 0);
+        by_table = term_binary(pool, OP_XOR, entry, with_constant(pool, OP_LSHR, by_table, 8));
+    }
+    choose_models(b);
+    compare(b, by_table);
+    circuit_begin(&b->blaster.circuit, SIZE_MAX);
+    literal same = literal_of(pool, term_eq(pool, by_bits, by_table), true);
+    assert_int_equal(blast_literal(&b->blaster, same), WIRE_TRUE);
+}
+
+static void equal_signatures_prove_nothing(void **state)
+{
+    circuit *c = &((bench *)*state)->blaster.circuit;
+    circuit_begin(c, SIZE_MAX);
+    wire x = circuit_input(c, 0, 0), y = circuit_input(c, 0, 1), z = circuit_input(c, 0, 2);
+    c->gates.items[wire_gate(z)].signature = c->gates.items[wire_gate(y)].signature;
+    assert_int_not_equal(circuit_xor(c, y, z), WIRE_FALSE);
+    assert_int_not_equal(circuit_xor(c, x, y), circuit_xor(c, x, z));
+    assert_int_not_equal(circuit_xor(c, circuit_xor(c, x, y), z), x);
+    assert_int_equal(circuit_xor(c, circuit_xor(c, x, y), y), x);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +275,9 @@ int main(void)
         cmocka_unit_test(random_terms_match),
         cmocka_unit_test(long_sums_match),
         cmocka_unit_test(order_of_summands_does_not_matter),
+        cmocka_unit_test(parities_are_one_wire_just_when_equal),
+        cmocka_unit_test(a_crc_by_table_and_by_bits_is_one_circuit),
+        cmocka_unit_test(equal_signatures_prove_nothing),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -2,18 +2,34 @@
 
 #include <string.h>
 
+#include "solver/sat/parity.h"
 #include "support/hash.h"
 
 enum { FIRST_SLOTS = 1024, MOST_GATES = 1 << 28 };
 
-static uint32_t *find_slot(const circuit *c, uint32_t *slots, size_t count, const gate *g)
+static uint64_t hash_gate(const gate *g)
 {
-    uint64_t hash = hash_word(((uint64_t)g->in[0] << 32 | g->in[1]) +
-                              ((uint64_t)g->in[2] << 3 | g->kind) * GOLDEN_RATIO);
-    for (size_t at = hash & (count - 1);; at = (at + 1) & (count - 1)) {
-        const gate *other = &c->gates.items[slots[at]];
-        if (!slots[at] || (other->kind == g->kind && !memcmp(other->in, g->in, sizeof g->in)))
-            return &slots[at];
+    if (g->kind == GATE_XOR)
+        return hash_word(g->signature);
+    return hash_word(((uint64_t)g->in[0] << 32 | g->in[1]) +
+                     ((uint64_t)g->in[2] << 3 | g->kind) * GOLDEN_RATIO);
+}
+
+/* Whether gate `number` is the XOR gate `g`. Signatures only suggest it. */
+static bool is_same_sum(circuit *c, uint32_t number, const gate *g)
+{
+    return c->gates.items[number].signature == g->signature &&
+           parity_is_sum(c, number << 1, g->in[0], g->in[1]);
+}
+
+static uint32_t *find_slot(circuit *c, const gate *g)
+{
+    for (size_t at = hash_gate(g);; at++) {
+        uint32_t *slot = &c->slots[at & (c->slot_count - 1)];
+        const gate *other = &c->gates.items[*slot];
+        if (!*slot || (other->kind == g->kind && !memcmp(other->in, g->in, sizeof g->in)) ||
+            (g->kind == GATE_XOR && is_same_sum(c, *slot, g)))
+            return slot;
     }
 }
 
@@ -28,7 +44,10 @@ static bool grow_slots(circuit *c)
             heap_free(c->heap, slots);
             return false;
         }
-        *find_slot(c, slots, count, &c->gates.items[i]) = i;
+        size_t at = hash_gate(&c->gates.items[i]);
+        while (slots[at & (count - 1)])
+            at++;
+        slots[at & (count - 1)] = i;
     }
     heap_free(c->heap, c->slots);
     c->slots = slots;
@@ -47,8 +66,10 @@ static wire intern(circuit *c, gate g)
     if (c->stopped || budget_tick(c->budget) ||
         (2 * c->gates.count >= c->slot_count && !grow_slots(c)))
         return stop(c);
-    uint32_t *slot = find_slot(c, c->slots, c->slot_count, &g);
+    uint32_t *slot = find_slot(c, &g);
     if (!*slot) {
+        if (g.kind != GATE_XOR)
+            g.signature = hash_word(c->gates.count) << 32 | c->gates.count;
         if (c->gates.count >= c->most_gates || !vector_push(c->heap, &c->gates, g))
             return stop(c);
         *slot = (uint32_t)c->gates.count - 1;
@@ -60,10 +81,18 @@ static wire make(circuit *c, gate_kind kind, wire a, wire b, wire third)
 {
     if (c->stopped)
         return WIRE_FALSE;
-    gate g = {{a, b, third}, kind, UINT32_MAX};
+    gate g = {.in = {a, b, third}, .kind = kind, .rank = UINT32_MAX};
     for (int i = 0; i < 3; i++)
         if (g.rank > c->gates.items[wire_gate(g.in[i])].rank)
             g.rank = c->gates.items[wire_gate(g.in[i])].rank;
+    if (kind == GATE_XOR) {
+        g.signature =
+            c->gates.items[wire_gate(a)].signature ^ c->gates.items[wire_gate(b)].signature;
+        /* The sum may cancel down to one other gate, or to gate 0, which is false. */
+        uint32_t left = (uint32_t)g.signature;
+        if (left < c->gates.count && is_same_sum(c, left, &g))
+            return left << 1;
+    }
     return intern(c, g);
 }
 
@@ -76,13 +105,14 @@ void circuit_begin(circuit *c, size_t most_new)
 void circuit_free(circuit *c)
 {
     vector_free(c->heap, &c->gates);
+    vector_free(c->heap, &c->odd_wires);
     heap_free(c->heap, c->slots);
     *c = (circuit){.heap = c->heap, .budget = c->budget};
 }
 
 wire circuit_input(circuit *c, uint32_t variable, unsigned bit)
 {
-    return intern(c, (gate){{variable, bit}, GATE_INPUT, variable * 8 + bit});
+    return intern(c, (gate){.in = {variable, bit}, .kind = GATE_INPUT, .rank = variable * 8 + bit});
 }
 
 static void order(wire *low, wire *high)

@@ -1,4 +1,5 @@
-/* Boolean gates with structural hashing: equal gates are one gate, and trivial ones fold away. */
+/* Boolean gates with structural hashing: equal gates are one gate, and trivial ones fold away.
+ * XOR gates that sum the same wires in any order are equal too. */
 #ifndef SOLVER_SAT_CIRCUIT_H
 #define SOLVER_SAT_CIRCUIT_H
 
@@ -11,7 +12,7 @@ typedef uint32_t wire;
 enum { WIRE_FALSE, WIRE_TRUE };
 
 /* What a gate takes here and, as a variable with its clauses, in the SAT solver. */
-enum { CIRCUIT_BYTES_PER_GATE = 32, SAT_BYTES_PER_GATE = 600 };
+enum { CIRCUIT_BYTES_PER_GATE = 44, SAT_BYTES_PER_GATE = 600 };
 
 typedef enum { GATE_FALSE, GATE_INPUT, GATE_AND, GATE_XOR, GATE_MUX, GATE_MAJORITY } gate_kind;
 
@@ -19,6 +20,9 @@ typedef struct {
     wire in[3]; /* WIRE_FALSE where unused; an input has its variable and its bit */
     gate_kind kind;
     uint32_t rank; /* the position of the lowest input bit below it */
+    /* An XOR gate's is the XOR of its inputs', so equal sums have equal ones. Any other gate has
+     * its number below, and a hash of that above. */
+    uint64_t signature;
 } gate;
 
 /* Once `stopped` is set, by the budget, the wires returned mean nothing; the gates stay valid. */
@@ -30,6 +34,7 @@ typedef struct {
     size_t slot_count;
     size_t most_gates;
     bool stopped;
+    numbers odd_wires; /* for parity.c */
 } circuit;
 
 static inline wire wire_not(wire w) { return w ^ 1; }
