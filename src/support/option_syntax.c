@@ -6,6 +6,7 @@
 #include "support/cache_place.h"
 #include "support/file.h"
 #include "support/option_table.h"
+#include "support/option_value.h"
 #include "support/text.h"
 
 enum { LARGEST_FILE = 1 << 20 };
@@ -39,7 +40,8 @@ static const char *refuse(error_record *error, const char *problem, const char *
 {
     token rest;
     take(&rest, where, where + strcspn(where, "\r\n"));
-    error_set(error, SX_ERROR_OPTION, "%s: %s", problem, excerpt_of(rest.text).text);
+    error_set(error, SX_ERROR_OPTION, "%s: %s%s", problem, excerpt_of(rest.text).text,
+              lookalike_in(rest.text).text);
     return NULL;
 }
 
@@ -56,7 +58,8 @@ typedef struct {
     /* Whether a value stops here. `in_folder` is for the unquoted name of a folder, which may hold
      * nearly any character. */
     bool (*ends_value)(const char *text, bool in_folder);
-    bool folders_need_quotes; /* if they hold a separator */
+    const char *(*skip_gap)(const char *text); /* as far as `ends_value` looks ahead */
+    bool folders_need_quotes;                  /* if they hold a separator */
 } syntax;
 
 /* Returns where the value starts, or NULL if the text does not start with "name =". */
@@ -119,10 +122,13 @@ static const char *read_value(const syntax *s, const char *text, option_type typ
     }
     if (quote_at(start))
         return read_quoted(s, start, value, error);
+    /* If the first of a run of gaps does not end the value, no other does. */
     while (end - start < (ptrdiff_t)sizeof value->text &&
            !s->ends_value(end, is_folder || is_cache))
-        end = next_character(end);
+        end = s->skip_gap(end) > end ? s->skip_gap(end) : next_character(end);
     take(value, start, end);
+    if (is_folder && value->text[0] == '~' && (value->text[1] == '/' || !value->text[1]))
+        return refuse(error, "'~' is not expanded; write the whole path, or use quotes", start);
     if (is_folder && s->folders_need_quotes && holds_separator(value->text))
         return refuse(error, "a folder's name with a space, ',', ':' or ';' needs quotes", start);
     if (is_cache && s->folders_need_quotes && names_file_with_separator(value->text))
@@ -145,7 +151,7 @@ static const char *apply_setting(const syntax *s, options *o, const char *text, 
 }
 
 static bool ends_value_in_list(const char *text, bool in_folder);
-static const syntax list_syntax = {"=", ends_value_in_list, true};
+static const syntax list_syntax = {"=", ends_value_in_list, skip_separators, true};
 
 /* Separators may stand inside a value, as in "model,bytes", so they end it only before a name. */
 static bool ends_value_in_list(const char *text, bool in_folder)
@@ -153,7 +159,8 @@ static bool ends_value_in_list(const char *text, bool in_folder)
     (void)in_folder;
     token name;
     const char *next = skip_separators(text);
-    return !*next || strcspn(text, "\r\n") < (size_t)(next - text) ||
+    size_t gap = (size_t)(next - text);
+    return !*next || memchr(text, '\n', gap) || memchr(text, '\r', gap) ||
            (next > text && read_name(&list_syntax, next, &name));
 }
 
@@ -185,7 +192,26 @@ static bool ends_value_in_file(const char *text, bool in_folder)
     return starts_comment(next) && (next > text || !in_folder);
 }
 
-static const syntax file_syntax = {"=:", ends_value_in_file, false};
+static const syntax file_syntax = {"=:", ends_value_in_file, skip_blanks, false};
+
+/* The first character that would hide a setting or get into a name unseen; or 0. */
+static uint32_t hidden_character(const char *line, const char *end)
+{
+    bool is_comment = starts_comment(line);
+    for (const char *at = line; (at = skip_blanks(at)) < end; at = next_character(at)) {
+        character c = character_at(at);
+        bool breaks_line = c.code == 0x85 || c.code == 0x2028 || c.code == 0x2029;
+        if (c.valid && (is_comment ? breaks_line : is_control(c.code)))
+            return c.code;
+    }
+    return 0;
+}
+
+/* People who write "name: value" may start as YAML does. */
+static bool is_document_marker(const char *line)
+{
+    return strncmp(line, "---", 3) == 0 && ends_line(*skip_blanks(line + 3));
+}
 
 static sx_status apply_lines(options *o, const char *text, const char *end, const char *file,
                              error_record *error)
@@ -195,9 +221,14 @@ static sx_status apply_lines(options *o, const char *text, const char *end, cons
         const char *line_end = text + strcspn(text, "\r\n");
         error_record cause = {SX_OK, ""};
         text = skip_blanks(text);
+        uint32_t hidden = hidden_character(text, line_end);
         if (line_end < end && !*line_end)
             error_set(&cause, SX_ERROR_OPTION, "a zero byte; save the file as UTF-8 text");
-        else if (text < line_end && !starts_comment(text))
+        else if (hidden)
+            error_set(&cause, SX_ERROR_OPTION,
+                      "the invisible character U+%04X; save the file as plain text",
+                      (unsigned)hidden);
+        else if (text < line_end && !starts_comment(text) && !is_document_marker(text))
             apply_setting(&file_syntax, &changed, text, &cause);
         if (cause.status != SX_OK)
             return error_set(error, cause.status, "%s:%zu: %s", excerpt_of(file).text, line,
@@ -233,20 +264,26 @@ static char *utf16_to_utf8(const char *text, size_t *size)
     return converted;
 }
 
+sx_status options_read(options *o, const char *text, size_t size, const char *file,
+                       error_record *error)
+{
+    if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0)
+        return apply_lines(o, text, text + size, file, error);
+    if (size % 2)
+        return error_set(error, SX_ERROR_OPTION, "%s is cut short, inside a character of UTF-16",
+                         excerpt_of(file).text);
+    char *converted = utf16_to_utf8(text, &size);
+    sx_status status = converted ? apply_lines(o, converted, converted + size, file, error)
+                                 : error_set(error, SX_ERROR_MEMORY, "out of memory");
+    free(converted);
+    return status;
+}
+
 sx_status options_load(options *o, const char *file, error_record *error)
 {
     size_t size;
     char *text = file_read(file, LARGEST_FILE, &size, error);
-    if (!text)
-        return error->status;
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
-        char *wide = text;
-        text = utf16_to_utf8(wide, &size);
-        free(wide);
-        if (!text)
-            return error_set(error, SX_ERROR_MEMORY, "out of memory");
-    }
-    sx_status status = apply_lines(o, text, text + size, file, error);
+    sx_status status = text ? options_read(o, text, size, file, error) : error->status;
     free(text);
     return status;
 }

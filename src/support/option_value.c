@@ -4,6 +4,7 @@
 
 #include "support/cache_place.h"
 #include "support/option_number.h"
+#include "support/vector.h"
 
 /* In the order of the STAGE_ bits. */
 static const char stage_names[] = "rewrite|model|lookup|bytes|slice|cache|mutate";
@@ -180,4 +181,25 @@ void option_value_write(writer *w, const option *entry, const options *o)
         write_text(w, "unlimited");
     else
         option_number_write(w, entry->type, number);
+}
+
+lookalike lookalike_in(const char *text)
+{
+    static const struct {
+        uint32_t first, last;
+        const char *meant;
+    } ranges[] = {{0x96, 0x97, "not '-'"}, /* Windows-1252 */
+                  {0x2010, 0x2015, "not '-'"},  {0x2212, 0x2212, "not '-'"},
+                  {0xff1a, 0xff1a, "not ':'"},  {0xff1d, 0xff1d, "not '='"},
+                  {0xad, 0xad, "invisible"},    {0x200c, 0x200f, "invisible"},
+                  {0x2060, 0x2060, "invisible"}};
+    lookalike found = {""};
+    for (; *text && !*found.text; text += character_at(text).length) {
+        uint32_t code = character_at(text).code;
+        for (size_t i = 0; i < COUNT_OF(ranges); i++)
+            if (code >= ranges[i].first && code <= ranges[i].last)
+                snprintf(found.text, sizeof found.text, " (the character U+%04X in it is %s)",
+                         (unsigned)code, ranges[i].meant);
+    }
+    return found;
 }

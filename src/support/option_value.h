@@ -10,4 +10,12 @@ bool option_value_parse(const option *entry, options *o, const char *value);
 
 void option_value_write(writer *w, const option *entry, const options *o);
 
+typedef struct {
+    char text[48];
+} lookalike;
+
+/* For the end of a refusal: words on the first character that passes for '-', '=' or ':' or for
+ * nothing at all, as word processors type them. Empty if there is none. */
+lookalike lookalike_in(const char *text);
+
 #endif

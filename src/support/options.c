@@ -45,8 +45,8 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
                          excerpt_of(value).text, feature);
     uint64_t backend = o->solver_backend; /* NOLINT(*DeadStores): needed without CaDiCaL */
     if (!option_value_parse(entry, o, value))
-        return error_set(error, SX_ERROR_OPTION, "%s cannot be \"%s\": it takes %s", name,
-                         excerpt_of(value).text, entry->info.values);
+        return error_set(error, SX_ERROR_OPTION, "%s cannot be \"%s\": it takes %s%s", name,
+                         excerpt_of(value).text, entry->info.values, lookalike_in(value).text);
     if (o->solver_backend == BACKEND_CADICAL && !HAVE_CADICAL) {
         o->solver_backend = backend;
         return error_set(error, SX_ERROR_UNSUPPORTED,

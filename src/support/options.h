@@ -59,6 +59,10 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
 sx_status options_set_list(options *o, const char *settings, error_record *error);
 sx_status options_load(options *o, const char *file, error_record *error);
 
+/* As options_load(), on a file's contents, which a terminator follows. */
+sx_status options_read(options *o, const char *text, size_t size, const char *file,
+                       error_record *error);
+
 /* Writes a value as text that options_set() accepts. */
 sx_status options_get(const options *o, const char *name, char value[OPTION_TEXT_BYTES],
                       error_record *error);

@@ -71,6 +71,7 @@ static void doubtful_lists_are_refused_whole(void **state)
         {"strict seed=1", "expected name = value: strict"},
         {"seed=1 strict", "seed cannot be \"1 strict\""},
         {"seed=1 out=runs strict", "needs quotes"},
+        {"seed=1 out=~/runs", "'~' is not expanded"},
         {"seed=1 out=a:b", "needs quotes"},
         {"seed=1 out='runs", "not closed"},
         {"seed=1 out='runs'x", "after the closing quote"},
@@ -96,6 +97,9 @@ static void untidy_files_read_like_clean_ones(void **state)
         "\"search\" = 'bfs'\nsolver.stages = “model,bytes” # why\nmax-time = ‘200ms’\nout = „runs“",
         "search\u00a0=\u00a0bfs\u00a0\nsolver.stages=model,\u2009bytes\nmax-time=200\u202fms\n"
         "out\xa0=\xa0\x93runs\x94\n",
+        "---\nsearch: bfs\nsolver.stages: model, bytes\n\f\nmax-time: 200ms\nout: \"runs\"\n",
+        "search=bfs\r\r\nsolver.stages=model,bytes\n\xef\xbb\xbfmax-time=200ms\r\n"
+        "# caf\xe9 \x85 \u202b\u05d0\u202c\nout=runs\u200b\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_sample(read_file(files[i]), files[i]);
@@ -110,6 +114,8 @@ static void a_folders_name_is_kept_as_written(void **state)
         {"out = My Runs/a#1;b=c:d ", "My Runs/a#1;b=c:d"},
         {"out = \"a # b\" # c", "a # b"},
         {"out = \"Ann's\"", "Ann's"},
+        {"out = '~/runs'", "~/runs"},
+        {"out = ~runs", "~runs"},
         {"out = //server/runs", "//server/runs"},
         {"out = voil\u00e0", "voil\u00e0"},
         {"out = C:\\runs\\new", "C:\\runs\\new"},
@@ -152,6 +158,17 @@ static void a_wrong_line_is_named_and_nothing_is_set(void **state)
         {"seed = 1\n[solver]\n", "my.options:2: expected name = value: [solver]"},
         {"seed = 1\nout = \"a\nb\"\n", "my.options:2: the quote is not closed"},
         {"seed = 1 search = bfs\n", "my.options:1: seed cannot be"},
+        {"```ini\nseed = 1\n```\n", "my.options:1: expected name = value: ```ini"},
+        {"seed = 1\nmax\u2013time = 1s\n", "(the character U+2013 in it is not '-')"},
+        {"search = best\u2011first\n", "(the character U+2011 in it is not '-')"},
+        {"seed \uff1d 1\n", "(the character U+FF1D in it is not '=')"},
+        {"sea\u00adrch = bfs\n", "(the character U+00AD in it is invisible)"},
+        {"out = runs\u2028seed = 1\n", "my.options:1: the invisible character U+2028"},
+        {"# why\u2029seed = 1\n", "my.options:1: the invisible character U+2029"},
+        {"out = \u202a/runs\u202c\n", "my.options:1: the invisible character U+202A"},
+        {"\x1b[32mseed = 1\x1b[0m\n", "my.options:1: the invisible character U+001B"},
+        {"seed = 1\nout = ~/runs\n", "my.options:2: '~' is not expanded"},
+        {"\xff\xfe#", "my.options is cut short"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_int_equal(read_file(cases[i][0]), SX_ERROR_OPTION);
@@ -173,6 +190,26 @@ static void an_overlong_value_is_never_cut_short(void **state)
         assert_int_equal(read_file(text), SX_ERROR_OPTION);
         assert_int_equal(read_list(text), SX_ERROR_OPTION);
     }
+}
+
+/* Each of these would take minutes if the time were quadratic. */
+static void long_texts_are_read_in_one_pass(void **state)
+{
+    (void)state;
+    enum { LARGEST_FILE = 1 << 20, LONG_LIST = 8 << 20 };
+    static char text[LONG_LIST + 1];
+    memset(text, ' ', LONG_LIST);
+    text[sprintf(text, "label=a")] = ' ';
+    text[LARGEST_FILE - 1] = 'b';
+    assert_int_equal(read_bytes(text, LARGEST_FILE), SX_ERROR_OPTION);
+    assert_contains(error.message, "at most 4095 bytes");
+    assert_int_equal(read_bytes(text, LARGEST_FILE + 1), SX_ERROR_FORMAT);
+    assert_contains(error.message, "the limit is 1048576 bytes");
+    assert_int_equal(read_list(text), SX_ERROR_OPTION);
+    for (size_t at = 0; at < LONG_LIST; at += 32)
+        snprintf(text + at, 33, "seed=%026zu ", at / 32 % 10);
+    assert_int_equal(read_list(text), SX_OK);
+    assert_int_equal(o.seed, (LONG_LIST / 32 - 1) % 10);
 }
 
 static void random_text_is_taken_or_refused_whole(void **state)
@@ -243,6 +280,7 @@ int main(void)
         scratch_test(utf16_is_read_in_both_byte_orders),
         scratch_test(a_wrong_line_is_named_and_nothing_is_set),
         scratch_test(an_overlong_value_is_never_cut_short),
+        scratch_test(long_texts_are_read_in_one_pass),
         scratch_test(random_text_is_taken_or_refused_whole),
         scratch_test(a_lack_of_memory_is_an_error),
     };
