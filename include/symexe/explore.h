@@ -65,6 +65,9 @@ typedef struct {
     double (*priority)(const sx_path *path, void *user);
     /* A few times a second during a long run, with the report so far. */
     void (*on_progress)(const sx_report *report, void *user);
+    /* Takes the place of fork() for each worker of the option "jobs", and returns what that does.
+     * It is for a host, such as a language's run time, that must do its own forking. */
+    int (*fork_worker)(void *user);
 } sx_callbacks;
 
 /* Copies the callbacks; NULL removes them. A rejected call changes nothing. */

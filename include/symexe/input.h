@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include <symexe/context.h>
+#include <symexe/expr.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,6 +31,9 @@ uint64_t sx_input_value(const sx_input *input, const char *name);
 
 /* The name and the bytes at `index`; NULL past the last. Raw bytes have the name "". */
 const char *sx_input_at(const sx_input *input, size_t index, const uint8_t **bytes, size_t *size);
+
+/* The integer type of the bytes at `index`; SX_VOID for plain bytes, and past the last. */
+sx_type sx_input_type(const sx_input *input, size_t index);
 
 /* Returns NULL for NULL, or when memory runs out. */
 sx_input *sx_input_copy(const sx_input *input);

@@ -149,3 +149,8 @@ const char *sx_input_at(const sx_input *input, size_t index, const uint8_t **byt
         *size = part.size;
     return part.name;
 }
+
+sx_type sx_input_type(const sx_input *input, size_t index)
+{
+    return input_part_at(input, index).type;
+}

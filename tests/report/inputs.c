@@ -40,7 +40,7 @@ static void assert_parts(sx_input *input, const input_part *parts, size_t count)
     for (size_t i = 0; i < count; i++) {
         input_part part = input_part_at(input, i);
         assert_string_equal(part.name, parts[i].name);
-        assert_int_equal(part.type, parts[i].type);
+        assert_int_equal(sx_input_type(input, i), parts[i].type);
         assert_int_equal(part.size, parts[i].size);
         assert_memory_equal(part.bytes, parts[i].bytes, part.size);
     }
@@ -66,6 +66,7 @@ static void parts_are_found_by_name_and_place(void **state)
     assert_string_equal(sx_input_at(input, 4, &bytes, NULL), "");
     assert_memory_equal(bytes, "rest", 4);
     assert_null(sx_input_at(input, 5, NULL, NULL));
+    assert_true(sx_input_type(input, 5) == SX_VOID && sx_input_type(NULL, 0) == SX_VOID);
     sx_input_free(input);
 }
 

@@ -1,4 +1,5 @@
 /* However a search is shared, each path is explored exactly once, and a gap is never a proof. */
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +109,31 @@ static void workers_agree_with_one(void **state)
     assert_int_equal(report->fault_count, 1);
     assert_true(report->faults[0]->confirmed);
     assert_int_equal(sx_input_value(report->faults[0]->input, "extra"), 5077);
+}
+
+static int fork_while_allowed(void *allowance)
+{
+    if (*(int *)allowance == 0) {
+        errno = EAGAIN;
+        return -1;
+    }
+    --*(int *)allowance;
+    return fork();
+}
+
+static void the_host_may_fork_the_workers(void **state)
+{
+    (void)state;
+    int allowance = 2;
+    sx_set_callbacks(cx, &(sx_callbacks){.size = sizeof(sx_callbacks),
+                                         .user = &allowance,
+                                         .on_input = note_input,
+                                         .fork_worker = fork_while_allowed});
+    assert_int_equal(explore_with("jobs=3", body, NULL), SX_PROVED);
+    assert_each_path_once();
+    assert_int_equal(allowance, 0);
+    assert_int_equal(explore_with("jobs=3", body, NULL), SX_INVALID);
+    assert_error(SX_ERROR_IO, "cannot start a worker");
 }
 
 static void dies_once(sx_path *path, void *unused)
@@ -290,6 +316,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SHARING_TEST(workers_agree_with_one),
+        SHARING_TEST(the_host_may_fork_the_workers),
         SHARING_TEST(a_killed_worker_is_a_gap_that_can_be_resumed),
         SHARING_TEST(an_error_in_a_worker_is_the_runs),
         SHARING_TEST(a_stopped_run_resumes),

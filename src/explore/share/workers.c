@@ -51,6 +51,16 @@ static void add_decoded(crew *c, const decoder *regions)
     add_waiting(c, copy);
 }
 
+static pid_t fork_worker(sx_context *cx)
+{
+    if (!cx->callbacks.fork_worker)
+        return fork();
+    cx->shared.in_callback = true;
+    pid_t process = cx->callbacks.fork_worker(cx->callbacks.user);
+    cx->shared.in_callback = false;
+    return process;
+}
+
 static bool start_member(crew *c)
 {
     int ends[2];
@@ -60,7 +70,7 @@ static bool start_member(crew *c)
         fcntl(ends[i], F_SETFL, O_NONBLOCK);
         fcntl(ends[i], F_SETFD, FD_CLOEXEC);
     }
-    pid_t process = fork();
+    pid_t process = fork_worker(c->cx);
     if (process == 0) {
         close(ends[0]);
         for (size_t i = 0; i < c->members.count; i++)
