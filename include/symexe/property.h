@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* Ordinary compiled code, which makes its inputs with sx_any_*(). */
 typedef void sx_property(void *user);
 
 /* Runs `property` for all values of its sx_any_*() calls. assert(), abort(), a crash and every
@@ -25,7 +26,9 @@ sx_verdict sx_replay_property(sx_context *cx, sx_property *property, void *user,
  * or free the context, on the same thread. */
 sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const sx_input *input);
 
-/* Each makes a new input of that name. Outside any run they return zero, or `least`. */
+/* Each makes a new input of that name. Outside any run they return zero, or `least`. In a body or a
+ * model of the explicit API, these and sx_given() are SX_ERROR_STATE, unless sx_call() runs them.
+ */
 bool sx_any_bool(const char *name);
 uint8_t sx_any_u8(const char *name);
 uint16_t sx_any_u16(const char *name);

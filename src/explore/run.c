@@ -11,17 +11,26 @@
 #include "path/seed.h"
 #include "support/text.h"
 
+static _Thread_local uint64_t stray_inputs;
+
+void run_note_stray_input(void) { stray_inputs++; }
+
 void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user)
 {
     jmp_buf here;
     jmp_buf *volatile outer = cx->unwind_to;
     const char *call = cx->call;
     uint64_t resets = cx->resets;
+    uint64_t strays = stray_inputs;
     cx->unwind_to = &here;
     if (!setjmp(here))
         code(handle, user);
     cx->unwind_to = cx->resets == resets ? outer : NULL;
     cx->call = call;
+    if (stray_inputs != strays && cx->resets == resets)
+        context_fail(cx, call, SX_ERROR_STATE,
+                     "sx_any_*() and sx_given() are for properties; a body or a model calls "
+                     "sx_symbol() and sx_assume(), or runs such code by sx_call()");
 }
 
 bool run_body(sx_context *cx, open_path *p)

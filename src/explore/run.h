@@ -34,6 +34,10 @@ sx_verdict run_seed(sx_context *cx, const char *call, const subject *s, const sx
 /* Calls the host's code, which a public call on the dead path leaves by longjmp. Calls may nest. */
 void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user);
 
+/* Says that sx_any_*() or sx_given() was called with no input to read. In the host's code above,
+ * that is an error: the one value that it got would pass for all of them. */
+void run_note_stray_input(void);
+
 /* The parts of a run. The third returns false if the host reset the context, and the last is for
  * that case. */
 void run_begin(sx_context *cx, const char *call, const subject *s);

@@ -4,7 +4,7 @@
 
 #include <symexe/test.h>
 
-#include "explore/context.h"
+#include "explore/run.h"
 
 /* The context owns it, so that the host can recover from its own longjmp. */
 typedef struct real_run {
@@ -86,8 +86,10 @@ sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const
 dealt_bytes real_run_deal(const char *name, uint64_t least, uint64_t most)
 {
     real_run *run = current;
-    if (!run)
+    if (!run) {
+        run_note_stray_input();
         return (dealt_bytes){NULL, 0};
+    }
     error_record misfit;
     name = name && name[0] ? name : UNNAMED_INPUT;
     if (!seed_deal(run->heap, run->seed, name, least, most, &misfit) && !run->misfit.status)
@@ -142,7 +144,9 @@ DISTINCT void sx_any_bytes(const char *name, void *bytes, size_t size)
 
 DISTINCT void sx_given(bool condition)
 {
-    if (!condition && current)
+    if (!current)
+        run_note_stray_input();
+    else if (!condition)
         longjmp(current->left_out, 1);
 }
 
