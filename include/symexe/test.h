@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+/* What sx_run_test() runs. Later versions only append fields, for which zero is the default. */
 typedef struct {
     size_t size; /* sizeof(sx_test) */
     const char *name;
@@ -21,21 +22,23 @@ typedef struct {
     const sx_comparison *comparison;
 } sx_test;
 
+/* What to tell the test framework. */
 typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_test_result;
 
 /* Passes only on SX_PROVED or, for a regression test, if the input runs to its end with no fault;
  * a property then also gets a real call, as by sx_run_native(). Inputs that the code makes after
- * all the saved ones are zeros. It is skipped if every input
- * reaches cmocka's skip().
+ * all the saved ones are zeros. It is skipped if every input reaches cmocka's skip().
  *
- * Otherwise `*message` has the report and the commands that replay its faults, valid as long as the
- * context or until the next test. Their inputs are saved in the folder "symexe-failures" or, with
- * the option "out", in a folder there that is named after the test.
+ * `*message` is text to print, valid as long as the context or until the next test. After a proof
+ * it is empty, or says that bounds were partial. After a failure it has the report and the commands
+ * that replay its faults. Their inputs are saved in the folder "symexe-failures" or, with the
+ * option "out", in a folder there that is named after the test.
  *
  * If the environment variable SYMEXE_REPLAY is "NAME=FILE", the test of that name runs just that
  * input, a property by a real call alone, and other tests are skipped. */
 sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **message);
 
+/* Which of a cmocka test's functions has just returned. */
 typedef enum { SX_STAGE_SET_UP = 0, SX_STAGE_TEST = 1, SX_STAGE_TEAR_DOWN = 2 } sx_test_stage;
 
 /* Inside a property that has used a cmocka assertion: makes the checks that cmocka makes when such

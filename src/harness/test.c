@@ -168,6 +168,22 @@ static sx_test_result fail(sx_context *cx, test_state *state, const sx_test *tes
     return SX_TEST_FAILED;
 }
 
+/* A pass shows no report, and would hide that a build with no -g, say, may have missed an overflow.
+ */
+static sx_test_result pass(sx_context *cx, test_state *state)
+{
+    const sx_report *report = sx_get_report(cx);
+    size_t size;
+    FILE *stream = open_memstream(&state->message, &size);
+    for (size_t i = 0; stream && i < report->assumption_count; i++) {
+        if (strstr(report->assumptions[i], " bounds are partial"))
+            fprintf(stream, "note: %s\n", report->assumptions[i]);
+    }
+    if (stream)
+        fclose(stream);
+    return SX_TEST_PASSED;
+}
+
 static sx_verdict run_on_input(sx_context *cx, const sx_test *test, const sx_input *input)
 {
     return test->comparison ? sx_replay_comparison(cx, test->comparison, input)
@@ -226,7 +242,9 @@ static sx_test_result run(sx_context *cx, test_state *state, sx_test test)
                                     : sx_prove(cx, test.property, test.user) == SX_PROVED;
     if (!passed && every_input_is_skipped(sx_get_report(cx)))
         return SX_TEST_SKIPPED;
-    return passed ? SX_TEST_PASSED : fail(cx, state, &test);
+    if (!passed)
+        return fail(cx, state, &test);
+    return test.input_file ? SX_TEST_PASSED : pass(cx, state);
 }
 
 sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **message)

@@ -104,6 +104,14 @@ def the_example_finds_its_key():
 
 
 @test()
+def a_pass_says_that_bounds_were_partial():
+    overrun = FIXTURES / "overrun.c"
+    run(program(overrun, "gcc -O0"), status=1, saying="out-of-bounds-write")
+    output = run(program(overrun, "gcc -O0 -g0"))
+    assert outcomes(output)["overruns"][1].startswith("note: stack bounds are partial"), output
+
+
+@test()
 def the_printed_command_replays_one_test_natively():
     os.mkdir("it's a $folder")
     os.chdir("it's a $folder")
