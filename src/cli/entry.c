@@ -45,6 +45,21 @@ void *open_library(const char *name, int mode)
     return library;
 }
 
+bool complain_of_loading(const char *name)
+{
+    static const char *const wrong_kinds[] = {"ELF header", "too short", "ET_DYN", "executable"};
+    const char *cause = dlerror(), *advice = "";
+    for (size_t i = 0; cause && i < sizeof wrong_kinds / sizeof *wrong_kinds; i++) {
+        if (strstr(cause, wrong_kinds[i]))
+            advice = "; build a shared object, with -shared -fPIC";
+    }
+    return complain("cannot load %s%s",
+                    cause     ? cause
+                    : name[0] ? name
+                              : "a library with no name",
+                    advice);
+}
+
 sx_function find_function(void *library, const char *name)
 {
     void *address = dlsym(library, name);
@@ -63,10 +78,8 @@ static bool load(entry *out, const arguments *a)
     }
     /* Lazily, so that a function that is missing matters only to the paths that call it. */
     void *library = open_library(a->library, RTLD_LAZY);
-    if (!library) {
-        const char *cause = dlerror();
-        return complain("cannot load %s", cause ? cause : "a library with no name");
-    }
+    if (!library)
+        return complain_of_loading(a->library);
     *out = (entry){.name = a->entry};
     if (!out->name) {
         bool prefers_main =
@@ -78,7 +91,8 @@ static bool load(entry *out, const arguments *a)
     out->code = find_function(library, out->name);
     if (!out->code)
         return complain("%s exports no function %s%s", a->library, out->name,
-                        a->entry ? "" : "; name the entry with --entry");
+                        a->entry ? "; it must not be static, and in C++ needs extern \"C\""
+                                 : "; name the entry with --entry, or in C++ add extern \"C\"");
     if (a->command == COMMAND_RUN && !a->has_size && entry_is_fuzz_target(out))
         return complain("%s takes data; give its size, as in --size 8 or --size 0..8", out->name);
 

@@ -13,6 +13,9 @@ typedef struct {
 /* As dlopen(), but a plain name may also be a file of the working folder. */
 void *open_library(const char *name, int mode);
 
+/* Says why open_library() has just failed, and returns false. */
+bool complain_of_loading(const char *name);
+
 /* As dlsym(), but NULL for a variable. */
 sx_function find_function(void *library, const char *name);
 

@@ -166,8 +166,7 @@ static struct link_map *open_apart(loading *l, const char *file)
         object = open_library(file, RTLD_NOW | RTLD_DEEPBIND);
     opened o = {l, object, object != NULL};
     if (!object && !(o.root = object = open_library(file, RTLD_LAZY))) {
-        const char *cause = dlerror();
-        complain("cannot load %s", cause ? cause : file);
+        complain_of_loading(file);
         return NULL;
     }
     for (const struct link_map *added = object; added; added = added->l_next)

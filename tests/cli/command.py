@@ -152,6 +152,13 @@ def an_object_built_with_address_sanitizer_loads():
            status=REFUTED, saying="out-of-bounds-read")
 
 
+@test(("clang -O1", "-fsanitize=fuzzer-no-link"), ("gcc -O1", "-fsanitize-coverage=trace-pc"),
+      ("clang -O0", "-fsanitize-coverage=trace-pc-guard,trace-div,trace-gep"))
+def an_object_built_for_a_fuzzer_loads(compiler, flag):
+    symexe("run", library("fuzz", compiler, flag), "--size", "0..4", status=REFUTED,
+           saying=["out-of-bounds-read", "SIGSEGV"])
+
+
 @test()
 def each_mistake_gets_one_line():
     target = library()
@@ -159,7 +166,7 @@ def each_mistake_gets_one_line():
     for words, saying in [
         ([], "no command"), (["prove"], '"prove"'), (["run"], "no shared object"),
         (["run", "absent\n.so"], "absent?.so"), (["run", ""], "cannot load"),
-        (["run", "text.so"], "text.so"), (["run", target], "--size"),
+        (["run", "text.so"], ["text.so", "-shared"]), (["run", target], "--size"),
         (["run", target, "--entry", "absent"], "no function absent"),
         (["run", target, "--entry", "not_a_function"], "no function"),
         (["run", target, "--entry"], "needs a value"), (["run", target, "-x"], "-x"),
