@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* C's + - * / % << and >>, which take their signedness from a type. */
 typedef enum {
     SX_ADD = 1,
     SX_SUB = 2,

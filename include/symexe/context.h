@@ -12,6 +12,7 @@ extern "C" {
 /* One thread at a time; separate contexts share nothing. */
 typedef struct sx_context sx_context;
 
+/* How a call went. A fault in the code under test is a result, and none of these. */
 typedef enum {
     SX_OK = 0,
     SX_ERROR_ARGUMENT = 1, /* null, stale or foreign handle; mismatched widths */

@@ -26,6 +26,7 @@ sx_verdict sx_equivalent(sx_context *cx, const char *signature, sx_function a, s
  * or `str`; else it is the `inout` buffers or, with none, the first argument. */
 sx_verdict sx_inverse(sx_context *cx, const char *signature, sx_function f, sx_function undo);
 
+/* What to prove of two functions: as sx_equivalent() does, or as sx_inverse() does. */
 typedef enum { SX_EQUIVALENT = 0, SX_INVERSE = 1 } sx_relation;
 
 /* Later versions only append fields, for which zero is the default. */

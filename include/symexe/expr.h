@@ -13,6 +13,7 @@
 extern "C" {
 #endif
 
+/* The greatest width of a value. */
 #define SX_MAX_BITS 512
 
 /* An immutable, untyped bit-vector of 1 to SX_MAX_BITS bits; a condition is 1 bit wide. Signedness

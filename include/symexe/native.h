@@ -9,8 +9,10 @@
 extern "C" {
 #endif
 
+/* Any compiled function, cast to this type. */
 typedef void (*sx_function)(void);
 
+/* The most arguments of a call, a model or a signature. */
 #define SX_MAX_ARGUMENTS 16
 
 /* An argument or a result: set one member and leave the other zero. A value is at most 64 bits

@@ -40,6 +40,7 @@ bool sx_check(sx_path *path, sx_expr condition, const char *kind, const char *me
  * and `reason` appears in the report. Merely returning would count the path as explored. */
 void sx_give_up(sx_path *path, const char *reason);
 
+/* What sx_query() found. It is undecided when the solver meets a limit. */
 typedef enum { SX_UNDECIDED = 0, SX_POSSIBLE = 1, SX_IMPOSSIBLE = 2 } sx_answer;
 
 /* Whether some input on this path makes the condition true. It constrains nothing, and
@@ -76,6 +77,7 @@ void *sx_path_data(const sx_path *path);
  * replaces that of sx_explore(), sx_replay() or sx_flip(). */
 sx_path *sx_path_new(sx_context *cx);
 
+/* The paths that leave sx_fork(). */
 typedef struct {
     sx_path *if_true, *if_false;
 } sx_sides;

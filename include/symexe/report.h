@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+/* What a run shows: see docs/verdicts.md. Compare with SX_PROVED, as SX_REFUTED is not zero. */
 typedef enum {
     SX_UNKNOWN = 0, /* no fault found, but not every input was covered, or none was */
     SX_PROVED = 1,  /* no input causes a fault */
@@ -25,6 +26,7 @@ typedef struct {
     uint64_t address;   /* the offset in the module, or what sx_path_set_site() was given */
 } sx_frame;
 
+/* One way in which the code under test goes wrong, with an input that shows it. */
 typedef struct {
     const char *kind; /* "assertion", "out-of-bounds-read", ...: see docs/verdicts.md */
     const char *message;
@@ -44,6 +46,7 @@ typedef struct {
     double value;
 } sx_statistic;
 
+/* The outcome of the last run, or so far of the current one. */
 typedef struct {
     sx_verdict verdict;
     bool complete;      /* every path was explored exactly */

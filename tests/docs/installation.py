@@ -59,6 +59,7 @@ class Installation:
                 if file.name == name and file.is_file():
                     self.prepend(variable, file.parent)
         self.prepend("PATH", programs)
+        self.environment["PATH"] += f"{os.pathsep}/usr/sbin"  # for mke2fs
 
     def prepend(self, variable, folder):
         folders = filter(None, [str(folder), self.environment.get(variable)])

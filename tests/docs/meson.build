@@ -1,7 +1,16 @@
-# The pages' commands build hosts with no sanitizer, which a sanitized library would refuse.
 docs_python = find_program('python3', required: get_option('tests'))
-if (not docs_python.found() or meson.is_subproject() or meson.is_cross_build()
-    or get_option('b_sanitize') != 'none')
+if not docs_python.found()
+  subdir_done()
+endif
+
+docs_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
+foreach name : ['links', 'reference']
+  test('docs-' + name, docs_python, args: files(name + '.py'), env: docs_environment,
+       protocol: 'tap')
+endforeach
+
+# The pages' commands build hosts with no sanitizer, which a sanitized library would refuse.
+if meson.is_subproject() or meson.is_cross_build() or get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
@@ -16,12 +25,19 @@ foreach feature : ['native', 'cadical', 'lmdb', 'redis']
   endif
 endforeach
 
-docs_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
-docs_examples = {'README': get_variable('bpf_check', []), 'bpf': get_variable('bpf_check', [])}
+docs_examples = {'bpf': [get_variable('bpf_check', [])], 'libraries': [], 'case-studies': []}
+foreach page, programs : {'libraries': library_examples, 'case-studies': study_programs}
+  foreach name, program : programs
+    docs_examples += {page: docs_examples[page] + [program]}
+  endforeach
+endforeach
 list_pages = 'import glob, sys; print(*sorted(glob.glob("docs/*.md", root_dir=sys.argv[1])))'
 pages = run_command(docs_python, '-c', list_pages, meson.project_source_root(), check: true)
 foreach page : ['README.md'] + pages.stdout().split()
   name = import('fs').stem(page)
+  if name == 'api' # its blocks are the headers' own text, as docs-reference checks
+    continue
+  endif
   test('docs-' + name, docs_python,
        args: [files('snippets.py'), meson.project_source_root() / page, docs_arguments],
        depends: [installed_targets, docs_examples.get(name, [])],

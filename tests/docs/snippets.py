@@ -85,9 +85,8 @@ class Reader:
         if file.suffix == ".py":
             self.shell(f"python3 {file}", statuses)
             return
-        packages = "symexe cmocka" if "cmocka.h" in text else "symexe"
         self.shell(f"cd {self.folder} && {self.compilers[file.suffix]} {WARNINGS} {name} "
-                   f"-o {file.stem} $(pkg-config --cflags --libs {packages}) -pthread")
+                   f"-o {file.stem} $(pkg-config --cflags --libs symexe cmocka) -pthread")
         self.shell(f"./{file.stem} {arguments}", statuses)
 
     def run_fragment(self, step, statuses):

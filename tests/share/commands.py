@@ -1,13 +1,12 @@
-"""Shares a search through the command, with the lines that the manual gives."""
+"""Shares a search through the command."""
 import json
 import os
-import re
 import signal
 import subprocess
 import time
 from pathlib import Path
 
-from driver import BUILD, SOURCE, compile_code, main, run, test, tool
+from driver import BUILD, SOURCE, compile_code, main, run, test
 
 SYMEXE = BUILD / "src/cli/symexe"
 UNKNOWN = 3
@@ -26,14 +25,13 @@ def assert_whole(folder, paths):
 
 
 @test()
-def gnu_parallel_runs_the_shards():
-    tool("parallel")
-    parser()
-    manual = (SOURCE / "docs/parallel.md").read_text()
-    script = re.search(r"### GNU parallel\n\n```sh\n(.*?)```", manual, re.DOTALL).group(1)
-    script = script.replace("--size 8", "--size 4").replace("--shards 64", "--shards 6")
-    run("sh", "-c", script, saying="proved", PATH=f"{SYMEXE.parent}:{os.environ['PATH']}",
-        HOME=os.getcwd())
+def the_runs_of_all_shards_merge_into_a_proof():
+    run(SYMEXE, "split", parser(), "--size", "4", "--shards", "6", "--out", "split")
+    os.mkdir("runs")
+    for shard in Path("split/shards").glob("*.shard"):
+        run(SYMEXE, "run", "parser.so", "--size", "4", "--shard", shard, "--out",
+            f"runs/{shard.stem}", status=UNKNOWN)
+    run(SYMEXE, "merge", "split", *Path("runs").iterdir(), "--out", "results", saying="proved")
     assert_whole("results", 256)
     run(SYMEXE, "merge", "split", "runs/0001", status=UNKNOWN, saying="0002.shard is missing")
 
