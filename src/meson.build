@@ -37,10 +37,14 @@ if '-DSYMEXE_HAVE_CADICAL' in library_arguments
   cxx_runtime = ['-lstdc++', '-lm']
 endif
 
+# gcc leaves a function that it folded into its twin out of the debug information, where the check
+# of the ABI reads its type.
+keep_twins = cc.get_supported_arguments('-fno-ipa-icf')
+
 # Not installed: the tests reach the layers through it.
 internal_library = static_library('symexe-internal', library_sources,
                                   objects: library_objects,
-                                  c_args: library_arguments + cc.get_supported_arguments(
+                                  c_args: library_arguments + keep_twins + cc.get_supported_arguments(
                                       '-fno-semantic-interposition'),
                                   cpp_args: library_arguments + cxx_arguments,
                                   include_directories: [public_include, private_include],

@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+/* Each makes a new input of that name. */
 void klee_make_symbolic(void *bytes, size_t size, const char *name);
 int klee_int(const char *name);
 
@@ -19,6 +20,7 @@ int klee_range(int begin, int end, const char *name);
 /* From 0 up to, but not including, `count`. */
 uintptr_t klee_choose(uintptr_t count);
 
+/* Leaves out the inputs that make the condition false. */
 void klee_assume(uintptr_t condition);
 
 /* Ends the path with no fault and no test case. */

@@ -1,0 +1,40 @@
+"""The libraries that a build installs, with the headers and the names that belong to them."""
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import names
+
+SOURCE = Path(__file__).resolve().parents[2]
+BASELINE = Path(__file__).with_name("baseline")
+HEADERS = sorted((SOURCE / "include/symexe").glob("*.h"))
+KLEE_HEADER = SOURCE / "bindings/harnesses/klee/klee.h"
+
+
+class Library(NamedTuple):
+    place: str
+    headers: list
+    also_allowed: str = ""
+
+
+LIBRARIES = {Path(library.place).name: library for library in [
+    Library("src/libsymexe.so", HEADERS),
+    Library("src/libsymexe.a", HEADERS),
+    Library("bindings/libsymexe-harnesses.so", [KLEE_HEADER], r"__VERIFIER_\w+|reach_error"),
+    Library("bindings/fuzzers/libsymexe-afl.so", [], r"afl_custom_\w+"),
+    Library("bindings/fuzzers/libsymexe-libfuzzer.a", [], r"LLVMFuzzerCustomMutator|sxf_\w+"),
+]}
+SHARED_LIBRARIES = [name for name in LIBRARIES if name.endswith(".so")]
+NAMES_BASELINE = BASELINE / "names.txt"
+
+
+def baseline_of(name):
+    return (BASELINE / name).with_suffix(".abi")
+
+
+def current_names(build):
+    listed = subprocess.run([build / "tests/abi/list-names"], check=True, stdout=subprocess.PIPE,
+                            text=True).stdout.splitlines()
+    return {*listed, *names.of_command(build / "src/cli/symexe"),
+            *names.of_headers([*HEADERS, KLEE_HEADER]),
+            *names.of_build(SOURCE / "meson_options.txt")}
