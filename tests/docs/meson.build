@@ -1,21 +1,20 @@
-docs_python = find_program('python3', required: get_option('tests'))
-if not docs_python.found()
+if not driver_python.found()
   subdir_done()
 endif
 
 docs_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
 foreach name : ['links', 'reference']
-  test('docs-' + name, docs_python, args: files(name + '.py'), env: docs_environment,
+  test('docs-' + name, driver_python, args: files(name + '.py'), env: docs_environment,
        protocol: 'tap')
 endforeach
 
 # The pages' commands build hosts with no sanitizer, which a sanitized library would refuse.
-if meson.is_subproject() or meson.is_cross_build() or get_option('b_sanitize') != 'none'
+if not can_drive or get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
 docs_arguments = ['--build', meson.project_build_root(), '--cc', ' '.join(cc.cmd_array())]
-if add_languages('cpp', native: false, required: false)
+if has_cpp
   docs_arguments += ['--cxx', ' '.join(meson.get_compiler('cpp').cmd_array())]
 endif
 docs_arguments += '--features'
@@ -25,6 +24,9 @@ foreach feature : ['native', 'cadical', 'lmdb', 'redis']
   endif
 endforeach
 
+test('docs-runner', driver_python, args: [files('runner_cases.py'), docs_arguments],
+     env: docs_environment, protocol: 'tap', timeout: 300)
+
 docs_examples = {'bpf': [get_variable('bpf_check', [])], 'libraries': [], 'case-studies': []}
 foreach page, programs : {'libraries': library_examples, 'case-studies': study_programs}
   foreach name, program : programs
@@ -32,13 +34,13 @@ foreach page, programs : {'libraries': library_examples, 'case-studies': study_p
   endforeach
 endforeach
 list_pages = 'import glob, sys; print(*sorted(glob.glob("docs/*.md", root_dir=sys.argv[1])))'
-pages = run_command(docs_python, '-c', list_pages, meson.project_source_root(), check: true)
+pages = run_command(driver_python, '-c', list_pages, meson.project_source_root(), check: true)
 foreach page : ['README.md'] + pages.stdout().split()
   name = import('fs').stem(page)
   if name == 'api' # its blocks are the headers' own text, as docs-reference checks
     continue
   endif
-  test('docs-' + name, docs_python,
+  test('docs-' + name, driver_python,
        args: [files('snippets.py'), meson.project_source_root() / page, docs_arguments],
        depends: [installed_targets, docs_examples.get(name, [])],
        env: docs_environment, protocol: 'tap', timeout: 600)

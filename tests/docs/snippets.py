@@ -156,7 +156,11 @@ def main():
     parser.add_argument("--cxx", default="c++")
     parser.add_argument("--features", nargs="*", default=[])
     options = parser.parse_args()
-    page = steps(options.page.read_text())
+    try:
+        page = steps(options.page.read_text())
+    except PageError as problem:
+        print(f"1..1\nnot ok 1 - {options.page.name}: {problem}")
+        return True
     print(f"1..{sum(step.kind != 'needs' for step in page)}")
     number, failed, missing = 0, False, []
     with tempfile.TemporaryDirectory() as scratch:
