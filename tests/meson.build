@@ -25,6 +25,8 @@ subdir('install')
 subdir('examples')
 subdir('studies')
 subdir('share')
+subdir('formats')
+subdir('mishaps')
 subdir('bench')
 subdir('docs')
 

@@ -160,19 +160,18 @@ static bool remove_earlier_shard(folder *f, entry e, error_record *error)
     return number_of(e) - 1 >= f->earlier_shards || remove_input(f, e, error);
 }
 
-/* The draft comes first, so that the folder can be recognised at every moment. */
+/* The report becomes the draft, so that the folder can be recognised at every moment, and so that a
+ * full disk cannot leave it standing as if it were this run's. */
 bool earlier_run_withdraw_report(folder *f, error_record *error)
 {
-    int draft = create(f, draft_name);
-    if (draft < 0 || close(draft) != 0)
-        return fail(f, "create", NULL, draft_name, error);
-    if (unlinkat(f->top, report_name, 0) != 0 && errno != ENOENT)
+    if (renameat(f->top, report_name, f->top, draft_name) != 0 && errno != ENOENT)
         return fail(f, "remove", NULL, report_name, error);
+    f->has_report = false;
     for (size_t i = 0; i < COUNT_OF(companions); i++)
         if (unlinkat(f->top, companions[i], 0) != 0 && errno != ENOENT)
             return fail(f, "remove", NULL, companions[i], error);
-    f->has_report = false;
-    return true;
+    int draft = create(f, draft_name);
+    return (draft >= 0 && close(draft) == 0) || fail(f, "create", NULL, draft_name, error);
 }
 
 /* Most runs leave no shards, so that shelf is made on demand. */

@@ -56,7 +56,8 @@ __attribute__((no_sanitize_address)) static bool same_bytes(const char *a, const
     return same == size;
 }
 
-/* For a module without a build id: the same layout, code and constants. */
+/* The same layout, code and constants: for a module with no build id, or with one of an odd length,
+ * which libdw cannot read. */
 static bool has_same_contents(Elf *elf, const module *m)
 {
     size_t count, size;
@@ -79,8 +80,8 @@ static bool has_same_contents(Elf *elf, const module *m)
 static Elf *open_if_loaded(const char *path, const module *m)
 {
     Elf *elf = open_elf(path);
-    return keep_if(elf && (m->id.size ? has_build_id(elf, m->id.bytes, m->id.size)
-                                      : has_same_contents(elf, m)),
+    return keep_if(elf && ((m->id.size && has_build_id(elf, m->id.bytes, m->id.size)) ||
+                           has_same_contents(elf, m)),
                    elf);
 }
 

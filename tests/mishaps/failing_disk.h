@@ -1,0 +1,20 @@
+/* Stands between the library and the system calls that change files, and spoils one of them. */
+#ifndef TESTS_MISHAPS_FAILING_DISK_H
+#define TESTS_MISHAPS_FAILING_DISK_H
+
+#include <stdbool.h>
+
+/* A write that meets one of these gets half of its bytes through first. */
+typedef enum {
+    FAIL_ONCE,
+    STAY_FULL, /* from then on only removals work */
+    KILL
+} mishap;
+
+/* Lets `steps` changes pass. Child processes are left alone. */
+void disk_fail_after(long steps, mishap kind);
+
+/* Returns whether the mishap came. */
+bool disk_repair(void);
+
+#endif
