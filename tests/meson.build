@@ -27,6 +27,7 @@ subdir('studies')
 subdir('share')
 subdir('formats')
 subdir('mishaps')
+subdir('misuse')
 subdir('bench')
 subdir('docs')
 

@@ -39,12 +39,13 @@ const char *sx_version(void);
 sx_context *sx_context_new(void);
 
 /* Releases every path, calling on_release, and everything else that the context owns. Inputs that
- * the caller owns stay valid. NULL is ignored. Not for use in a body or a callback. */
+ * the caller owns stay valid. NULL is ignored. In a body, a callback or a model it only records
+ * SX_ERROR_STATE: the context is then still the caller's to free. */
 void sx_context_free(sx_context *cx);
 
 /* Forgets the report, the paths, the values and a recorded error; keeps options and callbacks.
  * Like sx_context_free(), it also recovers from a run that the host left by its own longjmp.
- * Not for use in a body or a callback. */
+ * In a body, a callback or a model it only records SX_ERROR_STATE. */
 void sx_reset(sx_context *cx);
 
 /* Sets one option. A rejected call returns its status and sets the message, but changes nothing

@@ -11,13 +11,13 @@ sx_context *sx_context_new(void) { return context_new(); }
 
 void sx_context_free(sx_context *cx)
 {
-    if (cx)
+    if (cx && !context_refuses_reentry(cx, __func__))
         context_free(cx);
 }
 
 void sx_reset(sx_context *cx)
 {
-    if (cx)
+    if (cx && !context_refuses_reentry(cx, __func__))
         context_reset(cx);
 }
 

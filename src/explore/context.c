@@ -46,6 +46,7 @@ static void release_run(sx_context *cx)
     cx->subject = NULL;
     cx->running = NULL;
     cx->unwind_to = NULL;
+    cx->host_calls = (host_calls){0};
     cx->shared.in_callback = false;
     cx->resets++;
     paths_release_all(cx);
@@ -152,6 +153,14 @@ sx_status context_fail(sx_context *cx, const char *call, sx_status status, const
     cx->spoiled = true;
     findings_invalidate(cx->shared.findings, cx->error.message);
     return status;
+}
+
+bool context_refuses_reentry(sx_context *cx, const char *call)
+{
+    if (!host_calls_enclose_caller(&cx->host_calls))
+        return false;
+    context_fail(cx, call, SX_ERROR_STATE, "this is not for a body or a callback");
+    return true;
 }
 
 bool context_out_of_memory(sx_context *cx, const char *call)

@@ -7,6 +7,7 @@
 #include <symexe/explore.h>
 
 #include "explore/handles.h"
+#include "explore/host_calls.h"
 #include "explore/queue.h"
 #include "explore/scopes.h"
 #include "path/path.h"
@@ -43,6 +44,7 @@ struct sx_context {
     workspace shared;
     sx_callbacks callbacks;
     bool unwinds;
+    host_calls host_calls;
     extension *extensions[EXTENSION_COUNT];
 
     error_record error;
@@ -73,7 +75,7 @@ struct sx_context {
     bool terms_inspected; /* the body asked whether a value is constant, and may steer by that */
     uint32_t collections;
     VECTOR(fresh_fault) fresh_faults;
-    uint64_t resets;
+    uint64_t resets; /* shows one from a thread or a coroutine that the body waited for */
 };
 
 static inline sx_context *context_of(workspace *w) { return (sx_context *)w; }
@@ -92,6 +94,10 @@ sx_status context_fail(sx_context *cx, const char *call, sx_status status, const
 
 /* Sets the message of a call that is rejected and changes nothing. Returns `status`. */
 sx_status context_reject(sx_context *cx, const char *call, sx_status status, const char *cause);
+
+/* Records an error if this comes from a body, a callback or other code that the context is
+ * running. Returns whether it does. */
+bool context_refuses_reentry(sx_context *cx, const char *call);
 
 /* Records a failed allocation, if there has been one. Returns whether there was. */
 bool context_out_of_memory(sx_context *cx, const char *call);

@@ -39,7 +39,9 @@ static void leave_callback(sx_context *cx, callback_frame frame)
 #define CALL_BACK(cx, statement)                                                                   \
     do {                                                                                           \
         callback_frame frame = enter_callback(cx);                                                 \
+        host_calls outer = HOST_CALLS_ENTER(&(cx)->host_calls);                                    \
         statement;                                                                                 \
+        (cx)->host_calls = outer;                                                                  \
         leave_callback(cx, frame);                                                                 \
     } while (0)
 

@@ -22,10 +22,12 @@ void run_host_code(sx_context *cx, sx_body *code, sx_path *handle, void *user)
     const char *call = cx->call;
     uint64_t resets = cx->resets;
     uint64_t strays = stray_inputs;
+    host_calls outer_calls = HOST_CALLS_ENTER(&cx->host_calls);
     cx->unwind_to = &here;
     if (!setjmp(here))
         code(handle, user);
     cx->unwind_to = cx->resets == resets ? outer : NULL;
+    cx->host_calls = outer_calls;
     cx->call = call;
     if (stray_inputs != strays && cx->resets == resets)
         context_fail(cx, call, SX_ERROR_STATE,

@@ -74,10 +74,15 @@ sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const
     run->misfit.status = SX_OK;
     run->outer = current;
     current = run;
+    sx_status earlier = cx->error.status;
+    host_calls outer_calls = HOST_CALLS_ENTER(&cx->host_calls);
     call_property(run, property, user);
+    cx->host_calls = outer_calls;
     end_call(&run->extension);
     if (context_out_of_memory(cx, __func__))
         return SX_ERROR_MEMORY;
+    if (earlier == SX_OK && cx->error.status != SX_OK)
+        return cx->error.status;
     if (run->misfit.status == SX_OK || input_is_loose(input))
         return SX_OK;
     return context_reject(cx, __func__, run->misfit.status, run->misfit.message);

@@ -251,6 +251,9 @@ sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **mes
 {
     const char *unused;
     message = message ? message : &unused;
+    *message = "sx_run_test: this is not for a body or a callback\n";
+    if (cx && context_refuses_reentry(cx, __func__))
+        return SX_TEST_FAILED;
     *message = "sx_run_test: out of memory, or the context is null\n";
     test_state *state = cx ? fresh_state(cx) : NULL;
     if (!state)
