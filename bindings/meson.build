@@ -20,6 +20,7 @@ harnesses_library = shared_library('symexe-harnesses', 'harnesses/klee.c', 'harn
 harnesses_dep = declare_dependency(link_with: harnesses_library, dependencies: symexe_dep,
                                    include_directories: harnesses_include)
 installed_targets += harnesses_library
+meson.override_dependency('symexe-harnesses', harnesses_dep)
 
 # Inside include/symexe, so as not to overwrite KLEE's own header.
 install_headers('harnesses/klee/klee.h', subdir: 'symexe/klee')

@@ -1,19 +1,18 @@
-# Installing covers the whole build, which for a subproject would be its parent's.
-if meson.is_subproject() or meson.is_cross_build()
-  subdir_done()
-endif
-python = find_program('python3', required: get_option('tests'))
-if not python.found() or not add_languages('cpp', native: false, required: get_option('tests'))
+if not can_drive or not has_cpp
   subdir_done()
 endif
 
-test('install', python,
-     args: [files('check_installation.py'),
-            '--build', meson.project_build_root(),
-            '--libdir', get_option('prefix') / get_option('libdir'),
-            '--includedir', get_option('prefix') / get_option('includedir'),
-            '--cc', ' '.join(cc.cmd_array()),
-            '--cxx', ' '.join(meson.get_compiler('cpp').cmd_array()),
-            '--sanitize', get_option('b_sanitize'),
-            hides_static_symbols ? ['--hides-static-symbols'] : []],
-     depends: installed_targets, protocol: 'tap', timeout: 300)
+install_environment = driver_environment + {
+  'PYTHONPATH': driver_environment['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests/abi',
+  'LIBDIR': get_option('prefix') / get_option('libdir'),
+  'HIDES_STATIC_SYMBOLS': hides_static_symbols.to_string(),
+}
+test('install', driver_python, args: [files('check_installation.py'), driver_arguments],
+     env: install_environment, depends: installed_targets, protocol: 'tap', timeout: 300)
+
+# It makes two builds of its own, so it runs only on request: meson test --suite distribution
+add_test_setup('usual', exclude_suites: 'distribution', is_default: true)
+if have_native and get_option('b_sanitize') == 'none'
+  test('distribution', driver_python, args: [files('check_distribution.py'), driver_arguments],
+       env: driver_environment, suite: 'distribution', protocol: 'tap', timeout: 1800)
+endif

@@ -18,6 +18,8 @@ int main(void)
     sx_context *cx = sx_context_new();
     sx_explore(cx, has_no_square_root, cx);
     sx_print_report(sx_get_report(cx), stdout);
+    printf("version %s, headers %s = %d.%d.%d\n", sx_version(), SX_VERSION, SX_VERSION_MAJOR,
+           SX_VERSION_MINOR, SX_VERSION_PATCH);
     sx_context_free(cx);
     return map_find();
 }
