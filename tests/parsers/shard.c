@@ -1,0 +1,96 @@
+/* A shard's regions hold the same inputs whether or not their terms are rewritten on reading, and
+ * again after they are written and read back. The header and the checksum are the ledger's too, and
+ * are fuzzed there. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "explore/share/shard.h"
+#include "parsers/targets.h"
+#include "path/region.h"
+#include "support/hash.h"
+
+enum { HEADER_NUMBERS = 6, TRIALS = 4 };
+
+typedef struct {
+    heap heap;
+    term_pool pool;
+    region_list regions;
+} reading;
+
+static bool read_regions(reading *r, decoder d, bool rewrites)
+{
+    *r = (reading){0};
+    REQUIRE(term_pool_init(&r->pool, &r->heap));
+    r->pool.rewrite = rewrites;
+    take_regions(&d, &r->pool, &r->regions);
+    return !d.failed;
+}
+
+static void forget(reading *r)
+{
+    region_list_free(&r->heap, &r->regions);
+    term_pool_free(&r->pool);
+    REQUIRE(r->heap.used == 0);
+}
+
+typedef struct {
+    term_pool *pool;
+    uint64_t trial;
+} assignment;
+
+/* A model would need a byte for each of two billion variables. */
+static term value_for(term variable, void *user)
+{
+    const assignment *a = user;
+    uint64_t bits = hash_join(a->trial, term_value(a->pool, variable));
+    return term_const(a->pool, 8, a->trial % 2 ? bits : bits & 0x83);
+}
+
+static void require_same_region(reading *a, const chain *x, reading *b, const chain *y)
+{
+    REQUIRE(chain_count(x) == chain_count(y));
+    for (; x && y; x = x->earlier, y = y->earlier) {
+        const fork_record *first = (const fork_record *)x, *second = (const fork_record *)y;
+        REQUIRE(first->last_input == second->last_input);
+        for (uint64_t trial = 0; trial < TRIALS; trial++) {
+            term truth = term_substitute(&a->pool, first->portable, value_for,
+                                         &(assignment){&a->pool, trial});
+            REQUIRE(truth == TERM_TRUE || truth == TERM_FALSE);
+            REQUIRE(truth == term_substitute(&b->pool, second->portable, value_for,
+                                             &(assignment){&b->pool, trial}));
+        }
+    }
+}
+
+/* One region at a time, since the writer leaves out repeats. */
+static void require_round_trip(reading *plain, reading *rewritten, size_t index)
+{
+    encoder e = {.heap = &rewritten->heap};
+    put_regions(&e, &rewritten->pool, &rewritten->regions.items[index], 1);
+    reading again;
+    REQUIRE(read_regions(&again, (decoder){e.bytes.items, e.bytes.items + e.bytes.count, false},
+                         false));
+    REQUIRE(again.regions.count == 1);
+    require_same_region(plain, plain->regions.items[index], &again, again.regions.items[0]);
+    forget(&again);
+    encoder_free(&e);
+}
+
+void fuzz_shard(const char *data, size_t size)
+{
+    uint8_t *file = exact_copy(data, size);
+    const uint8_t *line_end = memchr(file, '\n', size);
+    decoder d = {line_end ? line_end + 1 : file, file + size, false};
+    for (int i = 0; i < HEADER_NUMBERS; i++)
+        take_number(&d);
+    reading plain, rewritten;
+    bool whole = read_regions(&plain, d, false);
+    REQUIRE(read_regions(&rewritten, d, true) == whole);
+    /* What comes before any damage is worth checking too. */
+    REQUIRE(plain.regions.count == rewritten.regions.count);
+    for (size_t i = 0; i < plain.regions.count && i < 4; i++)
+        require_round_trip(&plain, &rewritten, i);
+    forget(&plain);
+    forget(&rewritten);
+    free(file);
+}
