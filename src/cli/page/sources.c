@@ -10,7 +10,7 @@
 #include "support/file_name.h"
 #include "support/text.h"
 
-enum { LARGEST_SOURCE = 16 << 20, LAST_LINE = 1 << 20 };
+enum { LARGEST_SOURCE = 16 << 20, LAST_LINE = 1 << 20, MOST_MARKS = 1 << 22 };
 
 static source *add_source(source_set *set, const char *path)
 {
@@ -61,8 +61,10 @@ static bool mark_line(source_set *set, source *file, const char *fields, bool is
         return false;
     uint64_t line = strtoull(fields, NULL, 10), count = strtoull(comma + 1, NULL, 10);
     count_in(is_branch ? &file->branches : &file->lines, count > 0);
-    if (line > LAST_LINE)
+    size_t added = line < file->marks.count ? 0 : line + 1 - file->marks.count;
+    if (line > LAST_LINE || added > MOST_MARKS - set->mark_count)
         return true;
+    set->mark_count += added;
     while (file->marks.count <= line)
         if (!vector_push(&set->memory, &file->marks, (line_marks){0}))
             return false;

@@ -36,6 +36,7 @@ typedef struct {
     time_t report_time;
     VECTOR(source *) all;
     size_t measured_count; /* they come first */
+    size_t mark_count;     /* in all files, since a few bytes can name a very late line */
     bool coverage_is_damaged;
 } source_set;
 
