@@ -157,7 +157,11 @@ static void a_killed_worker_is_a_gap_that_can_be_resumed(void **state)
 static void misuses(sx_path *path, void *unused)
 {
     (void)unused;
-    sx_add(sx_symbol(path, "a", SX_U8), sx_symbol(path, "b", SX_U16));
+    sx_expr a = sx_symbol(path, "a", SX_U8);
+    /* More paths wait than another worker can take. */
+    for (unsigned bit = 0; bit < 8; bit++)
+        sx_branch(path, sx_extract(a, bit, 1));
+    sx_add(a, sx_symbol(path, "b", SX_U16));
 }
 
 static void an_error_in_a_worker_is_the_runs(void **state)

@@ -111,8 +111,8 @@ static void tell_outcome(worker *w)
         put_text(message, cx->stop_reason);
         put_regions(message, &cx->shared.pool, left->items, left->count);
         channel_queue(&w->channel, MESSAGE_STOPPED);
-        region_list_free(&cx->shared.heap, left);
     }
+    region_list_free(&cx->shared.heap, left); /* or a failed worker would take them up for ever */
     tell_paths(w);
     put_remarks(message, cx);
     channel_queue(&w->channel, MESSAGE_IDLE);
