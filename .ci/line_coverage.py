@@ -29,7 +29,8 @@ def llvm_cov(build: Path, *arguments: str) -> str:
 def lines_by_file(build: Path) -> dict[Path, tuple[int, int]]:
     """The lines that were missed, and all that hold code."""
     [report] = json.loads(llvm_cov(build, "export", "--summary-only"))["data"]
-    counts = {Path(file["filename"]).resolve(): file["summary"]["lines"] for file in report["files"]}
+    counts = {Path(file["filename"]).resolve(): file["summary"]["lines"]
+              for file in report["files"]}
     return {file: (lines["count"] - lines["covered"], lines["count"])
             for file, lines in counts.items() if SOURCE in file.parents}
 
