@@ -1,3 +1,5 @@
+subdir('cpp')
+
 if not have_native
   subdir_done()
 endif

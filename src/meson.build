@@ -94,10 +94,11 @@ endif
 # The test of the installation needs every installed target built.
 installed_targets = [shared_symexe, static_symexe]
 
-symexe_dep = declare_dependency(link_with: shared_symexe, include_directories: public_include)
+host_includes = [public_include, include_directories('../bindings/cpp')]
+symexe_dep = declare_dependency(link_with: shared_symexe, include_directories: host_includes)
 static_symexe_dep = declare_dependency(link_with: static_symexe, link_args: cxx_runtime,
                                        dependencies: library_dependencies,
-                                       include_directories: public_include)
+                                       include_directories: host_includes)
 wants_static = get_option('default_library') == 'static'
 meson.override_dependency('symexe', wants_static ? static_symexe_dep : symexe_dep)
 

@@ -14,6 +14,7 @@ subdir('memory')
 subdir('api')
 subdir('native')
 subdir('harness')
+subdir('cpp')
 subdir('cli')
 if have_native
   subdir('equivalence')
