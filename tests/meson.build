@@ -31,6 +31,7 @@ subdir('parsers')
 subdir('mishaps')
 subdir('misuse')
 subdir('bench')
+subdir('python')
 subdir('docs')
 
 foreach unit : unit_tests
