@@ -17,7 +17,8 @@ def succeeds(*command, environment=None):
 def python_for_snippets():
     """The first on PATH may be a private one, which lacks the system's packages."""
     candidates = [name for name in (sys.executable, "/usr/bin/python3") if shutil.which(name)]
-    return next((name for name in candidates if succeeds(name, "-c", "import cffi")), candidates[0])
+    return next((name for modules in ("cffi, pytest", "cffi") for name in candidates
+                 if succeeds(name, "-c", f"import {modules}")), candidates[0])
 
 
 def link_files(build, root):
