@@ -93,6 +93,7 @@ static struct {
     sx_cmocka_entry_ entry;
     sx_context *cx;
     bool needs_teardown;
+    volatile bool lacks_entry; /* read after a crash */
 } sx_cmocka_now_;
 static void *sx_cmocka_state_;
 
@@ -128,9 +129,17 @@ static inline void sx_cmocka_one_path_(void *unused)
 
 static inline void sx_cmocka_run_(void **state)
 {
-    /* A group's state replaces the entry's initial state, so the entry must be found another way:
-     * cmocka keeps the test's address just before the state that it hands over. */
-    const struct CMUnitTest *unit = (const struct CMUnitTest *)state[-1];
+    /* A group's state replaces the entry's initial state, and cmocka documents no other way to tell
+     * a function which test it is. It does keep the test's address just before the state. Should a
+     * version not, the test fails here, by the check or by a crash that cmocka catches. */
+    sx_cmocka_now_.lacks_entry = true;
+    const struct CMUnitTest *unit = ((const struct CMUnitTest *volatile *)state)[-1];
+    if (!unit || *(const volatile CMUnitTestFunction *)&unit->test_func != sx_cmocka_run_) {
+        _fail(__FILE__, __LINE__);
+        return;
+    }
+    sx_cmocka_now_.lacks_entry = false;
+
     const sx_cmocka_entry_ *entry = (const sx_cmocka_entry_ *)unit->initial_state;
     sx_cmocka_now_.entry = *entry;
     sx_cmocka_now_.cx = sx_context_new();
@@ -164,6 +173,10 @@ static inline void sx_cmocka_run_(void **state)
 static inline int sx_cmocka_end_(void **state)
 {
     (void)state;
+    if (sx_cmocka_now_.lacks_entry)
+        print_error("symexe/cmocka.h cannot find its test: this version of cmocka, or whatever "
+                    "called the entry, keeps a test's state in another way. Use sx_run_test().\n");
+    sx_cmocka_now_.lacks_entry = false;
     sx_context_free(sx_cmocka_now_.cx);
     sx_cmocka_now_.cx = NULL;
     sx_cmocka_tear_down_();

@@ -159,4 +159,13 @@ def native_confirmation_does_not_run_the_suite_again():
     assert "a real call crashed with SIGABRT" in outcomes(output)["fails_on_memory"][1], output
 
 
+@test(["gcc -O0"], ["clang -O2"])
+def another_layout_of_cmocka_fails_clearly(compiler):
+    output = run(program(FIXTURES / "other_layouts.c", compiler), status=3)
+    ends = outcomes(output)
+    for name in ("null_before_the_state", "data_before_the_state", "junk_before_the_state"):
+        assert ends[name][0] == "FAILED" and "cannot find its test" in ends[name][1], output
+    assert ends["holds"] == ("OK", ""), output
+
+
 main()
