@@ -121,6 +121,8 @@ static const char *objection(const sx_context *cx, const open_path *p, path_use 
         return "a callback may not change a path";
     if (use == PATH_MANUAL && cx->subject)
         return "this is for manual driving, and not for a body";
+    if (p->core.drive == DRIVE_EXPLORE && !cx->subject && !cx->shared.in_callback)
+        return "the path's run has ended";
     if (use == PATH_CHANGE && cx->subject && p != cx->running)
         return "the path is not the one that the body is running";
     return NULL;

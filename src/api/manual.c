@@ -21,6 +21,8 @@ sx_path *sx_path_new(sx_context *cx)
     call c = call_outside_runs(__func__, cx);
     if (!call_ok(&c) || cx->error.status != SX_OK)
         return NULL;
+    if (!cx->open_paths)
+        run_start_clock(cx);
     if (!cx->open_paths && cx->manual && !cx->spoiled)
         accounts_resume(cx);
     else if (!cx->open_paths && !accounts_open(cx, false))

@@ -45,11 +45,9 @@ bool accounts_open_in(sx_context *cx, folder_start start)
 
 void accounts_resume(sx_context *cx)
 {
-    cx->started = clock_nanoseconds();
     if (cx->shared.coverage)
         cx->shared.coverage->origin = cx->started - cx->elapsed;
     cx->next_progress = cx->started + NANOSECONDS_PER_SECOND / 4;
-    cx->shared.limits.deadline = clock_after(cx->shared.options.max_time);
     cx->shared.limits.query_time = 0;
     cx->deadline_option = "max-time";
     cx->stop_reason[0] = '\0';
@@ -59,6 +57,7 @@ void accounts_settle(sx_context *cx)
 {
     solver_disconnect(cx->shared.solver);
     cx->elapsed += clock_nanoseconds() - cx->started;
+    cx->shared.limits.deadline = UNLIMITED;
     if (atomic_exchange(&cx->shared.limits.interrupted, false))
         findings_add_gap(cx->shared.findings, INTERRUPTED, NULL);
     context_out_of_memory(cx, cx->call);
@@ -129,7 +128,7 @@ const sx_report *accounts_report(sx_context *cx)
     return findings_report(w->findings, live);
 }
 
-bool accounts_limit_reached(const sx_context *cx, uint64_t now, bool counts_apply, char *reason,
+bool accounts_limit_reached(sx_context *cx, uint64_t now, bool counts_apply, char *reason,
                             size_t capacity)
 {
     const workspace *w = &cx->shared;
@@ -137,16 +136,13 @@ bool accounts_limit_reached(const sx_context *cx, uint64_t now, bool counts_appl
         snprintf(reason, capacity, INTERRUPTED);
         return true;
     }
-    const char *option = NULL;
-    if (now >= w->limits.deadline)
-        option = cx->deadline_option;
-    else if (w->heap.used + solver_outside_bytes(w->solver) > w->options.max_memory)
-        option = "max-memory";
-    else if (counts_apply && findings_paths(w->findings) >= w->options.max_paths)
+    const char *option =
+        counts_apply ? allowance_exceeded(cx, now) : allowance_exceeded_in_confirming(cx, now);
+    if (!option && counts_apply && findings_paths(w->findings) >= w->options.max_paths)
         option = "max-paths";
-    else if (counts_apply && findings_fault_count(w->findings) >= w->options.max_faults)
+    if (!option && counts_apply && findings_fault_count(w->findings) >= w->options.max_faults)
         option = "max-faults";
-    else
+    if (!option)
         return false;
 
     char value[OPTION_TEXT_BYTES];

@@ -14,7 +14,7 @@ bool accounts_open_in(sx_context *cx, folder_start start);
 /* Adds another process's figure to the statistic of that name. */
 void accounts_carry(sx_context *cx, const char *name, double value);
 
-/* Starts the clock. */
+/* Lets the report go on, from the time of allowance_start(). */
 void accounts_resume(sx_context *cx);
 
 /* Stops the clock, uses up an interruption and writes report.json, once no path is open. */
@@ -27,7 +27,7 @@ const sx_report *accounts_report(sx_context *cx);
 
 /* Whether the run has met a limit, and if so which. The limits on paths and faults hold only with
  * `counts_apply`, since confirming a fault adds to neither. */
-bool accounts_limit_reached(const sx_context *cx, uint64_t now, bool counts_apply, char *reason,
+bool accounts_limit_reached(sx_context *cx, uint64_t now, bool counts_apply, char *reason,
                             size_t capacity);
 
 #endif

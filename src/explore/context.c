@@ -17,6 +17,7 @@ sx_context *context_new(void)
     cx->unwinds = true;
     cx->call = "sx_context_new";
     w->driver = &context_driver;
+    w->heap.allows = allowance_allows;
     w->limits.deadline = UNLIMITED;
     atomic_init(&w->limits.interrupted, false);
     options_init(&w->options);
@@ -49,7 +50,9 @@ static void release_run(sx_context *cx)
     cx->host_calls = (host_calls){0};
     cx->shared.in_callback = false;
     cx->resets++;
+    cx->shared.limits.deadline = UNLIMITED;
     paths_release_all(cx);
+    paths_release_abandoned(cx, false);
     paths_dismiss_overseer(cx);
     map_free(h, &cx->carried);
     fresh_faults_clear(cx);

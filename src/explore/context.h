@@ -6,6 +6,7 @@
 
 #include <symexe/explore.h>
 
+#include "explore/allowance.h"
 #include "explore/handles.h"
 #include "explore/host_calls.h"
 #include "explore/queue.h"
@@ -30,6 +31,7 @@ typedef struct overseer {
     void (*left_unexplored)(struct overseer *self, open_path *p); /* as the run has stopped */
     void (*forked)(struct overseer *self, open_path *parent);
     void (*poll)(struct overseer *self, uint64_t now);
+    bool keeps_frontier; /* `left_unexplored` matters */
 } overseer;
 
 /* A fault of the running path, to be confirmed when its body has returned. */
@@ -56,11 +58,16 @@ struct sx_context {
     open_path *open_paths;
     queue queue;
 
+    /* What a run that had to end at once has left for the next to clear up. */
+    open_path *abandoned_paths;
+    bool owes_tidying;
+
     /* The current report. */
     bool manual;      /* it is that of manual paths, and more may join */
     bool spoiled;     /* an error made it invalid */
     uint64_t reports; /* how many there have been */
     uint64_t started, elapsed, next_progress;
+    allowance allowance;
     const char *deadline_option;     /* the one that set `limits.deadline` */
     char stop_reason[MESSAGE_BYTES]; /* empty until a limit ends the run */
     map carried; /* the statistics of other processes, by the hash of their names */

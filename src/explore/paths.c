@@ -17,6 +17,8 @@
  * that is what reaches the ends of buffers. Only a path that has a checkpoint can be put aside. */
 enum { HARD_QUERIES_IN_A_TURN = 16 };
 
+enum { MANY_PATHS = 1000 };
+
 typedef struct {
     bool nested;
     const char *call;
@@ -71,6 +73,14 @@ open_path *paths_open(sx_context *cx, drive how)
     return p;
 }
 
+static void free_path(sx_context *cx, open_path *p)
+{
+    handle_retire(&cx->handles, p->handle);
+    trail_clear(&cx->shared.heap, &p->rehearsal.shown);
+    path_clear(&p->core);
+    heap_free(&cx->shared.heap, p);
+}
+
 void paths_release(sx_context *cx, open_path *p)
 {
     bool is_news = !p->released && !p->core.rehearsal;
@@ -82,10 +92,17 @@ void paths_release(sx_context *cx, open_path *p)
     *(p->previous ? &p->previous->next : &cx->open_paths) = p->next;
     if (p->next)
         p->next->previous = p->previous;
-    handle_retire(&cx->handles, p->handle);
-    trail_clear(&cx->shared.heap, &p->rehearsal.shown);
-    path_clear(&p->core);
-    heap_free(&cx->shared.heap, p);
+    free_path(cx, p);
+}
+
+bool paths_release_abandoned(sx_context *cx, bool hurried)
+{
+    while (cx->abandoned_paths && (!hurried || heap_allows(&cx->shared.heap, 0))) {
+        open_path *p = cx->abandoned_paths;
+        cx->abandoned_paths = p->next;
+        free_path(cx, p);
+    }
+    return !cx->abandoned_paths;
 }
 
 static open_path *take_waiting(sx_context *cx)
@@ -259,6 +276,24 @@ static void leave_unexplored(sx_context *cx, open_path *p)
     p->left_unexplored = true;
 }
 
+/* Freeing many paths takes long. It can wait if the host has never seen their handles. */
+static bool may_abandon_waiting(const sx_context *cx)
+{
+    const sx_callbacks *calls = &cx->callbacks;
+    return cx->overseer && cx->queue.count >= MANY_PATHS && !cx->abandoned_paths &&
+           !calls->on_fork && !calls->on_release && !calls->priority;
+}
+
+/* Between runs of the body, when every open path is waiting. */
+static void abandon_waiting(sx_context *cx)
+{
+    for (open_path *p; cx->overseer->keeps_frontier && (p = take_waiting(cx));)
+        leave_unexplored(cx, p);
+    queue_reset(&cx->shared.heap, &cx->queue, cx->queue.search, cx->queue.random);
+    cx->abandoned_paths = cx->open_paths;
+    cx->open_paths = NULL;
+}
+
 open_path *paths_next(sx_context *cx)
 {
     uint64_t shards = cx->overseer ? cx->shared.options.split : 0;
@@ -266,6 +301,8 @@ open_path *paths_next(sx_context *cx)
         paths_stop(cx, "the search was split into shards; run each, and merge their reports");
     if (!cx->queue.count || !paths_must_stop(cx, true))
         return take_waiting(cx);
+    if (may_abandon_waiting(cx))
+        abandon_waiting(cx);
     for (open_path *p; (p = take_waiting(cx)); paths_release(cx, p))
         leave_unexplored(cx, p);
     return NULL;

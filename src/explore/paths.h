@@ -34,6 +34,9 @@ void paths_count_finished(sx_context *cx, open_path *p);
 void paths_release(sx_context *cx, open_path *p);
 void paths_release_all(sx_context *cx);
 
+/* Frees the paths that a run had no time to. Returns false if it was `hurried` and left some. */
+bool paths_release_abandoned(sx_context *cx, bool hurried);
+
 void paths_schedule(sx_context *cx, open_path *p);
 
 /* After a run of the body: releases the path or, if it only gave up its turn, queues it again. */

@@ -61,28 +61,52 @@ bool run_body(sx_context *cx, open_path *p)
     return true;
 }
 
-static void sweep(sx_context *cx)
+/* Returns false if the run had to end first. */
+static bool sweep(sx_context *cx)
 {
-    collection c = {.shared = &cx->shared, .round = ++cx->collections};
-    for (const open_path *p = cx->open_paths; p; p = p->next)
+    workspace *w = &cx->shared;
+    if (limits_run_is_over(&w->limits))
+        return false;
+    collection c = {.shared = w, .round = ++cx->collections};
+    term_begin_marking(&w->pool);
+    const open_path *p = cx->open_paths;
+    for (; p && heap_allows(&w->heap, 0); p = p->next)
         collection_keep(&c, &p->core);
-    collection_finish(&c);
+    if (p)
+        term_abandon_marking(&w->pool);
+    return collection_finish(&c);
 }
 
-static void collect_terms(sx_context *cx)
+static bool collect_terms(sx_context *cx)
 {
-    if (term_pool_wants_sweep(&cx->shared.pool) && !cx->shared.heap.exhausted)
-        sweep(cx);
+    return !term_pool_wants_sweep(&cx->shared.pool) || cx->shared.heap.exhausted || sweep(cx);
 }
 
 /* So that a run which came near "max-memory" leaves room for the next. */
-static void give_back_memory(sx_context *cx)
+static bool give_back_memory(sx_context *cx)
 {
     workspace *w = &cx->shared;
     if (w->heap.used <= w->options.max_memory / 2 || w->heap.exhausted)
-        return;
-    sweep(cx);
+        return true;
+    if (!sweep(cx))
+        return false;
     term_pool_shrink(&w->pool);
+    return true;
+}
+
+static void tidy(sx_context *cx)
+{
+    cx->owes_tidying =
+        !paths_release_abandoned(cx, true) || !give_back_memory(cx) || !collect_terms(cx);
+}
+
+void run_start_clock(sx_context *cx)
+{
+    allowance_start(cx);
+    if (!cx->owes_tidying)
+        return;
+    tidy(cx);
+    allowance_measure_afresh(cx);
 }
 
 bool run_may_start(sx_context *cx, const char *call)
@@ -93,6 +117,8 @@ bool run_may_start(sx_context *cx, const char *call)
     else if (cx->open_paths)
         context_fail(cx, call, SX_ERROR_STATE,
                      "a manual path is still open; finish it, drop it or call sx_reset()");
+    else if (cx->error.status == SX_OK)
+        run_start_clock(cx);
     return !context_out_of_memory(cx, call) && cx->error.status == SX_OK;
 }
 
@@ -108,8 +134,7 @@ sx_verdict run_end(sx_context *cx)
 {
     paths_release_all(cx);
     paths_dismiss_overseer(cx);
-    give_back_memory(cx);
-    collect_terms(cx);
+    tidy(cx);
     scopes_end_run(&cx->scopes, false);
     cx->subject = NULL;
     accounts_settle(cx);

@@ -23,7 +23,11 @@ typedef struct subject {
     bool merges; /* what merge=auto means, where no test cases are collected */
 } subject;
 
-/* Whether a run may start now. If not, the error is recorded. The three below begin with this. */
+/* Starts the clock, and then clears up what the last run had no time to. */
+void run_start_clock(sx_context *cx);
+
+/* Whether a run may start now. If so its clock starts, and if not the error is recorded. The three
+ * below begin with this. */
 bool run_may_start(sx_context *cx, const char *call);
 
 /* As sx_explore(), sx_replay() and sx_flip(). `call` names the public function in errors. */

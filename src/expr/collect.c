@@ -1,7 +1,6 @@
-/* Frees the terms that nobody holds, by marking and sweeping. */
+/* Frees the terms that nobody holds, by marking and sweeping. So that it can stop at any point, a
+ * sweep first makes all of them impossible to find, and only then frees any. */
 #include "expr/memo.h"
-
-enum { MARK_REACHED = 1, MARK_PINNED = 2 };
 
 /* Fewer are not worth the solver's caches, which every sweep costs. */
 enum { FEWEST_TO_SWEEP = 100000 };
@@ -22,17 +21,50 @@ static void reach(term_pool *pool, term t, term *pending)
     *pending = t;
 }
 
+void term_begin_marking(term_pool *pool)
+{
+    term_store *store = pool->store;
+    for (term t = TERM_FALSE; store->has_stale_marks && t < pool->limit; t++) {
+        if (!store_may_go_on(pool, t))
+            return;
+        pool->nodes[t].marks &= MARK_PINNED;
+    }
+    store->has_stale_marks = false;
+}
+
 void term_mark(term_pool *pool, term t)
 {
+    term_store *store = pool->store;
     term pending = TERM_NONE;
     if (term_at(pool, t)->op != OP_NONE)
         reach(pool, t, &pending);
-    while (pending) {
+    for (uint32_t count = 0; pending && !store->has_stale_marks; count++) {
         const term_node *node = term_at(pool, pending);
-        pending = pool->store->scratch[pending].link;
+        pending = store->scratch[pending].link;
         for (unsigned i = 0; i < node->arity; i++)
             reach(pool, node->operands[i], &pending);
+        store->has_stale_marks = !store_may_go_on(pool, count);
     }
+}
+
+void term_abandon_marking(term_pool *pool) { pool->store->has_stale_marks = true; }
+
+/* As in memo_prune(), it may stop at any empty slot. */
+static bool prune_table(term_pool *pool)
+{
+    term_store *store = pool->store;
+    uint32_t start = 0, gaps = 0;
+    while (store->table[start].id)
+        start++;
+    for (uint32_t i = 1; i < store->table_size; i++) {
+        table_slot *slot = &store->table[(start + i) & (store->table_size - 1)], entry = *slot;
+        if (!entry.id && !store_may_go_on(pool, gaps++))
+            return false;
+        *slot = (table_slot){0};
+        if (entry.id && pool->nodes[entry.id].marks)
+            store_enter(store->table, store->table_size, entry);
+    }
+    return true;
 }
 
 static void free_node(term_pool *pool, term t)
@@ -49,20 +81,38 @@ static void free_node(term_pool *pool, term t)
     store->live--;
 }
 
-void term_sweep(term_pool *pool)
+static bool mark_pinned(term_pool *pool)
 {
-    for (term t = TERM_FALSE; t < pool->limit; t++)
+    for (term t = TERM_FALSE; t < pool->limit; t++) {
+        if (pool->store->has_stale_marks || !store_may_go_on(pool, t))
+            return false;
         if (pool->nodes[t].marks == MARK_PINNED)
             term_mark(pool, t);
+    }
+    return !pool->store->has_stale_marks;
+}
+
+static bool free_unmarked(term_pool *pool)
+{
     for (term t = pool->limit - 1; t >= TERM_FALSE; t--) {
         term_node *node = &pool->nodes[t];
+        if (!store_may_go_on(pool, t))
+            return false;
         if (node->marks)
             node->marks &= MARK_PINNED;
         else if (node->op != OP_NONE)
             free_node(pool, t);
     }
-    store_refill_table(pool);
-    memo_prune(pool);
+    return true;
+}
+
+bool term_sweep(term_pool *pool)
+{
+    term_store *store = pool->store;
+    bool whole = mark_pinned(pool) && memo_prune(pool) && prune_table(pool) && free_unmarked(pool);
+    store->has_stale_marks = !whole;
     /* A sweep visits every id, so it waits until a good share of them has been used again. */
-    pool->store->sweep_at = 2 * pool->store->live + (pool->limit - pool->store->live) / 2;
+    if (whole)
+        store->sweep_at = 2 * store->live + (pool->limit - store->live) / 2;
+    return whole;
 }

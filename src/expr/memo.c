@@ -2,27 +2,40 @@
 
 enum { FIRST_CAPACITY = 128, ALWAYS_ALLOWED = 1 << 16, SLOTS_PER_NODE = 4 };
 
+static void forget_all(term_pool *pool)
+{
+    term_store *store = pool->store;
+    heap_free(pool->heap, store->memo);
+    store->memo = NULL;
+    store->memo_count = store->memo_capacity = 0;
+}
+
+/* Returns false if there is still no room: memory ran out, or the run cannot afford more. */
 static bool make_room(term_pool *pool)
 {
     term_store *store = pool->store;
-    memo_slot *old = store->memo;
-    uint32_t old_capacity = store->memo_capacity;
     /* Calls that make no node never bring on a sweep, so their entries need a bound of their own.
      */
-    if (old_capacity >= ALWAYS_ALLOWED && old_capacity >= SLOTS_PER_NODE * store->capacity) {
-        memset(old, 0, old_capacity * sizeof *old);
-        store->memo_count = 0;
-        return true;
-    }
+    if (store->memo_capacity >= ALWAYS_ALLOWED &&
+        store->memo_capacity >= SLOTS_PER_NODE * store->capacity)
+        forget_all(pool);
+    memo_slot *old = store->memo;
+    uint32_t old_capacity = store->memo_capacity;
     uint32_t capacity = old ? 2 * old_capacity : FIRST_CAPACITY;
+    if (capacity > ALWAYS_ALLOWED && !heap_allows(pool->heap, capacity * sizeof *old))
+        return false;
     memo_slot *slots = heap_zeroed(pool->heap, capacity, sizeof *slots);
     if (!slots)
         return false;
     store->memo = slots;
     store->memo_capacity = capacity;
-    for (uint32_t i = 0; old && i < old_capacity; i++)
-        if (old[i].result)
+    store->memo_count = 0;
+    for (uint32_t i = 0; old && i < old_capacity && store_may_go_on(pool, i); i++) {
+        if (old[i].result) {
             *memo_locate(store, &old[i].key) = old[i];
+            store->memo_count++;
+        }
+    }
     heap_free(pool->heap, old);
     return true;
 }
@@ -31,37 +44,40 @@ bool memo_add(term_pool *pool, const memo_key *key, term result)
 {
     term_store *store = pool->store;
     if (2 * store->memo_count >= store->memo_capacity && !make_room(pool))
-        return false;
+        return !pool->heap->exhausted;
     *memo_locate(store, key) = (memo_slot){*key, result};
     store->memo_count++;
     return true;
 }
 
-static bool names_freed_term(const term_pool *pool, const memo_slot *slot)
+static bool names_unmarked_term(const term_pool *pool, const memo_slot *slot)
 {
     for (unsigned i = 0; i < 3; i++)
-        if (slot->key.operands[i] && term_at(pool, slot->key.operands[i])->op == OP_NONE)
+        if (slot->key.operands[i] && !term_at(pool, slot->key.operands[i])->marks)
             return true;
-    return term_at(pool, slot->result)->op == OP_NONE;
+    return !term_at(pool, slot->result)->marks;
 }
 
-void memo_prune(term_pool *pool)
+bool memo_prune(term_pool *pool)
 {
     term_store *store = pool->store;
     if (!store->memo)
-        return;
+        return true;
     /* Starting after an empty slot, each survivor moves only back into slots already visited. */
-    uint32_t start = 0;
+    uint32_t start = 0, gaps = 0;
     while (store->memo[start].result)
         start++;
     for (uint32_t i = 1; i < store->memo_capacity; i++) {
         memo_slot *slot = &store->memo[(start + i) & (store->memo_capacity - 1)], entry = *slot;
+        if (!entry.result && !store_may_go_on(pool, gaps++))
+            return false;
         if (!entry.result)
             continue;
         *slot = (memo_slot){0};
-        if (names_freed_term(pool, &entry))
+        if (names_unmarked_term(pool, &entry))
             store->memo_count--;
         else
             *memo_locate(store, &entry.key) = entry;
     }
+    return true;
 }

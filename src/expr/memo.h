@@ -29,7 +29,7 @@ static inline term memo_find(const term_store *store, const memo_key *key)
 /* Returns false when memory runs out. */
 bool memo_add(term_pool *pool, const memo_key *key, term result);
 
-/* Drops the entries that name a freed term. */
-void memo_prune(term_pool *pool);
+/* Drops the entries that name a term with no mark. Returns false if it was cut short. */
+bool memo_prune(term_pool *pool);
 
 #endif

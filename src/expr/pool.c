@@ -6,25 +6,45 @@
 #include "expr/store.h"
 #include "support/hash.h"
 
-enum { FIRST_CAPACITY = 128 };
+enum {
+    FIRST_CAPACITY = 128,
+    /* A pool this large grows ahead of need, by more nodes than a rewrite is likely to make. */
+    LARGE_CAPACITY = 1 << 14,
+    SPARE_NODES = 1 << 11
+};
 
-static uint32_t table_mask(const term_store *store) { return 2 * store->capacity - 1; }
+static uint32_t table_mask(const term_store *store) { return store->table_size - 1; }
 
-static void table_add(term_store *store, table_slot slot)
+static void adopt_table(term_store *store, table_slot *table, uint32_t size)
 {
-    uint32_t mask = table_mask(store), i = slot.hash & mask;
-    while (store->table[i].id)
-        i = (i + 1) & mask;
-    store->table[i] = slot;
+    store->table = table;
+    store->table_size = size;
+    store->grow_table_at = size / 2;
 }
 
-void store_refill_table(term_pool *pool)
+/* A fuller table is only slower. So a run that is short of time or memory puts this off. */
+static bool grow_table(term_pool *pool)
 {
     term_store *store = pool->store;
-    memset(store->table, 0, sizeof *store->table * 2 * store->capacity);
-    for (term t = TERM_FALSE; t < pool->limit; t++)
-        if (pool->nodes[t].op != OP_NONE)
-            table_add(store, (table_slot){t, (uint32_t)pool->nodes[t].hash});
+    uint32_t old_size = store->table_size, size = old_size ? 2 * old_size : 2 * FIRST_CAPACITY;
+    bool may_wait = old_size >= LARGE_CAPACITY && store->live < old_size - old_size / 8;
+    store->grow_table_at += may_wait ? old_size / 64 : 0;
+    if (may_wait && !heap_allows(pool->heap, size * sizeof(table_slot)))
+        return true;
+    table_slot *table = heap_zeroed(pool->heap, size, sizeof *table);
+    if (!table)
+        return false;
+    for (uint32_t i = 0; i < old_size; i++) {
+        if (may_wait && !store_may_go_on(pool, i)) {
+            heap_free(pool->heap, table);
+            return true;
+        }
+        if (store->table[i].id)
+            store_enter(table, size, store->table[i]);
+    }
+    heap_free(pool->heap, store->table);
+    adopt_table(store, table, size);
+    return true;
 }
 
 void store_release_outgrown(term_pool *pool)
@@ -46,30 +66,41 @@ static bool grow(term_pool *pool)
     if (!scratch)
         return false;
     store->scratch = scratch;
-    term_node *nodes = heap_alloc(pool->heap, capacity * sizeof *nodes);
-    table_slot *table = heap_zeroed(pool->heap, 2 * capacity, sizeof *table);
-    if (!nodes || !table) {
-        heap_free(pool->heap, nodes);
-        heap_free(pool->heap, table);
+    term_node *nodes =
+        heap_resize(pool->heap, store->depth ? NULL : pool->nodes, capacity * sizeof *nodes);
+    if (!nodes)
         return false;
-    }
-    if (pool->nodes) {
+    if (store->depth) {
         memcpy(nodes, pool->nodes, pool->limit * sizeof *nodes);
         store->outgrown[store->outgrown_count++] = pool->nodes;
     }
     pool->nodes = nodes;
-    if (!store->depth)
-        store_release_outgrown(pool);
-
-    table_slot *old = store->table;
-    store->table = table;
-    uint32_t old_size = 2 * store->capacity;
     store->capacity = (uint32_t)capacity;
-    for (uint32_t i = 0; i < old_size; i++)
-        if (old[i].id)
-            table_add(store, old[i]);
-    heap_free(pool->heap, old);
     return true;
+}
+
+/* Growing here spares the copy, and the moment with two arrays, that growing in a rewrite costs. */
+void store_make_room(term_pool *pool)
+{
+    term_store *store = pool->store;
+    store_release_outgrown(pool);
+    if (store->capacity >= LARGE_CAPACITY && store->capacity - store->live < SPARE_NODES)
+        store->failed |= !grow(pool);
+}
+
+size_t term_pool_untouched_bytes(const term_pool *pool)
+{
+    return (pool->store->capacity - pool->limit) * (sizeof(term_node) + sizeof(term_scratch));
+}
+
+static void refill_table(term_pool *pool)
+{
+    term_store *store = pool->store;
+    memset(store->table, 0, store->table_size * sizeof *store->table);
+    for (term t = TERM_FALSE; t < pool->limit; t++)
+        if (pool->nodes[t].op != OP_NONE)
+            store_enter(store->table, store->table_size,
+                        (table_slot){t, (uint32_t)pool->nodes[t].hash});
 }
 
 static void *shrunk(heap *h, void *block, size_t size)
@@ -101,8 +132,11 @@ void term_pool_shrink(term_pool *pool)
     size_t capacity = store->capacity;
     pool->nodes = shrunk(pool->heap, pool->nodes, capacity * sizeof *pool->nodes);
     store->scratch = shrunk(pool->heap, store->scratch, capacity * sizeof *store->scratch);
-    store->table = shrunk(pool->heap, store->table, 2 * capacity * sizeof *store->table);
-    store_refill_table(pool);
+    if (2 * capacity < store->table_size) {
+        adopt_table(store, shrunk(pool->heap, store->table, 2 * capacity * sizeof *store->table),
+                    2 * store->capacity);
+        refill_table(pool);
+    }
     heap_free(pool->heap, store->memo);
     store->memo = NULL;
     store->memo_count = store->memo_capacity = 0;
@@ -126,6 +160,7 @@ static term add_node(term_pool *pool, const term_node *node)
     term_store *store = pool->store;
     uint32_t wide_index = 0;
     if ((!store->unused && pool->limit == store->capacity && !grow(pool)) ||
+        (store->live >= store->grow_table_at && !grow_table(pool)) ||
         (node->width > 64 && !claim_wide(pool, &wide_index))) {
         store->failed = true;
         return TERM_NONE;
@@ -138,7 +173,7 @@ static term add_node(term_pool *pool, const term_node *node)
     store->live++;
     pool->nodes[t] = *node;
     store->scratch[t] = (term_scratch){.wide_index = wide_index};
-    table_add(store, (table_slot){t, (uint32_t)node->hash});
+    store_enter(store->table, store->table_size, (table_slot){t, (uint32_t)node->hash});
     return t;
 }
 
@@ -297,7 +332,7 @@ term term_tuple(term_pool *pool, term first, term second, term third)
 bool term_pool_init(term_pool *pool, heap *h)
 {
     *pool = (term_pool){.heap = h, .rewrite = true, .store = heap_zeroed(h, 1, sizeof(term_store))};
-    if (!pool->store || !grow(pool)) {
+    if (!pool->store || !grow(pool) || !grow_table(pool)) {
         term_pool_free(pool);
         return false;
     }

@@ -34,8 +34,10 @@ struct term_store {
     term_scratch *scratch;
     uint32_t capacity, live, sweep_at;
     term unused;
+    bool has_stale_marks; /* of a collection that was cut short */
 
-    table_slot *table; /* twice `capacity` slots */
+    table_slot *table;
+    uint32_t table_size, grow_table_at; /* a power of two, and a count of live nodes */
 
     VECTOR(wide) wides;
     uint32_t unused_wide; /* one more than an index; the first word there holds the next */
@@ -66,7 +68,27 @@ typedef struct {
 /* The node for exactly this shape, or the constant that its facts leave. */
 term store_operation(term_pool *pool, const shape *s);
 void store_release_outgrown(term_pool *pool);
-void store_refill_table(term_pool *pool);
+
+/* Between rewrites, when no rule holds a pointer to a node. */
+void store_make_room(term_pool *pool);
+
+/* Long passes over a table ask the heap this often whether to go on. */
+enum { SLOTS_BETWEEN_POLLS = 1 << 15 };
+
+static inline bool store_may_go_on(const term_pool *pool, uint32_t position)
+{
+    return (position + 1) % SLOTS_BETWEEN_POLLS != 0 || heap_allows(pool->heap, 0);
+}
+
+static inline void store_enter(table_slot *table, uint32_t size, table_slot slot)
+{
+    uint32_t i = slot.hash & (size - 1);
+    while (table[i].id)
+        i = (i + 1) & (size - 1);
+    table[i] = slot;
+}
+
+enum { MARK_REACHED = 1, MARK_PINNED = 2 };
 
 static inline wide *store_wide(const term_pool *pool, term t)
 {

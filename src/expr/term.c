@@ -66,7 +66,7 @@ static term rewrite_outermost(term_pool *pool, shape *s, const memo_key *key)
     store->fuel = MOST_REWRITES;
     store->failed = false;
     term result = rewrite(pool, s);
-    store_release_outgrown(pool);
+    store_make_room(pool);
     return !store->failed && memo_add(pool, key, result) ? result : TERM_NONE;
 }
 

@@ -164,13 +164,19 @@ term term_substitute(term_pool *pool, term t, term_replacer *replace, void *user
 size_t term_format(const term_pool *pool, term t, char *buffer, size_t size);
 
 /* Collection never moves a term. The owner marks every term that it still holds, then sweeps; ids
- * that were not reached are used again. Neither step can fail. */
+ * that were not reached are used again. Marking and sweeping stop when the heap does not allow the
+ * run to go on, which loses nothing: the sweep then returns false, and is still wanted. */
 void term_pin(term_pool *pool, term t); /* keeps it as long as the pool */
 bool term_pool_wants_sweep(const term_pool *pool);
+void term_begin_marking(term_pool *pool);
 void term_mark(term_pool *pool, term t);
-void term_sweep(term_pool *pool);
+void term_abandon_marking(term_pool *pool); /* the sweep that follows frees nothing */
+bool term_sweep(term_pool *pool);
 
-/* After a sweep: gives back the room above the highest id that is still in use. */
+/* What the pool has allocated for nodes to come, and the system has not had to supply yet. */
+size_t term_pool_untouched_bytes(const term_pool *pool);
+
+/* After a whole sweep: gives back the room above the highest id that is still in use. */
 void term_pool_shrink(term_pool *pool);
 
 #endif

@@ -17,11 +17,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "explore/context.h"
 #include "harness/context_engine.h"
 #include "harness/real_run.h"
+#include "support/clock.h"
 #include "support/fault_kind.h"
+#include "support/process.h"
 
-enum { SECONDS_ALLOWED = 5 };
+enum { SECONDS_ALLOWED = 5, FIRST_NAP_NANOSECONDS = 100000, LONGEST_NAP_NANOSECONDS = 4000000 };
 
 /* Exit statuses that the code under test, or a sanitizer, is unlikely to use. */
 enum { RETURNED = 231, CALLED_EXIT = 232, NOT_CONFINED = 233 };
@@ -94,11 +97,7 @@ static void leave_on_exit(void) { _exit(CALLED_EXIT); }
 
 static bool isolate(const void *state)
 {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
+    process_use_default_signals();
     alarm(SECONDS_ALLOWED);
     /* A failed cmocka assertion would otherwise go on to run the rest of the suite. */
     return setenv("CMOCKA_TEST_ABORT", "1", 1) == 0 && atexit(leave_on_exit) == 0 &&
@@ -141,30 +140,86 @@ static void run_task(void *user)
     task->run(task->user, task->state);
 }
 
-static bool wait_for_task(sx_context *cx, child_task task, const sx_input *input, int *status)
+static _Noreturn void do_task(sx_context *cx, child_task task, const sx_input *input)
 {
-    pid_t child = fork();
-    if (child == 0) {
-        bool called = isolate(task.state) && sx_run_native(cx, run_task, &task, input) == SX_OK;
-        _exit(called ? RETURNED : NOT_CONFINED);
+    bool called = isolate(task.state) && sx_run_native(cx, run_task, &task, input) == SX_OK;
+    _exit(called ? RETURNED : NOT_CONFINED);
+}
+
+/* If the run must end first, the child is killed and the result is PROCESS_RUNNING. */
+static process_state await_child(const sx_context *cx, pid_t child, int *status)
+{
+    process_state state;
+    for (uint64_t nap = FIRST_NAP_NANOSECONDS;
+         (state = process_look(child, status)) == PROCESS_RUNNING;
+         nap += nap < LONGEST_NAP_NANOSECONDS ? nap / 4 : 0) {
+        if (limits_run_is_over(&cx->shared.limits)) {
+            process_end(child);
+            break;
+        }
+        clock_sleep(nap);
     }
-    while (child > 0 && waitpid(child, status, 0) < 0)
-        if (errno != EINTR)
-            return false;
-    return child > 0 && !(WIFEXITED(*status) && WEXITSTATUS(*status) == NOT_CONFINED);
+    return state;
+}
+
+static _Noreturn void witness_task(sx_context *cx, child_task task, const sx_input *input,
+                                   int *status)
+{
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = process_start(NULL);
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        do_task(cx, task, input);
+    }
+    _exit(child < 0 || waitpid(child, status, 0) < 0);
+}
+
+/* A host that ignores SIGCHLD, or reaps every child, takes the status away. The call is then made
+ * again in a grandchild, whose status the child leaves in shared memory. */
+static bool repeat_with_witness(sx_context *cx, child_task task, const sx_input *input, int *status)
+{
+    enum { UNKNOWN = -1 };
+    int *told = mmap(NULL, sizeof *told, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (told == MAP_FAILED)
+        return false;
+    *told = UNKNOWN;
+    pid_t child = process_start(NULL);
+    if (child == 0)
+        witness_task(cx, task, input, told);
+    if (child > 0)
+        await_child(cx, child, NULL);
+    *status = *told;
+    munmap(told, sizeof *told);
+    return *status != UNKNOWN;
+}
+
+/* `task.state` starts as a copy of `state`. */
+static bool wait_for_task(sx_context *cx, child_task task, const void *state, const sx_input *input,
+                          int *status)
+{
+    if (task.state_size)
+        memcpy(task.state, state, task.state_size);
+    pid_t child = limits_run_is_over(&cx->shared.limits) ? -1 : process_start(NULL);
+    if (child == 0)
+        do_task(cx, task, input);
+    process_state found = child > 0 ? await_child(cx, child, status) : PROCESS_RUNNING;
+    if (found == PROCESS_GONE && task.state_size)
+        memcpy(task.state, state, task.state_size);
+    bool known = found == PROCESS_ENDED ||
+                 (found == PROCESS_GONE && repeat_with_witness(cx, task, input, status));
+    return known && !(WIFEXITED(*status) && WEXITSTATUS(*status) == NOT_CONFINED);
 }
 
 bool child_run(sx_context *cx, const child_task *task, const sx_input *input, int *status)
 {
     size_t size = task->state_size;
     if (!size)
-        return wait_for_task(cx, *task, input, status);
+        return wait_for_task(cx, *task, NULL, input, status);
     child_task sharing = *task;
     sharing.state = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (sharing.state == MAP_FAILED)
         return false;
-    memcpy(sharing.state, task->state, size);
-    bool ended = wait_for_task(cx, sharing, input, status);
+    bool ended = wait_for_task(cx, sharing, task->state, input, status);
     memcpy(task->state, sharing.state, size);
     munmap(sharing.state, size);
     return ended;

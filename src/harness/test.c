@@ -101,7 +101,7 @@ static void write_own_command_line(writer *w)
     char program[PATH_BYTES] = "";
     bool known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
     write_quoted(w, known ? program : "THIS-PROGRAM");
-    FILE *words = fopen("/proc/self/cmdline", "r");
+    FILE *words = fopen("/proc/self/cmdline", "re");
     if (!words)
         return;
     char *word = NULL;

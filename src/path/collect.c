@@ -39,9 +39,9 @@ void collection_keep(collection *c, const path *p)
     }
 }
 
-void collection_finish(collection *c)
+bool collection_finish(collection *c)
 {
     map_free(&c->shared->heap, &c->visited);
     solver_forget(c->shared->solver);
-    term_sweep(&c->shared->pool);
+    return term_sweep(&c->shared->pool);
 }

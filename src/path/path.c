@@ -65,8 +65,7 @@ bool path_take_steps(path *p, uint64_t count)
                  "a path took more than %" PRIu64 " steps, perhaps in an endless loop (max-steps)",
                  w->options.max_steps);
         path_give_up(p, reason);
-    } else if (w->work >= WORK_BETWEEN_POLLS ||
-               atomic_load_explicit(&w->limits.interrupted, memory_order_relaxed)) {
+    } else if (w->work >= WORK_BETWEEN_POLLS || !heap_allows(&w->heap, 1)) {
         w->work = 0;
         if (!w->driver->may_go_on(p))
             p->alive = false;

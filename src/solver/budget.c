@@ -2,6 +2,11 @@
 
 #include "support/clock.h"
 
+bool limits_run_is_over(const solver_limits *limits)
+{
+    return atomic_load(&limits->interrupted) || clock_nanoseconds() >= limits->deadline;
+}
+
 bool budget_poll(budget *b)
 {
     uint64_t allowed = b->limits->query_time ? b->limits->query_time : b->options->solver_timeout;
@@ -17,6 +22,14 @@ bool budget_poll(budget *b)
     else if (now >= b->timeout_at)
         budget_give_up(b, STOP_TIMEOUT);
     return budget_is_over(b);
+}
+
+bool budget_ends_turn(budget *b)
+{
+    /* A refusal may be for time, so the poll comes after it and has the last word. */
+    if (!heap_allows(b->heap, 1))
+        budget_give_up(b, STOP_MEMORY_LIMIT);
+    return budget_poll(b) || b->stopped == STOP_MEMORY_LIMIT;
 }
 
 void budget_excuse(budget *b, uint64_t nanoseconds)
@@ -46,6 +59,7 @@ const char *stop_reason_text(stop_reason reason)
         [STOP_FAILED] = "the solver's back end failed (solver.backend)",
         [STOP_NOT_BUILT] = "the library was built without CaDiCaL (solver.backend)",
         [STOP_ENVIRONMENT] = "a CADICAL_* environment variable rules out CaDiCaL (solver.backend)",
+        [STOP_FORKED] = "Z3 cannot be used, as another thread was in it when this process forked",
         [STOP_TIMEOUT] = "the solver ran out of time (solver.timeout)",
         [STOP_DEADLINE] = "the run's time ran out in the solver (max-time)",
         [STOP_INTERRUPTED] = "the solver was interrupted",

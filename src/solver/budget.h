@@ -12,6 +12,7 @@ typedef enum {
     STOP_FAILED,
     STOP_NOT_BUILT,
     STOP_ENVIRONMENT,
+    STOP_FORKED,
     /* These end the query. */
     STOP_TIMEOUT,
     STOP_DEADLINE,
@@ -21,12 +22,14 @@ typedef enum {
 } stop_reason;
 
 typedef struct {
-    const heap *heap;
+    heap *heap;
     const options *options;
     const solver_limits *limits;
     uint64_t timeout_at; /* 0 until the clock is first read, which most queries never do */
     uint32_t ticks;
     stop_reason stopped;
+    struct errand *newest_errand; /* these two are errand.c's, and outlast the query */
+    uint64_t errand_faults;
 } budget;
 
 static inline bool budget_is_over(const budget *b) { return b->stopped >= STOP_TIMEOUT; }
@@ -39,6 +42,9 @@ static inline bool budget_tick(budget *b)
 {
     return ++b->ticks % 1024 == 0 ? budget_poll(b) : budget_is_over(b);
 }
+
+/* Whether a back end must stop: as for budget_poll(), or because it has used up the memory. */
+bool budget_ends_turn(budget *b);
 
 /* Keeps time that was spent on other things from counting towards "solver.timeout". */
 void budget_excuse(budget *b, uint64_t nanoseconds);

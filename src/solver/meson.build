@@ -2,7 +2,7 @@ z3_dep = dependency('z3')
 library_dependencies += [z3_dep, dependency('threads')]
 library_sources += files(
   'budget.c', 'column.c', 'cone.c', 'constraints.c', 'lanes.c', 'problem.c', 'revert.c', 'slice.c',
-  'solver.c', 'view.c', 'watch.c', 'z3.c',
+  'solver.c', 'view.c', 'errand.c', 'z3.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
   'stages/cache.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c', 'stages/sample.c', 'stages/steer.c')
 
@@ -13,7 +13,7 @@ if have_cadical
   library_dependencies += cadical_dep
   library_arguments += '-DSYMEXE_HAVE_CADICAL'
   library_sources += files('sat/arithmetic.c', 'sat/blast.c', 'sat/cdcl.cpp', 'sat/circuit.c',
-                           'sat/parity.c', 'sat/sat.c', 'sat/sum.c')
+                           'sat/parity.c', 'sat/instance.c', 'sat/sat.c', 'sat/sum.c')
 else
   library_sources += files('sat/absent.c')
 endif

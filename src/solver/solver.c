@@ -1,6 +1,7 @@
 /* Passes each query down the table of stages, and checks and counts what they answer. */
 #include "solver/solver.h"
 
+#include "solver/errand.h"
 #include "solver/revert.h"
 #include "solver/sat/sat.h"
 #include "solver/shared/shared.h"
@@ -99,7 +100,7 @@ void solver_forget(solver *s)
     lanes_free(h, &s->lanes);
     sat_free(s->sat);
     s->sat = NULL;
-    smt_reset(s->smt);
+    smt_reset(&s->smt);
 }
 
 void solver_restart(solver *s)
@@ -114,6 +115,7 @@ void solver_free(solver *s)
     if (!s)
         return;
     solver_restart(s);
+    errands_finish(&s->problem.budget);
     shared_free(s->problem.pool->heap, &s->shared);
     heap_free(s->problem.pool->heap, s);
 }
@@ -340,6 +342,8 @@ void solver_revert(solver *s, constraints *under, term condition, model **m, con
 }
 
 size_t solver_outside_bytes(const solver *s) { return sat_bytes(s->sat) + smt_bytes(s->smt); }
+
+uint64_t solver_page_faults(const solver *s) { return errands_page_faults(&s->problem.budget); }
 
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user)
 {

@@ -29,6 +29,8 @@ typedef struct {
     atomic_bool interrupted;
 } solver_limits;
 
+bool limits_run_is_over(const solver_limits *limits);
+
 typedef enum { ANSWER_UNDECIDED, ANSWER_POSSIBLE, ANSWER_IMPOSSIBLE } answer;
 
 typedef struct {
@@ -70,6 +72,9 @@ void solver_restart(solver *s);
 
 /* An estimate of what the back ends hold outside the heap, in bytes. */
 size_t solver_outside_bytes(const solver *s);
+
+/* A running count for the threads on which large back ends work. */
+uint64_t solver_page_faults(const solver *s);
 
 /* Visits the counts since they were cleared: "solver.queries", "solver.sat.answers", ...
  * The names are string constants. */

@@ -5,20 +5,23 @@
 #include <string.h>
 #include <z3.h>
 
-#include "solver/watch.h"
+#include "solver/errand.h"
+#include "support/fork_guard.h"
 
 enum {
     CONTEXT_BYTES = 20 << 20,
     BYTES_PER_GATE = 1000,
     /* Z3 flattens nested operators in quadratic time, so deeper terms are cut by naming them. */
     MOST_DEPTH = 200,
-    /* A small query first runs for this many units of work, some milliseconds, with no thread to
-     * watch it. Z3 counts too little of its bit-blasting for a large one to do so. */
+    /* A small query first runs for this many units of work, some milliseconds, on the caller's
+     * thread. Z3 counts too little of its bit-blasting for a large one to do so. */
     UNWATCHED_EFFORT = 40000,
     UNWATCHED_GATES = 4000,
     /* Every answer costs time for all that the solver holds, so it starts afresh past this. */
     STALE_FACTOR = 4,
     STALE_GATES = 8000,
+    /* From this size on, even freeing it takes too long to do unwatched. */
+    LARGE_GATES = 30000,
     POLL_PERIOD = 256
 };
 
@@ -30,10 +33,12 @@ typedef struct {
 
 struct smt {
     heap *heap;
+    budget *budget;
     Z3_context context;
     Z3_solver solver;
     unsigned effort; /* the solver's "rlimit" */
-    bool failed;
+    Z3_lbool result;
+    bool failed, left_running;
     column translated, variables; /* positions, plus one, in `translations` and in `held` */
     VECTOR(translation) translations;
     VECTOR(Z3_ast) held, assumptions;
@@ -247,12 +252,14 @@ static bool start_solver(smt *z)
     return configure(z, UNWATCHED_EFFORT);
 }
 
-static smt *start_context(heap *h)
+static smt *start_context(budget *b)
 {
+    heap *h = b->heap;
     smt *z = heap_zeroed(h, 1, sizeof *z);
     Z3_config config = z ? Z3_mk_config() : NULL;
     if (config) {
         z->heap = h;
+        z->budget = b;
         z->context = Z3_mk_context_rc(config);
         Z3_del_config(config);
     }
@@ -265,44 +272,38 @@ static smt *start_context(heap *h)
     return z;
 }
 
-typedef struct {
-    smt *z;
-    budget *budget;
-    uint64_t bytes_before; /* Z3 counts for the whole process */
-} watched_check;
-
-static void look_at_check(void *user)
+static void check(void *user)
 {
-    watched_check *check = user;
-    uint64_t bytes = Z3_get_estimated_alloc_size();
-    if (bytes > check->bytes_before && bytes - check->bytes_before > budget_room(check->budget))
-        budget_give_up(check->budget, STOP_MEMORY_LIMIT);
-    if (budget_poll(check->budget) || check->budget->stopped == STOP_MEMORY_LIMIT)
-        Z3_solver_interrupt(check->z->context, check->z->solver);
+    smt *z = user;
+    z->result = Z3_solver_check_assumptions(z->context, z->solver, (unsigned)z->assumptions.count,
+                                            z->assumptions.items);
 }
 
-static Z3_lbool run(smt *z, budget *b, unsigned effort, bool watched)
+static void interrupt(void *user)
 {
-    watch w;
-    watched_check check = {z, b, watched ? Z3_get_estimated_alloc_size() : 0};
+    const smt *z = user;
+    Z3_solver_interrupt(z->context, z->solver);
+}
+
+static Z3_lbool run(smt *z, unsigned effort, bool watched)
+{
     if (z->effort != effort && !configure(z, effort))
         return Z3_L_UNDEF;
-    if (watched && watch_start(&w, look_at_check, &check) != 0) {
-        z->failed = true;
-        return Z3_L_UNDEF;
-    }
-    Z3_lbool result = Z3_solver_check_assumptions(
-        z->context, z->solver, (unsigned)z->assumptions.count, z->assumptions.items);
+    errand_outcome outcome = ERRAND_DONE;
     if (watched)
-        watch_stop(&w);
-    if (!succeeded(z))
+        outcome = errand_run(z->budget, (errand_task){check, interrupt, NULL, z});
+    else
+        check(z);
+    z->left_running = outcome == ERRAND_LEFT;
+    z->failed |= outcome != ERRAND_DONE;
+    if (z->failed || !succeeded(z))
         return Z3_L_UNDEF;
-    if (result == Z3_L_UNDEF) {
+    if (z->result == Z3_L_UNDEF) {
         const char *reason = Z3_solver_get_reason_unknown(z->context, z->solver);
         if (reason && (strstr(reason, "memory") || strstr(reason, "bad_alloc")))
             z->heap->exhausted = true;
     }
-    return result;
+    return z->result;
 }
 
 static bool read_model(smt *z, problem *p)
@@ -332,7 +333,7 @@ static bool load(smt *z, problem *p, const numbers *conjuncts)
     for (size_t i = 0; i < p->cone.order.count; i++) {
         if (!column_get(&z->translated, p->cone.order.items[i]))
             translate(z, p->pool, p->cone.order.items[i]);
-        if (z->failed || (i % POLL_PERIOD == 0 && budget_poll(&p->budget)))
+        if (z->failed || (i % POLL_PERIOD == 0 && budget_ends_turn(&p->budget)))
             return false;
     }
     z->assumptions.count = 0;
@@ -342,20 +343,21 @@ static bool load(smt *z, problem *p, const numbers *conjuncts)
     return !z->failed;
 }
 
+static Z3_lbool load_and_run(smt *z, problem *p, const numbers *conjuncts, uint64_t effort)
+{
+    uint64_t gates_before = z->gates;
+    z->failed |= !load(z, p, conjuncts);
+    Z3_lbool result = Z3_L_UNDEF;
+    if (!z->failed && z->gates < LARGE_GATES && z->gates - gates_before <= UNWATCHED_GATES)
+        result = run(z, UNWATCHED_EFFORT, false);
+    if (result == Z3_L_UNDEF && !z->failed && !budget_poll(&p->budget))
+        result = run(z, effort > UINT32_MAX ? 0 : (unsigned)effort, true);
+    return result;
+}
+
 static answer decide(smt *z, problem *p, const numbers *conjuncts, uint64_t effort)
 {
-    if (z->failed || z->gates > STALE_FACTOR * p->cone.gates + STALE_GATES)
-        smt_reset(z);
-    uint64_t gates_before = z->gates;
-    if (!load(z, p, conjuncts))
-        return budget_give_up(&p->budget, STOP_FAILED);
-
-    Z3_lbool result = Z3_L_UNDEF;
-    if (z->gates - gates_before <= UNWATCHED_GATES)
-        result = run(z, &p->budget, UNWATCHED_EFFORT, false);
-    if (result == Z3_L_UNDEF && !z->failed && !budget_poll(&p->budget))
-        result = run(z, &p->budget, effort > UINT32_MAX ? 0 : (unsigned)effort, true);
-
+    Z3_lbool result = load_and_run(z, p, conjuncts, effort);
     if (result == Z3_L_FALSE)
         return ANSWER_IMPOSSIBLE;
     if (result == Z3_L_TRUE && read_model(z, p))
@@ -363,6 +365,49 @@ static answer decide(smt *z, problem *p, const numbers *conjuncts, uint64_t effo
     if (p->budget.stopped == STOP_MEMORY_LIMIT)
         return ANSWER_UNDECIDED;
     return budget_give_up(&p->budget, z->failed || effort > UINT32_MAX ? STOP_FAILED : STOP_EFFORT);
+}
+
+static void release_terms(const smt *z)
+{
+    if (z->solver)
+        Z3_solver_dec_ref(z->context, z->solver);
+    for (size_t i = z->held.count; i > 0; i--)
+        Z3_dec_ref(z->context, z->held.items[i - 1]);
+}
+
+static void free_context(void *user)
+{
+    const smt *z = user;
+    release_terms(z);
+    Z3_del_context(z->context);
+}
+
+static void free_tables(smt *z)
+{
+    column_free(z->heap, &z->translated);
+    column_free(z->heap, &z->variables);
+    vector_free(z->heap, &z->translations);
+    vector_free(z->heap, &z->held);
+    vector_free(z->heap, &z->assumptions);
+}
+
+static void free_rest(void *user)
+{
+    smt *z = user;
+    free_tables(z);
+    heap_free(z->heap, z);
+}
+
+static bool is_large(const smt *z) { return z->gates >= LARGE_GATES || z->left_running; }
+
+static void dispose(smt *z)
+{
+    if (is_large(z)) {
+        errand_dispose(z->budget, (errand_task){free_context, NULL, free_rest, z});
+    } else {
+        free_context(z);
+        free_rest(z);
+    }
 }
 
 answer smt_check(smt **z, problem *p, uint64_t effort)
@@ -374,39 +419,47 @@ answer smt_check(smt **z, problem *p, uint64_t effort)
         return budget_give_up(&p->budget, STOP_MEMORY_LIMIT);
     if (p->brief && p->cone.gates > BRIEF_GATES)
         return budget_give_up(&p->budget, STOP_EFFORT);
+    if (*z && ((*z)->failed || (*z)->gates > STALE_FACTOR * p->cone.gates + STALE_GATES))
+        smt_reset(z);
+    if (!fork_guard_enter_z3())
+        return budget_give_up(&p->budget, STOP_FORKED);
     if (!*z)
-        *z = start_context(p->pool->heap);
-    if (!*z)
-        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
-    answer result = decide(*z, p, conjuncts, effort);
+        *z = start_context(&p->budget);
+    answer result =
+        *z ? decide(*z, p, conjuncts, effort) : budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     /* A solver that was stopped at an arbitrary point is not trusted again. */
-    (*z)->failed |= result == ANSWER_UNDECIDED;
+    if (*z && result == ANSWER_UNDECIDED)
+        (*z)->failed = true;
+    if (*z && ((*z)->left_running || p->budget.stopped == STOP_MEMORY_LIMIT)) {
+        dispose(*z);
+        *z = NULL;
+    }
+    fork_guard_leave_z3();
     return result;
 }
 
-void smt_reset(smt *z)
+void smt_reset(smt **started)
 {
-    if (!z)
-        return;
-    if (z->solver)
-        Z3_solver_dec_ref(z->context, z->solver);
-    while (z->held.count)
-        Z3_dec_ref(z->context, vector_pop(&z->held));
-    column_free(z->heap, &z->translated);
-    column_free(z->heap, &z->variables);
-    vector_free(z->heap, &z->translations);
-    vector_free(z->heap, &z->held);
-    vector_free(z->heap, &z->assumptions);
-    *z = (smt){.heap = z->heap, .context = z->context};
+    smt *z = *started;
+    if (z && !is_large(z) && fork_guard_enter_z3()) {
+        release_terms(z);
+        fork_guard_leave_z3();
+        free_tables(z);
+        *z = (smt){.heap = z->heap, .budget = z->budget, .context = z->context};
+    } else {
+        smt_free(z);
+        *started = NULL;
+    }
 }
 
 void smt_free(smt *z)
 {
-    if (!z)
-        return;
-    smt_reset(z);
-    Z3_del_context(z->context);
-    heap_free(z->heap, z);
+    if (z && fork_guard_enter_z3()) {
+        dispose(z);
+        fork_guard_leave_z3();
+    } else if (z) {
+        free_rest(z);
+    }
 }
 
 size_t smt_bytes(const smt *z) { return z ? CONTEXT_BYTES + z->gates * BYTES_PER_GATE : 0; }

@@ -6,10 +6,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct {
+typedef struct heap {
     size_t used;
     bool exhausted; /* no result computed since this was set may be trusted */
+    bool (*allows)(struct heap *self, size_t bytes); /* see below; may be NULL */
 } heap;
+
+/* For work that can be cut short or put off: whether the run may go on, with this many more bytes.
+ * Zero asks only about time and interruption. */
+static inline bool heap_allows(heap *h, size_t bytes) { return !h->allows || h->allows(h, bytes); }
 
 /* Each returns NULL, and sets `exhausted`, on failure; heap_resize() then keeps the old block. */
 void *heap_alloc(heap *h, size_t size);

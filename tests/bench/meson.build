@@ -5,6 +5,9 @@ endforeach
 
 benchmark('jobs', executable('bench-jobs', 'jobs.c', dependencies: symexe_dep), timeout: 600)
 
+benchmark('limits', executable('bench-limits', 'limits.c', dependencies: [test_dep, endless_dep]),
+          timeout: 300)
+
 if pcap_dep.found()
   benchmark('speedup', executable('bench-speedup', 'speedup.c', 'workloads.c',
                                   dependencies: [bpf_dep, cc.find_library('m', required: false)]),

@@ -72,6 +72,57 @@ static void a_sweep_keeps_what_is_marked_or_pinned(void **state)
     assert_int_equal(term_from(pool, "(udiv y 7)", 32), pinned);
 }
 
+static unsigned permissions;
+
+static bool allow_while_permitted(heap *h, size_t bytes)
+{
+    (void)h, (void)bytes;
+    return permissions && permissions--;
+}
+
+enum { CHAIN_LENGTH = 20000 };
+
+/* Checks each link, since a wrong node from the table or the memo would have another value. */
+static term build_chain(term_pool *pool, term x, uint64_t seed)
+{
+    term chain = x;
+    uint32_t value = 0;
+    for (uint32_t i = 1; i < CHAIN_LENGTH; i++) {
+        uint32_t dividend = (uint32_t)(seed << 20 | i);
+        chain = term_binary(pool, OP_UDIV, term_const(pool, 32, dividend), chain);
+        value = value ? dividend / value : UINT32_MAX;
+        if (term_evaluate(pool, chain, NULL) != value)
+            fail_msg("link %u is wrong", i);
+    }
+    return chain;
+}
+
+static void a_sweep_may_stop_at_any_point(void **state)
+{
+    term_pool *pool = *state;
+    term x = input_of(pool, 0, 32);
+    term_pin(pool, x);
+    pool->heap->allows = allow_while_permitted;
+    term kept = build_chain(pool, x, 1); /* with no permission for its tables to grow */
+    bool whole = false;
+    unsigned allowed = 0;
+    for (; !whole; allowed++) {
+        permissions = UINT32_MAX;
+        build_chain(pool, x, 2);
+        permissions = allowed;
+        term_begin_marking(pool);
+        term_mark(pool, kept);
+        whole = term_sweep(pool);
+        permissions = UINT32_MAX;
+        assert_int_equal(build_chain(pool, x, 1), kept);
+        build_chain(pool, x, 2);
+        term_begin_marking(pool);
+        term_mark(pool, kept);
+        assert_true(term_sweep(pool));
+    }
+    assert_true(allowed > 4);
+}
+
 static void memory_stays_flat_under_collection(void **state)
 {
     term_pool *pool = *state;
@@ -251,6 +302,7 @@ int main(void)
         POOL_TEST(nodes_say_which_variables_occur),
         POOL_TEST(rewriting_can_be_switched_between_runs),
         POOL_TEST(a_sweep_keeps_what_is_marked_or_pinned),
+        POOL_TEST(a_sweep_may_stop_at_any_point),
         POOL_TEST(memory_stays_flat_under_collection),
         POOL_TEST(calls_that_make_no_node_take_bounded_memory),
         POOL_TEST(a_shared_model_is_copied_on_change),

@@ -7,6 +7,7 @@
 
 #include "support/build_id.h"
 #include "support/digest.h"
+#include "support/fork_guard.h"
 #include "support/vector.h"
 
 typedef enum { ROLE_OTHER, ROLE_OURS, ROLE_PLATFORM } binary_role;
@@ -174,7 +175,9 @@ static void choose_binaries(survey *all)
 bool binaries_identify(heap *h, uintptr_t function, binary_digests *out)
 {
     survey all = {.heap = h, .function = function};
+    fork_guard_lock();
     dl_iterate_phdr(note_binary, &all);
+    fork_guard_unlock();
     choose_binaries(&all);
     bool found = false;
     *out = (binary_digests){0};

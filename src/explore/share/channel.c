@@ -65,7 +65,7 @@ void channel_flush(channel *c, bool wait)
     drop_front(&c->outgoing, sent);
 }
 
-void channel_fill(channel *c, bool wait)
+bool channel_fill(channel *c, bool wait)
 {
     encoder *in = &c->incoming;
     drop_front(in, c->consumed);
@@ -76,11 +76,12 @@ void channel_fill(channel *c, bool wait)
         if (count >= 0) {
             in->bytes.count += (size_t)count;
             c->closed = count == 0;
-            return;
+            return count > 0;
         }
         if (!handle_failure(c, POLLIN, wait))
-            return;
+            break;
     }
+    return false;
 }
 
 bool channel_next(channel *c, message_kind *kind, decoder *contents)

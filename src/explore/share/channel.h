@@ -38,8 +38,9 @@ void channel_queue(channel *c, message_kind kind);
 /* Sends what is queued; without `wait`, only as much as fits now. */
 void channel_flush(channel *c, bool wait);
 
-/* Reads what has arrived, or with `wait` at least something. That ends earlier messages' lives. */
-void channel_fill(channel *c, bool wait);
+/* Reads what has arrived, or with `wait` at least something. That ends earlier messages' lives.
+ * Returns whether there was anything. */
+bool channel_fill(channel *c, bool wait);
 
 /* Returns false if no whole message has been read. */
 bool channel_next(channel *c, message_kind *kind, decoder *contents);

@@ -20,7 +20,7 @@ static void keep_region(overseer *self, open_path *p)
 {
     search *s = (search *)self;
     bool exact;
-    if (s->keeps_frontier)
+    if (s->overseer.keeps_frontier)
         region_list_add(s->heap, &s->regions, region_of(&p->core, &exact));
 }
 
@@ -152,7 +152,7 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     if (!open_report(cx, s, code))
         return run_end(cx);
     w->merging = wants_merging(cx, code);
-    s->keeps_frontier = cx->folder != NULL;
+    s->overseer.keeps_frontier = cx->folder != NULL;
     s->overseer.forked = w->options.split ? requeue_parent : NULL;
 
     if (w->options.jobs > 1 && !w->options.split) {

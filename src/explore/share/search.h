@@ -11,7 +11,6 @@ typedef struct search {
     overseer overseer;
     heap *heap;
     region_list regions; /* to explore at the start; from then on, those left unexplored */
-    bool keeps_frontier;
     uint64_t explored;
     fingerprint print;
     ledger earlier;

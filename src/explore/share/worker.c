@@ -107,7 +107,7 @@ static void tell_outcome(worker *w)
         put_number(message, cx->error.status);
         put_text(message, cx->error.message);
         channel_queue(&w->channel, MESSAGE_FAILED);
-    } else if (left->count) {
+    } else if (left->count || (cx->stop_reason[0] && !w->search->overseer.keeps_frontier)) {
         put_text(message, cx->stop_reason);
         put_regions(message, &cx->shared.pool, left->items, left->count);
         channel_queue(&w->channel, MESSAGE_STOPPED);
@@ -128,6 +128,7 @@ static void take_over_context(worker *w)
     cx->callbacks.on_input = wants_inputs ? tell_input : NULL;
     cx->folder = NULL;
     map_clear(&cx->carried);
+    allowance_measure_afresh(cx);
     o->log = LOG_OFF;
     w->paths_told = findings_paths(cx->shared.findings);
     w->faults_told = findings_fault_count(cx->shared.findings);
@@ -135,12 +136,29 @@ static void take_over_context(worker *w)
     search *s = w->search;
     region_list_free(s->heap, &s->regions);
     s->worker = w;
-    s->keeps_frontier = true;
     s->overseer.poll = listen_now_and_then;
 }
 
-void worker_serve(sx_context *cx, search *s, int socket)
+static atomic_bool *interrupted; /* set only in a worker's process */
+
+static void on_stop_signal(int number)
 {
+    (void)number;
+    atomic_store(interrupted, true); /* NOLINT(bugprone-signal-handler): it is free of locks */
+}
+
+static void catch_stop_signal(sx_context *cx, sigset_t mask)
+{
+    interrupted = &cx->shared.limits.interrupted;
+    struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
+    sigaction(STOP_SIGNAL, &action, NULL);
+    sigdelset(&mask, STOP_SIGNAL);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+}
+
+void worker_serve(sx_context *cx, search *s, int socket, const sigset_t *host_mask)
+{
+    catch_stop_signal(cx, *host_mask);
     worker w = {.cx = cx, .search = s, .channel = channel_on(s->heap, socket)};
     take_over_context(&w);
     for (;;) {

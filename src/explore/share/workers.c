@@ -2,29 +2,28 @@
 #include "explore/share/workers.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "explore/accounts.h"
 #include "explore/share/channel.h"
 #include "explore/share/outcome.h"
 #include "support/clock.h"
+#include "support/process.h"
 
-enum { POLL_MILLISECONDS = 20 };
+enum { POLL_MILLISECONDS = 10 };
 
-/* How long a silent worker may take to stop. It is in a hard query, and its share stays unexplored.
- */
+/* How long a silent worker may take to stop. It is in the host's code, and its share stays
+ * unexplored. */
 #define GRACE (NANOSECONDS_PER_SECOND / 2)
 
 typedef struct {
     pid_t process;
     channel channel;
-    bool busy, asked_to_share, told_to_stop;
+    bool busy, asked_to_share, told_to_stop, has_ended;
     uint64_t last_heard;
     encoder share; /* what it is exploring */
 } member;
@@ -51,8 +50,9 @@ static void add_decoded(crew *c, const decoder *regions)
     add_waiting(c, copy);
 }
 
-static pid_t fork_worker(sx_context *cx)
+static pid_t fork_worker(void *user)
 {
+    sx_context *cx = user;
     if (!cx->callbacks.fork_worker)
         return fork();
     cx->shared.in_callback = true;
@@ -64,18 +64,15 @@ static pid_t fork_worker(sx_context *cx)
 static bool start_member(crew *c)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
-    for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        fcntl(ends[i], F_SETFL, O_NONBLOCK);
-        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
-    }
-    pid_t process = fork_worker(c->cx);
+    sigset_t host_mask;
+    pid_t process = process_start_by(fork_worker, c->cx, &host_mask);
     if (process == 0) {
         close(ends[0]);
         for (size_t i = 0; i < c->members.count; i++)
             close(c->members.items[i].channel.socket);
-        worker_serve(c->cx, c->search, ends[1]);
+        worker_serve(c->cx, c->search, ends[1], &host_mask);
     }
     int cause = errno;
     close(ends[1]);
@@ -131,9 +128,8 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
 /* What it had finished stays counted, though its whole share is left to explore again. */
 static void bury(crew *c, member *m)
 {
-    kill(m->process, SIGKILL);
-    while (waitpid(m->process, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    if (!m->has_ended)
+        process_end(m->process);
     channel_close(&m->channel);
     m->process = 0;
     if (!m->busy)
@@ -174,11 +170,19 @@ static bool has_work(const crew *c)
     return c->waiting.count > 0;
 }
 
+static bool is_running(member *m)
+{
+    m->has_ended = m->has_ended || process_look(m->process, NULL) != PROCESS_RUNNING;
+    return !m->has_ended;
+}
+
 static void tell_to_stop(crew *c, uint64_t now)
 {
     for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
         if (m->process && !m->told_to_stop) {
             channel_queue(&m->channel, MESSAGE_STOP);
+            if (m->busy && is_running(m))
+                kill(m->process, STOP_SIGNAL);
             m->told_to_stop = true;
             m->last_heard = now;
         }
@@ -206,13 +210,16 @@ static bool exchange_messages(crew *c)
         message_kind kind;
         decoder contents;
         m->channel.closed = false; /* it may have said more before it stopped listening */
-        channel_fill(&m->channel, false);
+        /* Its socket stays open if another thread forked while this one held the worker's end. */
+        bool has_ended = !is_running(m);
+        has_ended &= !channel_fill(&m->channel, false);
         bool heard = false;
         for (; channel_next(&m->channel, &kind, &contents); heard = true)
             receive(c, m, kind, &contents);
         uint64_t now = clock_nanoseconds();
         m->last_heard = heard ? now : m->last_heard;
-        if (m->channel.closed || (m->told_to_stop && m->busy && now - m->last_heard > GRACE))
+        if (m->channel.closed || has_ended ||
+            (m->told_to_stop && m->busy && now - m->last_heard > GRACE))
             bury(c, m);
     }
     return true;
@@ -244,7 +251,7 @@ static bool assemble(crew *c, size_t size)
     heap *h = c->search->heap;
     if (!vector_reserve(h, &c->members, size) || !vector_reserve(h, &c->watched, size))
         return false;
-    while (c->members.count < size && start_member(c))
+    while (start_member(c) && c->members.count < size && heap_allows(h, 0))
         continue;
     if (!c->members.count)
         context_fail(cx, cx->call, SX_ERROR_IO, "cannot start a worker: %s", strerror(errno));
@@ -284,7 +291,7 @@ void workers_run(sx_context *cx, search *s)
     }
     if (c->waiting.count)
         paths_stop(cx, "no worker was left for the rest of the search (jobs)");
-    for (size_t i = 0; s->keeps_frontier && i < c->waiting.count; i++) {
+    for (size_t i = 0; s->overseer.keeps_frontier && i < c->waiting.count; i++) {
         const encoder *left = &c->waiting.items[i];
         decoder d = {left->bytes.items, left->bytes.items + left->bytes.count, false};
         take_regions(&d, &cx->shared.pool, &s->regions);

@@ -3,7 +3,12 @@
 #ifndef EXPLORE_SHARE_WORKERS_H
 #define EXPLORE_SHARE_WORKERS_H
 
+#include <signal.h>
+
 #include "explore/share/search.h"
+
+/* Reaches a worker that is too deep in a query to read its messages. */
+#define STOP_SIGNAL SIGURG
 
 /* Explores `s->regions`, and leaves in it those that stay unexplored. No worker outlives the call.
  */
@@ -13,6 +18,6 @@ void workers_run(sx_context *cx, search *s);
 void workers_dismiss(search *s);
 
 /* The life of a worker's process. */
-_Noreturn void worker_serve(sx_context *cx, search *s, int socket);
+_Noreturn void worker_serve(sx_context *cx, search *s, int socket, const sigset_t *host_mask);
 
 #endif

@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include "native/image/symbols.h"
+#include "support/fork_guard.h"
 
 typedef struct {
     uint64_t module_id, offset;
@@ -82,6 +83,14 @@ static bool find_variable(image *im, module *m, symbol_kind kind, uint64_t base,
     return false;
 }
 
+static bool search_modules(int (*matches)(struct dl_phdr_info *, size_t, void *), void *search)
+{
+    fork_guard_lock();
+    bool found = dl_iterate_phdr(matches, search);
+    fork_guard_unlock();
+    return found;
+}
+
 bool image_global_at(image *im, uint64_t address, image_global *out)
 {
     span room = {.end = UINT64_MAX};
@@ -93,7 +102,7 @@ bool image_global_at(image *im, uint64_t address, image_global *out)
         narrow(&room, segment.start, segment.end);
     } else {
         block_search search = {.address = address, .room = &room};
-        if (dl_iterate_phdr(find_holder, &search)) {
+        if (search_modules(find_holder, &search)) {
             if (find_variable(im, module_at(im, search.holder.module_address), SYMBOL_THREAD_LOCAL,
                               search.holder.start, address, &room, out))
                 return true;
@@ -138,7 +147,7 @@ static int find_module(struct dl_phdr_info *info, size_t size, void *user)
 uint64_t image_thread_local(image *im, uint64_t module_id, uint64_t offset)
 {
     module_search search = {.module_id = module_id};
-    if (!module_id || !dl_iterate_phdr(find_module, &search))
+    if (!module_id || !search_modules(find_module, &search))
         return 0;
     if (!search.block.start) {
         search.block.start = (uintptr_t)__tls_get_addr(&(thread_local_index){module_id, 0});

@@ -10,6 +10,7 @@
 
 #include "native/image/debug.h"
 #include "native/image/symbols.h"
+#include "support/fork_guard.h"
 
 static const char *const runtime_prefixes[] = {
     "ld-linux",
@@ -150,7 +151,9 @@ void modules_update(image *im)
 {
     module_list *list = &im->modules;
     listing l = {.im = im};
+    fork_guard_lock();
     dl_iterate_phdr(list_one, &l);
+    fork_guard_unlock();
     if (l.failed)
         vector_free(im->heap, &l.found);
     else if (!l.found.count)

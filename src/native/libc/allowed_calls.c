@@ -7,19 +7,21 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "native/libc/models.h"
 #include "native/libc/real_call.h"
+#include "support/clock.h"
 #include "support/hash.h"
+#include "support/process.h"
 #include "support/text.h"
 
-enum { WORD = sizeof(uint64_t), PATIENCE_MILLISECONDS = 10000 };
+#define PATIENCE (10 * NANOSECONDS_PER_SECOND)
+
+enum { WORD = sizeof(uint64_t), POLL_MILLISECONDS = 10 };
 
 bool real_call_is_allowed(const options *o, const char *name)
 {
@@ -28,20 +30,23 @@ bool real_call_is_allowed(const options *o, const char *name)
 
 static _Noreturn void serve(real_call *call, int to)
 {
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
+    process_use_default_signals();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     bool sent = real_call_perform(call) &&
                 write(to, call->outcome, call->outcome_size) == (ssize_t)call->outcome_size;
     _exit(!sent);
 }
 
-static bool receive(real_call *call, int from)
+static bool receive(real_call *call, int from, const solver_limits *limits)
 {
+    uint64_t deadline = clock_after(PATIENCE);
     for (size_t done = 0; done < call->outcome_size;) {
-        int ready = poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, PATIENCE_MILLISECONDS);
-        ssize_t count =
-            ready > 0 ? read(from, (char *)call->outcome + done, call->outcome_size - done) : ready;
+        if (poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0) {
+            if (limits_run_is_over(limits) || clock_nanoseconds() >= deadline)
+                return false;
+            continue;
+        }
+        ssize_t count = read(from, (char *)call->outcome + done, call->outcome_size - done);
         if (count == 0 || (count < 0 && errno != EINTR))
             return false;
         done += count > 0 ? (size_t)count : 0;
@@ -49,21 +54,19 @@ static bool receive(real_call *call, int from)
     return true;
 }
 
-static bool perform_in_child(real_call *call)
+static bool perform_in_child(real_call *call, const solver_limits *limits)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
-    pid_t child = fork();
+    pid_t child = process_start(NULL);
     if (child == 0)
         serve(call, ends[1]);
     close(ends[1]);
-    bool received = child > 0 && receive(call, ends[0]);
+    bool received = child > 0 && receive(call, ends[0], limits);
     close(ends[0]);
-    if (child > 0 && !received)
-        kill(child, SIGKILL);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    if (child > 0)
+        process_end(child);
     return received;
 }
 
@@ -158,8 +161,10 @@ void real_call_allowed(machine *m)
     uint64_t key = call_key(m, &call);
     if (!recall(machine_run_notes(m), key, &call)) {
         int host_error = errno;
-        bool returned = perform_in_child(&call);
+        bool returned = perform_in_child(&call, &m->path->shared->limits);
         errno = host_error;
+        if (!returned)
+            take_step(m); /* a limit on the whole run is the better reason */
         if (!returned)
             machine_give_up(m,
                             "the real call of %s crashed or did not return; a pointer argument "

@@ -51,7 +51,7 @@ bool cdcl_environment_is_clean(void)
     return true;
 }
 
-cdcl *cdcl_new(bool (*must_stop)(void *user), void *user)
+cdcl *cdcl_new(bool (*must_stop)(void *user), void *user, bool frugal)
 {
     cdcl *solver = nullptr;
     const bool started = attempt([&] {
@@ -64,6 +64,10 @@ cdcl *cdcl_new(bool (*must_stop)(void *user), void *user)
         solver->sat.set("chrono", 0);  // this and the next were faster on circuits
         solver->sat.set("reverse", 1);
         solver->sat.set("terminateint", 0); // ask must_stop at every chance
+        if (frugal) {
+            solver->sat.set("arena", 0);        // it copies all clauses to collect garbage
+            solver->sat.set("inprocessing", 0); // it builds lists of all their literals
+        }
         solver->sat.connect_terminator(solver);
     });
     if (started)
@@ -74,9 +78,10 @@ cdcl *cdcl_new(bool (*must_stop)(void *user), void *user)
 
 void cdcl_free(cdcl *solver) { delete solver; }
 
-bool cdcl_add(cdcl *solver, const int *literals, size_t count)
+bool cdcl_add(cdcl *solver, int variables, const int *literals, size_t count)
 {
     return attempt([&] {
+        solver->sat.reserve(variables);
         for (size_t i = 0; i < count; i++)
             solver->sat.add(literals[i]);
     });

@@ -17,12 +17,13 @@ typedef enum { CDCL_STOPPED, CDCL_SATISFIABLE, CDCL_UNSATISFIABLE, CDCL_OUT_OF_M
 /* False if an environment variable would make CaDiCaL write a trace, abort, or change an option. */
 bool cdcl_environment_is_clean(void);
 
-/* `must_stop` is asked often during a search. Returns NULL when memory runs out. */
-cdcl *cdcl_new(bool (*must_stop)(void *user), void *user);
+/* `must_stop` is asked often during a search. A `frugal` instance does without the techniques that
+ * take much memory at once. Returns NULL when memory runs out. */
+cdcl *cdcl_new(bool (*must_stop)(void *user), void *user, bool frugal);
 void cdcl_free(cdcl *solver);
 
-/* Takes clauses, each ended by 0. */
-bool cdcl_add(cdcl *solver, const int *literals, size_t count);
+/* Takes clauses, each ended by 0. Room is made at once for all the variables there will be. */
+bool cdcl_add(cdcl *solver, int variables, const int *literals, size_t count);
 
 /* A negative number of conflicts is no limit. */
 cdcl_result cdcl_solve(cdcl *solver, const int *assumptions, size_t count, int conflicts);

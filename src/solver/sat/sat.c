@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "solver/sat/blast.h"
-#include "solver/sat/cdcl.h"
+#include "solver/sat/instance.h"
 
 enum {
     /* Each search costs time for every variable in the instance, needed or not. A new instance is
@@ -12,8 +12,7 @@ enum {
     START_COST = 4000,
     /* The circuit itself is dropped when it is this much larger than any cone in it. */
     STALE_FACTOR = 8,
-    STALE_WIRES = 1 << 17,
-    CLAUSE_BATCH = 1 << 13
+    STALE_WIRES = 1 << 17
 };
 
 struct sat {
@@ -23,28 +22,25 @@ struct sat {
     blaster blaster;
     size_t largest_cone;
 
-    cdcl *cdcl;
+    instance *instance;
     column variables; /* by gate; 0 if it is not loaded */
     int variable_count;
     uint64_t waste;
-    bool half_loaded;
 
     numbers roots;            /* wires: one for each conjunct, then the goal's */
     numbers inputs, unloaded; /* gates below the roots */
     size_t cone_size;
     numbers stack;
     marks seen;
-    VECTOR(int) literals;
 };
 
 static void drop_instance(sat *s)
 {
-    cdcl_free(s->cdcl);
-    s->cdcl = NULL;
+    instance_free(s->instance);
+    s->instance = NULL;
     column_free(s->heap, &s->variables);
     s->variable_count = 0;
     s->waste = 0;
-    s->half_loaded = false;
 }
 
 static bool blast_roots(sat *s, problem *p, const numbers *conjuncts, size_t most_gates)
@@ -97,11 +93,12 @@ static bool survey_cone(sat *s)
     return !s->heap->exhausted;
 }
 
+/* An instance that grows doubles its tables, for which a large one has no room. */
 static bool instance_is_stale(sat *s, uint64_t room_in_gates)
 {
     size_t total = (size_t)s->variable_count + s->unloaded.count;
     s->waste += total - s->cone_size;
-    return total > room_in_gates ||
+    return total > (s->unloaded.count ? room_in_gates / 2 : room_in_gates) ||
            (total > 2 * s->cone_size && s->waste > RELOAD_COST * s->cone_size + START_COST);
 }
 
@@ -131,39 +128,36 @@ static void write_clauses(sat *s, uint32_t number)
                          literal_for(s, g->in[2]), literal_for(s, number << 1)};
     for (unsigned i = 0; i < definitions[g->kind].length; i++) {
         int port = (int)definitions[g->kind].items[i];
-        vector_push(s->heap, &s->literals, port < 0 ? -ports[-port] : ports[port]);
+        vector_push(s->heap, &s->instance->literals, port < 0 ? -ports[-port] : ports[port]);
     }
 }
 
-static bool must_stop(void *b) { return budget_poll(b); }
-
 /* On failure some gates lack their clauses. */
-static bool load_cone(sat *s)
+static bool load_cone(sat *s, uint64_t room_in_gates)
 {
-    if (!s->cdcl)
-        s->cdcl = cdcl_new(must_stop, s->budget);
-    s->heap->exhausted |= !s->cdcl;
+    if (!s->instance)
+        s->instance = instance_new(s->budget, s->cone_size > room_in_gates / 2);
+    if (!s->instance)
+        return false;
     for (size_t i = 0; i < s->unloaded.count; i++)
         column_set(s->heap, &s->variables, s->unloaded.items[i], (uint32_t)++s->variable_count);
-    s->literals.count = 0;
+    s->instance->variable_count = s->variable_count;
     for (size_t i = 0; i < s->unloaded.count; i++) {
         write_clauses(s, s->unloaded.items[i]);
-        if (s->literals.count < CLAUSE_BATCH && i + 1 < s->unloaded.count)
-            continue;
-        if (budget_poll(s->budget))
+        bool is_due = instance_has_full_batch(s->instance) || i + 1 == s->unloaded.count;
+        if (is_due && !instance_add_clauses(s->instance))
             return false;
-        s->heap->exhausted |= !cdcl_add(s->cdcl, s->literals.items, s->literals.count);
-        s->literals.count = 0;
     }
     for (size_t i = 0; i < s->roots.count; i++)
-        vector_push(s->heap, &s->literals, literal_for(s, s->roots.items[i]));
+        vector_push(s->heap, &s->instance->literals, literal_for(s, s->roots.items[i]));
     return !s->heap->exhausted;
 }
 
 static bool ask(sat *s, wire w)
 {
     bool yes = false;
-    s->heap->exhausted = s->heap->exhausted || !cdcl_ask(s->cdcl, literal_for(s, w), &yes);
+    s->heap->exhausted =
+        s->heap->exhausted || !cdcl_ask(s->instance->cdcl, literal_for(s, w), &yes);
     return yes;
 }
 
@@ -188,27 +182,24 @@ static void read_core(sat *s, problem *p, const numbers *conjuncts)
             vector_push(s->heap, &p->core, conjuncts->items[i]);
 }
 
-static answer search(sat *s, problem *p, const numbers *conjuncts, uint64_t effort)
+static answer search(sat *s, problem *p, const numbers *conjuncts, uint64_t effort, uint64_t room)
 {
-    if (!load_cone(s)) {
-        /* Freeing a large instance takes long, so that waits for the next query. */
-        s->half_loaded = true;
-        return budget_give_up(s->budget, STOP_OUT_OF_MEMORY);
-    }
-    switch (cdcl_solve(s->cdcl, s->literals.items, s->literals.count,
-                       effort > INT_MAX ? -1 : (int)effort)) {
-    case CDCL_SATISFIABLE:
+    bool intact =
+        load_cone(s, room) && instance_solve(s->instance, effort > INT_MAX ? -1 : (int)effort);
+    if (intact && s->instance->result == CDCL_SATISFIABLE) {
         read_model(s, p);
         return ANSWER_POSSIBLE;
-    case CDCL_UNSATISFIABLE:
+    }
+    if (intact && s->instance->result == CDCL_UNSATISFIABLE) {
         read_core(s, p, conjuncts);
         return ANSWER_IMPOSSIBLE;
-    case CDCL_STOPPED:
-        return budget_give_up(s->budget, STOP_EFFORT);
-    default:
-        s->heap->exhausted = true;
-        return budget_give_up(s->budget, STOP_OUT_OF_MEMORY);
     }
+    bool too_large = s->budget->stopped == STOP_MEMORY_LIMIT;
+    if (!intact || too_large)
+        drop_instance(s);
+    return budget_give_up(s->budget, too_large ? STOP_MEMORY_LIMIT
+                                     : intact  ? STOP_EFFORT
+                                               : STOP_OUT_OF_MEMORY);
 }
 
 static sat *start(problem *p)
@@ -233,8 +224,6 @@ answer sat_check(sat **started, problem *p, uint64_t effort)
         return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     if (!s->usable)
         return budget_give_up(&p->budget, STOP_ENVIRONMENT);
-    if (s->half_loaded)
-        drop_instance(s);
 
     uint64_t room = budget_room(&p->budget) / (CIRCUIT_BYTES_PER_GATE + SAT_BYTES_PER_GATE);
     uint64_t most_gates = p->brief && room > BRIEF_GATES ? BRIEF_GATES : room;
@@ -245,7 +234,7 @@ answer sat_check(sat **started, problem *p, uint64_t effort)
         if (!survey_cone(s))
             return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     }
-    return search(s, p, conjuncts, effort);
+    return search(s, p, conjuncts, effort, room);
 }
 
 void sat_free(sat *s)
@@ -258,7 +247,6 @@ void sat_free(sat *s)
     vector_free(s->heap, &s->inputs);
     vector_free(s->heap, &s->unloaded);
     vector_free(s->heap, &s->stack);
-    vector_free(s->heap, &s->literals);
     marks_free(s->heap, &s->seen);
     heap_free(s->heap, s);
 }

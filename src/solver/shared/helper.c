@@ -10,6 +10,7 @@
 
 #include "solver/shared/wire.h"
 #include "support/clock.h"
+#include "support/process.h"
 
 #define PATIENCE (2 * NANOSECONDS_PER_SECOND)
 
@@ -26,13 +27,9 @@ static bool start(helper *self, const cache_place *place)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t child = fork();
+    pid_t child = process_start(NULL);
     if (child == 0)
         serve_requests(ends[1], place);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     close(ends[1]);
     if (child < 0) {
         close(ends[0]);
@@ -54,7 +51,7 @@ static void end_process(helper *self)
             kill(self->child, SIGKILL);
             uint64_t deadline = clock_after(PATIENCE);
             while (waitpid(self->child, NULL, WNOHANG) == 0 && clock_nanoseconds() < deadline)
-                nanosleep(&(struct timespec){0, REAP_NANOSECONDS}, NULL);
+                clock_sleep(REAP_NANOSECONDS);
         }
         close(self->socket);
     }
