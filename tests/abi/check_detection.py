@@ -38,6 +38,11 @@ run | merge | run--entry) ;;
 *) echo 'symexe: unknown command or flag' ;;
 esac
 """,
+    "__init__.py": """__all__ = ["Context"]
+class Context:
+    def replay(self, saved): ...
+    def _hidden(self): ...
+""",
     "listed": "option search\noption search=bfs\nfault leak\nstatistic forks",
 }
 
@@ -79,6 +84,8 @@ BREAKS = {
     "a renamed statistic": ("statistic forks is gone", ("forks", "splits")),
     "a flag that only the help has": ("flag --entry is gone", (" | run--entry", "")),
     "a command that only the help has": ("command merge is gone", (" | merge", "")),
+    "a lost Python name": ("python Context is gone", ('["Context"]', "[]")),
+    "a renamed Python parameter": ("Context.replay(saved) is gone", ("saved", "kept")),
 }
 ADDITIONS = {
     "no change": [],
@@ -86,6 +93,7 @@ ADDITIONS = {
     "a new enumerator": [("SX_YES = 1", "SX_YES = 1, SX_MAYBE = 2")],
     "a field at the end of a report": [GROWN_REPORT],
     "a change to a private struct": [("int secret;", "long first, secret;")],
+    "a renamed private method": [("_hidden", "_covered")],
     "a new option": [("option search\n", "option search\noption seed\n")],
 }
 
@@ -108,7 +116,8 @@ def build(folder, replacements):
     run("ar", "rc", archive, code)
     headers = [folder / "api.h"]
     return shared, archive, headers, {*files["listed"].splitlines(), *names.of_headers(headers),
-                                      *names.of_command(folder / "command")}
+                                      *names.of_command(folder / "command"),
+                                      *names.of_python(folder)}
 
 
 def problems_after(replacements):

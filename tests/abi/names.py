@@ -1,4 +1,5 @@
 """The names that programs and scripts rely on, and that no symbol table shows."""
+import ast
 import re
 import subprocess
 
@@ -32,6 +33,33 @@ def of_command(command):
 def of_build(options_file):
     return {f"build-option {name}"
             for name in re.findall(r"^option\('(\w+)'", options_file.read_text(), re.MULTILINE)}
+
+
+def python_members(statements, owner):
+    for statement in statements:
+        defined = getattr(statement, "targets", [getattr(statement, "target", statement)])[0]
+        name = getattr(defined, "name", getattr(defined, "id", "_"))
+        if name == "__init__":
+            yield from (f"{owner[:-1]}({keyword.arg})" for keyword in statement.args.kwonlyargs)
+        if name.startswith("_"):
+            continue
+        yield f"{owner}{name}"
+        if isinstance(statement, ast.ClassDef):
+            yield from python_members(statement.body, f"{owner}{name}.")
+        elif isinstance(statement, ast.FunctionDef):
+            yield from (f"{owner}{name}({parameter.arg})"
+                        for parameter in statement.args.args + statement.args.kwonlyargs
+                        if parameter.arg not in ("self", "cls"))
+
+
+def of_python(package):
+    """What is in __all__, with its members and their parameters. Reading it needs no cffi."""
+    statements = [statement for module in package.glob("*.py")
+                  for statement in ast.parse(module.read_text()).body]
+    listed = re.search(r"__all__ = (\[.*?\])", (package / "__init__.py").read_text(), re.DOTALL)
+    public = set(ast.literal_eval(listed[1]))
+    return {f"python {name}" for name in [*public, *python_members(statements, "")]
+            if re.match(r"\w+", name)[0] in public}
 
 
 def save(names, file):

@@ -37,4 +37,5 @@ def current_names(build):
                             text=True).stdout.splitlines()
     return {*listed, *names.of_command(build / "src/cli/symexe"),
             *names.of_headers([*HEADERS, KLEE_HEADER]),
+            *names.of_python(SOURCE / "bindings/python/symexe"),
             *names.of_build(SOURCE / "meson_options.txt")}
