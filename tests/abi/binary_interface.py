@@ -1,4 +1,5 @@
 """A shared library's symbols and their types, as libabigail describes and compares them."""
+import re
 import subprocess
 import tempfile
 import xml.etree.ElementTree as ET
@@ -33,15 +34,17 @@ def describe(library, headers):
     """
     corpus = ET.fromstring(subprocess.run(
         ["abidw", "--exported-interfaces-only", "--drop-undefined-syms", "--no-corpus-path",
-         "--no-elf-needed", "--no-parameter-names", "--type-id-style", "hash", library],
+         "--no-elf-needed", "--no-show-locs", "--no-parameter-names", "--type-id-style", "hash",
+         library],
         check=True, stdout=subprocess.PIPE).stdout)
-    public = {header.resolve() for header in headers}
+    definitions = re.findall(r"\} (\w+);|(?:struct|union) (\w+) \{",
+                             "".join(header.read_text() for header in headers))
+    public = {typedef or tag for typedef, tag in definitions}
     declarations, types = {}, {}
     for unit in corpus.findall("abi-instr"):
         corpus.remove(unit)
         for item in unit:
-            place = Path(unit.get("comp-dir-path", ""), item.get("filepath", "")).resolve()
-            if item.tag in ("class-decl", "union-decl") and place not in public:
+            if item.tag in ("class-decl", "union-decl") and item.get("name") not in public:
                 make_opaque(item)
             if "elf-symbol-id" in item.attrib:
                 declarations[item.get("name")] = item
@@ -50,9 +53,6 @@ def describe(library, headers):
     unit = ET.SubElement(corpus, "abi-instr", {"address-size": "64", "language": "LANG_C11"})
     unit.extend(reachable(declarations.values(), types))
     unit.extend(declarations[name] for name in sorted(declarations))
-    for item in unit.iter():
-        for key in ("filepath", "line", "column", "visibility", "binding"):
-            item.attrib.pop(key, None)
     ET.indent(corpus, space=" ")
     return corpus
 
