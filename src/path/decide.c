@@ -138,7 +138,7 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
     return child;
 }
 
-static bool explore_sides(path *p, uint64_t key, term condition, path **child)
+static bool explore_sides(path *p, uint64_t key, term condition, path **child, guest_saver *save)
 {
     term_pool *pool = path_pool(p);
     term sides[2] = {term_not(pool, condition), condition};
@@ -152,6 +152,8 @@ static bool explore_sides(path *p, uint64_t key, term condition, path **child)
         models[known] = model_share(p->model);
 
     if (other == ANSWER_POSSIBLE) {
+        if (save)
+            path_checkpoint(p, save(p));
         *child = split(p, key, condition, models);
         known = true;
     } else {
@@ -179,7 +181,19 @@ bool path_fork(path *p, term condition, path **child)
     if (path_follows_seed(p))
         return follow_seed(p, condition);
     uint64_t key = question_key(p, ASK_BRANCH, condition), side;
-    return question_settled(p, key, &side) ? side : explore_sides(p, key, condition, child);
+    return question_settled(p, key, &side) ? side : explore_sides(p, key, condition, child, NULL);
+}
+
+bool path_may_save_late(const path *p, term condition)
+{
+    return p->between_checkpoints && path_wants_checkpoint(p) &&
+           !term_at(path_pool(p), condition)->uninitialized;
+}
+
+bool path_branch_saving_late(path *p, term condition, guest_saver *save)
+{
+    path *queued = NULL;
+    return explore_sides(p, question_key(p, ASK_BRANCH, condition), condition, &queued, save);
 }
 
 bool path_branch(path *p, term condition)

@@ -14,6 +14,13 @@ void path_leave_out_others(path *p, term condition);
 bool path_branch(path *p, term condition);
 uint64_t path_enumerate(path *p, term x);
 
+/* Most branches have one feasible side, and so need no checkpoint. Where the first function allows,
+ * the second stands for path_checkpoint() and path_branch(), and calls `save` only if it forks.
+ * The state must be such that this branch is the first question that follows. */
+typedef guest *guest_saver(path *p);
+bool path_may_save_late(const path *p, term condition);
+bool path_branch_saving_late(path *p, term condition, guest_saver *save);
+
 /* For DRIVE_MANUAL. Returns the side that `p` goes on as, and sets `*child` to the false side if
  * both were feasible and the driver kept it, else to NULL. */
 bool path_fork(path *p, term condition, path **child);

@@ -251,6 +251,8 @@ value machine_load(machine *m, value address, unsigned bytes)
         return constant(get_bytes(p->bytes + cell, bytes));
     if (holds_pointer(p, cell, states))
         return (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};
+    if (bytes == 1 && states == CELL_SYMBOLIC)
+        return (value){0, p->values[cell], TERM_NONE};
     return load_any(t, address, bytes);
 }
 

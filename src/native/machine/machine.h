@@ -23,6 +23,8 @@ bool machine_branch(machine *m, value condition);
 /* For a conditional jump on a symbolic value. Returns true if it has run both sides, or the only
  * one, and set `rip` to where the path goes on; false if the jump must branch after all. */
 bool machine_merge_sides(machine *m, value taken);
+/* As machine_branch() on a symbolic value, for an instruction that asks nothing else. */
+bool machine_takes_jump(machine *m, value taken);
 
 uint64_t machine_enumerate(machine *m, value x); /* forks over every feasible value */
 void machine_assume(machine *m, value condition);

@@ -1,7 +1,10 @@
 #include "native/machine/snapshot.h"
 
+#include <stddef.h>
+
 #include "native/machine/space.h"
 #include "path/checkpoint.h"
+#include "path/decide.h"
 
 typedef struct {
     guest guest;
@@ -31,6 +34,24 @@ void count_steps(thread *t)
     stop_if_dead(t);
 }
 
+/* Returns NULL when memory runs out. */
+static guest *save_thread(thread *t, uint64_t rip)
+{
+    heap *h = engine_heap(t->engine);
+    snapshot *s = heap_alloc(h, sizeof *s);
+    if (!s)
+        return NULL;
+    s->guest = (guest){release_snapshot, mark_snapshot};
+    s->cpu = t->machine.cpu;
+    s->cpu.rip = rip;
+    s->state = t->state;
+    s->calls = call_stack_share(h, &t->calls);
+    s->instruction = t->current->address;
+    s->unrepeatable = thread_visit(t)->unrepeatable;
+    forget_pages(t);
+    return &s->guest;
+}
+
 void prepare_question_at(thread *t, uint64_t rip)
 {
     if (t->asked)
@@ -39,20 +60,26 @@ void prepare_question_at(thread *t, uint64_t rip)
     if (!t->whole_body || !path_wants_checkpoint(thread_path(t)))
         return;
     count_steps(t);
-    heap *h = engine_heap(t->engine);
-    snapshot *s = heap_alloc(h, sizeof *s);
-    if (!s)
-        thread_stop(t);
-    s->guest = (guest){release_snapshot, mark_snapshot};
-    s->cpu = t->machine.cpu;
-    s->cpu.rip = rip;
-    s->state = t->state;
-    s->calls = call_stack_share(h, &t->calls);
-    s->instruction = t->current->address;
-    s->unrepeatable = thread_visit(t)->unrepeatable;
-    path_checkpoint(thread_path(t), &s->guest);
-    forget_pages(t);
+    path_checkpoint(thread_path(t), save_thread(t, rip));
     stop_if_dead(t);
+}
+
+static guest *save_at_jump(path *p)
+{
+    thread *t = (thread *)((char *)p->locator - offsetof(thread, locator));
+    t->asked = t->needs_tidying = true;
+    return save_thread(t, t->current->address);
+}
+
+bool machine_takes_jump(machine *m, value taken)
+{
+    thread *t = thread_of(m);
+    if (t->asked || !t->whole_body || !path_may_save_late(m->path, taken.symbolic))
+        return machine_branch(m, taken);
+    count_steps(t);
+    bool side = path_branch_saving_late(m->path, taken.symbolic, save_at_jump);
+    stop_if_dead(t);
+    return side;
 }
 
 void end_questions(thread *t)

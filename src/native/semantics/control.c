@@ -29,8 +29,9 @@ static void branch(machine *m, const instruction *self, value taken)
 static void jump_if(machine *m, const instruction *self)
 {
     value taken = condition_holds(m, self->variant);
-    if (is_constant(taken) || !machine_merge_sides(m, taken))
-        branch(m, self, taken);
+    if (is_constant(taken) ? taken.bits
+                           : !machine_merge_sides(m, taken) && machine_takes_jump(m, taken))
+        m->cpu.rip = self->immediate;
 }
 
 static void jump_if_no_count(machine *m, const instruction *self)

@@ -116,6 +116,8 @@ bool machine_branch(machine *m, value condition)
     return fake_evaluate(condition);
 }
 
+bool machine_takes_jump(machine *m, value taken) { return machine_branch(m, taken); }
+
 bool machine_may(machine *m, value condition)
 {
     (void)m;
