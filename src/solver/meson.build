@@ -4,7 +4,8 @@ library_sources += files(
   'budget.c', 'column.c', 'cone.c', 'constraints.c', 'lanes.c', 'problem.c', 'revert.c', 'slice.c',
   'solver.c', 'view.c', 'errand.c', 'z3.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
-  'stages/cache.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c', 'stages/sample.c', 'stages/steer.c')
+  'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
+  'stages/partial.c', 'stages/sample.c', 'stages/steer.c')
 
 cadical_dep = cc.find_library('cadical', has_headers: 'ccadical.h', required: get_option('cadical'))
 have_cadical = cadical_dep.found() and add_languages('cpp', native: false,

@@ -7,6 +7,7 @@
 #include "solver/shared/shared.h"
 #include "solver/smt.h"
 #include "solver/stages/cache.h"
+#include "solver/stages/cases.h"
 #include "solver/stages/direct.h"
 #include "solver/stages/enumerate.h"
 #include "solver/stages/mutate.h"
@@ -14,7 +15,7 @@
 #include "support/clock.h"
 
 /* The shortcuts, in the order tried, then the back ends. */
-enum { BYTES, LOOKUP, CACHE, MUTATE, ENUMERATE, SAMPLE, SAT, Z3, STAGE_COUNT };
+enum { BYTES, LOOKUP, CACHE, MUTATE, CASES, ENUMERATE, SAMPLE, SAT, Z3, STAGE_COUNT };
 
 /* In the automatic mode the back ends take turns, each longer than the last. Turns are measured in
  * work, so that results do not depend on the machine's speed. */
@@ -41,6 +42,7 @@ struct solver {
     cache cache;
     shared_cache shared;
     mutator mutator;
+    case_search cases;
     lanes lanes;
     sat *sat;
     smt *smt;
@@ -52,7 +54,11 @@ struct solver {
 static answer run_bytes(solver *s) { return check_byte(&s->problem); }
 static answer run_lookup(solver *s) { return check_lookup(&s->problem); }
 static answer run_cache(solver *s) { return cache_check(&s->cache, &s->problem); }
-static answer run_mutate(solver *s) { return mutate(&s->mutator, &s->problem); }
+static answer run_mutate(solver *s)
+{
+    return mutate(&s->mutator, &s->problem, s->cases.answered_last);
+}
+static answer run_cases(solver *s) { return split_into_cases(&s->cases, &s->problem); }
 static answer run_sample(solver *s) { return sample(&s->lanes, &s->problem); }
 static answer run_sat(solver *s) { return sat_check(&s->sat, &s->problem, s->effort); }
 static answer run_z3(solver *s) { return smt_check(&s->smt, &s->problem, s->effort); }
@@ -72,6 +78,7 @@ static const struct {
     [LOOKUP] = {run_lookup, STAGE_LOOKUP, false, "solver.lookup.answers", "solver.lookup.seconds"},
     [CACHE] = {run_cache, STAGE_CACHE, false, "solver.cache.answers", "solver.cache.seconds"},
     [MUTATE] = {run_mutate, STAGE_MUTATE, false, "solver.mutate.answers", "solver.mutate.seconds"},
+    [CASES] = {run_cases, STAGE_MUTATE, true, "solver.cases.answers", "solver.cases.seconds"},
     [ENUMERATE] = {run_enumerate, STAGE_BYTES, true, "solver.enumerate.answers",
                    "solver.enumerate.seconds"},
     [SAMPLE] = {run_sample, STAGE_MUTATE, false, "solver.sample.answers", "solver.sample.seconds"},
@@ -97,6 +104,7 @@ void solver_forget(solver *s)
     problem_free(&s->problem);
     cache_free(h, &s->cache);
     mutator_free(h, &s->mutator);
+    case_search_free(h, &s->cases);
     lanes_free(h, &s->lanes);
     sat_free(s->sat);
     s->sat = NULL;

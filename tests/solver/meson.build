@@ -5,6 +5,7 @@ solver_rig_dep = declare_dependency(
 unit_tests += [
   {'name': 'solver-agreement', 'sources': files('test_agreement.c'),
    'dependencies': solver_rig_dep},
+  {'name': 'solver-cases', 'sources': files('test_cases.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-few-inputs', 'sources': files('test_few_inputs.c'),
    'dependencies': solver_rig_dep},
   {'name': 'solver-limits', 'sources': files('test_limits.c'),

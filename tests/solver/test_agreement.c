@@ -14,6 +14,7 @@ static const struct {
 } setups[] = {
     {BACKEND_AUTO, STAGE_ALL, "solver.mutate.answers"},
     {BACKEND_AUTO, STAGE_BYTES | STAGE_LOOKUP, "solver.enumerate.answers"},
+    {BACKEND_AUTO, STAGE_MUTATE | STAGE_CACHE, "solver.cases.answers"},
     {BACKEND_AUTO, STAGE_MODEL, "solver.model.answers"},
     {BACKEND_AUTO, STAGE_LOOKUP, "solver.lookup.answers"},
     {BACKEND_AUTO, STAGE_BYTES, "solver.bytes.answers"},

@@ -117,19 +117,13 @@ bool domains_learn(domains *d, literal l)
     return true;
 }
 
-static uint64_t values_below(unsigned word, uint64_t limit)
-{
-    uint64_t first = (uint64_t)word * 64;
-    return limit > first ? low_mask((unsigned)(limit - first)) : 0;
-}
-
 void domain_narrow(domains *d, uint32_t variable, const term_facts *facts)
 {
     byte_set values = domain_of(d, variable);
     byte_set_keep_bits(&values, facts->zeros, facts->ones);
     for (unsigned word = 0; word < BYTE_SET_WORDS; word++)
-        values.words[word] &=
-            values_below(word, facts->range.most + 1) & ~values_below(word, facts->range.least);
+        values.words[word] &= byte_set_word_below(word, facts->range.most + 1) &
+                              ~byte_set_word_below(word, facts->range.least);
     store(d, variable, &values);
 }
 

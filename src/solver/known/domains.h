@@ -17,6 +17,21 @@ static inline bool byte_set_has(const byte_set *set, unsigned value)
     return set->words[value / 64] >> value % 64 & 1;
 }
 
+static inline unsigned byte_set_count(const byte_set *set)
+{
+    unsigned count = 0;
+    for (unsigned word = 0; word < BYTE_SET_WORDS; word++)
+        count += set->words[word] ? (unsigned)__builtin_popcountll(set->words[word]) : 0;
+    return count;
+}
+
+/* One word of the set of the values below `limit`. */
+static inline uint64_t byte_set_word_below(unsigned word, uint64_t limit)
+{
+    uint64_t first = (uint64_t)word * 64;
+    return limit > first ? low_mask((unsigned)(limit - first)) : 0;
+}
+
 /* The least member from `value` up, or BYTE_VALUES. */
 unsigned byte_set_next(const byte_set *set, unsigned value);
 

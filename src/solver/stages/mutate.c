@@ -2,6 +2,7 @@
 
 /* Fuel counts terms visited and conjuncts evaluated. */
 enum { MOST_ROUNDS = 48, MOST_SETBACKS = 40, SUCCESS_CREDIT = 8, FUEL_PER_ROUND = 150 };
+enum { HURRIED_ROUNDS = 4 };
 
 /* Of the goal and the conjuncts that changes have touched, one that does not hold; or 0. */
 static literal find_broken(steering *s)
@@ -33,10 +34,10 @@ static bool search(mutator *m, problem *p, unsigned rounds)
     }
 }
 
-answer mutate(mutator *m, problem *p)
+answer mutate(mutator *m, problem *p, bool hurried)
 {
     steering *s = &m->steering;
-    unsigned rounds = MOST_ROUNDS - m->setbacks;
+    unsigned rounds = hurried ? HURRIED_ROUNDS : MOST_ROUNDS - m->setbacks;
     s->problem = p;
     s->random = term_hash(p->pool, literal_atom(p->goal)) + p->view.conjuncts.count;
     s->fuel = (long)rounds * FUEL_PER_ROUND;
@@ -48,7 +49,7 @@ answer mutate(mutator *m, problem *p)
         m->setbacks -= m->setbacks < SUCCESS_CREDIT ? m->setbacks : SUCCESS_CREDIT;
         return ANSWER_POSSIBLE;
     }
-    m->setbacks += m->setbacks < MOST_SETBACKS;
+    m->setbacks += !hurried && m->setbacks < MOST_SETBACKS;
     return ANSWER_UNDECIDED;
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     unsigned setbacks; /* recent failures, which shorten the search */
 } mutator;
 
-answer mutate(mutator *m, problem *p);
+/* It is `hurried` where the next stage is likely to answer at little cost. */
+answer mutate(mutator *m, problem *p, bool hurried);
 void mutator_free(heap *h, mutator *m);
 
 #endif

@@ -311,13 +311,14 @@ static void steer_extension(steering *s, const situation *at)
 
 static uint8_t nearest_member(const byte_set *set, unsigned value)
 {
-    for (unsigned distance = 0; distance < BYTE_VALUES; distance++) {
-        if (value + distance < BYTE_VALUES && byte_set_has(set, value + distance))
-            return (uint8_t)(value + distance);
-        if (value >= distance && byte_set_has(set, value - distance))
-            return (uint8_t)(value - distance);
+    unsigned above = byte_set_next(set, value);
+    for (unsigned word = value / 64 + 1; word-- > 0;) {
+        uint64_t lower = set->words[word] & byte_set_word_below(word, value);
+        unsigned below = word * 64 + bit_length(lower) - 1;
+        if (lower)
+            return (uint8_t)(above < BYTE_VALUES && above - value <= value - below ? above : below);
     }
-    return (uint8_t)value;
+    return (uint8_t)(above < BYTE_VALUES ? above : value);
 }
 
 /* A condition on one byte needs no guess. */
