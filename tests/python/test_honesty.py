@@ -261,12 +261,14 @@ def test_runs_nest_but_share_no_values():
         context.explore(lambda path: context.explore(body))
 
 
-def test_another_thread_cannot_use_the_path():
+@pytest.mark.parametrize("use", [lambda path, x: path.check(False), lambda path, x: str(x)])
+def test_another_thread_cannot_use_the_path(use):
     def body(path):
         def check():
             with pytest.raises(Error):
-                path.check(False)
+                use(path, x)
 
+        x = path.symbol("x", u8)
         thread = threading.Thread(target=check)
         thread.start()
         thread.join()
@@ -291,6 +293,7 @@ def test_python_without_asserts_proves_nothing(call):
     assert "symexe.Error: python -O removes assert statements" in result.stdout
 
 
+@pytest.mark.filterwarnings("error")  # which is all that cffi gives for a hook that fails
 def test_the_recursion_limit_is_no_proof():
     def at_depth(depth):
         return at_depth(depth - 1) if depth else context.explore(lambda path: path.check(False))

@@ -45,7 +45,11 @@ class Value:
 
     # Text that merely described the value would let a body steer by it, unseen by the solver.
     def __format__(self, specification: str) -> str:
-        return format(self._plain(), specification) if active.visit else repr(self)
+        run = self._visit.run
+        in_another_thread = run.in_host_code and active.run is not run
+        if active.visit or in_another_thread:
+            return format(self._plain(), specification)
+        return repr(self)
 
     def __str__(self) -> str:
         return format(self)
