@@ -70,6 +70,17 @@ def a_newer_report_is_refused_as_such():
     assert not render(change, status=ERROR, saying="has format 2, which needs a newer symexe")
 
 
+@test()
+def a_report_in_another_encoding_or_nested_too_deep_is_refused():
+    render()
+    text = Path("out/report.json").read_text()
+    for contents, cause in ((text.encode("utf-16"), "not text in UTF-8"),
+                            (text.replace("crashed", "cr\xe2shed").encode("latin-1"), "UTF-8"),
+                            (b"[" * 100000 + b"]" * 100000, "nests deeper than 1000")):
+        Path("out/report.json").write_bytes(contents)
+        run(SYMEXE, "report", "out", status=ERROR, saying=cause)
+
+
 def members_of(value, place=""):
     if isinstance(value, dict):
         return {found for name, member in value.items()

@@ -19,7 +19,8 @@ same_program = ['-Wl,--build-id=0x73796d6578652073616d706c65',
                 '-Wl,--section-start=.subject=0x4000000']
 if host_machine.system() == 'linux' and cc.has_multi_link_arguments(same_program)
   test('formats-searches',
-       executable('test-formats-searches', 'searches.c', '../../src/support/text.c',
+       executable('test-formats-searches', 'searches.c', '../../src/support/codec.c',
+                  support_for_reports,
                   include_directories: ['..', private_include],
                   dependencies: [symexe_dep, cmocka_dep, samples_dep, scratch_dep],
                   link_args: same_program),

@@ -5,6 +5,7 @@
 
 #include <symexe/symexe.h>
 
+#include "support/codec.h"
 #include "support/scratch.h"
 
 #define SETTINGS "label=sample check.division-by-zero=off check.leak=fault "
@@ -172,6 +173,51 @@ static void a_newer_format_is_refused_as_such(void **state)
     assert_string_equal(folder_listing("run"), "corpus faults report.json shards ");
 }
 
+static void put_numbers(encoder *e, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put_number(e, numbers[i]);
+}
+
+#define PUT(e, ...) put_numbers(e, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
+
+/* Written as docs/formats.md says: the region in which a, squared and increased by b again and
+ * again, is 0. No stack could follow a term so deep. */
+static void a_shard_may_be_as_deep_as_it_is_long(void **state)
+{
+    (void)state;
+    enum { ROUNDS = 50000, CONSTANT = 1, VARIABLE = 2, ADD = 7, MULTIPLY = 9, EQUAL = 17 };
+    size_t size;
+    const uint8_t *stored =
+        (const uint8_t *)file_contents(SAMPLES "/split/shards/0001.shard", &size);
+    decoder header = {stored + strlen("symexe shard\n"), stored + size, false};
+    for (int numbers = 0; numbers < 6; numbers++)
+        take_number(&header);
+    heap h = {0};
+    encoder e = {.heap = &h};
+    put_raw(&e, stored, (size_t)(header.at - stored));
+    PUT(&e, VARIABLE, 8, 8192, VARIABLE, 8, 0);
+    uint64_t last = 2;
+    for (int round = 0; round < ROUNDS; round++, last += 2)
+        PUT(&e, MULTIPLY, 8, last, last, ADD, 8, last + 1, 1);
+    PUT(&e, CONSTANT, 8, 0, EQUAL, 1, last, last + 1, 64, 0, last + 2, 1, 65, 1, 0);
+    file_seal(&e);
+    put_file("deep.shard", e.bytes.items, e.bytes.count);
+    encoder_free(&e);
+
+    explore("shard", "deep.shard", "out=run max-paths=1 solver.timeout=100ms confirm=off");
+    expect_no_error();
+    for (unsigned number = 1; number <= sx_get_report(cx)->paths; number++) {
+        sx_input *input = sx_input_load(cx, "run/corpus/000001.ktest");
+        uint8_t value = (uint8_t)sx_input_value(input, "a"),
+                b = (uint8_t)sx_input_value(input, "b");
+        for (int round = 0; round < ROUNDS; round++)
+            value = (uint8_t)(value * value + b);
+        assert_int_equal(value, 0);
+        sx_input_free(input);
+    }
+}
+
 /* Without rewriting, the conditions keep the operations that the body gave them. */
 static int write_samples(void)
 {
@@ -193,6 +239,7 @@ int main(int argc, char **argv)
         SEARCH_TEST(stored_shards_run_and_merge_with_a_stored_run),
         SEARCH_TEST(a_stored_frontier_resumes),
         SEARCH_TEST(only_options_that_change_the_meaning_matter),
+        SEARCH_TEST(a_shard_may_be_as_deep_as_it_is_long),
         SEARCH_TEST(a_newer_format_is_refused_as_such),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

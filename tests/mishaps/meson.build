@@ -15,3 +15,9 @@ endif
 unit_tests += {'name': 'mishaps', 'sources': files('mishaps.c', 'failing_disk.c'),
                'dependencies': mishap_dependencies,
                'link_args': '-Wl,--wrap=' + ',--wrap='.join(changing_calls)}
+
+# A program that counts its lines could not save the counts under the limit.
+if have_native and can_drive and not get_option('count_lines')
+  test('mishaps-commands', driver_python, args: [files('commands.py'), driver_arguments],
+       env: driver_environment, depends: installed_targets, protocol: 'tap', timeout: 300)
+endif

@@ -7,6 +7,7 @@
 
 #include "cli/complain.h"
 #include "support/file.h"
+#include "support/text.h"
 
 enum { KNOWN_FORMAT = 1 };
 enum { TEXT = cJSON_String, TEXT_OR_NULL = TEXT | cJSON_NULL, BOOLEAN = cJSON_True | cJSON_False };
@@ -130,6 +131,15 @@ static bool is_sound(const cJSON *report, const char *file)
     return !misfit || complain("%s is damaged: \"%s\" is missing or wrong", file, misfit);
 }
 
+/* cJSON lets any bytes through, and they would go on into the SARIF log. */
+static bool is_utf8(const char *text, size_t size, const char *file)
+{
+    size_t at = 0;
+    for (character c; (c = character_at(text + at)).valid && c.code;)
+        at += c.length;
+    return at == size || complain("%s is damaged: at byte %zu it is not text in UTF-8", file, at);
+}
+
 cJSON *saved_report_load(const char *file)
 {
     error_record error;
@@ -139,9 +149,10 @@ cJSON *saved_report_load(const char *file)
         complain("%s", error.message);
         return NULL;
     }
-    cJSON *report = strlen(text) == size ? cJSON_ParseWithOpts(text, NULL, true) : NULL;
+    bool is_text = is_utf8(text, size, file);
+    cJSON *report = is_text ? cJSON_ParseWithOpts(text, NULL, true) : NULL;
     free(text);
-    if (is_sound(report, file))
+    if (is_text && is_sound(report, file))
         return report;
     cJSON_Delete(report);
     return NULL;
