@@ -181,12 +181,13 @@ static void put_numbers(encoder *e, const uint64_t *numbers, size_t count)
 
 #define PUT(e, ...) put_numbers(e, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
 
-/* Written as docs/formats.md says: the region in which a, squared and increased by b again and
- * again, is 0. No stack could follow a term so deep. */
+/* Written as docs/formats.md says: the region in which the text has two bytes, and the first is
+ * turned into 7 by many rounds of x + 2x^2 + 1. No stack could follow a term so deep. */
 static void a_shard_may_be_as_deep_as_it_is_long(void **state)
 {
     (void)state;
-    enum { ROUNDS = 50000, CONSTANT = 1, VARIABLE = 2, ADD = 7, MULTIPLY = 9, EQUAL = 17 };
+    enum { CONSTANT = 1, VARIABLE = 2, ADD = 7, MULTIPLY = 9, EQUAL = 17, FORK = 64, REGION = 65 };
+    enum { ROUNDS = 30000, TEXT = 2, FIRST_BYTE = TEXT * 8192, SIZE = FIRST_BYTE + 8184 };
     size_t size;
     const uint8_t *stored =
         (const uint8_t *)file_contents(SAMPLES "/split/shards/0001.shard", &size);
@@ -196,26 +197,24 @@ static void a_shard_may_be_as_deep_as_it_is_long(void **state)
     heap h = {0};
     encoder e = {.heap = &h};
     put_raw(&e, stored, (size_t)(header.at - stored));
-    PUT(&e, VARIABLE, 8, 8192, VARIABLE, 8, 0);
-    uint64_t last = 2;
-    for (int round = 0; round < ROUNDS; round++, last += 2)
-        PUT(&e, MULTIPLY, 8, last, last, ADD, 8, last + 1, 1);
-    PUT(&e, CONSTANT, 8, 0, EQUAL, 1, last, last + 1, 64, 0, last + 2, 1, 65, 1, 0);
+    PUT(&e, CONSTANT, 8, 1, CONSTANT, 8, 2, VARIABLE, 8, SIZE, EQUAL, 1, 2, 3, FORK, 0, 4, TEXT);
+    PUT(&e, VARIABLE, 8, FIRST_BYTE);
+    uint64_t x = 5;
+    for (int round = 0; round < ROUNDS; round++, x += 4)
+        PUT(&e, MULTIPLY, 8, x, x, MULTIPLY, 8, x + 1, 2, ADD, 8, x + 2, x, ADD, 8, x + 3, 1);
+    PUT(&e, CONSTANT, 8, 7, EQUAL, 1, x, x + 1, FORK, 1, x + 2, TEXT, REGION, 2, 0);
     file_seal(&e);
     put_file("deep.shard", e.bytes.items, e.bytes.count);
     encoder_free(&e);
 
-    explore("shard", "deep.shard", "out=run max-paths=1 solver.timeout=100ms confirm=off");
+    explore("shard", "deep.shard", "out=run max-paths=1");
+    sx_input *input = sx_input_load(cx, "run/corpus/000001.ktest");
     expect_no_error();
-    for (unsigned number = 1; number <= sx_get_report(cx)->paths; number++) {
-        sx_input *input = sx_input_load(cx, "run/corpus/000001.ktest");
-        uint8_t value = (uint8_t)sx_input_value(input, "a"),
-                b = (uint8_t)sx_input_value(input, "b");
-        for (int round = 0; round < ROUNDS; round++)
-            value = (uint8_t)(value * value + b);
-        assert_int_equal(value, 0);
-        sx_input_free(input);
-    }
+    uint8_t value = sx_input_find(input, "text", &size)[0];
+    for (int round = 0; round < ROUNDS; round++)
+        value = (uint8_t)(value + 2 * value * value + 1);
+    assert_true(size == 2 && value == 7);
+    sx_input_free(input);
 }
 
 /* Without rewriting, the conditions keep the operations that the body gave them. */

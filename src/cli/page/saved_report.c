@@ -137,7 +137,8 @@ static bool is_utf8(const char *text, size_t size, const char *file)
     size_t at = 0;
     for (character c; (c = character_at(text + at)).valid && c.code;)
         at += c.length;
-    return at == size || complain("%s is damaged: at byte %zu it is not text in UTF-8", file, at);
+    return at == size ||
+           complain("%s is not valid JSON: at byte %zu it is not text in UTF-8", file, at);
 }
 
 cJSON *saved_report_load(const char *file)
