@@ -2,6 +2,7 @@ inversion_example = executable('inversion', 'inversion.c', dependencies: symexe_
 tracer_example = executable('tracer', 'tracer.c', dependencies: symexe_dep)
 
 subdir('bpf')
+subdir('cpp')
 subdir('libraries')
 subdir('studies')
 

@@ -5,11 +5,12 @@
 
 #include <string>
 
-#include <symexe/symexe.hpp>
-
 extern "C" {
 #include "common/unit.h"
 }
+
+// After cmocka, whose macros have such names as fail and skip.
+#include <symexe/symexe.hpp>
 #undef fail
 
 namespace sx = symexe;

@@ -22,7 +22,7 @@ void body()
 {
     auto x = sx::symbol<std::int16_t>("x");
     if (sx::choose("way", 2) == 1 && x < 0)
-        sx::assert_that(x != -300, "not " + std::to_string(-300));
+        sx::check(x != -300, "not " + std::to_string(-300));
 }
 
 void options_are_set_or_refused(void **)
@@ -204,7 +204,7 @@ void handles_lead_to_the_c_api(void **)
     expect_proof(cx.explore([&] {
         auto x = sx::symbol<std::uint32_t>("x");
         auto turned = sx::U32::from_handle(sx_rotl(x.handle(), sx_lit(8)));
-        sx::assert_that(turned == (x << 8 | x >> 24) && sx::I8::from_handle(sx_lit(-2)) == -2);
+        sx::check(turned == (x << 8 | x >> 24) && sx::I8::from_handle(sx_lit(-2)) == -2);
         if (x > 5) {
             sx_assume(sx::this_path().handle(), sx_lit(0));
             went_on++;

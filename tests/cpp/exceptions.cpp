@@ -32,7 +32,7 @@ void every_end_of_a_path_runs_destructors(void **)
     } ends[] = {
         {[] { sx::assume(false); }, "", sx::Verdict::unknown},
         {[] { sx::give_up("enough"); }, "", sx::Verdict::unknown},
-        {[] { sx::assert_that(false); }, "", sx::Verdict::refuted},
+        {[] { sx::check(false); }, "", sx::Verdict::refuted},
         {[] { any_byte() / 0; }, "", sx::Verdict::refuted},
         {[] { sx::alloc("p", 1)[1] = 0; }, "", sx::Verdict::refuted},
         {[] { sx::fill_bytes(nullptr, 0, 1); }, "", sx::Verdict::refuted},
@@ -65,7 +65,7 @@ void an_exception_comes_out_as_itself(void **)
     sx::Context cx;
     auto body = [] {
         auto x = any_byte();
-        sx::assert_that(x != 1);
+        sx::check(x != 1);
         if (x == 200)
             return;
         throw Mine{42};
@@ -91,7 +91,7 @@ void an_exception_that_the_body_handles_is_its_own_affair(void **)
                 throw Mine{};
             sx::assume(false);
         } catch (const Mine &) {
-            sx::assert_that(x != 77);
+            sx::check(x != 77);
         } catch (const std::exception &) {
             throw Mine{};
         }
@@ -109,7 +109,7 @@ void swallowing_the_end_changes_no_verdict(void **)
             swallowed++;
         }
     };
-    only_fault(explore([&] { swallow([] { sx::assert_that(false); }); }), "assertion");
+    only_fault(explore([&] { swallow([] { sx::check(false); }); }), "assertion");
     expect_verdict(explore([&] { swallow([] { sx::give_up("no"); }); }), sx::Verdict::unknown);
     expect_error(SX_ERROR_ARGUMENT, "name",
                  [&] { explore([&] { swallow([] { sx::symbol<int>(""); }); }); });
@@ -117,7 +117,7 @@ void swallowing_the_end_changes_no_verdict(void **)
     swallowed = 0;
     sx::Report report = explore([&] {
         swallow([] { sx::assume(false); });
-        swallow([] { sx::assert_that(false); });
+        swallow([] { sx::check(false); });
         swallow([] { sx::U8(1) + 1; });
         swallow([] { static_cast<void>(sx::U8(1) == 1); });
     });
@@ -163,7 +163,7 @@ void destructors_may_compute_while_a_dead_path_unwinds(void **)
                 p[i] = 1 / (x - x);
             while (!static_cast<bool>(x == 3)) {
             }
-            sx::assert_that(false, "on a dead path");
+            sx::check(false, "on a dead path");
             sx::free(p + 1);
             finished += !sx::this_path().alive();
         }};
@@ -179,11 +179,11 @@ void a_path_may_die_while_another_exception_unwinds(void **)
         try {
             const OnExit checks{[&] {
                 if (x == 9)
-                    sx::assert_that(false);
+                    sx::check(false);
             }};
             throw Mine{};
         } catch (const Mine &) {
-            sx::assert_that(x != 9, "not reached with 9");
+            sx::check(x != 9, "not reached with 9");
         }
     });
     assert_int_equal(only_fault(report, "assertion").input.value<unsigned>("x"), 9);
@@ -199,7 +199,7 @@ void a_path_may_die_in_a_destructor(void **)
             const OnExit checks{[&] {
                 const sx::NoUnwind in_destructor;
                 if (x == 9)
-                    sx::assert_that(false);
+                    sx::check(false);
             }};
         }
         x + 1;
@@ -243,7 +243,7 @@ void values_from_another_path_are_errors(void **)
             if (x > 5)
                 return;
             try {
-                sx::assert_that(*first <= 5);
+                sx::check(*first <= 5);
             } catch (...) {
             }
         });
@@ -257,7 +257,7 @@ void values_from_another_path_are_errors(void **)
         pointer = sx::alloc("p", 1);
     });
     expect_error(SX_ERROR_ARGUMENT, "another context",
-                 [&] { explore([&] { sx::assert_that(any_byte() == value); }); });
+                 [&] { explore([&] { sx::check(any_byte() == value); }); });
     expect_error(SX_ERROR_ARGUMENT, "another context", [&] { explore([&] { *pointer = 1; }); });
     expect_error(SX_ERROR_ARGUMENT, "another context",
                  [&] { explore([&] { sx::free(pointer); }); });
@@ -266,16 +266,16 @@ void values_from_another_path_are_errors(void **)
 
     static constexpr sx::U8 limit = 200;
     const sx::I64 wider = limit;
-    expect_proof(explore([&] { sx::assert_that(limit == wider); }));
-    expect_proof(explore([&] { sx::assert_that(limit > 199); }));
+    expect_proof(explore([&] { sx::check(limit == wider); }));
+    expect_proof(explore([&] { sx::check(limit > 199); }));
 }
 
 void contexts_nest_but_do_not_reenter(void **)
 {
     expect_proof(explore([] {
         auto x = any_byte();
-        sx::Report inner = explore([] { sx::assert_that(any_byte() != 3); });
-        sx::assert_that(inner.verdict == sx::Verdict::refuted && x + 1 > x);
+        sx::Report inner = explore([] { sx::check(any_byte() != 3); });
+        sx::check(inner.verdict == sx::Verdict::refuted && x + 1 > x);
     }));
     expect_error(SX_ERROR_ARGUMENT, "another context", [] {
         explore([] {
@@ -308,7 +308,7 @@ void each_thread_has_its_own_path(void **)
             }
             other = explore([] { 1 / any_byte(); });
         }).join();
-        sx::assert_that(x < 256);
+        sx::check(x < 256);
     }));
     assert_true(refused);
     only_fault(other, "division-by-zero");

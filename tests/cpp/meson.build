@@ -23,3 +23,5 @@ foreach name, extra : cpp_tests
                        override_options: cpp_test_options)
   test('cpp-' + name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
 endforeach
+
+test('example-cpp', cpp_example)

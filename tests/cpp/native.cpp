@@ -24,12 +24,12 @@ void arguments_and_results_convert_as_in_c(void **)
     expect_proof(explore([] {
         auto x = sx::symbol<int>("x");
         sx::I64 wanted = sx::I8(x) + 2L * sx::U16(x) + 4L * (x != 0) + x;
-        sx::assert_that(sx::call(weigh, x, x, x, x) == wanted);
-        sx::assert_that(sx::call(weigh, -1, -1, 256, -5) == weigh(-1, 65535, true, -5));
+        sx::check(sx::call(weigh, x, x, x, x) == wanted);
+        sx::check(sx::call(weigh, -1, -1, 256, -5) == weigh(-1, 65535, true, -5));
         auto cell = sx::alloc<int>("cell", 1);
         *cell = x;
-        sx::assert_that(sx::call(is_negative, *cell) == ((x & 0x8000) != 0));
-        sx::assert_that(sx::call(opposite, DARK) == LIGHT);
+        sx::check(sx::call(is_negative, *cell) == ((x & 0x8000) != 0));
+        sx::check(sx::call(opposite, DARK) == LIGHT);
     }));
 }
 
@@ -38,13 +38,13 @@ void pointers_keep_their_bounds(void **)
     expect_proof(explore([] {
         auto text = sx::symbolic_array<char>("text", 3);
         if (Ptr<const char> comma = sx::call(find_comma, text, 3))
-            sx::assert_that(*comma == ',' && comma - text < 3);
-        sx::assert_that(*sx::call(find_comma, "a,b", 3) == ',');
+            sx::check(*comma == ',' && comma - text < 3);
+        sx::check(*sx::call(find_comma, "a,b", 3) == ',');
 
         auto both = sx::alloc<int>("both", 2);
         auto slot = sx::alloc<Ptr<int>>("slot", 1);
         sx::call(point_at_second, both, slot);
-        sx::assert_that(*slot == both + 1);
+        sx::check(*slot == both + 1);
     }));
     int left = 0;
     sx::Fault past =
@@ -60,7 +60,7 @@ void exit_ends_the_path_and_not_the_process(void **)
 {
     expect_proof(explore([] {
         sx::call(leave);
-        sx::assert_that(false);
+        sx::check(false);
     }));
 }
 

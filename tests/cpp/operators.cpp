@@ -163,28 +163,40 @@ Outcome trial(unsigned which, uint64_t first, uint64_t second, bool force)
     }
 }
 
-// One type of each rank and sign that the conversions tell apart, in every order.
-template <class A, class... Bs> void add_row(std::vector<Trial> &all)
+// Each way in which two types can meet. Every pair would take too long to compile.
+const Trial trials[] = {
+    trial<bool, bool>,
+    trial<bool, char>,
+    trial<signed char, unsigned char>,
+    trial<unsigned char, long>,
+    trial<short, unsigned>,
+    trial<unsigned short, unsigned short>,
+    trial<int, int>,
+    trial<int, unsigned>,
+    trial<int, unsigned long>,
+    trial<unsigned, signed char>,
+    trial<unsigned, long>,
+    trial<long, long>,
+    trial<long, unsigned>,
+    trial<unsigned long, short>,
+    trial<long long, unsigned long>,
+};
+
+// For every pair, the result's type is the compiler's, and so is the type of the computation.
+template <class A, class B> constexpr bool meet_as_in_c()
 {
-    (all.push_back(trial<A, Bs>), ...);
+    using R = decltype(A() + B());
+    static_assert(same<decltype(Int<A>() * Int<B>()), Int<R>>);
+    static_assert(same<decltype(Int<A>() << Int<B>()), Int<decltype(A() << B())>>);
+    constexpr auto used = common(sx::detail::kind_of<A>, sx::detail::kind_of<B>);
+    static_assert(used.bits == 8 * sizeof(R) && used.is_signed == std::is_signed_v<R>);
+    return true;
 }
 
-template <class... Types> std::vector<Trial> all_pairs()
-{
-    std::vector<Trial> all;
-    (add_row<Types, Types...>(all), ...);
-    return all;
-}
-
-std::vector<Trial> trials()
-{
-    auto all = all_pairs<signed char, unsigned short, int, unsigned, long, unsigned long>();
-    add_row<bool, bool, char, unsigned>(all);
-    add_row<unsigned char, bool, short>(all);
-    add_row<short, unsigned char, unsigned long long>(all);
-    add_row<long long, unsigned>(all);
-    return all;
-}
+template <class A, class... Bs> constexpr bool meets_each = (meet_as_in_c<A, Bs>() && ...);
+template <class... Types> constexpr bool all_meet = (meets_each<Types, Types...> && ...);
+static_assert(all_meet<bool, char, signed char, unsigned char, short, unsigned short, int, unsigned,
+                       long, unsigned long, long long, unsigned long long, wchar_t, char32_t>);
 
 // Half are at or beside an edge of some type.
 uint64_t next_number(uint64_t &seed)
@@ -216,7 +228,7 @@ struct Case {
 void check_pair(Trial run, uint64_t seed, std::vector<Case> &wrong, std::vector<Case> &undefined)
 {
     const uint64_t corners[][2] = {{0, 0}, {bits(INT_MIN), bits(-1)}, {bits(LONG_MIN), bits(-1)}};
-    for (unsigned round = 0; round < 60; round++) {
+    for (unsigned round = 0; round < 300; round++) {
         bool corner = round < std::size(corners);
         uint64_t first = corner ? corners[round][0] : next_number(seed);
         uint64_t second = corner ? corners[round][1] : next_number(seed);
@@ -224,7 +236,7 @@ void check_pair(Trial run, uint64_t seed, std::vector<Case> &wrong, std::vector<
             Outcome outcome = run(which, first, second, false);
             if (!outcome.agrees)
                 wrong.push_back({run, which, first, second, nullptr});
-            if (outcome.fault && round < 12)
+            if (outcome.fault && round < 40)
                 undefined.push_back({run, which, first, second, outcome.fault});
         }
     }
@@ -235,7 +247,7 @@ void binary_operators_agree_with_the_processor(void **)
     std::vector<Case> wrong, undefined;
     sx::Context cx;
     uint64_t seed = 0;
-    for (Trial run : trials()) {
+    for (Trial run : trials) {
         seed++;
         expect_proof(cx.explore([&] { check_pair(run, seed, wrong, undefined); }));
         for (const Case &c : wrong)
@@ -255,18 +267,18 @@ template <class T> void check_unary(uint64_t number)
     Int<T> x = a;
     static_assert(same<decltype(+x), Int<Promoted>> && same<decltype(-x), Int<Promoted>>);
     static_assert(same<decltype(~x), Int<Promoted>> && same<decltype(!x), sx::Bool>);
-    sx::assert_that(bits(+x) == bits(+a) && bits(~x) == bits(~+a) && bits(!x) == !a);
-    sx::assert_that(static_cast<bool>(x) == static_cast<bool>(a));
-    sx::assert_that(to_string(x) == std::to_string(a) && to_string(+x) == std::to_string(a));
+    sx::check(bits(+x) == bits(+a) && bits(~x) == bits(~+a) && bits(!x) == !a);
+    sx::check(static_cast<bool>(x) == static_cast<bool>(a));
+    sx::check(to_string(x) == std::to_string(a) && to_string(+x) == std::to_string(a));
     if (!hazard<Promoted>('-', 0, a))
-        sx::assert_that(bits(-x) == bits(-a));
+        sx::check(bits(-x) == bits(-a));
     if constexpr (!same<T, bool>) {
         static_assert(same<decltype(++x), Int<T> &> && same<decltype(x--), Int<T>>);
-        sx::assert_that(bits(byteswap(x)) == bits(T(__builtin_bswap64(a) >> (64 - 8 * sizeof a))));
+        sx::check(bits(byteswap(x)) == bits(T(__builtin_bswap64(a) >> (64 - 8 * sizeof a))));
         if (!hazard<Promoted>('+', a, 1))
-            sx::assert_that(bits(x++) == bits(a++) && bits(--x) == bits(--a));
+            sx::check(bits(x++) == bits(a++) && bits(--x) == bits(--a));
         if (!hazard<Promoted>('-', a, 1))
-            sx::assert_that(bits(x--) == bits(a--) && bits(++x) == bits(++a));
+            sx::check(bits(x--) == bits(a--) && bits(++x) == bits(++a));
     }
 }
 
@@ -275,10 +287,10 @@ void unary_operators_agree_with_the_processor(void **)
     expect_proof(explore([] {
         uint64_t seed = 1;
         for (int round = 0; round < 200; round++)
-            for (auto check : {check_unary<bool>, check_unary<char>, check_unary<unsigned char>,
-                               check_unary<short>, check_unary<int>, check_unary<unsigned>,
-                               check_unary<long long>, check_unary<unsigned long>})
-                check(next_number(seed));
+            for (auto one_type : {check_unary<bool>, check_unary<char>, check_unary<unsigned char>,
+                                  check_unary<short>, check_unary<int>, check_unary<unsigned>,
+                                  check_unary<long long>, check_unary<unsigned long>})
+                one_type(next_number(seed));
     }));
     auto negated = only_fault(explore([] { -sx::symbol<int>("x"); }), "signed-overflow");
     assert_true(negated.input.value<int>("x") == INT_MIN);
@@ -293,9 +305,9 @@ void unary_operators_agree_with_the_processor(void **)
 void enumerators_and_limits_are_the_plain_ones(void **)
 {
     expect_proof(explore([] {
-        sx::assert_that(sx::I32(-1) < FIVE && !(sx::I32(-1) < HUGE_ONE));
-        sx::assert_that(std::numeric_limits<sx::I16>::max() == SHRT_MAX);
-        sx::assert_that(std::numeric_limits<sx::I16>::lowest() == SHRT_MIN);
+        sx::check(sx::I32(-1) < FIVE && !(sx::I32(-1) < HUGE_ONE));
+        sx::check(std::numeric_limits<sx::I16>::max() == SHRT_MAX);
+        sx::check(std::numeric_limits<sx::I16>::lowest() == SHRT_MIN);
         static_assert(std::numeric_limits<sx::U8>::digits == 8);
     }));
 }
@@ -319,7 +331,7 @@ void conversions_follow_their_options(void **)
             auto x = sx::symbol<std::int8_t>("x");
             sx::select(x >= 0, x + x, 0U);
             sx::U8 byte = (sx::alloc("bytes", 256) + 128)[x];
-            sx::assert_that(byte == 0);
+            sx::check(byte == 0);
         },
         "check.sign-change=fault check.lossy-cast=fault"));
 }

@@ -99,7 +99,7 @@ template <template <template <class> class> class Program> void agrees_with_brut
     expect_proof(explore([&] {
         auto a = sx::symbol<uint8_t>("a");
         sx::I32 got = Program<sx::Int>::run(a, 0xc5, sx::alloc<short>("words", 8));
-        sx::assert_that(got == sx::alloc_copy("table", table, 256)[a]);
+        sx::check(got == sx::alloc_copy("table", table, 256)[a]);
     }));
 }
 
@@ -108,16 +108,16 @@ void logical_operators_stop_short(void **)
     sx::Report report = explore([] {
         auto x = sx::symbol<uint8_t>("x");
         if (x != 0 && 100 / x > 10)
-            sx::assert_that(x < 10);
+            sx::check(x < 10);
     });
     expect_proof(report);
     assert_int_equal(report.paths, 3);
     auto both = [] {
         auto x = sx::symbol<uint8_t>("x");
         sx::assume((x > 3) & (x < 9));
-        sx::assert_that(sx::query(x == 3) == sx::Answer::impossible);
-        sx::assert_that(sx::query(x == 4) == sx::Answer::possible);
-        sx::assert_that(sx::example(x) < 9);
+        sx::check(sx::query(x == 3) == sx::Answer::impossible);
+        sx::check(sx::query(x == 4) == sx::Answer::possible);
+        sx::check(sx::example(x) < 9);
     };
     expect_proof(explore(both));
     assert_int_equal(explore(both).paths, 1);
@@ -135,8 +135,8 @@ void faults_name_their_own_lines(void **)
         x *= next();
         p[next()] = 0;
         sx::I32 read = *(p + next());
-        sx::assert_that(next() != read, "differs");
-        sx::check(next() != 0, "own-kind", "message");
+        sx::check(next() != read, "differs");
+        sx::check(next() != 0, "message", "own-kind");
         sx::free(p + (next() & 1));
     });
     const char *kinds[] = {
@@ -182,7 +182,7 @@ void accesses_are_checked_in_elements(void **)
                }),
                "use-after-free");
     only_fault(explore([] { sx::alloc("p", 1); }, "check.leak=fault"), "leak");
-    sx::Report unwritten = explore([] { sx::assert_that(*sx::alloc_uninitialized("p", 1) == 0); });
+    sx::Report unwritten = explore([] { sx::check(*sx::alloc_uninitialized("p", 1) == 0); });
     assert_true(unwritten.faults.at(0).kind == "uninitialized");
 }
 
@@ -192,7 +192,7 @@ void huge_counts_do_not_wrap_around(void **)
     only_fault(explore([] { sx::alloc<int>("p", 1)[wraps] = 0; }), "invalid-pointer");
     expect_proof(explore([] {
         auto p = sx::alloc<int>("p", 2);
-        sx::assert_that(!p.in_bounds(wraps + 1) && p.in_bounds(2) && !(p + 2).in_bounds());
+        sx::check(!p.in_bounds(wraps + 1) && p.in_bounds(2) && !(p + 2).in_bounds());
         (p + 1)[-1L] = 1;
     }));
     expect_error(SX_ERROR_ARGUMENT, "does not fit",
@@ -207,21 +207,21 @@ void memory_is_little_endian_bytes(void **)
         auto x = sx::symbol<std::uint32_t>("x");
         Ptr<uint8_t> wire = sx::alloc("wire", 8);
         *(wire + 1).cast<std::uint32_t>() = byteswap(x);
-        sx::assert_that(wire[1] == x >> 24 && wire[4] == (x & 0xff));
+        sx::check(wire[1] == x >> 24 && wire[4] == (x & 0xff));
         sx::copy_bytes(wire, wire + 1, 4);
-        sx::assert_that(sx::byteswap(*wire.cast<std::uint32_t>()) == x);
+        sx::check(sx::byteswap(*wire.cast<std::uint32_t>()) == x);
         sx::fill_bytes(wire, 0xfe, 8);
-        sx::assert_that(wire.cast<short>()[3] == -258 && wire.cast<bool>()[0] == 1);
+        sx::check(wire.cast<short>()[3] == -258 && wire.cast<bool>()[0] == 1);
         wire.cast<bool>()[0] = x | 256;
-        sx::assert_that(wire[0] == 1);
+        sx::check(wire[0] == 1);
         sx::make_symbolic("fresh", wire, 1);
-        sx::assert_that(sx::query(wire[0] == 77) == sx::Answer::possible && wire[1] == 0xfe);
+        sx::check(sx::query(wire[0] == 77) == sx::Answer::possible && wire[1] == 0xfe);
     }));
     sx::Fault found = only_fault(explore([] {
                                      auto text = sx::symbolic_buffer("text", 0, 5);
                                      auto words = sx::symbolic_array<short>("words", 2);
                                      if (text.size_bytes() == 2 && text[0] == 'o' && !words[0])
-                                         sx::assert_that(text[1] != 'k' || words[1] != -2);
+                                         sx::check(text[1] != 'k' || words[1] != -2);
                                  }),
                                  "assertion");
     assert_true(found.input.bytes("text") == std::vector<uint8_t>({'o', 'k'}));
@@ -241,17 +241,17 @@ void pointers_keep_their_bounds_in_memory(void **)
     expect_proof(explore([] {
         Ptr<int> p = sx::alloc<int>("p", 3), none;
         auto slot = sx::alloc<Ptr<int>>("slot", 1);
-        sx::assert_that(!*slot && slot[0] == nullptr && !none && none.size_bytes() == 0);
+        sx::check(!*slot && slot[0] == nullptr && !none && none.size_bytes() == 0);
         *slot = p;
         *slot += 2;
         **slot = 9;
         Ptr<const int> last = (*slot)--;
-        sx::assert_that(*last == 9 && last - p == 2 && p - last == -2 && *slot == 1 + p);
-        sx::assert_that(last > p && last >= last && p <= *slot && p != last && p);
-        sx::assert_that(last.offset_bytes() == 8 && none.offset_bytes() == 0);
-        sx::assert_that(*Ptr<int>::from_address(p.address() + 8) == 9);
+        sx::check(*last == 9 && last - p == 2 && p - last == -2 && *slot == 1 + p);
+        sx::check(last > p && last >= last && p <= *slot && p != last && p);
+        sx::check(last.offset_bytes() == 8 && none.offset_bytes() == 0);
+        sx::check(*Ptr<int>::from_address(p.address() + 8) == 9);
         auto present = sx::symbol<bool>("present");
-        sx::assert_that((sx::select(present, p, nullptr) != nullptr) == present);
+        sx::check((sx::select(present, p, nullptr) != nullptr) == present);
     }));
 }
 

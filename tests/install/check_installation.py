@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import exports
-from driver import BUILD, main, run, test
+from driver import BUILD, SANITIZE, SOURCE, main, run, test
 from installation import CC, CXX, STRICT, Installation
 from product import HEADERS
 
@@ -29,9 +29,23 @@ def source_with(headers, more=""):
 
 @test(*[(header.name,) for header in HEADERS])
 def c_and_cpp_need_nothing_before(header):
-    for compiler in ([*CC, "-std=c11", "-xc"], [*CXX, "-std=c++11", "-xc++"]):
-        run(*compiler, *STRICT, *installed().pkg_config("--cflags"), "-fsyntax-only",
-            source_with([header, header]))
+    flags = [*STRICT, *installed().pkg_config("--cflags"), "-fsyntax-only"]
+    source = source_with([header, header])
+    for standard in ("c99", "c11"):
+        run(*CC, f"-std={standard}", "-xc", *flags, source)
+    for standard in ("c++11", "c++17"):
+        run(*CXX, f"-std={standard}", "-xc++", *flags, source)
+
+
+@test()
+def the_cpp_binding_works_as_cpp20_across_hidden_libraries():
+    flags = [*STRICT, *SANITIZE, "-std=c++20", "-xc++", "-fvisibility=hidden"]
+    libraries = installed().pkg_config("--cflags", "--libs")
+    source = SOURCE / "tests/cpp/two_libraries.cpp"
+    run(*CXX, *flags, "-shared", "-fPIC", "-DHELPER", source, "-o", "libhelper.so", *libraries)
+    run(*CXX, *flags, source, "-o", "host", "-L.", "-lhelper", *libraries)
+    run("./host", saying=["refuted: 1 fault; 1 path", "x = 7 "],
+        LD_LIBRARY_PATH=f".{os.pathsep}{installed().libdir}")
 
 
 @test()

@@ -61,7 +61,7 @@ struct ContextState : Session {
 template <class Code> struct Body {
     static_assert(std::is_invocable_v<Code &>, "a body takes no arguments");
     static_assert(std::is_void_v<std::invoke_result_t<Code &>>,
-                  "a body returns nothing; to check a condition, call assert_that()");
+                  "a body returns nothing; to check a condition, call check()");
 
     Session &session;
     Code &code;

@@ -58,12 +58,25 @@ template <class T> class Operators<Int<T>>
     }
 };
 
+// Lets a Bool, and no other Int, become a bool unasked, so that `return a < b;` compiles.
+template <class T> struct ImplicitBranch {
+};
+template <> struct ImplicitBranch<bool> {
+    // A template, since a plain conversion would go on from bool to any number.
+    template <class B, If<std::is_same_v<B, bool>> = 0> operator B() const
+    {
+        return branch(number_of(static_cast<const Int<B> &>(*this)));
+    }
+};
+
 } // namespace detail
 
 // T is bool or any integer type of up to 64 bits. Nothing converts an Int to a plain number: see
 // enumerate(). One that an operation made serves only in that run of the body.
 template <class T>
-class Int final : detail::Operators<Int<T>>, detail::Assignments<Int<T>, Int<T>, Int<T> &>
+class Int final : public detail::ImplicitBranch<T>,
+                  detail::Operators<Int<T>>,
+                  detail::Assignments<Int<T>, Int<T>, Int<T> &>
 {
     static_assert(std::is_integral_v<T> && sizeof(T) <= 8 && std::is_same_v<T, std::decay_t<T>>,
                   "Int<T> needs an integer type of up to 64 bits, with no const or volatile");
@@ -97,13 +110,6 @@ class Int final : detail::Operators<Int<T>>, detail::Assignments<Int<T>, Int<T>,
 
     // Forks: the body runs once for each answer that some input gives.
     explicit operator bool() const { return detail::branch(detail::number_of(*this)); }
-
-    // So that `return a < b;` compiles. A plain conversion would go on from bool to any number.
-    template <class B, detail::If<std::is_same_v<B, bool> && std::is_same_v<T, B>> = 0>
-    operator B() const
-    {
-        return detail::branch(detail::number_of(*this));
-    }
 
     Int<bool> operator!() const
     {

@@ -22,7 +22,7 @@ template <class T> std::size_t plain_size_of(const Run &run, std::size_t count)
     constexpr auto each = static_cast<std::size_t>(Pointee<T>::bytes);
     if (count <= SIZE_MAX / each)
         return count * each;
-    run.fail(SX_ERROR_ARGUMENT, "the size of so many elements does not fit a size_t");
+    run.refuse(SX_ERROR_ARGUMENT, "the size of so many elements does not fit a size_t");
     return 0;
 }
 

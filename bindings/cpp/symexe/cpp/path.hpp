@@ -63,14 +63,8 @@ inline void assume(const Bool &condition, Site site = Site())
 }
 
 // Records a fault if any input can make the condition false, then assumes it.
-inline void assert_that(const Bool &condition, detail::Text message = "", Site site = Site())
-{
-    const detail::Run &run = detail::Run::at(site);
-    run.checked(sx_assert(run.path(), condition.handle(), message));
-}
-
-// The same with another kind of fault, such as "lock-held".
-inline void check(const Bool &condition, detail::Text kind, detail::Text message,
+// `kind` may be the host's own, such as "lock-held".
+inline void check(const Bool &condition, detail::Text message = "", detail::Text kind = "assertion",
                   Site site = Site())
 {
     const detail::Run &run = detail::Run::at(site);

@@ -66,7 +66,7 @@ class Run
     // `path` is null where the host's code has none.
     Run(Session &session, sx_path *path) noexcept : session_(session), path_(path)
     {
-        automatic_sites_ = !outer_ || outer_->path_ != path || outer_->automatic_sites_;
+        automatic_sites_ = !path || !outer_ || outer_->path_ != path || outer_->automatic_sites_;
         session_.open_runs++;
         innermost_run = this;
     }
@@ -135,7 +135,7 @@ class Run
     }
 
     // Recorded rather than thrown, so that the body cannot catch it and go on to a proof.
-    void fail(sx_status status, const char *message) const
+    void refuse(sx_status status, const char *message) const
     {
         try {
             throw Error(status, message);
@@ -149,7 +149,7 @@ class Run
     bool accepts(std::uint64_t mark) const
     {
         if (mark != serial())
-            fail(SX_ERROR_ARGUMENT, "a value or a pointer was made in another context");
+            refuse(SX_ERROR_ARGUMENT, "a value or a pointer was made in another context");
         return mark == serial();
     }
 
