@@ -127,7 +127,8 @@ def the_command_does_its_jobs_from(origin):
     Path("corpus").mkdir()
     Path("corpus/seed").write_bytes(bytes(8))
     run(symexe, "flip", code, "--corpus", "corpus", "--size", "0..8", "--flip.time=1m",
-        "--flip.timeout=1m", status=1, saying="abort")
+        "--flip.timeout=1m")
+    run(symexe, "replay", code, *Path("corpus").iterdir(), status=1, saying="abort")
     assert (prefix_of(origin) / "share/man/man1/symexe.1").exists()
 
 
