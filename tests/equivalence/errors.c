@@ -61,6 +61,7 @@ static void each_error_points_at_its_column(void **state)
         {"u8(in|)", "expected \"[\""},
         {"u8(in[|])", "expected a size"},
         {"u8(in[4|)", "expected \"]\""},
+        {"u8(in[n|*2], u8 n=0..4)", "as in 2*n"},
         {"u8(in[|4097])", "at most 4096 bytes"},
         {"u8(|str[4096])", "more than 4096 bytes"},
         {"u8(|in[2*n+1], u64 n=0..2048)", "more than 4096 bytes"},

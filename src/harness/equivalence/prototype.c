@@ -194,6 +194,8 @@ static bool read_size(parser *p, formal *f)
         return REJECT(p, name.position, "expected a size, such as 8, n or 2*n+1");
     if (f->role == ROLE_STRING)
         return REJECT(p, name.position, "a string takes its greatest length, as in str[8]");
+    if (peek(p) == '*')
+        return REJECT(p, p->at, "a size has one factor, which comes first, as in 2*n");
     return (!take(p, "+") || read_byte_count(p, &f->size.extra)) && expect(p, "]");
 }
 
