@@ -63,7 +63,8 @@ static void release_run(sx_context *cx)
         folder_close(cx->folder);
     cx->folder = NULL;
     sx_input_free(cx->delivering);
-    cx->delivering = NULL;
+    sx_input_free(cx->flip_seed);
+    cx->delivering = cx->flip_seed = NULL;
     name_table_free(h, &cx->shared.names);
     vector_free(h, &cx->shared.sources);
     vector_free(h, &cx->shared.destinations);
@@ -152,7 +153,11 @@ sx_status context_fail(sx_context *cx, const char *call, sx_status status, const
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    cx->error.status = context_reject(cx, call, status, cause);
+    /* Whatever else goes wrong after a failed allocation may well follow from it. */
+    if (cx->shared.heap.exhausted)
+        cx->error.status = context_reject(cx, call, SX_ERROR_MEMORY, "out of memory");
+    else
+        cx->error.status = context_reject(cx, call, status, cause);
     cx->spoiled = true;
     findings_invalidate(cx->shared.findings, cx->error.message);
     return status;

@@ -25,7 +25,8 @@ typedef struct extension {
 
 enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_EDGES, EXTENSION_COUNT };
 
-/* Watches over a search of all paths. Any but the first two may be NULL. */
+/* Watches over a search of all paths. Any but the first two may be NULL; where no path runs, the
+ * second may be too. */
 typedef struct overseer {
     void (*free)(struct overseer *self);
     void (*left_unexplored)(struct overseer *self, open_path *p); /* as the run has stopped */
@@ -72,7 +73,7 @@ struct sx_context {
     char stop_reason[MESSAGE_BYTES]; /* empty until a limit ends the run */
     map carried; /* the statistics of other processes, by the hash of their names */
     folder *folder;
-    sx_input *delivering; /* held here so that a callback's longjmp does not leak it */
+    sx_input *delivering, *flip_seed; /* held here so that a callback's longjmp leaks neither */
 
     /* The current run of a body. */
     const struct subject *subject;

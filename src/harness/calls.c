@@ -62,7 +62,8 @@ sx_value sx_call(sx_path *handle, sx_type result, sx_function function, const sx
     call c = call_on_path(__func__, handle, PATH_CHANGE);
     check_call(&c, result, function, arguments, count);
     value registers[SX_MAX_ARGUMENTS], returned = constant(0);
-    for (size_t i = 0; !c.failed && i < count; i++)
+    /* Even a call that has failed looks at them: with a null path, only they name the context. */
+    for (size_t i = 0; arguments && count <= SX_MAX_ARGUMENTS && i < count; i++)
         registers[i] = to_register(&c, arguments[i]);
 
     engine *e = call_ok(&c) && path_alive(c.path) ? context_engine(c.cx) : NULL;

@@ -51,15 +51,19 @@ sx_input *flip_seed(sx_context *cx, const char *call, const uint8_t *bytes, size
 }
 
 /* A test case also holds the values of the outside world, which a fuzzer cannot set. */
-static void deliver_data(flipper *f, const sx_input *test_case)
+static sx_input *data_of(flipper *f, const sx_input *test_case)
 {
-    workspace *w = f->path->shared;
     size_t size;
     const uint8_t *bytes = sx_input_find(test_case, TARGET_INPUT, &size);
-    sx_input *data = input_of_data(&w->heap, bytes, size);
+    return input_of_data(&f->path->shared->heap, bytes, size);
+}
+
+/* The callback may leave by longjmp, so the caller holds nothing else. */
+static void deliver_data(flipper *f, sx_input *data)
+{
     f->inputs += data != NULL;
     if (data)
-        w->driver->flipped(f->path, data);
+        f->path->shared->driver->flipped(f->path, data);
 }
 
 static bool has_seeds_data(const path *p, const sx_input *test_case)
@@ -118,9 +122,9 @@ static void deliver_model(flipper *f, term wanted, model *found)
     witness_stay_near_seed(p, wanted, &found);
     sx_input *test_case = path_test_case(p, found, wanted);
     model_release(path_pool(p), found);
-    if (test_case && !has_seeds_data(p, test_case))
-        deliver_data(f, test_case);
+    sx_input *data = test_case && !has_seeds_data(p, test_case) ? data_of(f, test_case) : NULL;
     sx_input_free(test_case);
+    deliver_data(f, data);
 }
 
 /* An attempt that the end of the run cut short says nothing of the edge. */
@@ -231,7 +235,7 @@ void flip_run(const subject *s, path *p, uint64_t code, void (*run)(const subjec
     p->guide = NULL;
 
     for (size_t i = 0; i < findings_fault_count(w->findings); i++)
-        deliver_data(&f, findings_fault(w->findings, i)->input);
+        deliver_data(&f, data_of(&f, findings_fault(w->findings, i)->input));
     f.postponed += !p->alive && !p->ended_early && clock_nanoseconds() >= w->limits.deadline;
     findings_set_statistic(w->findings, "flip.inputs", (double)f.inputs);
     findings_set_statistic(w->findings, "flip.skipped", (double)f.skipped);

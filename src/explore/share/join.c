@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "explore/accounts.h"
+#include "explore/paths.h"
 #include "explore/share/ledger.h"
 #include "support/text.h"
 
@@ -12,7 +13,9 @@ typedef struct {
     bool reached; /* from the whole search, through the shards that each run left */
 } part;
 
+/* The context holds it as its overseer, so that a callback's longjmp does not leak it. */
 typedef struct {
+    overseer overseer;
     sx_context *cx;
     part *parts;
     size_t count;
@@ -99,19 +102,29 @@ static void add_up(jigsaw *j)
     }
 }
 
+static void free_jigsaw(overseer *self)
+{
+    jigsaw *j = (jigsaw *)self;
+    heap *h = &j->cx->shared.heap;
+    for (size_t i = 0; i < j->count; i++)
+        ledger_free(h, &j->parts[i].ledger);
+    heap_free(h, j->parts);
+    map_free(h, &j->by_shard);
+    heap_free(h, j);
+}
+
 sx_verdict join_folders(sx_context *cx, const char *const *folders, size_t count)
 {
     heap *h = &cx->shared.heap;
-    jigsaw j = {.cx = cx, .parts = heap_zeroed(h, count, sizeof *j.parts)};
-    if (j.parts && read_parts(&j, folders, count)) {
-        folder_start start = {.name = cx->shared.options.out, .raw = j.parts[0].ledger.raw};
+    jigsaw *j = heap_copy(h, &(jigsaw){{.free = free_jigsaw}, .cx = cx}, sizeof *j);
+    cx->overseer = j ? &j->overseer : NULL;
+    if (j && (j->parts = heap_zeroed(h, count, sizeof *j->parts)) &&
+        read_parts(j, folders, count)) {
+        folder_start start = {.name = cx->shared.options.out, .raw = j->parts[0].ledger.raw};
         if (accounts_open_in(cx, start))
-            add_up(&j);
+            add_up(j);
         accounts_settle(cx);
     }
-    for (size_t i = 0; i < j.count; i++)
-        ledger_free(h, &j.parts[i].ledger);
-    heap_free(h, j.parts);
-    map_free(h, &j.by_shard);
+    paths_dismiss_overseer(cx);
     return accounts_report(cx)->verdict;
 }
