@@ -31,10 +31,10 @@ sx_ptr sx_alloc(sx_path *path, const char *name, sx_expr size);
 /* The same, but an unwritten byte may hold anything: see the fault kind "uninitialized". */
 sx_ptr sx_alloc_uninitialized(sx_path *path, const char *name, sx_expr size);
 
-/* An object that starts as a copy of the host's bytes. */
+/* An object that starts as a copy of the host's bytes, at most 1 GiB of them. */
 sx_ptr sx_alloc_copy(sx_path *path, const char *name, const void *bytes, size_t size);
 
-/* An object whose bytes are a new input. */
+/* An object whose bytes are a new input, of at most 1 GiB. */
 sx_ptr sx_symbolic_bytes(sx_path *path, const char *name, size_t size);
 
 /* The size is an input too, from `least` to `most`: the test case holds just that many bytes. */

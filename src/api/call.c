@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "path/access.h"
+#include "support/size_limits.h"
 
 /* A handle with no context points at one of these. For poison, its id is the address of the name
  * of the call that made it. */
@@ -258,10 +260,21 @@ const integer_type *call_type(call *c, sx_type type)
     return found ? found : integer_type_of(SX_U64);
 }
 
-bool call_name(call *c, const char *name)
+bool call_word(call *c, const char *word, const char *role)
 {
-    if (!name || !name[0])
-        call_fail(c, SX_ERROR_ARGUMENT, "the name is %s", name ? "empty" : "null");
+    if (!word || !word[0])
+        call_fail(c, SX_ERROR_ARGUMENT, "%s is %s", role, word ? "empty" : "null");
+    else if (strnlen(word, LONGEST_NAME + 1) > LONGEST_NAME)
+        call_fail(c, SX_ERROR_ARGUMENT, "%s is longer than %d bytes", role, LONGEST_NAME);
+    return !c->failed;
+}
+
+bool call_name(call *c, const char *name) { return call_word(c, name, "the name"); }
+
+bool call_input_size(call *c, size_t size)
+{
+    if (size > LARGEST_INPUT)
+        call_fail(c, SX_ERROR_ARGUMENT, "the size, %zu bytes, is above the limit of 1 GiB", size);
     return !c->failed;
 }
 

@@ -60,7 +60,9 @@ term call_number(call *c, sx_expr x); /* of up to 64 bits */
 unsigned common_width(sx_expr a, sx_expr b);
 
 const integer_type *call_type(call *c, sx_type type);
+bool call_word(call *c, const char *word, const char *role);
 bool call_name(call *c, const char *name);
+bool call_input_size(call *c, size_t size); /* of bytes that must really be held */
 
 /* The parts of an sx_bounds; zeros for that of the null pointer. */
 extent call_bounds(call *c, sx_bounds bounds);

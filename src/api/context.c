@@ -1,9 +1,13 @@
 /* The public functions of context.h, and those of input.h and report.h that take a context. */
+#include <string.h>
+
 #include <symexe/symexe.h>
 
 #include "api/call.h"
 #include "explore/accounts.h"
 #include "report/input.h"
+
+enum { LONGEST_SETTINGS = 1 << 20 };
 
 const char *sx_version(void) { return SYMEXE_VERSION; }
 
@@ -63,6 +67,8 @@ static sx_status set_many(sx_context *cx, const char *name, const char *source,
 
 sx_status sx_set_options(sx_context *cx, const char *settings)
 {
+    if (cx && settings && strnlen(settings, LONGEST_SETTINGS + 1) > LONGEST_SETTINGS)
+        return context_reject(cx, __func__, SX_ERROR_OPTION, "the settings are longer than 1 MiB");
     return set_many(cx, __func__, settings, options_set_list);
 }
 
@@ -121,7 +127,8 @@ sx_input *sx_input_from_bytes(sx_context *cx, const void *bytes, size_t size)
     call c = call_on_context(__func__, cx);
     if (!bytes && size)
         call_fail(&c, SX_ERROR_ARGUMENT, "the bytes are null");
-    sx_input *input = c.failed ? NULL : input_new(&(input_part){"", SX_VOID, bytes, size}, 1);
+    sx_input *input =
+        call_input_size(&c, size) ? input_new(&(input_part){"", SX_VOID, bytes, size}, 1) : NULL;
     if (!input)
         call_fail(&c, SX_ERROR_MEMORY, "out of memory");
     return input;

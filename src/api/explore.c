@@ -8,6 +8,7 @@
 #include "path/decide.h"
 #include "path/inputs.h"
 #include "support/hash.h"
+#include "support/structure.h"
 
 #ifdef __GNUC__
 #define CALLER ((uintptr_t)__builtin_return_address(0))
@@ -127,14 +128,12 @@ sx_status sx_set_callbacks(sx_context *cx, const sx_callbacks *callbacks)
     if (cx->subject || cx->shared.in_callback)
         return context_reject(cx, __func__, SX_ERROR_STATE, "callbacks cannot change during a run");
     size_t size = callbacks ? callbacks->size : 0;
-    if (callbacks && (size < offsetof(sx_callbacks, on_fork) || size % sizeof(void *) != 0))
+    if (callbacks && !structure_size_is_set(size, offsetof(sx_callbacks, on_fork)))
         return context_reject(cx, __func__, SX_ERROR_ARGUMENT,
                               "`size` must be sizeof(sx_callbacks)");
-    /* A program built with a later header may run here as long as it sets nothing newer. */
-    for (size_t at = sizeof *callbacks; at < size; at++)
-        if (((const char *)callbacks)[at])
-            return context_reject(cx, __func__, SX_ERROR_UNSUPPORTED,
-                                  "a callback is newer than this library");
+    if (structure_sets_newer_field(callbacks, size, sizeof *callbacks))
+        return context_reject(cx, __func__, SX_ERROR_UNSUPPORTED,
+                              "a callback is newer than this library");
     cx->callbacks = (sx_callbacks){0};
     if (callbacks)
         memcpy(&cx->callbacks, callbacks, size < sizeof *callbacks ? size : sizeof *callbacks);

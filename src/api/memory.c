@@ -40,7 +40,7 @@ sx_ptr sx_alloc_copy(sx_path *handle, const char *name, const void *bytes, size_
     call c = call_to_extend(__func__, handle);
     if (!bytes && size)
         call_fail(&c, SX_ERROR_ARGUMENT, "the bytes are null");
-    if (c.failed)
+    if (!call_input_size(&c, size))
         return call_return_pointer(&c, no_pointer);
     tagged made = allocate(&c, name, term_const(path_pool(c.path), 64, size), BACKING_ZEROS);
     if (call_ok(&c))
@@ -52,7 +52,7 @@ static sx_ptr input_object(call *c, const char *name, size_t least, size_t most)
 {
     if (least > most)
         call_fail(c, SX_ERROR_ARGUMENT, "the least size, %zu, is above the most, %zu", least, most);
-    bool ok = call_name(c, name) && call_ok(c);
+    bool ok = call_name(c, name) && call_input_size(c, least) && call_ok(c);
     return call_return_pointer(c, ok ? path_input_object(c->path, name, least, most) : no_pointer);
 }
 
@@ -72,7 +72,7 @@ void sx_make_symbolic(sx_path *handle, const char *name, sx_ptr at, size_t size)
 {
     call c = call_to_extend(__func__, handle);
     tagged place = call_pointer(&c, at);
-    if (call_name(&c, name) && call_ok(&c))
+    if (call_name(&c, name) && call_input_size(&c, size) && call_ok(&c))
         path_make_symbolic(c.path, name, place, size);
     call_end(&c);
 }

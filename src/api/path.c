@@ -38,9 +38,7 @@ bool sx_assume(sx_path *handle, sx_expr condition)
 static bool require(call *c, sx_expr condition, const char *kind, const char *message)
 {
     term holds = call_condition(c, condition);
-    if (!kind || !kind[0])
-        call_fail(c, SX_ERROR_ARGUMENT, "the kind is %s", kind ? "empty" : "null");
-    if (call_ok(c))
+    if (call_word(c, kind, "the kind") && call_ok(c))
         path_check(c->path, &(check){.fails = term_not(path_pool(c->path), holds),
                                      .own_kind = kind,
                                      .message = message});

@@ -6,9 +6,8 @@
 #include "harness/models.h"
 #include "harness/real_run.h"
 #include "path/inputs.h"
+#include "support/size_limits.h"
 #include "support/types.h"
-
-enum { LONGEST_NAME = 1023 };
 
 typedef struct {
     model_entry entry;

@@ -74,16 +74,21 @@ sx_status sx_run_native(sx_context *cx, sx_property *property, void *user, const
     run->misfit.status = SX_OK;
     run->outer = current;
     current = run;
+    bool is_loose = input_is_loose(input);
     sx_status earlier = cx->error.status;
     host_calls outer_calls = HOST_CALLS_ENTER(&cx->host_calls);
+    /* If a body makes this call, the death of its path must not jump over the end of it. */
+    jmp_buf *unwind_to = cx->unwind_to;
+    cx->unwind_to = NULL;
     call_property(run, property, user);
+    cx->unwind_to = cx->subject ? unwind_to : NULL;
     cx->host_calls = outer_calls;
     end_call(&run->extension);
     if (context_out_of_memory(cx, __func__))
         return SX_ERROR_MEMORY;
     if (earlier == SX_OK && cx->error.status != SX_OK)
         return cx->error.status;
-    if (run->misfit.status == SX_OK || input_is_loose(input))
+    if (run->misfit.status == SX_OK || is_loose)
         return SX_OK;
     return context_reject(cx, __func__, run->misfit.status, run->misfit.message);
 }

@@ -11,6 +11,7 @@
 #include "harness/real_run.h"
 #include "harness/skipped.h"
 #include "report/input.h"
+#include "support/structure.h"
 #include "support/text.h"
 
 #define FAILURES_FOLDER "symexe-failures"
@@ -260,10 +261,14 @@ sx_test_result sx_run_test(sx_context *cx, const sx_test *test, const char **mes
         return SX_TEST_FAILED;
 
     sx_test_result result = SX_TEST_FAILED;
-    if (!test || test->size < sizeof *test || !test->name ||
+    if (!test || !structure_size_is_set(test->size, sizeof *test) || !test->name ||
         (test->body != NULL) + (test->property != NULL) + (test->comparison != NULL) != 1) {
         context_fail(cx, __func__, SX_ERROR_ARGUMENT,
                      "the test needs its size, a name, and a body, a property or a comparison");
+        fail(cx, state, test);
+    } else if (structure_sets_newer_field(test, test->size, sizeof *test)) {
+        context_fail(cx, __func__, SX_ERROR_ARGUMENT,
+                     "the test sets a field that this version does not know");
         fail(cx, state, test);
     } else {
         char out[OPTION_TEXT_BYTES];

@@ -8,6 +8,7 @@
 #include "harness/flip.h"
 #include "path/inputs.h"
 #include "support/digest.h"
+#include "support/size_limits.h"
 
 typedef struct {
     subject subject;
@@ -55,9 +56,6 @@ static confirmation confirm_natively(const subject *self, const path *p, const s
     return child_confirm(cx, &((const compiled_body *)self)->function, fault, note, capacity);
 }
 
-/* The largest input that can be loaded from a file. */
-enum { LARGEST_DATA = 1 << 30 };
-
 typedef enum { ALL_PATHS, ONE_INPUT, ONE_SEED } coverage;
 
 static uint64_t variant_of(real_call function)
@@ -76,8 +74,8 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
     if (function.least > function.most)
         context_fail(cx, call, SX_ERROR_ARGUMENT, "the least size, %zu, is above the most, %zu",
                      function.least, function.most);
-    if (wanted == ALL_PATHS && function.most > LARGEST_DATA)
-        context_fail(cx, call, SX_ERROR_ARGUMENT, "the size is above %d bytes", LARGEST_DATA);
+    if (wanted == ALL_PATHS && function.most > LARGEST_INPUT)
+        context_fail(cx, call, SX_ERROR_ARGUMENT, "the size is above the limit of 1 GiB");
     compiled_body body = {.function = function};
     body.subject = (subject){.run = wanted == ONE_SEED ? run_guided : run_compiled,
                              .confirm_natively = confirm_natively,
@@ -126,10 +124,12 @@ sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *inp
 sx_verdict sx_flip_target(sx_context *cx, sx_target *code, const uint8_t *seed, size_t size,
                           size_t most)
 {
-    if (!cx)
+    if (!cx || !run_may_start(cx, __func__))
         return SX_INVALID;
-    sx_input *input = flip_seed(cx, __func__, seed, size < most ? size : most);
-    sx_verdict verdict = run(cx, __func__, target_call(code, 0, most), ONE_SEED, input);
-    sx_input_free(input);
+    most = most < LARGEST_INPUT ? most : LARGEST_INPUT;
+    cx->flip_seed = flip_seed(cx, __func__, seed, size < most ? size : most);
+    sx_verdict verdict = run(cx, __func__, target_call(code, 0, most), ONE_SEED, cx->flip_seed);
+    sx_input_free(cx->flip_seed);
+    cx->flip_seed = NULL;
     return verdict;
 }

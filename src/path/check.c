@@ -59,7 +59,7 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
         return NOT_NEW;
     fault.frame_count = path_frames(p, frames, MOST_FRAMES);
     fault.input = path_test_case(p, *witness, c->fails);
-    if (!findings_add_fault(w->findings, &fault))
+    if (!fault.input || !findings_add_fault(w->findings, &fault))
         return NOT_NEW;
     bool needs_symbols = c->needs_symbols || (p->locator && p->locator->needs_symbols);
     return needs_symbols || uninitialized ? NOT_REPLAYABLE : REPLAYABLE;

@@ -7,6 +7,7 @@
 #include "path/region.h"
 #include "path/seed.h"
 #include "support/hash.h"
+#include "support/size_limits.h"
 
 #define MOST_VARIABLES (UINT32_C(1) << 30)
 
@@ -114,6 +115,8 @@ static input_record *add_input(path *p, const char *name, sx_type type, uint64_t
     heap *h = &p->shared->heap;
     input_record record = {.type = type, .least = least, .most = most};
     record.name = name_intern(h, &p->shared->names, name);
+    if (least > LARGEST_INPUT)
+        path_give_up(p, "an input is above the limit of 1 GiB");
     if (!path_alive(p) || (p->seed && !deal(p, &record)))
         return NULL;
     p->now.fingerprint =

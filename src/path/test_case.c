@@ -5,6 +5,7 @@
 #include "path/input_record.h"
 #include "path/seed.h"
 #include "path/witness.h"
+#include "support/size_limits.h"
 
 /* The solver may pick gigabytes where a few bytes would do. */
 enum { SIZE_WORTH_SHORTENING = 1 << 16 };
@@ -21,6 +22,21 @@ static bool has_long_buffer(path *p, const model *m, const chain_items *records)
             return true;
     }
     return false;
+}
+
+static bool fits_limit(path *p, const model *m, const chain_items *records)
+{
+    uint64_t room = LARGEST_INPUT;
+    for (size_t i = 0; i < records->count; i++) {
+        const input_record *record = records->items[i];
+        uint64_t size = term_evaluate(path_pool(p), record->size, m);
+        if (size > room) {
+            path_note_gap(p, "a test case would be above the limit of 1 GiB, and was not made");
+            return false;
+        }
+        room -= size;
+    }
+    return true;
 }
 
 static sx_input *lay_out(path *p, const model *m, const chain_items *records)
@@ -78,7 +94,7 @@ sx_input *path_test_case(path *p, model *m, term condition)
     m = model_share(m);
     if (has_long_buffer(p, m, &records))
         witness_shorten(p, condition, &m);
-    sx_input *input = lay_out(p, m, &records);
+    sx_input *input = fits_limit(p, m, &records) ? lay_out(p, m, &records) : NULL;
     if (input) {
         fill_in(p, m, &records, input);
         if (p->drive == DRIVE_SEEDED || (p->seed && input_is_loose(p->seed->input)))

@@ -27,6 +27,17 @@ static bool add_size(size_t *total, size_t size)
 
 static size_t first_byte_at(size_t count) { return sizeof(sx_input) + count * sizeof(stored_part); }
 
+/* A huge input is mostly zeros, which take no memory as long as nothing writes them. */
+static void copy_onto_zeros(void *to, const void *from, size_t size)
+{
+    static const char zeros[4096];
+    for (size_t at = 0; at < size; at += sizeof zeros) {
+        size_t count = size - at < sizeof zeros ? size - at : sizeof zeros;
+        if (memcmp((const char *)from + at, zeros, count) != 0)
+            memcpy((char *)to + at, (const char *)from + at, count);
+    }
+}
+
 sx_input *input_new(const input_part *parts, size_t count)
 {
     size_t allocated = first_byte_at(count), byte_count = 0;
@@ -48,7 +59,7 @@ sx_input *input_new(const input_part *parts, size_t count)
         input->parts[i] = (stored_part){name_at, bytes_at, parts[i].size, parts[i].type};
         memcpy((char *)input + name_at, parts[i].name, name_size);
         if (parts[i].bytes)
-            memcpy((char *)input + bytes_at, parts[i].bytes, parts[i].size);
+            copy_onto_zeros((char *)input + bytes_at, parts[i].bytes, parts[i].size);
         name_at += name_size;
         bytes_at += parts[i].size;
     }
@@ -57,8 +68,10 @@ sx_input *input_new(const input_part *parts, size_t count)
 
 sx_input *sx_input_copy(const sx_input *input)
 {
-    sx_input *copy = input ? malloc(input->allocated) : NULL;
-    return copy ? memcpy(copy, input, input->allocated) : NULL;
+    sx_input *copy = input ? calloc(1, input->allocated) : NULL;
+    if (copy)
+        copy_onto_zeros(copy, input, input->allocated);
+    return copy;
 }
 
 void sx_input_free(sx_input *input) { free(input); }

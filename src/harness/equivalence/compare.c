@@ -11,6 +11,7 @@
 #include "harness/equivalence/real_calls.h"
 #include "native/machine/layout.h"
 #include "path/decide.h"
+#include "support/structure.h"
 
 typedef enum { START, AFTER_PRECONDITION, AFTER_FIRST, AFTER_SECOND, STAGE_COUNT } stage;
 
@@ -152,7 +153,7 @@ static confirmation confirm_natively(const subject *self, const path *p, const s
 static bool is_complete(const sx_comparison *request, error_record *error)
 {
     const char *cause = NULL;
-    if (!request || request->size < sizeof *request)
+    if (!request || !structure_size_is_set(request->size, sizeof *request))
         cause = "the comparison is null, or its size is not set";
     else if (request->relation != SX_EQUIVALENT && request->relation != SX_INVERSE)
         cause = "the relation is neither SX_EQUIVALENT nor SX_INVERSE";
@@ -160,10 +161,8 @@ static bool is_complete(const sx_comparison *request, error_record *error)
         cause = "the signature is null";
     else if (!request->first || !request->second)
         cause = "a function is null";
-    /* Ignoring what a later version's field asks for could prove the wrong thing. */
-    for (size_t at = sizeof *request; !cause && at < request->size; at++)
-        if (((const uint8_t *)request)[at])
-            cause = "the comparison sets a field that this version does not know";
+    else if (structure_sets_newer_field(request, request->size, sizeof *request))
+        cause = "the comparison sets a field that this version does not know";
     if (cause)
         error_set(error, SX_ERROR_ARGUMENT, "%s", cause);
     return !cause;
