@@ -1,6 +1,8 @@
 #include "common/failing_malloc.h"
 
+#include <errno.h>
 #include <stddef.h>
+#include <stdio.h>
 
 static long successes_left = -1, live;
 static bool lasting, failed;
@@ -29,6 +31,7 @@ static bool must_fail(void)
         return false;
     }
     successes_left = lasting ? 0 : -1;
+    errno = ENOMEM;
     return failed = true;
 }
 
@@ -62,5 +65,34 @@ void __wrap_free(void *block)
 {
     live -= block != NULL;
     __real_free(block);
+}
+
+/* The C library allocates for these itself, and the caller frees. */
+FILE *__real_open_memstream(char **text, size_t *size);
+ssize_t __real_getdelim(char **line, size_t *room, int delimiter, FILE *from);
+
+FILE *__wrap_open_memstream(char **text, size_t *size)
+{
+    return must_fail() ? NULL : counted(__real_open_memstream(text, size));
+}
+
+ssize_t __wrap_getdelim(char **line, size_t *room, int delimiter, FILE *from)
+{
+    if (!*line && must_fail())
+        return -1;
+    live -= *line != NULL;
+    ssize_t length = __real_getdelim(line, room, delimiter, from);
+    counted(*line);
+    return length;
+}
+
+ssize_t __wrap___getdelim(char **line, size_t *room, int delimiter, FILE *from)
+{
+    return __wrap_getdelim(line, room, delimiter, from);
+}
+
+ssize_t __wrap_getline(char **line, size_t *room, FILE *from)
+{
+    return __wrap_getdelim(line, room, '\n', from);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
