@@ -80,7 +80,7 @@ def install_from_git(prefix):
     assert [entry["name"] for entry in tests] == ["version"], "the parent got our tests"
     assert not (build / "subprojects/symexe/examples").exists(), "the parent got our examples"
 
-    run("meson", "configure", build, "-Ddefault_library=static")
+    run("meson", "configure", build, "-Dsymexe:default_library=static")
     run("ninja", "-C", build, "host", seconds=BUILD_SECONDS)
     check_host(build / "host", static=True)
     shutil.rmtree(parent)
