@@ -181,8 +181,9 @@ static void put_numbers(encoder *e, const uint64_t *numbers, size_t count)
 
 #define PUT(e, ...) put_numbers(e, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
 
-/* Written as docs/formats.md says: the region in which the text has two bytes, and the first is
- * turned into 7 by many rounds of x + 2x^2 + 1. No stack could follow a term so deep. */
+/* Written as docs/formats.md says: the region in which the text has two bytes, and many rounds of
+ * the permutation x + 2x^2 + 1 do to the first what they do to 0. No stack could follow a term so
+ * deep. */
 static void a_shard_may_be_as_deep_as_it_is_long(void **state)
 {
     (void)state;
@@ -200,9 +201,12 @@ static void a_shard_may_be_as_deep_as_it_is_long(void **state)
     PUT(&e, CONSTANT, 8, 1, CONSTANT, 8, 2, VARIABLE, 8, SIZE, EQUAL, 1, 2, 3, FORK, 0, 4, TEXT);
     PUT(&e, VARIABLE, 8, FIRST_BYTE);
     uint64_t x = 5;
+    uint8_t image = 0;
+    for (int round = 0; round < ROUNDS; round++)
+        image = (uint8_t)(image + 2 * image * image + 1);
     for (int round = 0; round < ROUNDS; round++, x += 4)
         PUT(&e, MULTIPLY, 8, x, x, MULTIPLY, 8, x + 1, 2, ADD, 8, x + 2, x, ADD, 8, x + 3, 1);
-    PUT(&e, CONSTANT, 8, 7, EQUAL, 1, x, x + 1, FORK, 1, x + 2, TEXT, REGION, 2, 0);
+    PUT(&e, CONSTANT, 8, image, EQUAL, 1, x, x + 1, FORK, 1, x + 2, TEXT, REGION, 2, 0);
     file_seal(&e);
     put_file("deep.shard", e.bytes.items, e.bytes.count);
     encoder_free(&e);
@@ -210,10 +214,7 @@ static void a_shard_may_be_as_deep_as_it_is_long(void **state)
     explore("shard", "deep.shard", "out=run max-paths=1");
     sx_input *input = sx_input_load(cx, "run/corpus/000001.ktest");
     expect_no_error();
-    uint8_t value = sx_input_find(input, "text", &size)[0];
-    for (int round = 0; round < ROUNDS; round++)
-        value = (uint8_t)(value + 2 * value * value + 1);
-    assert_true(size == 2 && value == 7);
+    assert_true(sx_input_find(input, "text", &size)[0] == 0 && size == 2);
     sx_input_free(input);
 }
 

@@ -35,6 +35,12 @@ static void body(sx_path *path, void *flavour)
     sx_assert(path, sx_ne(x, sx_lit(flavour ? 0x10 : 0x20)), "last");
 }
 
+/* A large quarantine makes each of the many forks slow. */
+const char *__asan_default_options(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    return "quarantine_size_mb=1:malloc_context_size=8";
+}
+
 static void configure(const char *settings)
 {
     sx_reset(cx);
