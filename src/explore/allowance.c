@@ -12,7 +12,7 @@
 enum { MOST_BYTES_PER_NANOSECOND = 4 };
 
 /* A run that will save its waiting paths as a shard stops early enough to pay for that. */
-enum { NANOSECONDS_TO_SAVE_A_PATH = 1000, BYTES_TO_SAVE_A_PATH = 200 };
+enum { NANOSECONDS_TO_SAVE_A_PATH = 2500, BYTES_TO_SAVE_A_PATH = 320 };
 
 void allowance_measure_afresh(sx_context *cx)
 {

@@ -24,10 +24,10 @@ bool budget_poll(budget *b)
     return budget_is_over(b);
 }
 
-bool budget_ends_turn(budget *b)
+bool budget_ends_turn(budget *b, size_t sudden_bytes)
 {
     /* A refusal may be for time, so the poll comes after it and has the last word. */
-    if (!heap_allows(b->heap, 1))
+    if (!heap_allows(b->heap, 1 + sudden_bytes))
         budget_give_up(b, STOP_MEMORY_LIMIT);
     return budget_poll(b) || b->stopped == STOP_MEMORY_LIMIT;
 }

@@ -43,8 +43,9 @@ static inline bool budget_tick(budget *b)
     return ++b->ticks % 1024 == 0 ? budget_poll(b) : budget_is_over(b);
 }
 
-/* Whether a back end must stop: as for budget_poll(), or because it has used up the memory. */
-bool budget_ends_turn(budget *b);
+/* Whether a back end must stop: as for budget_poll(), or because "max-memory" leaves no room for
+ * what it may take at a stroke. */
+bool budget_ends_turn(budget *b, size_t sudden_bytes);
 
 /* Keeps time that was spent on other things from counting towards "solver.timeout". */
 void budget_excuse(budget *b, uint64_t nanoseconds);

@@ -148,7 +148,7 @@ static bool watch(budget *b, uint64_t grace)
 {
     errand *e = b->newest_errand;
     for (uint64_t leave_at = 0; e && !ends_within_period(e);) {
-        if (e->task.stop && budget_ends_turn(b))
+        if (e->task.stop && budget_ends_turn(b, e->task.sudden_bytes))
             ask_to_stop(e);
         if (!leave_at && limits_run_is_over(b->limits))
             leave_at = clock_after(grace);

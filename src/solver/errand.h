@@ -11,6 +11,7 @@ typedef struct {
     void (*stop)(void *user);   /* asks `work` to return, again and again; may be NULL */
     void (*finish)(void *user); /* afterwards, on the caller's thread; may be NULL */
     void *user;
+    size_t sudden_bytes; /* see budget_ends_turn() */
 } errand_task;
 
 typedef enum {

@@ -285,13 +285,20 @@ static void interrupt(void *user)
     Z3_solver_interrupt(z->context, z->solver);
 }
 
+/* While it turns terms into gates, Z3 doubles a table that is most of its memory. */
+static size_t sudden_bytes(const smt *z)
+{
+    uint64_t share = budget_room(z->budget) / 9 * 4;
+    return smt_bytes(z) < share ? smt_bytes(z) : (size_t)share;
+}
+
 static Z3_lbool run(smt *z, unsigned effort, bool watched)
 {
     if (z->effort != effort && !configure(z, effort))
         return Z3_L_UNDEF;
     errand_outcome outcome = ERRAND_DONE;
     if (watched)
-        outcome = errand_run(z->budget, (errand_task){check, interrupt, NULL, z});
+        outcome = errand_run(z->budget, (errand_task){check, interrupt, NULL, z, sudden_bytes(z)});
     else
         check(z);
     z->left_running = outcome == ERRAND_LEFT;
@@ -333,7 +340,7 @@ static bool load(smt *z, problem *p, const numbers *conjuncts)
     for (size_t i = 0; i < p->cone.order.count; i++) {
         if (!column_get(&z->translated, p->cone.order.items[i]))
             translate(z, p->pool, p->cone.order.items[i]);
-        if (z->failed || (i % POLL_PERIOD == 0 && budget_ends_turn(&p->budget)))
+        if (z->failed || (i % POLL_PERIOD == 0 && budget_ends_turn(&p->budget, 0)))
             return false;
     }
     z->assumptions.count = 0;
@@ -403,7 +410,7 @@ static bool is_large(const smt *z) { return z->gates >= LARGE_GATES || z->left_r
 static void dispose(smt *z)
 {
     if (is_large(z)) {
-        errand_dispose(z->budget, (errand_task){free_context, NULL, free_rest, z});
+        errand_dispose(z->budget, (errand_task){free_context, NULL, free_rest, z, 0});
     } else {
         free_context(z);
         free_rest(z);

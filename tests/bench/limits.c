@@ -14,7 +14,8 @@
 #define MOST_DELAY 0.1
 #define MOST_EXCESS 0.1
 #define TIME_LIMIT 1.0
-#define MEMORY_LIMIT (320.0 * 1024 * 1024)
+#define CPU_SECONDS_TO_FILL 6.0
+#define MEGABYTE (1024.0 * 1024)
 
 static const double interruption_times[] = {0.2, 0.9};
 
@@ -49,13 +50,18 @@ static void interrupt(int number)
 }
 /* NOLINTEND(bugprone-signal-handler) */
 
-static figures delay_of_interruption(const endless_run *run, double after)
+static void interrupt_after(clockid_t clock, double seconds)
 {
     timer_t timer;
-    struct itimerspec when = {.it_value = {(time_t)after, (long)(after * 1e9) % 1000000000}};
+    struct itimerspec when = {.it_value = {(time_t)seconds, (long)(seconds * 1e9) % 1000000000}};
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
-    timer_create(CLOCK_MONOTONIC, NULL, &timer);
+    timer_create(clock, NULL, &timer);
     timer_settime(timer, 0, &when, NULL);
+}
+
+static figures delay_of_interruption(const endless_run *run, double after)
+{
+    interrupt_after(CLOCK_MONOTONIC, after);
     endless_start(running, run);
     figures delay = {seconds_on(CLOCK_MONOTONIC) - interrupted_at,
                      seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_at_interruption};
@@ -80,14 +86,18 @@ static double peak_bytes(void)
     return 1024.0 * (double)usage.ru_maxrss;
 }
 
-static figures share_of_memory(const endless_run *run, double limit)
+/* A back end may settle down to its search below the limit. */
+static figures share_of_memory(const endless_run *run, double factor)
 {
+    double limit = factor * run->megabytes * MEGABYTE;
+    interrupt_after(CLOCK_PROCESS_CPUTIME_ID, factor * CPU_SECONDS_TO_FILL);
     char setting[64];
     snprintf(setting, sizeof setting, "max-memory=%.0f", limit);
     sx_set_options(running, setting);
     double before = peak_bytes();
     endless_start(running, run);
-    return (figures){ended_by("max-memory") ? (peak_bytes() - before) / limit : -1, 0};
+    bool ended = ended_by("max-memory") || ended_by("interrupted");
+    return (figures){ended ? (peak_bytes() - before) / limit : -1, 0};
 }
 
 static figures in_child(figures (*trial)(const endless_run *, double), const endless_run *run,
@@ -131,8 +141,8 @@ static bool print_row(const endless_run *run, double factor)
            1000 * worst.amount, 1000 * worst.cpu_seconds);
     bool holds = worst.amount >= 0 && worst.amount <= MOST_DELAY;
     holds &= print_share(in_child(share_of_time, run, factor * TIME_LIMIT));
-    if (run->fills_memory)
-        holds &= print_share(in_child(share_of_memory, run, factor * MEMORY_LIMIT));
+    if (run->megabytes)
+        holds &= print_share(in_child(share_of_memory, run, factor));
     printf("%s\n", holds ? "" : "  MISSED");
     fflush(stdout);
     return holds;

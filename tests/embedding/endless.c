@@ -10,7 +10,7 @@
 #define STALLED_SOCKET "stalled.sock"
 
 /* A product of two 64-bit numbers takes about 6,000 gates. */
-enum { LARGE_PRODUCTS = 50, HUGE_PRODUCTS = 170, TERMS_IN_A_TURN = 200 };
+enum { LARGE_PRODUCTS = 50, HUGE_PRODUCTS = 170, LINKS = 500000 };
 
 static void ask_forever(sx_path *path, void *unused)
 {
@@ -35,18 +35,26 @@ static void branch_on_bits(sx_path *path, void *unused)
         sx_branch(path, sx_extract(x, bit, 1));
 }
 
-/* Each waiting path keeps terms of its own, so collections take longer and longer. */
-static void leave_terms_with_paths(sx_path *path, void *unused)
+static sx_expr build_chain(sx_path *path, int64_t seed)
+{
+    sx_expr chain = sx_symbol(path, "y", SX_U64);
+    for (int64_t i = 1; i < LINKS && sx_branch(path, sx_lit(1)); i++)
+        chain = sx_udiv(sx_lit(seed * LINKS + i), chain);
+    return chain;
+}
+
+static void leave_garbage(sx_path *path, void *unused)
 {
     (void)unused;
-    sx_expr x = sx_symbol(path, "x", SX_U64), y = sx_symbol(path, "y", SX_U64);
-    int64_t route = 0;
-    for (unsigned bit = 0; bit < 24; bit++)
-        route = 2 * route + sx_branch(path, sx_extract(x, bit, 1));
-    for (int64_t i = 0; i < TERMS_IN_A_TURN; i++)
-        y = sx_udiv(sx_lit(route << 8 | i), y);
-    sx_assume(path, sx_ne(y, sx_lit(5)));
-    sx_branch(path, sx_extract(x, 63, 1));
+    build_chain(path, (int64_t)sx_enumerate(path, sx_symbol(path, "x", SX_U32)));
+}
+
+static void query_deep_term(sx_path *path, void *unused)
+{
+    (void)unused;
+    sx_expr chain = build_chain(path, 1);
+    for (int64_t value = 1000;; value++)
+        sx_branch(path, sx_eq(chain, sx_lit(value)));
 }
 
 static void load_at_symbolic_offsets(sx_path *path, void *unused)
@@ -95,17 +103,6 @@ static void invert_huge_hash(sx_path *path, void *unused)
     invert_hash(path, HUGE_PRODUCTS);
 }
 
-/* Each query is easy, and holds all the gates of those before it. */
-static void grow_one_circuit(sx_path *path, void *unused)
-{
-    (void)unused;
-    for (sx_expr x = sx_symbol(path, "x", SX_U64); sx_branch(path, sx_lit(1));) {
-        for (unsigned i = 0; i < 4; i++)
-            x = sx_mul(sx_xor(x, sx_lshr(x, sx_lit(29))), sx_symbol(path, "y", SX_U64));
-        sx_query(path, sx_eq(sx_symbol(path, "z", SX_U64), sx_not(x)));
-    }
-}
-
 void factor_small_number(sx_path *path, void *unused)
 {
     (void)unused;
@@ -121,28 +118,28 @@ void factor_small_number(sx_path *path, void *unused)
 #define SOLVED_BY(backend) "solver.stages=rewrite,model,slice solver.backend=" backend
 
 const endless_run endless_runs[] = {
-    {"steps", "", ask_forever, NULL, false},
-    {"terms", "", grow_one_term, NULL, true},
-    {"collected-terms", "", leave_terms_with_paths, NULL, false},
-    {"symbolic-loads", "", load_at_symbolic_offsets, NULL, true},
-    {"paths", "search=bfs", branch_on_bits, NULL, true},
-    {"cadical-hard", SOLVED_BY("cadical"), factor_large_number, NULL, false},
-    {"cadical-huge", SOLVED_BY("cadical"), invert_huge_hash, NULL, false},
-    {"cadical-growing", SOLVED_BY("cadical"), grow_one_circuit, NULL, true},
-    {"z3-hard", SOLVED_BY("z3"), factor_large_number, NULL, false},
-    {"z3-large", SOLVED_BY("z3"), invert_large_hash, NULL, true},
-    {"z3-growing", SOLVED_BY("z3"), grow_one_circuit, NULL, true},
-    {"z3-huge", SOLVED_BY("z3"), invert_huge_hash, NULL, false},
-    {"workers-paths", "jobs=2 search=bfs", branch_on_bits, NULL, false},
-    {"workers-query", "jobs=2", invert_huge_hash, NULL, false},
-    {"stalled-cache", "solver.cache=redis+unix:" STALLED_SOCKET, factor_large_number, NULL, false},
-    {"native-loop", "", NULL, loop_concretely, false},
-    {"libc-strlen", "", NULL, loop_in_libc, false},
-    {"libc-memmove", "", NULL, loop_over_blocks, false},
-    {"real-call", "allow-calls=pause:i32()", NULL, wait_for_a_signal, false},
-    {"confirming", "confirm=native", NULL, hang_after_a_fault, false},
-    {"saved-frontier", "search=bfs out=results", branch_on_bits, NULL, true},
-    {NULL, NULL, NULL, NULL, false},
+    {"steps", "", ask_forever, NULL, 0},
+    {"terms", "", grow_one_term, NULL, 200},
+    {"collected-terms", "", leave_garbage, NULL, 0},
+    {"deep-query", "", query_deep_term, NULL, 0},
+    {"symbolic-loads", "", load_at_symbolic_offsets, NULL, 200},
+    {"paths", "search=bfs", branch_on_bits, NULL, 200},
+    {"cadical-hard", SOLVED_BY("cadical"), factor_large_number, NULL, 0},
+    {"cadical-large", SOLVED_BY("cadical"), invert_large_hash, NULL, 260},
+    {"cadical-huge", SOLVED_BY("cadical"), invert_huge_hash, NULL, 0},
+    {"z3-hard", SOLVED_BY("z3"), factor_large_number, NULL, 0},
+    {"z3-large", SOLVED_BY("z3"), invert_large_hash, NULL, 450},
+    {"z3-huge", SOLVED_BY("z3"), invert_huge_hash, NULL, 0},
+    {"workers-paths", "jobs=2 search=bfs", branch_on_bits, NULL, 0},
+    {"workers-query", "jobs=2", invert_huge_hash, NULL, 0},
+    {"stalled-cache", "solver.cache=redis+unix:" STALLED_SOCKET, factor_large_number, NULL, 0},
+    {"native-loop", "", NULL, loop_concretely, 0},
+    {"libc-strlen", "", NULL, loop_in_libc, 0},
+    {"libc-memmove", "", NULL, loop_over_blocks, 0},
+    {"real-call", "allow-calls=pause:i32()", NULL, wait_for_a_signal, 0},
+    {"confirming", "confirm=native", NULL, hang_after_a_fault, 0},
+    {"saved-frontier", "search=bfs out=results", branch_on_bits, NULL, 200},
+    {NULL, NULL, NULL, NULL, 0},
 };
 
 const endless_run *endless_run_named(const char *name)

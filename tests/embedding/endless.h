@@ -9,7 +9,7 @@ typedef struct {
     const char *options;
     sx_body *body; /* or else */
     sx_property *property;
-    bool fills_memory;
+    unsigned megabytes; /* a limit that lets it begin and that it comes up against, or 0 */
 } endless_run;
 
 /* The last has no name. */

@@ -103,7 +103,7 @@ static const struct job {
 } jobs[] = {
     {"explicit", counts_paths, "", false},
     {"z3", finds_factors, BACK_END "solver.backend=z3", false},
-    {"native", finds_zero_divisor, "coverage=on", true},
+    {"native", finds_zero_divisor, "", true},
     {"cadical", finds_factors, BACK_END "solver.backend=cadical", false},
     {"workers", counts_paths, "jobs=2", false},
     {"real crash", sees_real_crash, "confirm=native", true},

@@ -1,11 +1,15 @@
 /* Every kind of run ends at an interruption and at its limits, says why, and leaves its context fit
  * for another. How promptly it does so is for tests/bench/limits.c to measure. */
+#include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "endless.h"
+#include "support/clock.h"
+#include "support/footprint.h"
 #include "support/scratch.h"
 
 static sx_context *_Atomic running;
@@ -56,7 +60,7 @@ static void every_growing_run_ends_when_out_of_memory(void **state)
 {
     (void)state;
     for (const endless_run *run = endless_runs; run->name; run++) {
-        sx_context *cx = run->fills_memory ? endless_context(run) : NULL;
+        sx_context *cx = run->megabytes ? endless_context(run) : NULL;
         if (!cx)
             continue;
         sx_set_options(cx, "max-memory=24M");
@@ -66,9 +70,56 @@ static void every_growing_run_ends_when_out_of_memory(void **state)
     }
 }
 
+enum { BLOCKS = 64, BLOCK_BYTES = 1 << 20 };
+
+static char *blocks[BLOCKS];
+
+static void *fill_block(void *slot)
+{
+    char *block = *(char **)slot = malloc(BLOCK_BYTES);
+    return block ? memset(block, 1, BLOCK_BYTES) : NULL;
+}
+
+static void fill_blocks(sx_path *path, void *on_other_threads)
+{
+    for (size_t i = 0; i < BLOCKS && sx_branch(path, sx_lit(1)); i++) {
+        pthread_t thread;
+        if (!on_other_threads)
+            fill_block(&blocks[i]);
+        else if (pthread_create(&thread, NULL, fill_block, &blocks[i]) == 0)
+            pthread_join(thread, NULL);
+        clock_sleep(NANOSECONDS_PER_SECOND / 500);
+    }
+}
+
+static bool outgrows_limit(void *on_other_threads)
+{
+    sx_context *cx = sx_context_new();
+    sx_set_options(cx, "max-memory=24M");
+    sx_explore(cx, fill_blocks, on_other_threads);
+    bool outgrew = has_gap(cx, "max-memory");
+    sx_context_free(cx);
+    for (size_t i = 0; i < BLOCKS; i++) {
+        free(blocks[i]);
+        blocks[i] = NULL;
+    }
+    return outgrew;
+}
+
+/* It comes first, while malloc() has nothing in stock. */
+static void a_run_answers_for_the_growth_of_its_own_thread(void **state)
+{
+    (void)state;
+    if (!footprint_update(&(footprint){0}, 0))
+        skip();
+    assert_true(outgrows_limit(NULL));
+    assert_false(outgrows_limit(blocks));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_run_answers_for_the_growth_of_its_own_thread),
         scratch_test(every_run_ends_when_interrupted_or_out_of_time),
         scratch_test(every_growing_run_ends_when_out_of_memory),
     };

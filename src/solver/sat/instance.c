@@ -14,7 +14,7 @@ static bool is_large(const instance *self) { return self->variable_count >= LARG
 static bool must_stop(void *user)
 {
     instance *self = user;
-    return self->on_errand ? atomic_load(&self->must_stop) : budget_ends_turn(self->budget);
+    return self->on_errand ? atomic_load(&self->must_stop) : budget_ends_turn(self->budget, 0);
 }
 
 instance *instance_new(budget *b, bool frugal)
@@ -43,7 +43,7 @@ static void free_rest(void *user)
 void instance_free(instance *self)
 {
     if (self && is_large(self)) {
-        errand_dispose(self->budget, (errand_task){free_cdcl, NULL, free_rest, self});
+        errand_dispose(self->budget, (errand_task){free_cdcl, NULL, free_rest, self, 0});
     } else if (self) {
         free_cdcl(self);
         free_rest(self);
@@ -64,7 +64,7 @@ static bool perform(instance *self, void (*work)(void *user))
     if (is_large(self)) {
         self->on_errand = true;
         atomic_store(&self->must_stop, false);
-        outcome = errand_run(b, (errand_task){work, stop, NULL, self});
+        outcome = errand_run(b, (errand_task){work, stop, NULL, self, 0});
         if (outcome == ERRAND_LEFT || (outcome == ERRAND_NOT_RUN && budget_is_over(b)))
             return false;
     }
@@ -86,7 +86,7 @@ static void add(void *user)
 
 bool instance_add_clauses(instance *self)
 {
-    return !budget_ends_turn(self->budget) && perform(self, add);
+    return !budget_ends_turn(self->budget, 0) && perform(self, add);
 }
 
 static void solve(void *user)
