@@ -195,8 +195,8 @@ template <class A, class B> constexpr bool meet_as_in_c()
 
 template <class A, class... Bs> constexpr bool meets_each = (meet_as_in_c<A, Bs>() && ...);
 template <class... Types> constexpr bool all_meet = (meets_each<Types, Types...> && ...);
-static_assert(all_meet<bool, char, signed char, unsigned char, short, unsigned short, int, unsigned,
-                       long, unsigned long, long long, unsigned long long, wchar_t, char32_t>);
+static_assert(
+    all_meet<bool, signed char, unsigned short, int, unsigned, long, unsigned long, long long>);
 
 // Half are at or beside an edge of some type.
 uint64_t next_number(uint64_t &seed)

@@ -150,6 +150,7 @@ template <class V> class [[nodiscard]] Element final : Operators<V>, Assignments
     Bool operator!() && { return !load(); }
     auto operator[](AnyInt index) && { return load()[index]; }
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): like any access, it may end the path
     friend void swap(Element a, Element b)
     {
         V first = a.load();

@@ -73,6 +73,8 @@ class Run
 
     ~Run()
     {
+        if (path_ && outer_)
+            outer_->site_ = Site(nullptr, 0);
         innermost_run = outer_;
         session_.open_runs--;
     }
@@ -96,8 +98,10 @@ class Run
     static Run &at(Site site)
     {
         Run &run = current();
-        if (run.automatic_sites_)
+        if (run.automatic_sites_ && (site.line != run.site_.line || site.file != run.site_.file)) {
             sx_path_set_site(run.path_, site.file, site.line, 0);
+            run.site_ = site;
+        }
         return run;
     }
 
@@ -176,6 +180,7 @@ class Run
     unsigned holds_ = 0;
     std::uint64_t dead_branches_ = 0;
     bool automatic_sites_;
+    Site site_{nullptr, 0}; // the last one set, since setting one costs more than most operators
 };
 
 } // namespace detail
