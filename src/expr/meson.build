@@ -19,5 +19,6 @@ library_sources += files(
   'substitute.c',
   'summands.c',
   'term.c',
+  'truth_table.c',
   'wide.c',
 )

@@ -1,5 +1,6 @@
 #include "memory/select.h"
 
+#include "expr/truth_table.h"
 #include "memory/access.h"
 #include "memory/tagged.h"
 
@@ -161,11 +162,46 @@ static arm build(selection *s, interval indexes)
     return join(s->pool, term_extract(s->pool, s->at->base, bit, 1), upper, lower);
 }
 
+/* A tree on the table's bits from `level` on, of which `row` has the earlier ones. */
+static arm build_rows(selection *s, const truth_table *indexes, unsigned level, unsigned row)
+{
+    if (level == indexes->count)
+        return build(s, (interval){indexes->rows[row], indexes->rows[row]});
+    arm lower = build_rows(s, indexes, level + 1, row);
+    arm upper = build_rows(s, indexes, level + 1, row | 1U << level);
+    return s->failed ? no_arm : join(s->pool, indexes->bits[level], upper, lower);
+}
+
+/* Where the index came from another table, the tree can be on that table's bits. Tables that undo
+ * each other then leave just those bits. */
+static bool compose_tables(selection *s, interval range, arm *out)
+{
+    truth_table table;
+    uint64_t spread = range.most - range.least;
+    if (!s->at->base || !truth_table_of(s->pool, s->at->base, capped_sum(spread, 1), &table) ||
+        table.count < 2)
+        return false;
+    for (unsigned row = 0; row < 1U << table.count; row++)
+        if (table.rows[row] - range.least > spread)
+            return false;
+    *out = build_rows(s, &table, 0, 0);
+    /* Pointers must stay choices among constants, and none is as narrow as this. */
+    if (out->condition == TERM_TRUE && !out->value.tag && s->bytes <= 2 &&
+        truth_table_of(s->pool, out->value.value, UINT64_MAX, &table)) {
+        term wired = truth_table_as_wiring(s->pool, &table, 8 * s->bytes);
+        out->value.value = wired ? wired : out->value.value;
+    }
+    return true;
+}
+
 static arm build_all(selection *s)
 {
     const place *at = s->at;
     s->facts = at->base ? term_at(s->pool, at->base)->facts : (term_facts){.zeros = UINT64_MAX};
     interval indexes = {at->range.least - at->shift, at->range.most - at->shift};
+    arm composed;
+    if (!interval_empty(at->range) && compose_tables(s, indexes, &composed))
+        return composed;
     if (!interval_empty(indexes))
         return build(s, interval_meet(indexes, s->facts.range));
 

@@ -57,6 +57,49 @@ static void constant_accesses_allocate_nothing(void **state)
     assert_int_equal(value_of(w, again), 0x11223344);
 }
 
+static object_id add_table(world *w, const uint8_t entries[256])
+{
+    object_id table = add_object(w, "table", 256, BACKING_ZEROS);
+    for (uint64_t i = 0; i < 256; i++)
+        store_value(w, table, word(w, i), byte(w, entries[i]));
+    return table;
+}
+
+static term look_up(world *w, object_id table, term index)
+{
+    return load(w, table, term_zext(&w->pool, index, 64), 1).value;
+}
+
+/* The second table undoes the first, but for flipped and moved bits or a few changed entries. */
+static void a_table_read_through_another_is_one_table(void **state)
+{
+    world *w = *state;
+    for (unsigned round = 0; round < 120; round++) {
+        unsigned bits = 2 + round % 7, changes = round % 3 ? 0 : 1 + below(w, 3);
+        unsigned turn = round % 2 ? below(w, 8) : 0, flips = round % 2 ? below(w, 256) : 0;
+        uint8_t first[256], second[256];
+        for (unsigned i = 0; i < 256; i++) {
+            unsigned other = below(w, i + 1);
+            first[i] = (uint8_t)i;
+            first[i] = first[other];
+            first[other] = (uint8_t)i;
+        }
+        for (unsigned i = 0; i < 256; i++)
+            second[first[i]] = (uint8_t)((i << turn | i >> (8 - turn)) ^ flips);
+        for (unsigned i = 0; i < changes; i++)
+            second[first[below(w, 1U << bits)]] = (uint8_t)below(w, 256);
+        term index = term_extract(&w->pool, symbol(w, 0, 2), 5, bits);
+        term letter = look_up(w, add_table(w, first), index);
+        term entry = look_up(w, add_table(w, second), letter);
+        for (uint64_t i = 0; i < 1U << bits; i++) {
+            assign(w, 0, 2, i << 5);
+            assert_int_equal(value_of(w, entry), second[first[i]]);
+        }
+        if (!changes && !turn && !flips && bits > 2)
+            assert_int_equal(entry, term_zext(&w->pool, index, 8));
+    }
+}
+
 static void a_table_of_words_is_one_tree(void **state)
 {
     world *w = *state;
@@ -292,6 +335,7 @@ int main(void)
         WORLD_TEST(stored_values_come_back_as_the_same_term),
         WORLD_TEST(a_copied_value_is_the_same_term),
         WORLD_TEST(constant_accesses_allocate_nothing),
+        WORLD_TEST(a_table_read_through_another_is_one_table),
         WORLD_TEST(a_table_of_words_is_one_tree),
         WORLD_TEST(counting_gives_short_chains),
         WORLD_TEST(huge_objects_cost_only_what_is_touched),
