@@ -152,8 +152,8 @@ static image_mapping probed_mapping(image *im, uint64_t address)
 
 image_mapping image_mapping_at(image *im, uint64_t address)
 {
-    image_mapping declared =
-        module_at(im, address) ? im->modules.recent_segment : (image_mapping){0};
+    const module_segment *segment = segment_at(im, address);
+    image_mapping declared = segment ? segment->mapping : (image_mapping){0};
     if (declared.permissions && !(declared.permissions & MAY_WRITE))
         return declared;
     span queried = im->mappings.current ? (span){0} : queried_mapping(im, address);

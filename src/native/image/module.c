@@ -160,7 +160,7 @@ void modules_update(image *im)
         return;
     vector_free(im->heap, &list->loaded);
     list->loaded = l.found;
-    list->recent_segment = (image_mapping){0};
+    memset(list->recent, 0, sizeof list->recent);
     list->loads = l.loads;
     list->unloads = l.unloads;
     list->changed |= list->listed;
@@ -202,28 +202,48 @@ image_mapping module_mapping(const module *m, uint64_t address)
     return found;
 }
 
-module *module_at(image *im, uint64_t address)
+static const module_segment *recent_segment(const module_list *list, uint64_t address)
+{
+    for (const module_segment *s = list->recent; s < list->recent + RECENT_SEGMENTS; s++)
+        if (s->mapping.start <= address && address < s->mapping.end)
+            return s;
+    return NULL;
+}
+
+static const module_segment *find_segment(image *im, uint64_t address)
 {
     module_list *list = &im->modules;
     modules_update(im);
-    if (list->recent_segment.start <= address && address < list->recent_segment.end)
-        return list->recent;
-    for (size_t i = 0; i < list->loaded.count; i++) {
+    const module_segment *known = recent_segment(list, address);
+    for (size_t i = 0; !known && i < list->loaded.count; i++) {
         module *m = list->loaded.items[i];
         if (address < m->start || address >= m->end)
             continue;
         /* Something else may be mapped between two segments. */
-        image_mapping segment = module_mapping(m, address);
-        if (segment.permissions) {
-            list->recent_segment = segment;
-            return list->recent = m;
+        module_segment found = {m, module_mapping(m, address)};
+        if (found.mapping.permissions) {
+            list->newest = (list->newest + 1) % RECENT_SEGMENTS;
+            list->recent[list->newest] = found;
+            known = &list->recent[list->newest];
         }
     }
-    return NULL;
+    return known;
+}
+
+module *module_at(image *im, uint64_t address)
+{
+    const module_segment *s = find_segment(im, address);
+    return s ? s->module : NULL;
+}
+
+const module_segment *segment_at(image *im, uint64_t address)
+{
+    const module_segment *s = recent_segment(&im->modules, address);
+    return s ? s : find_segment(im, address);
 }
 
 module_role image_module_role(image *im, uint64_t address)
 {
-    const module *m = module_at(im, address);
-    return m ? m->role : MODULE_NONE;
+    const module_segment *s = segment_at(im, address);
+    return s ? s->module->role : MODULE_NONE;
 }

@@ -34,6 +34,10 @@ void modules_free(image *im);
 /* Updates the list, and gives the module that holds `address`, or NULL. */
 module *module_at(image *im, uint64_t address);
 
+/* The same without asking the loader about a segment that was met lately. Its module may have been
+ * unloaded since the last refresh, so the module's own memory must not be read. */
+const module_segment *segment_at(image *im, uint64_t address);
+
 /* The mapping that the program headers ask for; without permissions between segments. */
 image_mapping module_mapping(const module *m, uint64_t address);
 

@@ -26,14 +26,21 @@ typedef struct {
 
 typedef VECTOR(module *) module_vector;
 
+enum { RECENT_SEGMENTS = 4 };
+
+typedef struct {
+    module *module;
+    image_mapping mapping;
+} module_segment;
+
 typedef struct {
     module_vector loaded; /* in the loader's order, so the executable comes first */
     module_vector known;  /* owns them; what was handed out of an unloaded one must stay valid */
     unsigned long long loads, unloads; /* the loader's counts when `loaded` was made */
     bool listed;
-    bool changed;   /* since the last refresh */
-    module *recent; /* what module_at() last found, and where */
-    image_mapping recent_segment;
+    bool changed; /* since the last refresh */
+    module_segment recent[RECENT_SEGMENTS];
+    unsigned newest;
 } module_list;
 
 struct image {
