@@ -160,7 +160,8 @@ static bool load(term_pool *pool, const page *const pages[2], unsigned first, un
                                 : term_const_words(pool, 8 * bytes, words);
         return true;
     }
-    term values[MOST_BYTES] = {0};
+    term values[MOST_BYTES];
+    values[0] = TERM_NONE;
     for (unsigned i = 0, cell = first; i < bytes; i++, cell++)
         values[i] = cell_value(pool, pages[cell >= PAGE_BYTES], cell % PAGE_BYTES);
     out->value =

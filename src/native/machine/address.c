@@ -1,19 +1,12 @@
 /* The address that a memory operand names, with the best tag that can be found for it. */
 #include "native/machine/binding.h"
+#include "native/machine/frame_slot.h"
 #include "native/machine/premises.h"
 #include "native/machine/space.h"
-
-enum { FRAME_POINTER_DEPTH = 2 * WORD_BYTES };
 
 static inline value register_or_zero(const machine *m, uint8_t number)
 {
     return number == NO_REGISTER ? constant(0) : m->cpu.registers[number];
-}
-
-static inline bool is_frame_base(const thread *t, uint8_t number, value contents)
-{
-    return number == RSP || (number == RBP && is_constant(contents) &&
-                             contents.bits == top_frame(&t->calls)->cfa - FRAME_POINTER_DEPTH);
 }
 
 static inline bool within_tag(thread *t, value address)
@@ -24,12 +17,21 @@ static inline bool within_tag(thread *t, value address)
     return address.bits - b->start < b->size && frame_is_live(t, b->depth, b->frame);
 }
 
+/* A key has two places, since two instructions of one loop would keep evicting each other. */
+static walk_entry *walk_for(thread *t, uint32_t key)
+{
+    walk_entry *first = &t->state.walks[key % WALK_ENTRIES];
+    walk_entry *second = &t->state.walks[(key + 1 + key / WALK_ENTRIES % 8) % WALK_ENTRIES];
+    return first->key != key && (second->key == key || (first->tag && !second->tag)) ? second
+                                                                                     : first;
+}
+
 /* An instruction that reaches out from one anchor always means the same variable. */
 static value follow_walk(thread *t, value address, uint64_t anchor, uint64_t pointer)
 {
     uint64_t hash = (t->current->address ^ anchor * GOLDEN_RATIO) * GOLDEN_RATIO;
     uint32_t key = (uint32_t)(hash >> 32);
-    walk_entry *walk = &t->state.walks[key % WALK_ENTRIES];
+    walk_entry *walk = walk_for(t, key);
     value earlier = {address.bits, address.symbolic, walk->key == key ? walk->tag : TERM_NONE};
     if (is_constant(address) && within_tag(t, earlier))
         return earlier;

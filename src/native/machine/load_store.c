@@ -5,6 +5,7 @@
 #include "memory/access.h"
 #include "memory/cells.h"
 #include "native/machine/binding.h"
+#include "native/machine/frame_slot.h"
 #include "native/machine/resolve.h"
 #include "native/machine/shadow.h"
 #include "native/machine/space.h"
@@ -238,9 +239,8 @@ static ALWAYS_INLINE page *page_at_hand(thread *t, value address, unsigned bytes
                : NULL;
 }
 
-value machine_load(machine *m, value address, unsigned bytes)
+static ALWAYS_INLINE value load_sized(thread *t, value address, unsigned bytes)
 {
-    thread *t = thread_of(m);
     const page *p = page_at_hand(t, address, bytes, false);
     if (!p || (bytes == WORD_BYTES && t->current->memory.rip_relative))
         return load_any(t, address, bytes);
@@ -256,14 +256,71 @@ value machine_load(machine *m, value address, unsigned bytes)
     return load_any(t, address, bytes);
 }
 
-void machine_store(machine *m, value address, unsigned bytes, value x)
+static ALWAYS_INLINE void store_sized(thread *t, value address, unsigned bytes, value x)
 {
-    thread *t = thread_of(m);
     page *p = page_at_hand(t, address, bytes, true);
     if (p && store_constant(p, address.bits % PAGE_BYTES, bytes, x))
         note_stack_write(t, address.bits);
     else
         store_any(t, address, bytes, x);
+}
+
+/* Each common size gets its own copy, as does a slot of the frame, which has no tag to look at. */
+value machine_load(machine *m, value address, unsigned bytes)
+{
+    thread *t = thread_of(m);
+    return bytes == 8   ? load_sized(t, address, 8)
+           : bytes == 4 ? load_sized(t, address, 4)
+           : bytes == 1 ? load_sized(t, address, 1)
+           : bytes == 2 ? load_sized(t, address, 2)
+                        : load_any(t, address, bytes);
+}
+
+void machine_store(machine *m, value address, unsigned bytes, value x)
+{
+    thread *t = thread_of(m);
+    if (bytes == 8)
+        store_sized(t, address, 8, x);
+    else if (bytes == 4)
+        store_sized(t, address, 4, x);
+    else if (bytes == 1)
+        store_sized(t, address, 1, x);
+    else if (bytes == 2)
+        store_sized(t, address, 2, x);
+    else
+        store_any(t, address, bytes, x);
+}
+
+static NOT_INLINED value load_addressed(machine *m, const memory_operand *operand, unsigned bytes)
+{
+    return machine_load(m, machine_address(m, operand, true), bytes);
+}
+
+static NOT_INLINED void store_addressed(machine *m, const memory_operand *operand, unsigned bytes,
+                                        value x)
+{
+    machine_store(m, machine_address(m, operand, true), bytes, x);
+}
+
+value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes)
+{
+    thread *t = thread_of(m);
+    uint64_t slot;
+    if ((bytes != 8 && bytes != 4) || !names_frame_slot(t, operand, &slot) || !in_stack(slot))
+        return load_addressed(m, operand, bytes);
+    return bytes == 8 ? load_sized(t, constant(slot), 8) : load_sized(t, constant(slot), 4);
+}
+
+void machine_store_operand(machine *m, const memory_operand *operand, unsigned bytes, value x)
+{
+    thread *t = thread_of(m);
+    uint64_t slot;
+    if ((bytes != 8 && bytes != 4) || !names_frame_slot(t, operand, &slot) || !in_stack(slot))
+        store_addressed(m, operand, bytes, x);
+    else if (bytes == 8)
+        store_sized(t, constant(slot), 8, x);
+    else
+        store_sized(t, constant(slot), 4, x);
 }
 
 value machine_load_if(machine *m, value guard, value address, unsigned bytes)

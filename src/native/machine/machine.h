@@ -56,6 +56,10 @@ value machine_address(machine *m, const memory_operand *operand, bool accessed);
 value machine_load(machine *m, value address, unsigned bytes); /* 1 to 8 */
 void machine_store(machine *m, value address, unsigned bytes, value x);
 
+/* Each is machine_address() and then the access, only faster. */
+value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes);
+void machine_store_operand(machine *m, const memory_operand *operand, unsigned bytes, value x);
+
 /* One access of 16 bytes. */
 void machine_load_vector(machine *m, value address, value halves[2]);
 void machine_store_vector(machine *m, value address, const value halves[2]);

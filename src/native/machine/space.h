@@ -39,8 +39,7 @@ page *find_writable_page(thread *t, uint64_t address);
 
 static inline size_t tlb_index(uint64_t address)
 {
-    return (address / PAGE_BYTES + address / PLOT_BYTES * 37 + address / SLOT_BYTES * 101) %
-           TLB_ENTRIES;
+    return address / PAGE_BYTES * GOLDEN_RATIO / (UINT64_MAX / TLB_ENTRIES + 1);
 }
 
 static inline uint64_t tlb_key(const thread *t, uint64_t address)

@@ -144,10 +144,34 @@ static ALWAYS_INLINE value even_condition(term_pool *pool, const lazy_flags *f, 
     }
 }
 
-value condition_holds(machine *m, condition_code code)
+static __attribute__((noinline)) value any_condition(machine *m, condition_code code)
 {
     value holds = even_condition(m->pool, &m->cpu.flags, code & ~1U);
     return code & 1 ? value_not(m->pool, 1, holds) : holds;
+}
+
+value condition_holds(machine *m, condition_code code)
+{
+    const lazy_flags *f = &m->cpu.flags;
+    if (f->origin != FLAGS_OF_COMPARISON || f->overridden || !is_constant(f->left) ||
+        !is_constant(f->right))
+        return any_condition(m, code);
+    /* At the top of a word, numbers of any width compare as words do. */
+    uint64_t left = f->left.bits << (64 - f->width), right = f->right.bits << (64 - f->width);
+    switch (code & ~1U) {
+    case IF_Z:
+        return constant((left == right) ^ (code & 1));
+    case IF_B:
+        return constant((left < right) ^ (code & 1));
+    case IF_BE:
+        return constant((left <= right) ^ (code & 1));
+    case IF_L:
+        return constant(((int64_t)left < (int64_t)right) ^ (code & 1));
+    case IF_LE:
+        return constant(((int64_t)left <= (int64_t)right) ^ (code & 1));
+    default:
+        return any_condition(m, code);
+    }
 }
 
 void flags_restore_if(machine *m, value condition, const lazy_flags *before)

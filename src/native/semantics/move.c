@@ -7,7 +7,10 @@
 static ALWAYS_INLINE void copy(machine *m, const instruction *self, operand_shape shape)
 {
     value x = read_shaped(m, self, shape, 1);
-    write_place(m, locate_shaped(m, self, shape, 0), x);
+    if (shape.kinds[0] == OPERAND_MEMORY)
+        machine_store_operand(m, &self->memory, shape.widths[0] / 8, x);
+    else
+        write_place(m, locate_shaped(m, self, shape, 0), x);
 }
 
 SHAPED_HANDLERS(move, WORD_AND_BYTE_SHAPES, copy(m, self, shape));

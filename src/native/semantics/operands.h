@@ -80,7 +80,10 @@ static ALWAYS_INLINE value read_shaped(machine *m, const instruction *self, oper
 {
     if (shape.kinds[index] == OPERAND_IMMEDIATE)
         return constant(self->immediate & low_mask(shape.widths[index]));
-    return read_place(m, locate_shaped(m, self, shape, index));
+    if (shape.kinds[index] != OPERAND_MEMORY)
+        return read_place(m, locate_shaped(m, self, shape, index));
+    value loaded = machine_load_operand(m, &self->memory, shape.widths[index] / 8);
+    return shape.widths[index] == 64 ? loaded : untagged(loaded);
 }
 
 /* The same for any of the operands, whatever their shape. */

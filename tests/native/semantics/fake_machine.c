@@ -27,7 +27,7 @@ int fake_stop(void **state)
 
 void fake_reset(void)
 {
-    if (term_pool_wants_sweep(&fake.pool))
+    if (term_pool_wants_sweep(&fake.pool, true))
         term_sweep(&fake.pool);
     cpu_init(&fake.machine.cpu);
     memset(fake.memory, 0, sizeof fake.memory);
@@ -231,6 +231,16 @@ void machine_store(machine *m, value address, unsigned bytes, value x)
         to[i].tag = x.tag;
     }
     fake.stored = true;
+}
+
+value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes)
+{
+    return machine_load(m, machine_address(m, operand, true), bytes);
+}
+
+void machine_store_operand(machine *m, const memory_operand *operand, unsigned bytes, value x)
+{
+    machine_store(m, machine_address(m, operand, true), bytes, x);
 }
 
 void machine_load_vector(machine *m, value address, value halves[2])
