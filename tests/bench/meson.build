@@ -16,6 +16,10 @@ endif
 
 if have_native
   benchmark('programs', find_program('programs/measure.py'), args: symexe_command, timeout: 300)
+  if find_program('time', required: false).found()
+    benchmark('growth', find_program('programs/growth.py'), args: symexe_command,
+              env: {'PYTHONDONTWRITEBYTECODE': '1'}, timeout: 1800)
+  endif
 
   native_loops = []
   foreach name, level : {'unoptimized_loops': '0', 'optimized_loops': '2'}

@@ -33,11 +33,16 @@ def cpu_seconds(command: list[str], limit: float) -> float:
     return usage.ru_utime + usage.ru_stime if ended else math.inf
 
 
-def time_symexe(symexe: str, name: str, scratch: Path) -> tuple[float, int]:
-    size, faults = PROGRAMS[name]
-    library, out = str(scratch / "program.so"), scratch / "out"
+def compile_program(name: str, scratch: Path) -> str:
+    library = str(scratch / f"{name}.so")
     subprocess.run(["gcc", "-O0", "-g", "-shared", "-fPIC", "-o", library, HERE / f"{name}.c"],
                    check=True)
+    return library
+
+
+def time_symexe(symexe: str, name: str, scratch: Path) -> tuple[float, int]:
+    size, faults = PROGRAMS[name]
+    library, out = compile_program(name, scratch), scratch / "out"
     seconds = cpu_seconds([symexe, "run", library, "--entry", "target", "--size", str(size),
                            "--out", str(out)], 120)
     report = json.loads((out / "report.json").read_text())

@@ -1,0 +1,88 @@
+#!/usr/bin/env python3
+"""Shows how time per path and peak memory grow when a program has ten times the paths.
+
+The smaller size is the first that has 4,000 paths, which keeps start-up from hiding any growth.
+Paths come in steps, so the larger is the first that has over nine times as many. A longer input
+also makes longer paths, so the time per emulated instruction is shown too, but not judged.
+"""
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import PROGRAMS, compile_program
+
+# The bytes by which an input can grow. The other programs take one size only.
+STRIDES = {"base64": 3, "glob": 1, "histogram": 1, "json": 1, "options": 1, "tree": 2, "utf8": 1}
+FEWEST_PATHS, MOST_GROWTH = 4000, 1.5
+
+
+@dataclass
+class Run:
+    size: int
+    paths: int
+    steps: int
+    seconds: float
+    megabytes: float
+
+
+def explore(symexe: str, library: str, size: int) -> Run:
+    """GNU time gives the peak, since a child of Python's starts with Python's own."""
+    command = ["time", "-f", "%M", symexe, "run", library, "--entry", "target", "--size", str(size),
+               "--json"]
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        _, _, usage = os.wait4(subprocess.Popen(command, stdout=output, stderr=errors).pid, 0)
+        output.seek(0)
+        errors.seek(0)
+        report, kilobytes = json.load(output), int(errors.read().split()[-1])
+    if not report["complete"]:
+        sys.exit(f"{library}: the search of {size} bytes is not complete")
+    return Run(size, report["paths"], report["statistics"]["steps"],
+               usage.ru_utime + usage.ru_stime, kilobytes / 1024)
+
+
+def first_with(paths: int, symexe: str, library: str, size: int, stride: int) -> Run:
+    while (run := explore(symexe, library, size)).paths < paths:
+        size += stride
+    return run
+
+
+def compare(symexe: str, name: str, library: str, repeats: int) -> bool:
+    stride = STRIDES[name]
+    small = first_with(FEWEST_PATHS, symexe, library, PROGRAMS[name][0], stride)
+    large = first_with(9 * small.paths + 1, symexe, library, small.size + stride, stride)
+    for run in (small, large) * (repeats - 1):
+        run.seconds = min(run.seconds, explore(symexe, library, run.size).seconds)
+    before, after = (1e6 * run.seconds / run.paths for run in (small, large))
+    per_step = large.seconds / large.steps / (small.seconds / small.steps)
+    memory = large.megabytes / small.megabytes
+    holds = max(after / before, memory) < MOST_GROWTH
+    print(f"{name:10}{small.size:4}{large.size:4}{small.paths:9}{large.paths:9}"
+          f"{before:8.1f}{after:8.1f}{after / before:7.2f}{per_step:10.2f}"
+          f"{small.megabytes:7.1f}{large.megabytes:7.1f}{memory:7.2f}"
+          f"{'' if holds else '  grows by half or more'}", flush=True)
+    return holds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("symexe")
+    parser.add_argument("names", nargs="*", default=list(STRIDES))
+    parser.add_argument("--repeats", type=int, default=3, help="of which the fastest counts")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(STRIDES):
+        parser.error(f"cannot scale {', '.join(sorted(unknown))}")
+    print(f"{'':10}{'bytes':>8}{'paths':>18}{'microseconds a path':>23}{'per step':>10}"
+          f"{'peak MB':>21}")
+    with tempfile.TemporaryDirectory() as scratch:
+        held = [compare(options.symexe, name, compile_program(name, Path(scratch)), options.repeats)
+                for name in options.names]
+    sys.exit(0 if all(held) else 1)
+
+
+if __name__ == "__main__":
+    main()
