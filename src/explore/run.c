@@ -79,7 +79,9 @@ static bool sweep(sx_context *cx)
 
 static bool collect_terms(sx_context *cx)
 {
-    return !term_pool_wants_sweep(&cx->shared.pool) || cx->shared.heap.exhausted || sweep(cx);
+    workspace *w = &cx->shared;
+    return !term_pool_wants_sweep(&w->pool, solver_has_much_to_lose(w->solver)) ||
+           w->heap.exhausted || sweep(cx);
 }
 
 /* So that a run which came near "max-memory" leaves room for the next. */

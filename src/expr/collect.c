@@ -2,14 +2,17 @@
  * sweep first makes all of them impossible to find, and only then frees any. */
 #include "expr/memo.h"
 
-/* Fewer are not worth the solver's caches, which every sweep costs. */
-enum { FEWEST_TO_SWEEP = 100000 };
+/* A small pool stays in the processor's caches. It may grow if what is freed is only built again,
+ * which a sample of the hashes shows, and if that is much of the work. */
+enum { FEWEST_TO_SWEEP = 14000, MOST_DOUBLINGS = 3, SAMPLED_ONE_IN = 256, FEW_CALLS_A_TERM = 8 };
 
 void term_pin(term_pool *pool, term t) { pool->nodes[t].marks |= MARK_PINNED; }
 
-bool term_pool_wants_sweep(const term_pool *pool)
+bool term_pool_wants_sweep(const term_pool *pool, bool reluctant)
 {
-    return pool->store->live >= FEWEST_TO_SWEEP && pool->store->live >= pool->store->sweep_at;
+    const term_store *store = pool->store;
+    unsigned doublings = reluctant ? MOST_DOUBLINGS : store->doublings;
+    return store->live >= (uint32_t)FEWEST_TO_SWEEP << doublings && store->live >= store->sweep_at;
 }
 
 static void reach(term_pool *pool, term t, term *pending)
@@ -92,17 +95,36 @@ static bool mark_pinned(term_pool *pool)
     return !pool->store->has_stale_marks;
 }
 
+/* Returns 1 for a sampled term that an earlier sweep freed too, -3 for a new one, else 0. */
+static int vote_for_room(term_store *store, uint64_t hash)
+{
+    if (hash % SAMPLED_ONE_IN)
+        return 0;
+    uint32_t *seen = &store->freed_sample[hash / SAMPLED_ONE_IN % COUNT_OF(store->freed_sample)];
+    bool again = *seen == hash >> 32;
+    *seen = (uint32_t)(hash >> 32);
+    return again ? 1 : -3;
+}
+
 static bool free_unmarked(term_pool *pool)
 {
+    term_store *store = pool->store;
+    uint32_t live = store->live;
+    long votes = 0;
     for (term t = pool->limit - 1; t >= TERM_FALSE; t--) {
         term_node *node = &pool->nodes[t];
         if (!store_may_go_on(pool, t))
             return false;
-        if (node->marks)
+        if (node->marks) {
             node->marks &= MARK_PINNED;
-        else if (node->op != OP_NONE)
+        } else if (node->op != OP_NONE) {
+            votes += vote_for_room(store, node->hash);
             free_node(pool, t);
+        }
     }
+    bool was_soon = store->calls < (uint64_t)FEW_CALLS_A_TERM * (live - store->live);
+    store->doublings += votes > 0 && was_soon && store->doublings < MOST_DOUBLINGS;
+    store->calls = 0;
     return true;
 }
 

@@ -33,6 +33,9 @@ typedef struct {
 struct term_store {
     term_scratch *scratch;
     uint32_t capacity, live, sweep_at;
+    unsigned doublings; /* of the fewest terms that are worth a sweep */
+    uint64_t calls;     /* of constructors, since the last sweep */
+    uint32_t freed_sample[1024];
     term unused;
     bool has_stale_marks; /* of a collection that was cut short */
 

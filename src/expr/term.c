@@ -77,22 +77,33 @@ static shape shape_of(const term_pool *pool, term_op op, unsigned width, unsigne
     return (shape){op, width, lowest_bit, a, b, c, &nodes[a], &nodes[b], &nodes[c], NULL};
 }
 
-static inline term build(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a,
-                         term b, term c)
+static inline memo_key key_of(term_op op, unsigned width, unsigned lowest_bit, term a, term b,
+                              term c)
 {
-    memo_key key = {{a, b, c}, op | width << 8 | lowest_bit << 20};
-    bool constant = term_is_const(pool, a) && (!b || term_is_const(pool, b));
-    if (!constant && pool->rewrite && !pool->store->depth) {
-        term known = memo_find(pool->store, &key);
-        if (known)
-            return known;
-    }
-    shape s = shape_of(pool, op, width, lowest_bit, a, b, c);
-    if (constant)
+    return (memo_key){{a, b, c}, op | width << 8 | lowest_bit << 20};
+}
+
+static inline term recall(const term_pool *pool, memo_key key)
+{
+    pool->store->calls++;
+    return pool->rewrite && !pool->store->depth ? memo_find(pool->store, &key) : TERM_NONE;
+}
+
+static term build_anew(term_pool *pool, shape s, memo_key key)
+{
+    if (s.x->op == OP_CONST && (!s.b || s.y->op == OP_CONST))
         return fold(pool, &s);
     if (!pool->rewrite)
         return store_operation(pool, &s);
     return pool->store->depth ? rewrite(pool, &s) : rewrite_outermost(pool, &s, &key);
+}
+
+static inline __attribute__((always_inline)) term build(term_pool *pool, term_op op, unsigned width,
+                                                        unsigned lowest_bit, term a, term b, term c)
+{
+    memo_key key = key_of(op, width, lowest_bit, a, b, c);
+    term known = recall(pool, key);
+    return known ? known : build_anew(pool, shape_of(pool, op, width, lowest_bit, a, b, c), key);
 }
 
 term build_exactly(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a, term b)
@@ -151,7 +162,12 @@ term term_zext(term_pool *pool, term x, unsigned width)
         return x;
     if (term_is_const(pool, x) && old_width <= 64)
         return term_const(pool, width, term_value(pool, x));
-    return term_concat(pool, term_const(pool, width - old_width, 0), x);
+    /* The key leaves out the zeros, so that a hit need not look them up. */
+    memo_key key = key_of(OP_CONCAT, width, 0, x, TERM_NONE, TERM_NONE);
+    term known = recall(pool, key);
+    term zeros = known ? TERM_NONE : term_const(pool, width - old_width, 0);
+    return zeros ? build_anew(pool, shape_of(pool, OP_CONCAT, width, 0, zeros, x, TERM_NONE), key)
+                 : known;
 }
 
 term term_sext(term_pool *pool, term x, unsigned width)

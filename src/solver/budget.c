@@ -13,6 +13,7 @@ bool budget_poll(budget *b)
     if (!b->timeout_at)
         b->timeout_at = clock_after(allowed);
     uint64_t now = clock_nanoseconds();
+    b->polls++;
     if (b->heap->exhausted)
         budget_give_up(b, STOP_OUT_OF_MEMORY);
     else if (atomic_load_explicit(&b->limits->interrupted, memory_order_relaxed))

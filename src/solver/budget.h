@@ -27,6 +27,7 @@ typedef struct {
     const solver_limits *limits;
     uint64_t timeout_at; /* 0 until the clock is first read, which most queries never do */
     uint32_t ticks;
+    uint64_t polls; /* a measure of work */
     stop_reason stopped;
     struct errand *newest_errand; /* these two are errand.c's, and outlast the query */
     uint64_t errand_faults;

@@ -25,6 +25,9 @@ enum { BRIEF_CONFLICTS = 2000, BRIEF_Z3_WORK = 500000 };
 /* Reading the clock costs as much as a stage before CACHE, so their time is sampled. */
 enum { TIMED_ONE_IN = 31 };
 
+/* More than a sweep costs. CaDiCaL polls the budget about once for each decision or conflict. */
+enum { MUCH_SEARCH = 8192, MUCH_SAT_BYTES = 8 << 20 };
+
 /* A query that outlasts this much work is slow, and worth a visit to the shared cache. */
 enum { QUICK_CONFLICTS = 100, QUICK_Z3_WORK = 30000 };
 
@@ -46,7 +49,8 @@ struct solver {
     lanes lanes;
     sat *sat;
     smt *smt;
-    uint64_t effort; /* for the stage whose turn it is; 0 among the shortcuts */
+    uint64_t effort;   /* for the stage whose turn it is; 0 among the shortcuts */
+    uint64_t searched; /* by the back ends, in polls, since the solver last forgot */
     stop_reason last_stop;
     statistics counts;
 };
@@ -109,6 +113,12 @@ void solver_forget(solver *s)
     sat_free(s->sat);
     s->sat = NULL;
     smt_reset(&s->smt);
+    s->searched = 0;
+}
+
+bool solver_has_much_to_lose(const solver *s)
+{
+    return s->searched >= MUCH_SEARCH || s->shared.hits || sat_bytes(s->sat) >= MUCH_SAT_BYTES;
 }
 
 void solver_restart(solver *s)
@@ -200,7 +210,10 @@ static answer take_turn(solver *s, unsigned back_end, uint64_t effort)
         return ANSWER_UNDECIDED;
     b->stopped = STOP_NONE;
     s->effort = s->problem.brief ? (back_end == SAT ? BRIEF_CONFLICTS : BRIEF_Z3_WORK) : effort;
-    return run_stage(s, back_end);
+    uint64_t polls = b->polls;
+    answer result = run_stage(s, back_end);
+    s->searched += back_end == Z3 ? MUCH_SEARCH : b->polls - polls;
+    return result;
 }
 
 /* A search gets as long as trying every input would take, so that few bytes are never hard. */

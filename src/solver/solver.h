@@ -66,6 +66,7 @@ void solver_revert(solver *s, constraints *under, term condition, model **m, con
 
 /* Drops everything that names a term or a constraint, as before a sweep. */
 void solver_forget(solver *s);
+bool solver_has_much_to_lose(const solver *s);
 
 /* Also drops Z3's context, whose history would otherwise steer the models of the next run. */
 void solver_restart(solver *s);

@@ -132,13 +132,27 @@ static void memory_stays_flat_under_collection(void **state)
     for (uint64_t sweeps = 0, i = 0; sweeps < 4; i++) {
         term_mul(pool, x, term_const(pool, 32, i));
         term_const(pool, 100, i);
-        if (term_pool_wants_sweep(pool)) {
+        if (term_pool_wants_sweep(pool, false)) {
             term_sweep(pool);
             if (++sweeps == 2)
                 settled = pool->heap->used;
         }
     }
     assert_int_equal(pool->heap->used, settled);
+}
+
+static void terms_that_keep_coming_back_get_room(void **state)
+{
+    term_pool *pool = *state;
+    for (unsigned round = 0; round < 6; round++) {
+        for (uint64_t i = 0; i < 40000; i++) {
+            term_const(pool, 32, i);
+            if (term_pool_wants_sweep(pool, false)) {
+                assert_in_range(round, 0, 3);
+                term_sweep(pool);
+            }
+        }
+    }
 }
 
 static void calls_that_make_no_node_take_bounded_memory(void **state)
@@ -304,6 +318,7 @@ int main(void)
         POOL_TEST(a_sweep_keeps_what_is_marked_or_pinned),
         POOL_TEST(a_sweep_may_stop_at_any_point),
         POOL_TEST(memory_stays_flat_under_collection),
+        POOL_TEST(terms_that_keep_coming_back_get_room),
         POOL_TEST(calls_that_make_no_node_take_bounded_memory),
         POOL_TEST(a_shared_model_is_copied_on_change),
         POOL_TEST(extending_a_model_keeps_only_true_memories),

@@ -7,6 +7,8 @@ enum { FREE_FUEL = 2048, FUEL_PER_ANSWER = 8192, MOST_SAVED = 1 << 16, MOST_NEST
 /* Between the values that are tried, so that the first few lie far apart. */
 enum { STRIDE = 157 };
 
+enum { FEW_VALUES = 32 };
+
 /* Moves the literals that are met, or can be made so, behind the open ones, and lists what those
  * wait for. Returns false if one is broken. */
 static bool propagate(case_search *s, size_t *open)
@@ -39,7 +41,10 @@ static partial_value with_fewest_values(case_search *s)
     uint32_t fewest = UINT32_MAX;
     for (size_t i = 0; i < s->awaited.count; i++) {
         uint32_t count = partial_set(&s->partial, s->awaited.items[i].variable)->count;
-        if (count < fewest || (count == fewest && s->awaited.items[i].kind == PARTIAL_WAITS)) {
+        /* Few values are tried one by one, and many are better split by a test. */
+        if (s->awaited.items[i].kind == PARTIAL_WAITS_FOR_TEST)
+            count = count < FEW_VALUES ? count + 1 : FEW_VALUES;
+        if (count < fewest) {
             fewest = count;
             best = s->awaited.items[i];
         }
