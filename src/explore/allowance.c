@@ -9,7 +9,7 @@
  * the room that is left could have been filled. */
 #define SHORTEST_INTERVAL (NANOSECONDS_PER_SECOND / 1000)
 #define LONGEST_INTERVAL (NANOSECONDS_PER_SECOND / 20)
-enum { MOST_BYTES_PER_NANOSECOND = 4 };
+enum { MOST_BYTES_PER_NANOSECOND = 4, LARGE_BYTES = 1 << 20 };
 
 /* A run that will save its waiting paths as a shard stops early enough to pay for that. */
 enum { NANOSECONDS_TO_SAVE_A_PATH = 2500, BYTES_TO_SAVE_A_PATH = 320 };
@@ -46,8 +46,9 @@ static void measure(sx_context *cx, uint64_t now)
 {
     allowance *a = &cx->allowance;
     const workspace *w = &cx->shared;
-    if (!a->footprint.started)
-        a->held_at_start = held_bytes(cx);
+    if (!a->was_tried)
+        a->held_at_start = counted_bytes(w);
+    a->was_tried = true;
     int host_error = errno; /* compiled code under test shares it with the library */
     a->measured = footprint_update(&a->footprint, solver_page_faults(w->solver));
     errno = host_error;
@@ -63,7 +64,9 @@ static bool has_memory(sx_context *cx, uint64_t now, size_t more_bytes)
     uint64_t limit = cx->shared.options.max_memory;
     if (limit == UNLIMITED)
         return true;
-    if (now >= cx->allowance.next_measuring)
+    /* What is large must not come before the first measurement, which takes it for the host's. */
+    bool is_first_of_size = more_bytes >= LARGE_BYTES && !cx->allowance.was_tried;
+    if (now >= cx->allowance.next_measuring || is_first_of_size)
         measure(cx, now);
     return held_bytes(cx) + more_bytes <= limit;
 }

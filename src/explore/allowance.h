@@ -8,9 +8,9 @@
 
 typedef struct {
     footprint footprint;
-    bool measured;           /* else the counts and estimates must do */
-    uint64_t held_at_start;  /* by those, when measuring began */
-    uint64_t next_measuring; /* by clock_nanoseconds() */
+    bool was_tried, measured; /* if measuring fails, counts and estimates must do */
+    uint64_t held_at_start;   /* by the heap's count, when measuring began */
+    uint64_t next_measuring;  /* by clock_nanoseconds() */
 } allowance;
 
 /* Starts the run's clock, and measures its memory from here on. */

@@ -428,6 +428,8 @@ answer smt_check(smt **z, problem *p, uint64_t effort)
         return budget_give_up(&p->budget, STOP_EFFORT);
     if (*z && ((*z)->failed || (*z)->gates > STALE_FACTOR * p->cone.gates + STALE_GATES))
         smt_reset(z);
+    if (!*z && budget_ends_turn(&p->budget, CONTEXT_BYTES))
+        return ANSWER_UNDECIDED;
     if (!fork_guard_enter_z3())
         return budget_give_up(&p->budget, STOP_FORKED);
     if (!*z)

@@ -43,7 +43,8 @@ static void every_run_ends_when_interrupted_or_out_of_time(void **state)
     assert_true(server >= 0);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
     for (const endless_run *run = endless_runs; run->name; run++) {
-        sx_context *cx = running = endless_context(run);
+        sx_context *cx = endless_context(run);
+        running = cx;
         if (!cx)
             continue;
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100000}}, NULL);
