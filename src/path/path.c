@@ -9,7 +9,9 @@
 #include "path/inputs.h"
 #include "path/seed.h"
 
-enum { WORK_BETWEEN_POLLS = 4096 };
+/* The driver is asked after a fixed amount of work, so that limits on counts act alike in every
+ * run. A step can be slow or large, so time and memory get a glance far more often. */
+enum { WORK_BETWEEN_POLLS = 4096, STEPS_BETWEEN_GLANCES = 8 };
 
 void path_init(path *p, workspace *w, drive how)
 {
@@ -51,6 +53,13 @@ void progress_release(heap *h, progress *owned)
     *owned = (progress){0};
 }
 
+static bool is_poll_due(workspace *w, uint64_t new_steps)
+{
+    return w->work >= WORK_BETWEEN_POLLS ||
+           atomic_load_explicit(&w->limits.interrupted, memory_order_relaxed) ||
+           (w->steps % STEPS_BETWEEN_GLANCES < new_steps && !heap_allows(&w->heap, 1));
+}
+
 bool path_take_steps(path *p, uint64_t count)
 {
     workspace *w = p->shared;
@@ -65,7 +74,7 @@ bool path_take_steps(path *p, uint64_t count)
                  "a path took more than %" PRIu64 " steps, perhaps in an endless loop (max-steps)",
                  w->options.max_steps);
         path_give_up(p, reason);
-    } else if (w->work >= WORK_BETWEEN_POLLS || !heap_allows(&w->heap, 1)) {
+    } else if (is_poll_due(w, count)) {
         w->work = 0;
         if (!w->driver->may_go_on(p))
             p->alive = false;
