@@ -163,8 +163,8 @@ void real_call_allowed(machine *m)
         int host_error = errno;
         bool returned = perform_in_child(&call, &m->path->shared->limits);
         errno = host_error;
-        if (!returned)
-            take_step(m); /* a limit on the whole run is the better reason */
+        if (!returned && !m->path->shared->driver->may_go_on(m->path))
+            machine_give_up(m, "a limit was reached in %s", name);
         if (!returned)
             machine_give_up(m,
                             "the real call of %s crashed or did not return; a pointer argument "
