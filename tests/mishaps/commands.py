@@ -29,7 +29,7 @@ def the_page():
         raise Skip("symexe report is not built")
     run(SYMEXE, "run", *target(), "--out", "out")
     run_limited(1, "report", "out", status=ERROR, saying="report.html: File too large")
-    assert sorted(file.name for file in Path("out").iterdir()) == ["corpus", "faults", "report.json"]
+    assert {file.name for file in Path("out").iterdir()} == {"corpus", "faults", "report.json"}
 
 
 @test()

@@ -5,6 +5,9 @@ if not cc.has_function('openat64')
 endif
 
 mishap_dependencies = [scratch_dep]
+if get_option('b_sanitize') != 'none'
+  mishap_dependencies += declare_dependency(compile_args: '-DSANITIZED')
+endif
 if have_native
   mishap_dependencies += declare_dependency(
     compile_args: '-DHAVE_TARGET',

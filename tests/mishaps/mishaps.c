@@ -35,7 +35,7 @@ static void body(sx_path *path, void *flavour)
     sx_assert(path, sx_ne(x, sx_lit(flavour ? 0x10 : 0x20)), "last");
 }
 
-/* A large quarantine makes each of the many forks slow. */
+/* A large quarantine makes the forks of jobs slow. */
 const char *__asan_default_options(void) /* NOLINT(bugprone-reserved-identifier) */
 {
     return "quarantine_size_mb=1:malloc_context_size=8";
@@ -235,7 +235,15 @@ static const scenario scenarios[] = {
 #endif
 };
 
-enum { SIZE_LIMIT = KILL + 1, KINDS };
+enum { SIZE_LIMIT = KILL + 1 };
+
+/* A sanitizer learns little from a process that is killed, and makes forking one slow. */
+#ifdef SANITIZED
+enum { LAST_KIND = STAY_FULL };
+#else
+enum { LAST_KIND = SIZE_LIMIT };
+#endif
+
 typedef enum { UNHARMED = 10, FAILED_CLEARLY, FAILED_OBSCURELY, KILLED } fate;
 
 static fate fate_after(sx_verdict verdict)
@@ -309,7 +317,7 @@ static void survives_every_mishap(void **state)
     const scenario *s = *state;
     int descriptor = lowest_free_descriptor();
     cx = sx_context_new();
-    for (int kind = 0; kind < KINDS; kind++) {
+    for (int kind = 0; kind <= LAST_KIND; kind++) {
         long step = 0;
         for (bool came = true; came; step++) {
             assert_int_equal(enter_scratch(NULL), 0);
