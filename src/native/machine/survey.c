@@ -37,7 +37,7 @@ static void list_run(engine *e, const module *m, const code_run *run)
 static bool is_measured(const module *m)
 {
     return m && m->role == MODULE_USER &&
-           !(m->executable && strcmp(module_soname(m), "symexe") == 0);
+           !(m->executable && strcmp(module_soname(m), "symexe-command") == 0);
 }
 
 uint32_t survey_probe(engine *e, const instruction *i)
