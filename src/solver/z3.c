@@ -11,6 +11,7 @@
 enum {
     CONTEXT_BYTES = 20 << 20,
     BYTES_PER_GATE = 1000,
+    SPARE_BYTES = 1 << 20,
     /* Z3 flattens nested operators in quadratic time, so deeper terms are cut by naming them. */
     MOST_DEPTH = 200,
     /* A small query first runs for this many units of work, some milliseconds, on the caller's
@@ -39,6 +40,7 @@ struct smt {
     unsigned effort; /* the solver's "rlimit" */
     Z3_lbool result;
     bool failed, left_running;
+    bool ran_out;                 /* of memory, after which even freeing its objects may crash */
     column translated, variables; /* positions, plus one, in `translations` and in `held` */
     VECTOR(translation) translations;
     VECTOR(Z3_ast) held, assumptions;
@@ -51,7 +53,7 @@ static bool succeeded(smt *z)
     Z3_error_code error = Z3_get_error_code(z->context);
     if (error == Z3_MEMOUT_FAIL ||
         (error == Z3_EXCEPTION && strstr(Z3_get_error_msg(z->context, error), "memory")))
-        z->heap->exhausted = true;
+        z->heap->exhausted = z->ran_out = true;
     z->failed |= error != Z3_OK || z->heap->exhausted;
     return !z->failed;
 }
@@ -308,7 +310,7 @@ static Z3_lbool run(smt *z, unsigned effort, bool watched)
     if (z->result == Z3_L_UNDEF) {
         const char *reason = Z3_solver_get_reason_unknown(z->context, z->solver);
         if (reason && (strstr(reason, "memory") || strstr(reason, "bad_alloc")))
-            z->heap->exhausted = true;
+            z->heap->exhausted = z->ran_out = true;
     }
     return z->result;
 }
@@ -329,7 +331,8 @@ static bool read_model(smt *z, problem *p)
             Z3_get_numeral_uint(z->context, value, &byte);
         problem_assign(p, variable, (uint8_t)byte);
     }
-    Z3_model_dec_ref(z->context, found);
+    if (succeeded(z) || !z->ran_out)
+        Z3_model_dec_ref(z->context, found);
     return !z->failed;
 }
 
@@ -385,6 +388,8 @@ static void release_terms(const smt *z)
 static void free_context(void *user)
 {
     const smt *z = user;
+    if (z->ran_out)
+        return;
     release_terms(z);
     Z3_del_context(z->context);
 }
@@ -417,6 +422,14 @@ static void dispose(smt *z)
     }
 }
 
+/* Z3 does not survive every failed allocation, so it is not entered with little memory left. */
+static bool has_headroom(const smt *z, const problem *p)
+{
+    uint64_t gates = p->cone.gates < LARGE_GATES ? p->cone.gates : LARGE_GATES;
+    return heap_has_room(p->pool->heap,
+                         (z ? 0 : CONTEXT_BYTES) + SPARE_BYTES + gates * BYTES_PER_GATE);
+}
+
 answer smt_check(smt **z, problem *p, uint64_t effort)
 {
     const numbers *conjuncts = problem_assumptions(p);
@@ -430,6 +443,8 @@ answer smt_check(smt **z, problem *p, uint64_t effort)
         smt_reset(z);
     if (!*z && budget_ends_turn(&p->budget, CONTEXT_BYTES))
         return ANSWER_UNDECIDED;
+    if (!has_headroom(*z, p))
+        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     if (!fork_guard_enter_z3())
         return budget_give_up(&p->budget, STOP_FORKED);
     if (!*z)
@@ -450,7 +465,7 @@ answer smt_check(smt **z, problem *p, uint64_t effort)
 void smt_reset(smt **started)
 {
     smt *z = *started;
-    if (z && !is_large(z) && fork_guard_enter_z3()) {
+    if (z && !is_large(z) && !z->ran_out && fork_guard_enter_z3()) {
         release_terms(z);
         fork_guard_leave_z3();
         free_tables(z);

@@ -67,3 +67,12 @@ void heap_free(heap *h, void *block)
     h->used -= start->size;
     free(start);
 }
+
+bool heap_has_room(heap *h, size_t size)
+{
+    /* Otherwise a compiler may drop the block, and take the allocation for a success. */
+    void *volatile probe = heap_alloc(h, size);
+    bool has_room = probe != NULL;
+    heap_free(h, probe);
+    return has_room;
+}

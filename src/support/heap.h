@@ -25,4 +25,7 @@ char *heap_string(heap *h, const char *text);
 
 void heap_free(heap *h, void *block);
 
+/* Whether so much could be allocated now. If not, that counts as a failure. */
+bool heap_has_room(heap *h, size_t size);
+
 #endif

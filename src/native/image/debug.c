@@ -104,20 +104,17 @@ static bool open_index(image *im, module *m)
     return m->debug != NULL;
 }
 
+enum { SPARE_BYTES = 1 << 20, AMPLE_BYTES = 16 << 20 };
+
 /* Elsewhere libdw reports a failed allocation as it does a missing entry. errno alone does not
  * tell, because malloc() may also set it on the way to a success. */
-static bool memory_ran_out(heap *h)
-{
-    enum { AMPLE_BYTES = 16 << 20 };
-    if (errno != ENOMEM)
-        return false;
-    void *probe = heap_alloc(h, AMPLE_BYTES);
-    heap_free(h, probe);
-    return !probe;
-}
+static bool memory_ran_out(heap *h) { return errno == ENOMEM && !heap_has_room(h, AMPLE_BYTES); }
 
 static const void *find_guarded(image *im, module *m, uint64_t address, debug_finder *find)
 {
+    /* Some failed allocations make libdw crash. */
+    if (!heap_has_room(im->heap, m->debug ? SPARE_BYTES : AMPLE_BYTES))
+        return NULL;
     jmp_buf here;
     escape = &here;
     if (setjmp(here)) {
@@ -129,10 +126,13 @@ static const void *find_guarded(image *im, module *m, uint64_t address, debug_fi
     errno = 0;
     const void *answer = m->debug || open_index(im, m) ? find(im, m, address) : NULL;
     escape = NULL;
-    if (!memory_ran_out(im->heap))
+    bool may_be_wrong = errno == ENOMEM && !m->abandoned_debug;
+    bool ran_out = memory_ran_out(im->heap);
+    if (!ran_out && !may_be_wrong)
         return answer;
     abandon_index(m);
-    return NULL;
+    /* The shortage may have passed, so each module gets a second try. */
+    return ran_out || !m->abandoned_debug ? NULL : find_guarded(im, m, address, find);
 }
 
 const void *debug_answer(image *im, module *m, question_kind kind, uint64_t address,

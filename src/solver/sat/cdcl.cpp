@@ -9,6 +9,7 @@
 struct cdcl final : CaDiCaL::Terminator {
     bool (*must_stop)(void *user) = nullptr; // NOLINT(misc-non-private-member-variables-in-classes)
     void *user = nullptr;                    // NOLINT(misc-non-private-member-variables-in-classes)
+    bool has_thrown = false;                 // NOLINT(misc-non-private-member-variables-in-classes)
     CaDiCaL::Solver sat;                     // NOLINT(misc-non-private-member-variables-in-classes)
 
     bool terminate() override { return must_stop(user); }
@@ -18,12 +19,16 @@ namespace
 {
 
 // CaDiCaL's only exceptions are those of failed allocations.
-template <typename Action> bool attempt(Action action)
+template <typename Action> bool attempt(cdcl *const &solver, Action action)
 {
+    if (solver && solver->has_thrown)
+        return false;
     try {
         action();
         return true;
     } catch (const std::exception &) {
+        if (solver)
+            solver->has_thrown = true;
         return false;
     }
 }
@@ -54,7 +59,7 @@ bool cdcl_environment_is_clean(void)
 cdcl *cdcl_new(bool (*must_stop)(void *user), void *user, bool frugal)
 {
     cdcl *solver = nullptr;
-    const bool started = attempt([&] {
+    const bool started = attempt(solver, [&] {
         solver = new cdcl;
         solver->must_stop = must_stop;
         solver->user = user;
@@ -70,17 +75,19 @@ cdcl *cdcl_new(bool (*must_stop)(void *user), void *user, bool frugal)
         }
         solver->sat.connect_terminator(solver);
     });
-    if (started)
-        return solver;
-    delete solver;
-    return nullptr;
+    return started ? solver : nullptr;
 }
 
-void cdcl_free(cdcl *solver) { delete solver; }
+// An exception can leave its tables half moved, and the destructor would then free wild pointers.
+void cdcl_free(cdcl *solver)
+{
+    if (solver && !solver->has_thrown)
+        delete solver;
+}
 
 bool cdcl_add(cdcl *solver, int variables, const int *literals, size_t count)
 {
-    return attempt([&] {
+    return attempt(solver, [&] {
         solver->sat.reserve(variables);
         for (size_t i = 0; i < count; i++)
             solver->sat.add(literals[i]);
@@ -90,7 +97,7 @@ bool cdcl_add(cdcl *solver, int variables, const int *literals, size_t count)
 cdcl_result cdcl_solve(cdcl *solver, const int *assumptions, size_t count, int conflicts)
 {
     int status = 0;
-    const bool finished = attempt([&] {
+    const bool finished = attempt(solver, [&] {
         for (size_t i = 0; i < count; i++)
             solver->sat.assume(assumptions[i]);
         solver->sat.limit("conflicts", conflicts);
@@ -103,7 +110,7 @@ cdcl_result cdcl_solve(cdcl *solver, const int *assumptions, size_t count, int c
 
 bool cdcl_ask(cdcl *solver, int literal, bool *yes)
 {
-    return attempt([&] {
+    return attempt(solver, [&] {
         *yes =
             solver->sat.status() == 10 ? solver->sat.val(literal) > 0 : solver->sat.failed(literal);
     });
