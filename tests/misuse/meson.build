@@ -19,3 +19,10 @@ unit_tests += [
    'dependencies': [misuse_subjects_dep, scratch_dep, failing_malloc_dep],
    'link_args': ['-Wl,--wrap=sx_sub,--wrap=sx_next_path,--wrap=sx_symbol']},
 ]
+
+# A sanitizer has its own malloc(), and reserves terabytes of address space.
+if get_option('b_sanitize') == 'none' and cc.has_function('__libc_malloc')
+  unit_tests += {'name': 'misuse-foreign-allocations',
+                 'sources': files('foreign_allocations.c', 'scenarios.c'),
+                 'dependencies': [misuse_subjects_dep, scratch_dep]}
+endif
