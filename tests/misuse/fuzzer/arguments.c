@@ -167,7 +167,7 @@ static size_t held_index(size_t count, uint64_t die, size_t attempt)
 
 static value constant(context *x, unsigned bits, uint64_t number)
 {
-    value v = {.from = {SOUND, x, x->life, x->resets}, .bits = bits, .known = bits <= 64};
+    value v = {.from = {SOUND, x, x->life, .resets = x->resets}, .bits = bits, .known = bits <= 64};
     v.secret = number & mask_of(bits);
     v.expr = sx_const(x->cx, bits, number);
     v.from.health = world.short_of_memory ? UNSURE : SOUND;
