@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 static long successes_left = -1, live;
@@ -94,5 +95,15 @@ ssize_t __wrap___getdelim(char **line, size_t *room, int delimiter, FILE *from)
 ssize_t __wrap_getline(char **line, size_t *room, FILE *from)
 {
     return __wrap_getdelim(line, room, '\n', from);
+}
+
+/* So does libdw, which not every build has. */
+__attribute__((weak)) int __real_dwarf_cfi_addrframe(void *tables, uint64_t address, void **frame);
+
+int __wrap_dwarf_cfi_addrframe(void *tables, uint64_t address, void **frame)
+{
+    int error = __real_dwarf_cfi_addrframe(tables, address, frame);
+    live += !error;
+    return error;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
