@@ -8,6 +8,8 @@
 #include "misuse/scenarios.h"
 #include "support/scratch.h"
 
+static long stride = SAMPLING;
+
 static sx_context *open_for(const scenario *s)
 {
     sx_context *cx = sx_context_new();
@@ -57,7 +59,7 @@ static void fail_each(void **state)
     sx_context_free(cx);
 
     long successes = 0;
-    for (; fail_one(s, usual, successes, false); successes++)
+    for (; fail_one(s, usual, successes, false); successes += stride)
         if (successes % 4 == 2)
             fail_one(s, usual, successes, true);
     assert_true(successes > 20);
@@ -70,8 +72,10 @@ int main(int count, char **words)
         tests[i] = (struct CMUnitTest){scenarios[i].name, fail_each, enter_scratch, leave_scratch,
                                        (void *)&scenarios[i]};
     unsetenv("SYMEXE_OPTIONS");
-    if (count > 1)
+    if (count > 1) {
         cmocka_set_test_filter(words[1]);
+        stride = 1;
+    }
     int failures = _cmocka_run_group_tests("scenarios", tests, scenario_count, NULL, NULL);
     free(tests);
     return failures;

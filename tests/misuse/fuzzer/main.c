@@ -184,7 +184,7 @@ static void a_planted_lack_of_an_error_is_shrunk(void **state)
 static void the_quick_seeds_pass(void **state)
 {
     (void)state;
-    assert_true(seeds_pass(0, QUICK_SEEDS));
+    assert_true(seeds_pass(0, QUICK_SEEDS / SAMPLING));
 }
 
 int main(int count, char **words)

@@ -19,7 +19,7 @@ static void call_on_values(call *c)
     value a = pick_value(c, ANY_BITS), b = pick_value(c, ANY_BITS);
     c->wrong |= (a.bits > 64 && a.from.health == SOUND) || (b.bits > 64 && b.from.health == SOUND);
     /* An sx_value with nothing set is the null pointer. */
-    if (!a.expr.owner_ || !b.expr.owner_)
+    if (!a.expr.owner_ || !b.expr.owner_ || (!handle && !sx_has_native_engine()))
         return;
     c->in_doubt |= c->frame->block != IN_BODY;
     announce(c, "sx_call");
@@ -36,6 +36,9 @@ static void call_on_pointer(call *c)
     size_t count = is_mistake(c) ? COUNT_OF(arguments) : 1;
     write_argument(c, "%zu", count);
     c->wrong |= count > SX_MAX_ARGUMENTS;
+    /* Only arguments that are looked at can name the context of a null path. */
+    if (!handle && (count > SX_MAX_ARGUMENTS || !sx_has_native_engine()))
+        return;
     c->in_doubt |= c->frame->block != IN_BODY;
     announce(c, "sx_call");
     lose_secrets(c);

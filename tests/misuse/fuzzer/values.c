@@ -24,8 +24,8 @@ static uint64_t rotate_left(uint64_t x, uint64_t count, unsigned bits)
     X(sx_mul, (a * b))                                                                             \
     X(sx_udiv, b ? a / b : UINT64_MAX)                                                             \
     X(sx_urem, b ? a % b : a)                                                                      \
-    X(sx_sdiv, negated_if((sa < 0) != (sb < 0), b ? magnitude(sa) / magnitude(sb) : UINT64_MAX))   \
-    X(sx_srem, b ? negated_if(sa < 0, magnitude(sa) % magnitude(sb)) : a)                          \
+    X(sx_sdiv, negated_if((sa < 0) != (sb < 0), sb ? magnitude(sa) / magnitude(sb) : UINT64_MAX))  \
+    X(sx_srem, sb ? negated_if(sa < 0, magnitude(sa) % magnitude(sb)) : a)                         \
     X(sx_and, (a & b))                                                                             \
     X(sx_or, a | b)                                                                                \
     X(sx_xor, a ^ b)                                                                               \
@@ -57,6 +57,7 @@ static const binary operators[] = {OPERATORS(ENTRY)}, comparisons[] = {COMPARISO
 
 static uint64_t meaning_of(bool compares, size_t index, uint64_t a, uint64_t b, unsigned bits)
 {
+    REQUIRE(bits > 0 && bits <= 64);
     int64_t sa = as_signed(a, bits), sb = as_signed(b, bits);
     const uint64_t results[] = {OPERATORS(MEANING)}, truths[] = {COMPARISONS(MEANING)};
     return compares ? truths[index] : results[index];
