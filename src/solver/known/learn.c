@@ -43,6 +43,22 @@ static void narrow_pieces(knowledge *k, const term_node *node, term_facts f, uns
     narrow_operand(k, node->operands[1], f, depth);
 }
 
+/* In a sum that cannot wrap, each operand has the room that the other leaves. */
+static void narrow_summands(knowledge *k, const term_node *node, interval sum, unsigned depth)
+{
+    interval in[2] = {knowledge_stated(k, node->operands[0]).facts.range,
+                      knowledge_stated(k, node->operands[1]).facts.range};
+    if (in[0].most > low_mask(node->width) - in[1].most)
+        return;
+    for (unsigned i = 0; i < 2; i++) {
+        if (sum.most < in[!i].least)
+            continue;
+        interval left = {sum.least > in[!i].most ? sum.least - in[!i].most : 0,
+                         sum.most - in[!i].least};
+        narrow_operand(k, node->operands[i], (term_facts){0, 0, left}, depth);
+    }
+}
+
 static void narrow_operands(knowledge *k, const term_node *node, term_facts f, unsigned depth)
 {
     const term_pool *pool = k->view->pool;
@@ -68,6 +84,8 @@ static void narrow_operands(knowledge *k, const term_node *node, term_facts f, u
     } else if (node->op == OP_ADD && with_constant) {
         narrow_operand(
             k, a, (term_facts){0, 0, {f.range.least - constant, f.range.most - constant}}, depth);
+    } else if (node->op == OP_ADD) {
+        narrow_summands(k, node, f.range, depth);
     }
 }
 

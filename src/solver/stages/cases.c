@@ -19,7 +19,8 @@ static bool propagate(case_search *s, size_t *open)
     for (size_t i = *open; i-- > 0;) {
         literal l = s->literals.items[i];
         partial_value value = partial_evaluate(e, literal_atom(l));
-        if (e->fuel < 0 || (value.kind == PARTIAL_KNOWN && value.number != literal_wants(l)))
+        if (e->fuel < 0 || e->off_path ||
+            (value.kind == PARTIAL_KNOWN && value.number != literal_wants(l)))
             return false;
         if (value.kind == PARTIAL_TEST) {
             byte_set passing = partial_test(e, value, literal_wants(l));

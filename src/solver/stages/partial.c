@@ -45,6 +45,7 @@ void partial_undo(partial *e, partial_mark mark)
         e->newest_set.cells[set->variable] = set->replaced;
     }
     e->results[true].count = mark.known;
+    e->off_path = false;
     partial_start_pass(e);
 }
 
@@ -214,6 +215,10 @@ static partial_value evaluate(partial *e, term t, unsigned depth)
 
     partial_value value = work_out(e, t, depth);
     bool is_known = value.kind == PARTIAL_KNOWN;
+    if (is_known && column_get(&e->problem->knowledge.stated, t)) {
+        bounds stated = knowledge_stated(&e->problem->knowledge, t);
+        e->off_path |= !facts_allow(&stated.facts, value.number);
+    }
     if (!column_set(pool->heap, &e->positions, t,
                     2 * (uint32_t)e->results[is_known].count + is_known) ||
         !vector_push(pool->heap, &e->results[is_known], (partial_result){t, value}))

@@ -33,7 +33,8 @@ typedef struct {
 /* A zeroed one is ready for partial_begin(). */
 typedef struct {
     problem *problem;
-    long fuel; /* in terms; once it is spent, no result means anything */
+    long fuel;     /* in terms; once it is spent, no result means anything */
+    bool off_path; /* a term has a value that the path rules out, until the sets are widened */
 
     VECTOR(narrowed_set) sets;
     column newest_set; /* by variable: the position in `sets`, plus one */
