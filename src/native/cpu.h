@@ -48,8 +48,10 @@ typedef enum {
 
 /* The last operation that set the flags, from which each is worked out when it is asked for. */
 typedef struct {
-    uint8_t origin, width;
+    /* The first two are neighbours, so that one load of both is served by one store. */
+    uint8_t origin;
     uint8_t overridden; /* a bit for each flag that is in `overrides` instead */
+    uint8_t width;
     value left, right, result;
     value overrides[FLAG_COUNT];
 } lazy_flags;

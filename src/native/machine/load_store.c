@@ -83,10 +83,10 @@ static ALWAYS_INLINE bool holds_pointer(const page *p, unsigned cell, uint64_t s
 {
     if (states != (CELL_CONSTANT | CELL_TAGGED) * EVERY_BYTE)
         return false;
-    uint64_t pairs[WORD_BYTES / 2], expected = p->tags[cell] * (UINT64_C(1) << 32 | 1);
-    memcpy(pairs, p->tags + cell, sizeof pairs);
-    return !((pairs[0] ^ expected) | (pairs[1] ^ expected) | (pairs[2] ^ expected) |
-             (pairs[3] ^ expected));
+    const uint8_t *tags = (const uint8_t *)(p->tags + cell);
+    uint64_t pair = p->tags[cell] * (UINT64_C(1) << 32 | 1);
+    return !((get_bytes(tags, 8) ^ pair) | (get_bytes(tags + 8, 8) ^ pair) |
+             (get_bytes(tags + 16, 8) ^ pair) | (get_bytes(tags + 24, 8) ^ pair));
 }
 
 static bool load_cells(thread *t, const page *p, unsigned cell, unsigned bytes, value *out)

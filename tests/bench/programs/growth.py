@@ -2,11 +2,13 @@
 """Shows how time per path and peak memory grow when a program has ten times the paths.
 
 The smaller size is the first that has 4,000 paths, which keeps start-up from hiding any growth.
-Paths come in steps, so the larger is the first that has over nine times as many. A longer input
-also makes longer paths, so the time per emulated instruction is shown too, but not judged.
+Paths come in steps, so the larger is the first that has over nine times as many, and each growth is
+scaled to exactly ten times as a power law. A longer input can also make longer paths, so the growth
+of the time per emulated instruction is shown too, but not judged.
 """
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -58,11 +60,13 @@ def compare(symexe: str, name: str, library: str, repeats: int) -> bool:
     for run in (small, large) * (repeats - 1):
         run.seconds = min(run.seconds, explore(symexe, library, run.size).seconds)
     before, after = (1e6 * run.seconds / run.paths for run in (small, large))
-    per_step = large.seconds / large.steps / (small.seconds / small.steps)
-    memory = large.megabytes / small.megabytes
-    holds = max(after / before, memory) < MOST_GROWTH
+    to_tenfold = 1 / math.log10(large.paths / small.paths)
+    per_path = (after / before) ** to_tenfold
+    per_step = (large.seconds / large.steps / (small.seconds / small.steps)) ** to_tenfold
+    memory = (large.megabytes / small.megabytes) ** to_tenfold
+    holds = max(per_path, memory) < MOST_GROWTH
     print(f"{name:10}{small.size:4}{large.size:4}{small.paths:9}{large.paths:9}"
-          f"{before:8.1f}{after:8.1f}{after / before:7.2f}{per_step:10.2f}"
+          f"{before:8.1f}{after:8.1f}{per_path:7.2f}{per_step:10.2f}"
           f"{small.megabytes:7.1f}{large.megabytes:7.1f}{memory:7.2f}"
           f"{'' if holds else '  grows by half or more'}", flush=True)
     return holds
@@ -76,8 +80,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.names) - set(STRIDES):
         parser.error(f"cannot scale {', '.join(sorted(unknown))}")
-    print(f"{'':10}{'bytes':>8}{'paths':>18}{'microseconds a path':>23}{'per step':>10}"
-          f"{'peak MB':>21}")
+    print(f"{'':10}{'bytes':>8}{'paths':>18}{'us a path':>16}{'growth':>7}{'per step':>10}"
+          f"{'peak MB':>14}{'growth':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         held = [compare(options.symexe, name, compile_program(name, Path(scratch)), options.repeats)
                 for name in options.names]
