@@ -124,6 +124,7 @@ bool solver_has_much_to_lose(const solver *s)
 void solver_restart(solver *s)
 {
     solver_forget(s);
+    s->cases = (case_search){0};
     smt_free(s->smt);
     s->smt = NULL;
 }

@@ -136,6 +136,4 @@ void case_search_free(heap *h, case_search *s)
     partial_free(h, &s->partial);
     vector_free(h, &s->literals);
     vector_free(h, &s->awaited);
-    s->saved = 0;
-    s->answered_last = false;
 }

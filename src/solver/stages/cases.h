@@ -15,6 +15,6 @@ typedef struct {
 } case_search;
 
 answer split_into_cases(case_search *s, problem *p);
-void case_search_free(heap *h, case_search *s);
+void case_search_free(heap *h, case_search *s); /* keeps the fuel that it has saved */
 
 #endif
