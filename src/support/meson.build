@@ -1,6 +1,6 @@
 library_sources += files('cache_place.c', 'chain.c', 'codec.c', 'error.c', 'fault_kind.c', 'file.c',
                          'file_name.c', 'heap.c', 'map.c', 'names.c', 'text.c', 'types.c', 'vector.c')
-library_sources += files('build_id.c')
+library_sources += files('build_id.c', 'runtime_library.c')
 library_sources += files('footprint.c', 'fork_guard.c', 'process.c')
 library_sources += files('option_number.c', 'option_syntax.c', 'option_table.c', 'option_value.c',
                          'options.c')

@@ -170,4 +170,27 @@ def a_library_that_both_need_counts():
         saying="other binaries", LD_LIBRARY_PATH="later")
 
 
+def build_namesake(name, bad):
+    Path("namesake.c").write_text(f"""
+        unsigned char __VERIFIER_nondet_uchar(void);
+        char small[8], large[64];
+        void check(void) {{
+            int x = __VERIFIER_nondet_uchar();
+            if (x < 100) large[0] = 1;
+            small[x == {bad} ? 8 : 0] = 1;
+        }}
+    """)
+    return [compile_code("gcc -O0", "namesake.c", f"./{name}.built", "-shared", "-fPIC",
+                         f"-Wl,-soname,{name}"), "--entry", "check"]
+
+
+@test(("libc.so",), ("libm.so",), ("librt.so",), ("libutil.so.1",), ("libelf.so.1",))
+def a_system_librarys_namesake_is_code_under_test(name):
+    run(SYMEXE, "split", *build_namesake(name, 300), "--shards", "2", "--out", "split")
+    code = build_namesake(name, 7)
+    run(SYMEXE, "run", *code, status=REFUTED, saying="out-of-bounds-write")
+    run(SYMEXE, "run", *code, "--shard", "split/shards/0001.shard", "--out", "run", status=ERROR,
+        saying="other binaries")
+
+
 main()

@@ -8,18 +8,14 @@
 #include "support/build_id.h"
 #include "support/digest.h"
 #include "support/fork_guard.h"
+#include "support/runtime_library.h"
 #include "support/vector.h"
 
 typedef enum { ROLE_OTHER, ROLE_OURS, ROLE_PLATFORM } binary_role;
 
-/* Stored fingerprints depend on these lists, so they take no name that is in use today. */
+/* Stored fingerprints depend on this list, so it takes no name that is in use today. */
 static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so",
                                            "symexe-command"};
-static const char *const platform_prefixes[] = {
-    "ld-linux",     "libc.so",    "libm.so",      "libmvec.so",   "libpthread.so",
-    "libdl.so",     "librt.so",   "libutil.so",   "libresolv.so", "libgcc_s.so",
-    "libstdc++.so", "libc++.so",  "libc++abi.so", "libasan.so",   "libubsan.so",
-    "liblsan.so",   "libtsan.so", "libclang_rt.", "libcmocka.so"};
 
 /* It holds digests and no pointers, as another thread may unload the binary. */
 typedef struct {
@@ -89,19 +85,12 @@ static uint64_t name_digest(const char *name)
     return digest_add_text(EMPTY_DIGEST, leaf_of(name));
 }
 
-static bool has_prefix_among(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
 static binary_role role_of(const char *name)
 {
-    return has_prefix_among(name, our_prefixes, COUNT_OF(our_prefixes))             ? ROLE_OURS
-           : has_prefix_among(name, platform_prefixes, COUNT_OF(platform_prefixes)) ? ROLE_PLATFORM
-                                                                                    : ROLE_OTHER;
+    for (size_t i = 0; i < COUNT_OF(our_prefixes); i++)
+        if (strncmp(name, our_prefixes[i], strlen(our_prefixes[i])) == 0)
+            return ROLE_OURS;
+    return is_runtime_library(name) ? ROLE_PLATFORM : ROLE_OTHER;
 }
 
 /* Notes what the binary needs, and returns the name by which others would need it. */
@@ -154,8 +143,12 @@ static void mark_from(survey *all, binary *b, bool counts)
     for (size_t need = b->first_need; need < b->first_need + b->need_count; need++)
         for (size_t i = 0; i < all->binaries.count; i++) {
             binary *other = &all->binaries.items[i];
-            if (other->name == all->needs.items[need] && other->role == ROLE_OTHER)
-                mark_from(all, other, counts);
+            if (other->name != all->needs.items[need] || other->role != ROLE_OTHER)
+                continue;
+            mark_from(all, other, counts);
+            /* A later one of that name was loaded by its path, as a build under test is. */
+            if (!counts)
+                break;
         }
 }
 

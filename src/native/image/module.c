@@ -11,28 +11,9 @@
 #include "native/image/debug.h"
 #include "native/image/symbols.h"
 #include "support/fork_guard.h"
+#include "support/runtime_library.h"
 
-static const char *const runtime_prefixes[] = {
-    "ld-linux",
-    "libc.so",
-    "libm.so",
-    "libmvec.so",
-    "libpthread.so",
-    "libdl.so",
-    "librt.so",
-    "libgcc_s.so",
-    "libstdc++.so",
-    "libc++.so",
-    "libc++abi.so",
-    "libasan.so",
-    "libubsan.so",
-    "liblsan.so",
-    "libtsan.so",
-    "libclang_rt.",
-    "libcmocka.so",
-    "libsymexe.so",
-    "libsymexe-harnesses.so",
-};
+static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so"};
 
 const char *module_soname(const module *m)
 {
@@ -49,10 +30,10 @@ static module_role find_role(const module *m)
     if (m->start == getauxval(AT_SYSINFO_EHDR))
         return MODULE_VDSO;
     const char *name = module_soname(m);
-    for (size_t i = 0; i < COUNT_OF(runtime_prefixes); i++)
-        if (strncmp(name, runtime_prefixes[i], strlen(runtime_prefixes[i])) == 0)
+    for (size_t i = 0; i < COUNT_OF(our_prefixes); i++)
+        if (strncmp(name, our_prefixes[i], strlen(our_prefixes[i])) == 0)
             return MODULE_RUNTIME;
-    return MODULE_USER;
+    return is_runtime_library(name) ? MODULE_RUNTIME : MODULE_USER;
 }
 
 /* All but the path, and what follows from it. */

@@ -301,7 +301,7 @@ bool image_function_names(image *im, uint64_t address, bool (*visit)(const char 
     /* Some of libc's IFUNCs choose a routine of the vDSO. */
     for (size_t i = 0; m->role == MODULE_VDSO && i < im->modules.loaded.count; i++) {
         module *other = im->modules.loaded.items[i];
-        if (strncmp(module_soname(other), "libc.so", strlen("libc.so")) == 0 &&
+        if (strncmp(module_soname(other), "libc.so.6", strlen("libc.so.6")) == 0 &&
             visit_names(im, other, address, visit, user))
             return true;
     }
