@@ -1,5 +1,6 @@
 /* Calls that would pull the context from under a run are refused, from every kind of host code. */
 #include <pthread.h>
+#include <unistd.h>
 
 #include "api/fixture.h"
 
@@ -12,6 +13,7 @@ typedef enum {
     IN_WANT_FLIP,
     IN_PRIORITY,
     IN_PROGRESS,
+    IN_FORK_WORKER,
     IN_MODEL,
     IN_REAL_CALL
 } place;
@@ -94,6 +96,13 @@ static void on_progress(const sx_report *report, void *user)
     intrude(IN_PROGRESS);
 }
 
+static int fork_worker(void *user)
+{
+    (void)user;
+    intrude(IN_FORK_WORKER);
+    return fork();
+}
+
 static sx_value model(sx_path *path, const sx_value *arguments, void *user)
 {
     (void)path, (void)arguments, (void)user;
@@ -126,6 +135,9 @@ static void prepare(sx_context *cx, place where, const intrusion *what)
     set_options(cx, "search=custom max-steps=unlimited");
     set_callbacks(cx, (sx_callbacks){0, NULL, on_fork, on_release, on_input, on_fault, want_flip,
                                      priority, .on_progress = on_progress});
+    set_options(cx, where == IN_FORK_WORKER ? "search=dfs jobs=2" : "jobs=1");
+    if (where == IN_FORK_WORKER)
+        set_callbacks(cx, (sx_callbacks){.fork_worker = fork_worker});
     sx_set_model(cx, (sx_function)property, NULL, 0, model, NULL);
 }
 
@@ -133,7 +145,7 @@ static void expect_refusal(sx_context *cx)
 {
     assert_true(plan.done);
     assert_true(failed_with(cx, SX_ERROR_STATE, plan.what->name, "not for a body or a callback"));
-    assert_string_equal(sx_get_option(cx, "search"), "custom");
+    assert_string_equal(sx_get_option(cx, "max-steps"), "unlimited");
     assert_int_equal(sx_explore(cx, gates, NULL), SX_REFUTED);
 }
 

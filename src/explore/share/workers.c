@@ -55,9 +55,11 @@ static pid_t fork_worker(void *user)
     sx_context *cx = user;
     if (!cx->callbacks.fork_worker)
         return fork();
+    host_calls outer = HOST_CALLS_ENTER(&cx->host_calls);
     cx->shared.in_callback = true;
     pid_t process = cx->callbacks.fork_worker(cx->callbacks.user);
     cx->shared.in_callback = false;
+    cx->host_calls = outer;
     return process;
 }
 
