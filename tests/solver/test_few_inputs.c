@@ -78,7 +78,7 @@ static void padding_counts_only_where_it_is_read(void **state)
     term never_read = hash_with_padding(&r.pool, 0, 300 * 301 + 2);
     assert_int_equal(rig_ask(&r, with_constant(&r.pool, OP_EQ, never_read, 5)), ANSWER_IMPOSSIBLE);
     assert_true(statistic(r.tuned.solver, "solver.enumerate.answers") == 1);
-    /* Evaluation must leave this to a back end, which the forced bit spares a search of the hash. */
+    /* Evaluation must leave this to a back end; the forced bit spares it a search of the hash. */
     term read_once = hash_with_padding(&r.pool, 2, 2);
     assert_int_equal(rig_ask(&r, with_constant(&r.pool, OP_EQ, read_once, 5)), ANSWER_POSSIBLE);
     assert_int_equal(rig_stop(&r), 0);

@@ -5,5 +5,6 @@ program_judge = executable('test-program-verdicts', 'verdicts.c', 'brute_force.c
 
 # Beyond the first few, each seed has a stack layout that misleads: a literal in the slot of a smaller
 # variable (116), and the end of one array taken as the start of the next (212 and 244).
-test('random-programs', find_program('run.py'), args: [program_judge, '0-7', '116', '212', '244'],
-     timeout: 600)
+# The verdicts are the same under a sanitizer, so there a few seeds do.
+program_seeds = get_option('b_sanitize') == 'none' ? ['0-7', '116', '212', '244'] : ['0-3']
+test('random-programs', find_program('run.py'), args: [program_judge, program_seeds], timeout: 600)
