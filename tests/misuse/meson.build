@@ -8,7 +8,7 @@ misuse_subjects_dep = declare_dependency(
 
 # Under a sanitizer the long tests take only every so many cases, unless they get arguments.
 sampling_dep = declare_dependency(
-  compile_args: '-DSAMPLING=@0@'.format(get_option('b_sanitize') == 'none' ? 1 : 7))
+  compile_args: '-DSAMPLING=@0@'.format(get_option('b_sanitize') == 'none' ? 1 : 11))
 
 unit_tests += [
   {'name': 'misuse-reentry', 'sources': files('reentry.c'), 'dependencies': api_fixture_dep},

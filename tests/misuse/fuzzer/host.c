@@ -74,7 +74,7 @@ static const char *pick_settings(call *c)
         "confirm=all",      "confirm=off",      "solver.stages=none", "solver.stages=-rewrite",
         "max-faults=1",     "max-steps=20",     "max-depth=1",        "max-paths=2",
         "check.leak=fault", "solver.cache=off", "max-memory=100K",    "check.uninitialized=fault",
-        "coverage=on",      "merge=on",         "out=results",        "strict=on"};
+        "seed=7",           "merge=on",         "out=results",        "strict=on"};
     static const char *const odd[] = {"search=custom",
                                       "check.signed-overflow=fork check.lossy-cast=fork",
                                       "check.sign-change=fault",
