@@ -1,6 +1,7 @@
 test_dep = declare_dependency(dependencies: [internal_dep, cmocka_dep],
                               include_directories: include_directories('.'))
 
+# Files named test_* hold cmocka cases; the other C files are their helpers and the code under test.
 # Each folder lists its cmocka programs here as
 # {'name': ..., 'sources': ..., 'dependencies': ..., 'link_args': ...}; the last two are optional.
 unit_tests = []

@@ -1,3 +1,2 @@
-library_sources += files('findings.c', 'folder.c', 'input.c', 'input_file.c', 'json.c', 'ktest.c',
-                         'print.c')
-library_sources += files('coverage.c', 'earlier_run.c', 'lcov.c', 'sites.c')
+library_sources += files('coverage.c', 'earlier_run.c', 'findings.c', 'folder.c', 'input.c',
+                         'input_file.c', 'json.c', 'ktest.c', 'lcov.c', 'print.c', 'sites.c')

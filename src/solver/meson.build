@@ -1,8 +1,8 @@
 z3_dep = dependency('z3')
 library_dependencies += [z3_dep, dependency('threads')]
 library_sources += files(
-  'budget.c', 'column.c', 'cone.c', 'constraints.c', 'lanes.c', 'problem.c', 'revert.c', 'slice.c',
-  'solver.c', 'view.c', 'errand.c', 'z3.c',
+  'budget.c', 'column.c', 'cone.c', 'constraints.c', 'errand.c', 'lanes.c', 'problem.c', 'revert.c',
+  'slice.c', 'solver.c', 'view.c', 'z3.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
   'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
   'stages/partial.c', 'stages/sample.c', 'stages/steer.c')
@@ -14,7 +14,7 @@ if have_cadical
   library_dependencies += cadical_dep
   library_arguments += '-DSYMEXE_HAVE_CADICAL'
   library_sources += files('sat/arithmetic.c', 'sat/blast.c', 'sat/cdcl.cpp', 'sat/circuit.c',
-                           'sat/parity.c', 'sat/instance.c', 'sat/sat.c', 'sat/sum.c')
+                           'sat/instance.c', 'sat/parity.c', 'sat/sat.c', 'sat/sum.c')
 else
   library_sources += files('sat/absent.c')
 endif

@@ -1,9 +1,8 @@
-library_sources += files('cache_place.c', 'chain.c', 'codec.c', 'error.c', 'fault_kind.c', 'file.c',
-                         'file_name.c', 'heap.c', 'map.c', 'names.c', 'text.c', 'types.c', 'vector.c')
-library_sources += files('build_id.c', 'runtime_library.c')
-library_sources += files('footprint.c', 'fork_guard.c', 'process.c')
-library_sources += files('option_number.c', 'option_syntax.c', 'option_table.c', 'option_value.c',
-                         'options.c')
+library_sources += files('build_id.c', 'cache_place.c', 'chain.c', 'codec.c', 'error.c',
+                         'fault_kind.c', 'file.c', 'file_name.c', 'footprint.c', 'fork_guard.c',
+                         'heap.c', 'map.c', 'names.c', 'option_number.c', 'option_syntax.c',
+                         'option_table.c', 'option_value.c', 'options.c', 'process.c',
+                         'runtime_library.c', 'text.c', 'types.c', 'vector.c')
 
 # symexe-report links these too, as the shared library does not export them.
 support_for_reports = files('error.c', 'file.c', 'file_name.c', 'heap.c', 'text.c', 'vector.c')

@@ -1,7 +1,7 @@
 /* Each allocation fails in turn, in every way of driving. */
 #include "api/fixture.h"
 #include "common/failing_malloc.h"
-#include "support/scratch.h"
+#include "common/scratch.h"
 
 /* Touches most of the API. It has faults of four kinds, and paths that finish. */
 static sx_expr prepare(sx_path *path)

@@ -1,6 +1,6 @@
 /* A saved input stays a test after the fault that it showed is mended. */
 #include "api/fixture.h"
-#include "support/scratch.h"
+#include "common/scratch.h"
 
 typedef struct {
     const char *first_name;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "api/fixture.h"
-#include "support/scratch.h"
+#include "common/scratch.h"
 
 static void options_come_from_the_environment_and_calls(void **state)
 {

@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "embedding/endless.h"
-#include "support/scratch.h"
 
 #define MOST_DELAY 0.1
 #define MOST_EXCESS 0.1

@@ -8,6 +8,9 @@ benchmark('jobs', executable('bench-jobs', 'jobs.c', dependencies: symexe_dep), 
 benchmark('limits', executable('bench-limits', 'limits.c', dependencies: [test_dep, endless_dep]),
           timeout: 300)
 
+benchmark('solver-streams',
+          executable('bench-solver', 'solver.c', dependencies: [test_dep, solver_rig_dep]))
+
 if pcap_dep.found()
   benchmark('speedup', executable('bench-speedup', 'speedup.c', 'workloads.c',
                                   dependencies: [bpf_dep, cc.find_library('m', required: false)]),

@@ -4,9 +4,9 @@
 
 #include <symexe/symexe.h>
 
+#include "common/scratch.h"
 #include "solver/own_redis.h"
 #include "support/clock.h"
-#include "support/scratch.h"
 
 enum { LEAST_SPEEDUP = 5 };
 

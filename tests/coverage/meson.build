@@ -1,7 +1,7 @@
 coverage_subject = shared_library('coverage-subject', 'subject.c',
                                   override_options: ['optimization=0', 'debug=true',
                                                      'b_sanitize=none', 'b_coverage=false'])
-unit_tests += {'name': 'coverage', 'sources': files('library.c'),
+unit_tests += {'name': 'coverage', 'sources': files('test_library.c'),
                'dependencies': [scratch_dep, failing_malloc_dep,
                                 declare_dependency(link_with: coverage_subject)]}
 

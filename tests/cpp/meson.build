@@ -6,7 +6,8 @@ endif
 cpp_test_options = ['optimization=0', 'debug=false']
 # scratch.c writes its listings with the library's private text writer.
 internal_text_dep = declare_dependency(sources: files('../../src/support/text.c'))
-cpp_tests = {'operators': [], 'programs': [], 'exceptions': [], 'context': [scratch_dep, internal_text_dep]}
+cpp_tests = {'operators': [], 'programs': [], 'exceptions': [],
+             'context': [scratch_dep, internal_text_dep]}
 if have_native
   cpp_tests += {'native': declare_dependency(
     link_with: static_library('cpp-subjects', 'subjects.c',
@@ -16,7 +17,7 @@ if have_native
 endif
 
 foreach name, extra : cpp_tests
-  program = executable('test-cpp-' + name, name + '.cpp',
+  program = executable('test-cpp-' + name, 'test_' + name + '.cpp',
                        cpp_args: ['-Wpedantic', '-Wshadow', '-Wconversion'],
                        include_directories: include_directories('..', '../../src'),
                        dependencies: [symexe_dep, cmocka_dep, dependency('threads'), extra],

@@ -15,12 +15,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "compiled.h"
 #include "endless.h"
 #include "jobs.h"
 #include "support/clock.h"
 #include "support/fork_guard.h"
-#include "support/scratch.h"
 
 enum { MOST_DESCRIPTORS = 256 };
 

@@ -7,10 +7,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "endless.h"
 #include "support/clock.h"
 #include "support/footprint.h"
-#include "support/scratch.h"
 
 static sx_context *_Atomic running;
 

@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "common/scratch.h"
 #include "endless.h"
 #include "jobs.h"
 #include "support/clock.h"
-#include "support/scratch.h"
 
 enum { THREADS = 8 };
 

@@ -2,8 +2,9 @@ compared_subjects = static_library('compared-subjects', 'subjects.c',
                                    c_args: emulated_code_arguments,
                                    override_options: emulated_code_options)
 
-equivalence_tests = executable('test-equivalence', 'entries.c', 'errors.c', 'inverses.c',
-                               'isolation.c', 'main.c', 'random_pairs.c', 'signatures.c', 'trial.c',
+equivalence_tests = executable('test-equivalence', 'main.c', 'test_entries.c', 'test_errors.c',
+                               'test_inverses.c', 'test_isolation.c', 'test_random_pairs.c',
+                               'test_signatures.c', 'trial.c',
                                link_with: compared_subjects,
                                dependencies: [test_dep, scratch_dep, failing_malloc_dep])
 foreach group : ['signatures', 'errors', 'isolation', 'inverses', 'entries', 'random']

@@ -1,7 +1,7 @@
 test('example-inversion', inversion_example)
 
 if pcap_dep.found()
-  unit_tests += {'name': 'example-bpf', 'sources': files('bpf.c', 'random_filter.c'),
+  unit_tests += {'name': 'example-bpf', 'sources': files('test_bpf.c', 'random_filter.c'),
                  'dependencies': bpf_dep}
   test('example-bpf-commands', find_program('python3'), args: [files('bpf_commands.py'), bpf_check],
        timeout: 300)

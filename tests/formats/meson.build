@@ -3,13 +3,13 @@
 samples_dep = declare_dependency(compile_args: '-DSAMPLES="@0@"'.format(meson.current_source_dir() / '1'))
 
 unit_tests += [
-  {'name': 'formats-inputs', 'sources': files('inputs.c'),
+  {'name': 'formats-inputs', 'sources': files('test_inputs.c'),
    'dependencies': [samples_dep, scratch_dep]},
-  {'name': 'formats-options', 'sources': files('options.c'), 'dependencies': samples_dep},
+  {'name': 'formats-options', 'sources': files('test_options.c'), 'dependencies': samples_dep},
 ]
 
 if lmdb_dep.found() or own_redis_dep.found()
-  unit_tests += {'name': 'formats-caches', 'sources': files('caches.c'),
+  unit_tests += {'name': 'formats-caches', 'sources': files('test_caches.c'),
                  'dependencies': [samples_dep, scratch_dep, sharing_dep, own_redis_dep]}
 endif
 
@@ -19,7 +19,7 @@ same_program = ['-Wl,--build-id=0x73796d6578652073616d706c65',
                 '-Wl,--section-start=.subject=0x4000000']
 if host_machine.system() == 'linux' and cc.has_multi_link_arguments(same_program)
   test('formats-searches',
-       executable('test-formats-searches', 'searches.c', '../../src/support/codec.c',
+       executable('test-formats-searches', 'test_searches.c', '../../src/support/codec.c',
                   support_for_reports,
                   include_directories: ['..', private_include],
                   dependencies: [symexe_dep, cmocka_dep, samples_dep, scratch_dep],

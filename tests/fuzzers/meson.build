@@ -6,10 +6,10 @@ endif
 flip_subjects = static_library('flip-subjects', 'subjects.c',
                                c_args: emulated_code_arguments + ['-O0', '-g'],
                                override_options: emulated_code_options)
-unit_tests += {'name': 'flip', 'sources': files('flip.c'),
+unit_tests += {'name': 'flip', 'sources': files('test_flip.c'),
                'dependencies': [declare_dependency(link_with: flip_subjects), failing_malloc_dep]}
 unit_tests += {'name': 'flip-assistant',
-               'sources': files('assistant.c', '../../bindings/fuzzers/assistant.c'),
+               'sources': files('test_assistant.c', '../../bindings/fuzzers/assistant.c'),
                'dependencies': [declare_dependency(link_with: flip_subjects), seeds_dep]}
 
 fuzzer_programs = [symexe_command, libfuzzer_adapter, afl_adapter]

@@ -1,7 +1,8 @@
 # Where the engine is built too, the stand-ins win over it at the link.
 unit_tests += {
   'name': 'harness-no-engine',
-  'sources': files('no_engine.c') + (have_native ? files('../../src/harness/no_engine.c') : []),
+  'sources': [files('test_no_engine.c'),
+              have_native ? files('../../src/harness/no_engine.c') : []],
   'dependencies': scratch_dep,
 }
 if not have_native
@@ -15,9 +16,9 @@ harness_subjects_dep = declare_dependency(
                             override_options: emulated_code_options),
   dependencies: dependency('threads'))
 unit_tests += [
-  {'name': 'harness-calls', 'sources': files('calls.c'),
+  {'name': 'harness-calls', 'sources': files('test_calls.c'),
    'dependencies': [harness_subjects_dep, failing_malloc_dep]},
-  {'name': 'harness-properties', 'sources': files('properties.c'),
+  {'name': 'harness-properties', 'sources': files('test_properties.c'),
    'dependencies': [harness_subjects_dep, scratch_dep]},
 ]
 

@@ -15,7 +15,7 @@ if have_native
                               override_options: ['optimization=0', 'debug=true',
                                                  'b_sanitize=none', 'b_coverage=false']))
 endif
-unit_tests += {'name': 'mishaps', 'sources': files('mishaps.c', 'failing_disk.c'),
+unit_tests += {'name': 'mishaps', 'sources': files('test_mishaps.c', 'failing_disk.c'),
                'dependencies': mishap_dependencies,
                'link_args': '-Wl,--wrap=' + ',--wrap='.join(changing_calls)}
 

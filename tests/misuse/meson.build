@@ -11,10 +11,10 @@ sampling_dep = declare_dependency(
   compile_args: '-DSAMPLING=@0@'.format(get_option('b_sanitize') == 'none' ? 1 : 11))
 
 unit_tests += [
-  {'name': 'misuse-reentry', 'sources': files('reentry.c'), 'dependencies': api_fixture_dep},
-  {'name': 'misuse-limits', 'sources': files('limits.c'),
+  {'name': 'misuse-reentry', 'sources': files('test_reentry.c'), 'dependencies': api_fixture_dep},
+  {'name': 'misuse-limits', 'sources': files('test_limits.c'),
    'dependencies': [api_fixture_dep, misuse_subjects_dep]},
-  {'name': 'misuse-own-allocations', 'sources': files('own_allocations.c', 'scenarios.c'),
+  {'name': 'misuse-own-allocations', 'sources': files('test_own_allocations.c', 'scenarios.c'),
    'dependencies': [misuse_subjects_dep, scratch_dep, failing_malloc_dep, sampling_dep]},
   {'name': 'misuse-fuzzer',
    'sources': files('fuzzer/arguments.c', 'fuzzer/host.c', 'fuzzer/main.c', 'fuzzer/memory.c',
@@ -27,6 +27,6 @@ unit_tests += [
 # A sanitizer has its own malloc(), and reserves terabytes of address space.
 if get_option('b_sanitize') == 'none' and cc.has_function('__libc_malloc')
   unit_tests += {'name': 'misuse-foreign-allocations',
-                 'sources': files('foreign_allocations.c', 'scenarios.c'),
+                 'sources': files('test_foreign_allocations.c', 'scenarios.c'),
                  'dependencies': [misuse_subjects_dep, scratch_dep]}
 endif

@@ -1,5 +1,5 @@
 foreach name : ['inputs', 'findings', 'print', 'folder']
-  unit_tests += {'name': 'report-' + name, 'sources': files(name + '.c'),
+  unit_tests += {'name': 'report-' + name, 'sources': files('test_' + name + '.c'),
                  'dependencies': [scratch_dep, failing_malloc_dep]}
 endforeach
 

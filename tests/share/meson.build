@@ -1,4 +1,4 @@
-unit_tests += {'name': 'share', 'sources': files('share.c'),
+unit_tests += {'name': 'share', 'sources': files('test_share.c'),
                'dependencies': [failing_malloc_dep, scratch_dep]}
 
 if have_native and can_drive

@@ -1,5 +1,5 @@
 solver_rig_dep = declare_dependency(
-  link_with: static_library('solver-rig', 'rig.c', 'random_terms.c', 'streams.c',
+  link_with: static_library('solver-rig', 'rig.c', 'random_conditions.c', 'streams.c',
                             dependencies: test_dep))
 
 unit_tests += [
@@ -15,9 +15,6 @@ if have_cadical
   unit_tests += {'name': 'solver-blast', 'sources': files('test_blast.c'),
                  'dependencies': solver_rig_dep}
 endif
-
-benchmark('solver-streams',
-          executable('bench-solver', 'bench_streams.c', dependencies: [test_dep, solver_rig_dep]))
 
 sharing_dep = declare_dependency(
   link_with: static_library('solver-sharing', 'sharing.c', dependencies: test_dep),

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "common/unit.h"
-#include "solver/random_terms.h"
+#include "solver/random_conditions.h"
 #include "solver/streams.h"
 #include "support/vector.h"
 

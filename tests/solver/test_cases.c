@@ -1,7 +1,7 @@
 /* Partial evaluation must agree with plain evaluation, and the search over cases with Z3. */
 #include "common/unit.h"
 #include "expr/operation.h"
-#include "solver/random_terms.h"
+#include "solver/random_conditions.h"
 #include "solver/stages/cases.h"
 
 enum { PACKET_BYTES = 8 };

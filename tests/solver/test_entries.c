@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/unit.h"
-#include "solver/random_terms.h"
+#include "solver/random_conditions.h"
 #include "solver/sharing.h"
 
 /* The example in docs/formats.md. */

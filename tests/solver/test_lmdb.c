@@ -11,11 +11,11 @@
 #include <symexe/symexe.h>
 
 #include "common/failing_malloc.h"
+#include "common/scratch.h"
 #include "solver/shared/shared.h"
 #include "solver/sharing.h"
 #include "support/file.h"
 #include "support/hash.h"
-#include "support/scratch.h"
 
 #define FILE_NAME "cache.db"
 static const char place[] = "lmdb:" FILE_NAME;

@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "solver/own_redis.h"
 #include "solver/sharing.h"
-#include "support/scratch.h"
 
 static const char by_socket[] = "redis+unix:" OWN_REDIS_SOCKET;
 static own_redis server;

@@ -9,5 +9,5 @@ foreach name, programs : study_programs
 endforeach
 
 if have_native
-  unit_tests += {'name': 'best-first-turns', 'sources': files('turns.c')}
+  unit_tests += {'name': 'best-first-turns', 'sources': files('test_turns.c')}
 endif

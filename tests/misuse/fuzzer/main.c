@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "misuse/fuzzer/world.h"
-#include "support/scratch.h"
 
 enum { QUICK_SEEDS = 600, BATCH = 50, CPU_SECONDS = 60, REPRODUCER_BYTES = 1 << 14 };
 

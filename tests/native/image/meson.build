@@ -69,11 +69,11 @@ fixed_address_dep = declare_dependency(compile_args: '-fno-pie',
                                        link_args: ['-no-pie', '-Wl,-z,lazy'])
 
 unit_tests += [
-  {'name': 'image-memory', 'sources': files('memory.c'), 'dependencies': image_test_dep},
-  {'name': 'image-symbols', 'sources': files('symbols.c'), 'dependencies': image_test_dep},
-  {'name': 'image-symbols-no-pie', 'sources': files('symbols.c'),
+  {'name': 'image-memory', 'sources': files('test_memory.c'), 'dependencies': image_test_dep},
+  {'name': 'image-symbols', 'sources': files('test_symbols.c'), 'dependencies': image_test_dep},
+  {'name': 'image-symbols-no-pie', 'sources': files('test_symbols.c'),
    'dependencies': [image_test_dep, fixed_address_dep]},
-  {'name': 'image-debug', 'sources': files('debug.c'), 'dependencies': image_test_dep},
-  {'name': 'image-hardship', 'sources': files('hardship.c'),
+  {'name': 'image-debug', 'sources': files('test_debug.c'), 'dependencies': image_test_dep},
+  {'name': 'image-hardship', 'sources': files('test_hardship.c'),
    'dependencies': [image_test_dep, failing_malloc_dep]},
 ]

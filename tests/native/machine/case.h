@@ -1,5 +1,5 @@
-/* CASE(name, input size, answer) opens a function of `data` for cases.c to explore. The answer is
- * "proved", "strictly proved", a kind of fault, "unknown: " and a part of the reason, or
+/* CASE(name, input size, answer) opens a function of `data` for test_cases.c to explore. The answer
+ * is "proved", "strictly proved", a kind of fault, "unknown: " and a part of the reason, or
  * "doubted: " and a part of the reason that `strict` gives for a fault which it does not find. */
 #ifndef TESTS_NATIVE_MACHINE_CASE_H
 #define TESTS_NATIVE_MACHINE_CASE_H

@@ -24,7 +24,7 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
 endforeach
 
 test('machine-cases',
-     executable('test-machine-cases', 'cases.c', 'explore.c', dependencies: test_dep),
+     executable('test-machine-cases', 'test_cases.c', 'explore.c', dependencies: test_dep),
      args: machine_fixtures, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
 
 reports_fixture = shared_module('reports', 'fixtures/reports.c',
@@ -32,7 +32,7 @@ reports_fixture = shared_module('reports', 'fixtures/reports.c',
                                 link_args: '-Wl,-z,lazy',
                                 override_options: emulated_code_options)
 test('machine-reports',
-     executable('test-machine-reports', 'reports.c', 'explore.c',
+     executable('test-machine-reports', 'test_reports.c', 'explore.c',
                 c_args: '-DFIXTURE="@0@"'.format(reports_fixture.full_path()),
                 dependencies: [test_dep, failing_malloc_dep]),
      depends: reports_fixture, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)

@@ -7,5 +7,5 @@ foreach level : ['0', '2']
                                                       'b_sanitize=none', 'b_coverage=false'])
 endforeach
 
-unit_tests += {'name': 'merge', 'sources': files('merge.c'),
+unit_tests += {'name': 'merge', 'sources': files('test_merge.c'),
                'dependencies': [failing_malloc_dep, declare_dependency(link_with: merge_subjects)]}

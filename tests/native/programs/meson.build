@@ -1,5 +1,5 @@
 # For other seeds: run.py build/tests/native/programs/test-program-verdicts 100-199
-program_judge = executable('test-program-verdicts', 'verdicts.c', 'brute_force.c',
+program_judge = executable('test-program-verdicts', 'test_verdicts.c', 'brute_force.c',
                            dependencies: [symexe_dep, cmocka_dep, cc.find_library('dl')],
                            include_directories: '../..')
 
