@@ -6,7 +6,17 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
+
+/* In place of skip(), which cmocka 1.1.5 reports to Meson as "not ok". Here that line of cmocka's
+ * becomes the end of one that Meson reads as a skip. */
+static inline void skip_case(void)
+{
+    if (getenv("CMOCKA_MESSAGE_OUTPUT"))
+        print_message("ok # SKIP ");
+    skip();
+}
 
 #endif

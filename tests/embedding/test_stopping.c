@@ -47,6 +47,8 @@ static void every_run_ends_when_interrupted_or_out_of_time(void **state)
         running = cx;
         if (!cx)
             continue;
+        /* Where memory is estimated, not measured, the huge queries would not fit the default. */
+        sx_set_options(cx, "max-memory=4G");
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100000}}, NULL);
         expect_stop(cx, run, "interrupted");
         sx_set_options(cx, "max-time=50ms");
@@ -112,7 +114,7 @@ static void a_run_answers_for_the_growth_of_its_own_thread(void **state)
 {
     (void)state;
     if (!footprint_update(&(footprint){0}, 0))
-        skip();
+        skip_case();
     assert_true(outgrows_limit(NULL));
     assert_false(outgrows_limit(blocks));
 }

@@ -74,7 +74,7 @@ static void a_stored_file_hits(void **state)
 {
     (void)state;
     if (sizeof(size_t) != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-        skip();
+        skip_case();
     size_t size;
     const char *bytes = file_contents(SAMPLES "/cache.lmdb", &size);
     put_file("cache.lmdb", bytes, size);

@@ -128,7 +128,7 @@ static void allocations_fail_inside_cadical(void **state)
 {
     (void)state;
 #ifndef SYMEXE_HAVE_CADICAL
-    skip();
+    skip_case();
 #endif
     long successes = 0;
     while (trial(back_end_scenario(), "solver.backend=cadical", fail_one_allocation, successes) ==

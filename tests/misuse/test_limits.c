@@ -240,7 +240,7 @@ static void a_structure_has_1024_bytes(void **state)
 static sx_context *with_engine(void **state)
 {
     if (!sx_has_native_engine())
-        skip();
+        skip_case();
     return *state;
 }
 

@@ -50,7 +50,7 @@ static void fail_each(void **state)
 {
     const scenario *s = *state;
     if (s->is_native && !sx_has_native_engine())
-        skip();
+        skip_case();
     sx_context *cx = open_for(s);
     sx_verdict verdict = s->run(cx);
     if (verdict != s->verdict)

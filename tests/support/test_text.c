@@ -37,7 +37,7 @@ static void decoding_agrees_with_the_c_library(void **state)
 {
     (void)state;
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
-        skip();
+        skip_case();
     uint64_t random = 1;
     for (int i = 0; i < 200000; i++) {
         char bytes[5] = "";

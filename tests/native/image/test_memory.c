@@ -132,7 +132,7 @@ static void all_works_with_fewer_system_calls(void **state)
     struct sock_fprog program = {COUNT_OF(rules), rules};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) ||
         prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &program, 0L, 0L))
-        skip();
+        skip_case();
     pages_are_snapshots(state);
     wild_addresses_are_nothing(state);
     mappings_follow_the_kernel(state);
