@@ -4,6 +4,7 @@
 #include "support/hash.h"
 
 enum { MOST_CHOICES_SEEN = 600, MOST_CHOICE_DEPTH = 64, RECENT_VARIABLES = 16 };
+enum { UNCONSTRAINED_ROUNDS = 6 };
 
 /* A node that has not the wanted value, with its operands' present ones. */
 typedef struct {
@@ -29,13 +30,25 @@ static void want(steering *s, term t, uint64_t value, uint64_t mask)
                     (wish){t, value, mask & low_mask(node->width)});
 }
 
-/* The operand to change: the one left alone for longer, so that a repair does not undo the last. */
+/* Whether changing a term can break no constraint, as with a byte that was only just read. */
+static bool is_unconstrained(const steering *s, term t)
+{
+    const term_node *node = node_of(s, t);
+    return has_one_variable(node) && !column_get(&s->problem->view.variable_users, node->variable);
+}
+
+/* The operand to change: an unconstrained one while that is worth trying, else the one left alone
+ * for longer, so that a repair does not undo the last. */
 static unsigned choose(steering *s, const term_node *node, bool first_can, bool second_can)
 {
     first_can &= node_of(s, node->operands[0])->op != OP_CONST;
     second_can &= node_of(s, node->operands[1])->op != OP_CONST;
     if (!first_can || !second_can)
         return second_can;
+    bool second_is_free = is_unconstrained(s, node->operands[1]);
+    if (s->round <= UNCONSTRAINED_ROUNDS &&
+        is_unconstrained(s, node->operands[0]) != second_is_free)
+        return second_is_free;
     const uint64_t *first = map_find(&s->moved, node->operands[0]);
     const uint64_t *second = map_find(&s->moved, node->operands[1]);
     uint64_t first_round = first ? *first : 0, second_round = second ? *second : 0;
