@@ -5,7 +5,7 @@
 
 #include <symexe/symexe.h>
 
-enum { LEAST_SECONDS = 10, LEAST_BYTES = 6, MOST_BYTES = 16 };
+enum { LEAST_SECONDS = 10, LEAST_BYTES = 6, MOST_BYTES = 16, ROUNDS = 3 };
 
 #define LEAST_RATIO 1.7
 
@@ -59,13 +59,18 @@ int main(void)
     result one = measure("1", size);
     while (one.seconds < LEAST_SECONDS && size < MOST_BYTES)
         one = measure("1", ++size);
-    result two = measure("2", size);
-    double ratio = one.seconds / two.seconds;
+    /* A shared machine changes speed, so the two take turns. */
+    double seconds[2] = {0};
+    bool agree = one.verdict == SX_REFUTED;
+    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+        result r = measure(turn % 2 ? "2" : "1", size);
+        seconds[turn % 2] += r.seconds / ROUNDS;
+        agree &= r.verdict == one.verdict && r.paths == one.paths && r.faults == one.faults;
+    }
+    double ratio = seconds[0] / seconds[1];
     printf("%d bytes, %llu paths: one worker %.1f s, two workers %.1f s, ratio %.2f\n", size,
-           (unsigned long long)one.paths, one.seconds, two.seconds, ratio);
-    bool agree = one.verdict == SX_REFUTED && two.verdict == SX_REFUTED && one.paths == two.paths &&
-                 one.faults == two.faults;
+           (unsigned long long)one.paths, seconds[0], seconds[1], ratio);
     if (!agree)
-        puts("the two runs disagree");
+        puts("the runs disagree");
     return agree && ratio >= LEAST_RATIO ? EXIT_SUCCESS : EXIT_FAILURE;
 }

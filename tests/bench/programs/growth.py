@@ -10,6 +10,7 @@ import argparse
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -53,12 +54,21 @@ def first_with(paths: int, symexe: str, library: str, size: int, stride: int) ->
     return run
 
 
+def time_in_turns(symexe: str, library: str, small: Run, large: Run, rounds: int) -> None:
+    """Sets both times to their means. A shared machine changes speed from second to second, so each
+    large run stands between small ones that take as long."""
+    on_each_side = round(large.paths / small.paths / 2)
+    turns = ([small] * on_each_side + [large] + [small] * on_each_side) * rounds
+    timed = [explore(symexe, library, run.size) for run in turns]
+    for run in (small, large):
+        run.seconds = statistics.mean(other.seconds for other in timed if other.size == run.size)
+
+
 def compare(symexe: str, name: str, library: str, repeats: int) -> bool:
     stride = STRIDES[name]
     small = first_with(FEWEST_PATHS, symexe, library, PROGRAMS[name][0], stride)
     large = first_with(9 * small.paths + 1, symexe, library, small.size + stride, stride)
-    for run in (small, large) * (repeats - 1):
-        run.seconds = min(run.seconds, explore(symexe, library, run.size).seconds)
+    time_in_turns(symexe, library, small, large, repeats)
     before, after = (1e6 * run.seconds / run.paths for run in (small, large))
     to_tenfold = 1 / math.log10(large.paths / small.paths)
     per_path = (after / before) ** to_tenfold
@@ -76,7 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("symexe")
     parser.add_argument("names", nargs="*", default=list(STRIDES))
-    parser.add_argument("--repeats", type=int, default=3, help="of which the fastest counts")
+    parser.add_argument("--repeats", type=int, default=3, help="of the larger size")
     options = parser.parse_args()
     if unknown := set(options.names) - set(STRIDES):
         parser.error(f"cannot scale {', '.join(sorted(unknown))}")
