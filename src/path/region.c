@@ -1,6 +1,6 @@
 #include "path/region.h"
 
-#include "path/decide.h"
+#include "path/question.h"
 
 void region_note_fork(path *p, term condition)
 {
@@ -90,10 +90,8 @@ void region_enter(path *p, chain *region) { p->forks = chain_share(p->region = r
 
 /* A condition that does not fit the inputs is left out. That happens only to inputs outside the
  * region, which some other condition excludes. */
-void region_apply(path *p)
+static void impose_region(path *p)
 {
-    if (!p->region || !path_alive(p))
-        return;
     heap *h = &p->shared->heap;
     translation t = {.pool = path_pool(p)};
     chain_items records = {0};
@@ -107,8 +105,20 @@ void region_apply(path *p)
         t.failed = false;
         term condition = term_substitute(t.pool, record->portable, from_portable, &t);
         if (!t.failed)
-            path_assume(p, condition);
+            path_impose(p, condition);
     }
     vector_free(h, &records);
     vector_free(h, &t.inputs);
+}
+
+/* It is one question, so that a child, which has the constraints already, translates nothing. */
+void region_apply(path *p)
+{
+    if (!p->region)
+        return;
+    uint64_t key = question_key(p, ASK_REGION, TERM_TRUE), unused;
+    if (question_settled(p, key, &unused))
+        return;
+    impose_region(p);
+    question_answered(p, key, 0);
 }
