@@ -95,6 +95,7 @@ typedef struct {
     bool complete;  /* every variable in memory is listed, but for an optimised scalar */
     bool optimized; /* or not known to be unoptimised */
     bool dense;     /* as gcc lays it out: only alignment parts variables, and spills lie below */
+    bool widens_reads; /* gcc -Os reads two bytes as four where it knows them to be so aligned */
     /* Those and the function's other variables, whose scope is elsewhere. Even at -O0, gcc lets
      * large variables of disjoint blocks share a slot. */
     const image_local *all;

@@ -8,12 +8,18 @@
 
 static const image_frame_layout undescribed = {.optimized = true};
 
-/* gcc records its switches, unless told not to, and the last -O counts. */
-static bool switches_say_unoptimized(const char *producer)
+/* gcc records its switches, unless told not to, and the last -O counts. NULL if there is none. */
+static const char *level_among_switches(const char *producer)
 {
     const char *level = NULL;
     for (const char *at = producer; (at = strstr(at, " -O")); at++)
         level = at + strlen(" -O");
+    return level;
+}
+
+static bool switches_say_unoptimized(const char *producer)
+{
+    const char *level = level_among_switches(producer);
     return level ? *level == '0' : strstr(producer, " -g") != NULL;
 }
 
@@ -21,6 +27,13 @@ static bool is_from_gcc(debug_unit *unit)
 {
     const char *producer = debug_string(&unit->root, DW_AT_producer);
     return producer && strncmp(producer, "GNU C", strlen("GNU C")) == 0;
+}
+
+static bool is_from_gcc_for_size(debug_unit *unit)
+{
+    const char *level =
+        is_from_gcc(unit) ? level_among_switches(debug_string(&unit->root, DW_AT_producer)) : NULL;
+    return level && (*level == 's' || *level == 'z');
 }
 
 static bool is_unoptimized(debug_unit *unit, debug_function *function)
@@ -227,6 +240,7 @@ static const void *find_layout(image *im, module *m, uint64_t address)
                                  .complete = lists.complete,
                                  .optimized = !is_unoptimized(unit, function),
                                  .dense = is_from_gcc(unit),
+                                 .widens_reads = is_from_gcc_for_size(unit),
                                  .all_count = lists.all->count};
     layout.locals = share(im, function, lists.in_scope);
     layout.all = share(im, function, lists.all);

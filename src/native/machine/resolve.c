@@ -13,6 +13,7 @@
 /* A read lists the host's bytes at every place in its range, and a write clouds them all. */
 enum { LOOSE_READ_BYTES = 4096, LOOSE_WRITE_BYTES = 64, WIDEST_RANGE = 1 << 18 };
 enum { WIDEST_BLANK_RANGE = 1 << 26 };
+enum { WIDENED_BYTES = 4 };
 
 static const char dead_frame_message[] = "an access to the frame of a function that has returned";
 
@@ -83,6 +84,36 @@ static void add_target(thread *t, resolution *r, target one, uint64_t room)
         thread_stop(t);
 }
 
+static bool may_be_widened(thread *t, const resolution *r)
+{
+    return !t->model && r->request.use == USE_READ && r->sizes.least == WIDENED_BYTES &&
+           r->sizes.most == WIDENED_BYTES &&
+           image_locals(t->engine->image, t->current->address).widens_reads;
+}
+
+/* Gives up on the inputs for which an overrun may be the compiler's, and harmless. `end` is the
+ * address after the object. */
+static void doubt_widened_read(thread *t, pointer_case c, term end)
+{
+    term_pool *pool = t->machine.pool;
+    term misalignment = term_and(pool, c.address, word_term(t, WIDENED_BYTES - 1));
+    term is_aligned = term_eq(pool, misalignment, word_term(t, 0));
+    term is_last = term_eq(pool, term_sub(pool, end, c.address), word_term(t, WIDENED_BYTES / 2));
+    term widened = term_and(pool, c.guard, term_and(pool, is_aligned, is_last));
+    stop_if_dead(t);
+    if (machine_branch(&t->machine, value_of(pool, widened)))
+        machine_give_up(&t->machine, "a 4-byte read ends 2 bytes past its object, as gcc -Os also "
+                                     "makes of a correct 2-byte read; build with -O0 or -O2");
+}
+
+static term end_of_region(thread *t, region_id id)
+{
+    term_pool *pool = t->machine.pool;
+    const region_info *region = memory_region(thread_memory(t), id);
+    uint64_t base = memory_object(thread_memory(t), region->object)->address;
+    return term_add(pool, term_add(pool, region->start, region->size), word_term(t, base));
+}
+
 static void resolve_in_region(thread *t, resolution *r, pointer_case c, region_id region)
 {
     target one = target_in_region(t, c, region);
@@ -90,8 +121,11 @@ static void resolve_in_region(thread *t, resolution *r, pointer_case c, region_i
     /* A question costs a snapshot, and most reads of an input need neither. */
     if (one.range.least < one.range.most || r->sizes.least < r->sizes.most ||
         target_hazards(thread_memory(t), &thread_path(t)->host, &one, r->size, r->request.use,
-                       false, unused))
+                       false, unused)) {
+        if (may_be_widened(t, r))
+            doubt_widened_read(t, c, end_of_region(t, region));
         check_one(t, &one, r->size, r->request.use);
+    }
     add_target(t, r, one, memory_object(thread_memory(t), one.object)->capacity);
 }
 
@@ -289,8 +323,11 @@ static void resolve_in_variable(thread *t, resolution *r, pointer_case c, const 
         return;
     }
     interval allowed = interval_of_bytes(v->start, v->size);
-    if (may_hold(t, TERM_TRUE, leaves(t, r, c, allowed)))
+    if (may_hold(t, TERM_TRUE, leaves(t, r, c, allowed))) {
+        if (may_be_widened(t, r))
+            doubt_widened_read(t, c, word_term(t, v->start + v->size));
         report_overrun(t, r, c, meant);
+    }
     accept(t, r, c, allowed, !v->is_area);
 }
 

@@ -3,8 +3,9 @@ program_judge = executable('test-program-verdicts', 'test_verdicts.c', 'brute_fo
                            dependencies: [symexe_dep, cmocka_dep, cc.find_library('dl')],
                            include_directories: '../..')
 
-# Beyond the first few, each seed has a stack layout that misleads: a literal in the slot of a smaller
-# variable (116), and the end of one array taken as the start of the next (212 and 244).
+# Beyond the first few, each seed misleads: a literal in the slot of a smaller variable (116), the end
+# of one array taken as the start of the next (212 and 244), and a read that gcc widens (5146).
 # The verdicts are the same under a sanitizer, so there a few seeds do.
-program_seeds = get_option('b_sanitize') == 'none' ? ['0-7', '116', '212', '244'] : ['0-3']
+program_seeds = (get_option('b_sanitize') == 'none' ? ['0-7', '116', '212', '244', '5146']
+                                                    : ['0-3'])
 test('random-programs', find_program('run.py'), args: [program_judge, program_seeds], timeout: 600)
