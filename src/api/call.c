@@ -337,7 +337,7 @@ sx_ptr call_wrap_pointer(call *c, tagged pointer)
     targets *list = &p->shared->sources;
     if (!path_resolve(p, pointer, list))
         return (sx_ptr){.offset = call_wrap(c, term_const(path_pool(p), 64, 0))};
-    extent bounds = targets_extent(&p->now.memory, &p->host, list);
+    extent bounds = path_extent(p, pointer, list);
     return call_wrap_bounds(c, bounds, term_sub(path_pool(p), pointer.value, bounds.base));
 }
 

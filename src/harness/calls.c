@@ -101,6 +101,7 @@ void run_host_model(machine *m)
     p->in_model = true;
     run_host_code(c.cx, call_host, p->handle, &pending);
     p->in_model = false;
+    machine_forget_memory(m);
 
     c = call_on_path("sx_set_model", p->handle, PATH_CHANGE);
     value result = path_alive(m->path) ? to_register(&c, pending.result) : constant(0);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "memory/access.h"
+#include "memory/interval.h"
 #include "path/check.h"
 #include "path/decide.h"
 
@@ -118,9 +119,55 @@ bool path_check_targets(path *p, targets *list, term size, pointer_use use)
     return path_alive(p);
 }
 
-static bool prepare(path *p, tagged pointer, term size, pointer_use use, targets *out)
+static bool is_engines(const path *p, const target *t)
 {
-    return path_resolve(p, pointer, out) && path_check_targets(p, out, size, use);
+    const object_info *info = t->region ? memory_object(&p->now.memory, t->object) : NULL;
+    return info && info->placed && info->storage != STORAGE_HEAP;
+}
+
+static bool any_is_engines(const path *p, const targets *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (is_engines(p, &list->items[i]))
+            return true;
+    return false;
+}
+
+extent path_extent(path *p, tagged pointer, const targets *list)
+{
+    term_pool *pool = path_pool(p);
+    extent all = targets_extent(&p->now.memory, &p->host, list);
+    for (size_t i = 0; pointer.tag && i < list->count; i++)
+        if (is_engines(p, &list->items[i]))
+            all.tag = term_ite(pool, list->items[i].guard, pointer.tag, all.tag);
+    interval held =
+        any_is_engines(p, list) ? p->shared->outside_checks->variable_of(p, all.tag) : NO_OFFSET;
+    if (interval_empty(held))
+        return all;
+    return (extent){all.tag, term_const(pool, 64, held.least),
+                    term_const(pool, 64, held.most - held.least + 1)};
+}
+
+/* Checks an access, and finds its targets. Returns the most bytes that fit any of them. */
+static uint64_t prepare(path *p, tagged pointer, term size, pointer_use use, targets *out)
+{
+    const memory *m = &p->now.memory;
+    if (!path_resolve(p, pointer, out))
+        return 0;
+    if (use != USE_FREE && any_is_engines(p, out)) {
+        /* The engine does not know of path_narrow(). */
+        for (size_t i = 0; i < out->count && path_alive(p); i++)
+            if (out->items[i].region && memory_region(m, out->items[i].region)->enclosing)
+                check_target(p, &out->items[i], size, use);
+        path_check_initialized(p, size, "a size");
+        return path_alive(p) ? p->shared->outside_checks->resolve(p, pointer, size, use, out) : 0;
+    }
+    uint64_t largest = 0;
+    path_check_targets(p, out, size, use);
+    for (size_t i = 0; i < out->count; i++)
+        if (out->items[i].region)
+            largest = greater(largest, memory_object(m, out->items[i].object)->capacity);
+    return largest;
 }
 
 static term byte_count(path *p, unsigned bytes) { return term_const(path_pool(p), 64, bytes); }
@@ -128,7 +175,8 @@ static term byte_count(path *p, unsigned bytes) { return term_const(path_pool(p)
 tagged path_load(path *p, tagged from, unsigned bytes)
 {
     targets *list = &p->shared->sources;
-    if (!prepare(p, from, byte_count(p, bytes), USE_READ, list))
+    prepare(p, from, byte_count(p, bytes), USE_READ, list);
+    if (!path_alive(p))
         return (tagged){term_const(path_pool(p), 8 * bytes, 0), TERM_NONE};
     return memory_read(&p->now.memory, &p->host, list, bytes);
 }
@@ -136,30 +184,23 @@ tagged path_load(path *p, tagged from, unsigned bytes)
 void path_store(path *p, tagged to, tagged value)
 {
     targets *list = &p->shared->destinations;
-    if (prepare(p, to, byte_count(p, term_width(path_pool(p), value.value) / 8), USE_WRITE, list))
+    prepare(p, to, byte_count(p, term_width(path_pool(p), value.value) / 8), USE_WRITE, list);
+    if (path_alive(p))
         memory_write(&p->now.memory, &p->host, list, value);
 }
 
-/* The length of an access that has been checked, and so fits one of its objects. */
-static length checked_length(path *p, const targets *list, term size)
+/* The length of an access that has been checked, and so fits in `room`. */
+static length checked_length(path *p, term size, uint64_t room)
 {
-    uint64_t most = path_range(p, size).most, largest = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        object_id id = list->items[i].object;
-        uint64_t capacity = list->items[i].region ? memory_object(&p->now.memory, id)->capacity : 0;
-        largest = capacity > largest ? capacity : largest;
-    }
-    return (length){size, most < largest ? most : largest};
+    return (length){size, path_alive(p) ? lesser(path_range(p, size).most, room) : 0};
 }
 
 void path_copy(path *p, tagged to, tagged from, term size)
 {
     targets *sources = &p->shared->sources, *destinations = &p->shared->destinations;
-    if (!prepare(p, from, size, USE_READ, sources) ||
-        !prepare(p, to, size, USE_WRITE, destinations))
-        return;
-    length read = checked_length(p, sources, size), written = checked_length(p, destinations, size);
-    length n = read.most < written.most ? read : written;
+    uint64_t readable = prepare(p, from, size, USE_READ, sources);
+    uint64_t writable = prepare(p, to, size, USE_WRITE, destinations);
+    length n = checked_length(p, size, lesser(readable, writable));
     if (n.most && path_alive(p))
         memory_copy(&p->now.memory, &p->host, destinations, sources, n);
 }
@@ -167,9 +208,7 @@ void path_copy(path *p, tagged to, tagged from, term size)
 void path_fill(path *p, tagged to, term byte, term size)
 {
     targets *list = &p->shared->destinations;
-    if (!prepare(p, to, size, USE_WRITE, list))
-        return;
-    length n = checked_length(p, list, size);
+    length n = checked_length(p, size, prepare(p, to, size, USE_WRITE, list));
     if (n.most && path_alive(p))
         memory_fill(&p->now.memory, &p->host, list, byte, n);
 }
@@ -177,7 +216,8 @@ void path_fill(path *p, tagged to, term byte, term size)
 void path_free(path *p, tagged pointer)
 {
     targets *list = &p->shared->destinations;
-    if (!prepare(p, pointer, byte_count(p, 0), USE_FREE, list))
+    prepare(p, pointer, byte_count(p, 0), USE_FREE, list);
+    if (!path_alive(p))
         return;
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].region)
@@ -190,6 +230,10 @@ void path_protect(path *p, tagged pointer)
     targets *list = &p->shared->destinations;
     if (!path_resolve(p, pointer, list))
         return;
+    if (any_is_engines(p, list)) {
+        path_give_up(p, "a variable of compiled code cannot be made read-only");
+        return;
+    }
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].region)
             memory_protect_object(&p->now.memory, &p->host, list->items[i].object,
@@ -225,6 +269,10 @@ term path_may_use(path *p, tagged pointer, term size, pointer_use use)
     targets *list = &p->shared->sources;
     if (!path_resolve(p, pointer, list))
         return TERM_FALSE;
+    if (any_is_engines(p, list) && !p->shared->in_callback) {
+        path_give_up(p, "only an access can tell whether it fits a variable of compiled code");
+        return TERM_FALSE;
+    }
     term valid = TERM_TRUE;
     for (size_t i = 0; i < list->count; i++) {
         hazard found[MOST_HAZARDS];

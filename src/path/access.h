@@ -1,5 +1,6 @@
 /* Checked memory: each use of a pointer records a fault if any input can make it invalid, and goes
- * on with the rest. Sizes are 64 bits wide. None of these forks. */
+ * on with the rest. Sizes are 64 bits wide. None of these forks, unless it reaches the native
+ * engine's stack or the host's memory. */
 #ifndef PATH_ACCESS_H
 #define PATH_ACCESS_H
 
@@ -24,12 +25,15 @@ void path_fill(path *p, tagged to, term byte, term size);
 void path_free(path *p, tagged pointer);
 void path_protect(path *p, tagged pointer);
 
-/* The condition that a use is valid. It records nothing. */
+/* The condition that a use is valid. It records no fault. */
 term path_may_use(path *p, tagged pointer, term size, pointer_use use);
 
 /* The parts of the above, for hosts that add checks of their own. Both return whether the path
  * lives on. The first replaces `out`; the second also tightens the ranges of the targets. */
 bool path_resolve(path *p, tagged pointer, targets *out);
 bool path_check_targets(path *p, targets *list, term size, pointer_use use);
+
+/* The bounds of a pointer that has been resolved. Any tag of the native engine's stays in them. */
+extent path_extent(path *p, tagged pointer, const targets *list);
 
 #endif

@@ -61,7 +61,7 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
     fault.input = path_test_case(p, *witness, c->fails);
     if (!fault.input || !findings_add_fault(w->findings, &fault))
         return NOT_NEW;
-    bool needs_symbols = c->needs_symbols || (p->locator && p->locator->needs_symbols);
+    bool needs_symbols = c->needs_symbols || p->needs_symbols;
     return needs_symbols || uninitialized ? NOT_REPLAYABLE : REPLAYABLE;
 }
 

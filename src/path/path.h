@@ -25,7 +25,6 @@ typedef struct locator {
     uint64_t (*caller)(struct locator *self);
     /* Fills in the call stack from the innermost frame of the user's code; returns the count. */
     size_t (*frames)(struct locator *self, sx_frame *frames, size_t capacity);
-    bool needs_symbols; /* while set, it holds for every check: see check.h */
 } locator;
 
 /* Decides what is worth solving on a seeded path that has a budget. Without one, all is solved. */
@@ -85,6 +84,7 @@ struct path {
     rehearsal *rehearsal;
     site site;
     locator *locator;
+    bool needs_symbols; /* while set, it holds for every check: see check.h */
     guide *guide;
     guest *guest; /* owned; it lasts until the run ends, and no child inherits it */
     memory_host host;

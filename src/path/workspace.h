@@ -33,6 +33,15 @@ typedef struct {
     void (*fail)(workspace *w, sx_status status, const char *message);
 } driver;
 
+/* The native engine, which alone knows the variables, mappings and frames inside the objects that
+ * it places for the stack and for the host. */
+typedef struct {
+    /* Checks an access and replaces `out`. Returns the most bytes that it can touch. */
+    uint64_t (*resolve)(path *p, tagged pointer, term size, pointer_use use, targets *out);
+    /* The addresses of the variable that a tag names; an empty interval if it names none. */
+    interval (*variable_of)(path *p, term tag);
+} outside_checks;
+
 struct workspace {
     heap heap;
     options options;
@@ -46,6 +55,7 @@ struct workspace {
     targets destinations, sources; /* room for access.c, kept so that an access allocates nothing */
     /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */
     const uint8_t *(*outside_page)(void *user, uint64_t address);
+    const outside_checks *outside_checks;
     void *outside_owner;
     bool merging; /* paths may merge the sides of a branch: see merge.h */
     uint64_t forks, merges, steps;

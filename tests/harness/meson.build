@@ -18,6 +18,8 @@ harness_subjects_dep = declare_dependency(
 unit_tests += [
   {'name': 'harness-calls', 'sources': files('test_calls.c'),
    'dependencies': [harness_subjects_dep, failing_malloc_dep]},
+  {'name': 'harness-shared-pointers', 'sources': files('test_shared_pointers.c'),
+   'dependencies': harness_subjects_dep},
   {'name': 'harness-properties', 'sources': files('test_properties.c'),
    'dependencies': [harness_subjects_dep, scratch_dep]},
 ]

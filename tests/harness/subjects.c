@@ -25,6 +25,39 @@ uint8_t *store_at(uint8_t *bytes, size_t index, uint8_t byte)
 int count_up(void) { return ++counter; }
 int read_through(const int *pointer) { return *pointer; }
 
+static uint8_t global_array[16];
+
+void *pointer_to(destination where)
+{
+    uint8_t local[8];
+    void *volatile places[] = {global_array, "literal", local, (void *)(uintptr_t)0x12345678};
+    return places[where]; /* NOLINT(clang-analyzer-core.StackAddressEscape): it is meant to */
+}
+
+uint8_t byte_of_global(size_t index) { return global_array[index]; }
+
+void receive(uint8_t *buffer) { (void)buffer; }
+
+static void receive_and_check(uint8_t *buffer)
+{
+    assert(buffer[7] == 0);
+    receive(buffer);
+    assert(buffer[7] <= 1);
+}
+
+void receive_on_stack(void *user)
+{
+    uint8_t buffer[8] = {0};
+    (void)user;
+    receive_and_check(buffer);
+}
+
+void receive_on_heap(void *user)
+{
+    (void)user;
+    receive_and_check(calloc(8, 1));
+}
+
 void exit_if(uint8_t wanted)
 {
     if (wanted)

@@ -18,6 +18,15 @@ uint32_t read_register(uint32_t number, uint8_t *status);
 uint32_t any_register(uint32_t number, uint8_t *status);
 sx_property drive_hardware;
 
+/* Pointers for the explicit API to use. The global has 16 bytes. */
+typedef enum { TO_GLOBAL, TO_LITERAL, TO_ENDED_FRAME, TO_NOWHERE } destination;
+void *pointer_to(destination where);
+uint8_t byte_of_global(size_t index);
+
+/* Does nothing. The properties pass it 8 zeros, and then require the last to be 0 or 1. */
+void receive(uint8_t *buffer);
+sx_property receive_on_stack, receive_on_heap;
+
 /* What one call of each sx_any_*() gave. */
 typedef struct {
     bool truth;

@@ -5,6 +5,7 @@
 #include "native/machine/host_memory.h"
 #include "native/machine/leaks.h"
 #include "native/machine/locate.h"
+#include "native/machine/resolve.h"
 #include "native/machine/run.h"
 #include "native/machine/shadow.h"
 #include "native/machine/snapshot.h"
@@ -14,6 +15,14 @@
 
 /* Code reads a little above its arguments, as a variadic function does. */
 enum { STACK_HEADROOM = 256 };
+
+static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out);
+
+static interval variable_for_host(path *p, term tag)
+{
+    const variable *v = variable_of_tag(p->shared->outside_owner, tag);
+    return v && is_firm(v) && v->size ? interval_of_bytes(v->start, v->size) : NO_OFFSET;
+}
 
 engine *engine_new(workspace *w)
 {
@@ -28,6 +37,8 @@ engine *engine_new(workspace *w)
     }
     w->outside_owner = e;
     w->outside_page = host_page;
+    static const outside_checks checks = {resolve_for_host, variable_for_host};
+    w->outside_checks = &checks;
     return e;
 }
 
@@ -166,6 +177,7 @@ static void detach_thread(thread *t)
     engine *e = t->engine;
     path_take_steps(thread_path(t), t->steps);
     thread_path(t)->locator = NULL;
+    thread_path(t)->needs_symbols = false;
     release_scratch(t, 0);
     call_stack_empty(engine_heap(e), &t->calls);
     e->ran_out |= engine_heap(e)->exhausted;
@@ -251,7 +263,10 @@ static bool call_until_stopped(thread *t, uint64_t function, const value *argume
 {
     if (setjmp(t->stop))
         return false;
+    bool is_first_call = !memory_object_at(thread_memory(t), STACK_BOTTOM);
     start_afresh(t, function);
+    if (!is_first_call)
+        show_host_changes(t);
     call_from_host(t, function, arguments, count);
     run_until_return(t, 1);
     end_stack_below(t, STACK_TOP);
@@ -267,6 +282,39 @@ value engine_call(engine *e, path *p, uint64_t function, const value *arguments,
     bool returned = call_until_stopped(t, function, arguments, count);
     detach_thread(t);
     return returned && path_alive(p) ? t->machine.cpu.registers[RAX] : constant(0);
+}
+
+static uint64_t resolve_until_stopped(thread *t, bool is_new, const access_request *request,
+                                      targets *out)
+{
+    if (setjmp(t->stop))
+        return 0;
+    if (is_new)
+        start_afresh(t, 0);
+    return resolve_access(t, *request, out);
+}
+
+/* An access of the explicit API's. A model borrows the thread that called it, which must not be
+ * unwound past the host's frames. A body gets one that has no frames. */
+static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out)
+{
+    engine *e = p->shared->outside_owner;
+    bool in_model = p->locator != NULL;
+    thread *t = in_model ? thread_locating(p) : attach_thread(e, p, false);
+    if (!t)
+        return 0;
+    if (!in_model)
+        p->locator = NULL; /* faults are at the body's site */
+    jmp_buf outer;
+    memcpy(outer, t->stop, sizeof outer);
+    machine_forget_memory(&t->machine);
+    access_request request = {TERM_TRUE, value_of_tagged(path_pool(p), pointer),
+                              value_of(path_pool(p), size), use, .direct = false};
+    uint64_t most = resolve_until_stopped(t, !in_model, &request, out);
+    memcpy(t->stop, outer, sizeof outer);
+    if (!in_model)
+        detach_thread(t);
+    return most;
 }
 
 bool engine_path_is_repeatable(const path *p)

@@ -60,6 +60,9 @@ void machine_store(machine *m, value address, unsigned bytes, value x);
 value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes);
 void machine_store_operand(machine *m, const memory_operand *operand, unsigned bytes, value x);
 
+/* Comes after the path's memory was changed other than through the machine. */
+void machine_forget_memory(machine *m);
+
 /* One access of 16 bytes. */
 void machine_load_vector(machine *m, value address, value halves[2]);
 void machine_store_vector(machine *m, value address, const value halves[2]);

@@ -286,7 +286,7 @@ static bool merge(thread *t, confluence *c, term taken)
     t->current = caller.current;
     t->model = NULL;
     t->blamed = 0;
-    t->locator.needs_symbols = false;
+    thread_path(t)->needs_symbols = false;
     t->needs_tidying = true;
     forget_pages(t);
     return merged;

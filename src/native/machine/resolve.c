@@ -306,9 +306,9 @@ static void report_overrun(thread *t, resolution *r, pointer_case c, const inten
     check_one(t, &evident, r->size, r->request.use);
     if (shown == TERM_TRUE)
         return;
-    t->locator.needs_symbols = true;
+    thread_path(t)->needs_symbols = true;
     check_one(t, &all, r->size, r->request.use);
-    t->locator.needs_symbols = false;
+    thread_path(t)->needs_symbols = false;
 }
 
 static void resolve_in_variable(thread *t, resolution *r, pointer_case c, const intention *meant)

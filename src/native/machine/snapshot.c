@@ -1,7 +1,5 @@
 #include "native/machine/snapshot.h"
 
-#include <stddef.h>
-
 #include "native/machine/space.h"
 #include "path/checkpoint.h"
 #include "path/decide.h"
@@ -66,7 +64,7 @@ void prepare_question_at(thread *t, uint64_t rip)
 
 static guest *save_at_jump(path *p)
 {
-    thread *t = (thread *)((char *)p->locator - offsetof(thread, locator));
+    thread *t = thread_locating(p);
     t->asked = t->needs_tidying = true;
     return save_thread(t, t->current->address);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "memory/access.h"
-#include "native/machine/host_memory.h"
 #include "native/machine/shadow.h"
 
 enum { STATIC_ALIGNMENT = 64, MOST_ERASED_IN_PLACE = 16 * PAGE_BYTES };
@@ -33,7 +32,6 @@ void open_address_space(thread *t)
         s->statics = s->stack - 1;
         s->written_map = s->stack - 2;
         s->host = s->stack - 3;
-        show_host_changes(t);
         return;
     }
     s->host = place_object(t, "of the host", 0, HOST_END, BACKING_OUTSIDE);
@@ -121,6 +119,12 @@ void forget_pages(thread *t)
 }
 
 void forget_bounds(thread *t) { t->bounds_epoch += UINT64_C(1) << TERM_ID_BITS; }
+
+void machine_forget_memory(machine *m)
+{
+    forget_pages(thread_of(m));
+    forget_bounds(thread_of(m));
+}
 
 /* The object that holds a page, and the page's offset in it. */
 static object_id locate_page(thread *t, uint64_t address, bool writing, uint64_t *offset)

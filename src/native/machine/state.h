@@ -6,6 +6,7 @@
 #define NATIVE_MACHINE_STATE_H
 
 #include <setjmp.h>
+#include <stddef.h>
 
 #include "memory/interval.h"
 #include "memory/page.h"
@@ -150,6 +151,12 @@ typedef struct {
     guest guest;
     bool unrepeatable;
 } visit;
+
+/* The thread that is running on a path. */
+static inline thread *thread_locating(const path *p)
+{
+    return (thread *)((char *)p->locator - offsetof(thread, locator));
+}
 
 static inline thread *thread_of(machine *m) { return (thread *)m; }
 static inline heap *engine_heap(const engine *e) { return &e->shared->heap; }
