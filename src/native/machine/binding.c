@@ -110,6 +110,24 @@ void tag_immediate_address(machine *m, const instruction *self)
     m->cpu.registers[self->operands[0].number].tag = origin_of(thread_of(m), self->immediate)->tag;
 }
 
+void tag_loop_end(machine *m, const instruction *self)
+{
+    thread *t = thread_of(m);
+    value *pair[] = {&m->cpu.registers[self->operands[0].number],
+                     &m->cpu.registers[self->operands[1].number]};
+    if (pair[0]->bits != pair[1]->bits || !is_constant(*pair[0]) || !is_constant(*pair[1]))
+        return;
+    for (unsigned i = 0; i < 2; i++) {
+        uint64_t address = pair[i]->bits;
+        const variable *end = variable_of_tag(t->engine, pair[i]->tag);
+        if (!end || end->grip != GRIP_ORIGIN || end->start != address)
+            continue;
+        variable next = look_at(t, address).variable;
+        if (next.name && next.start == address && variable_of_tag(t->engine, pair[!i]->tag))
+            pair[!i]->tag = pair[i]->tag;
+    }
+}
+
 term tag_of_loaded_pointer(thread *t, uint64_t slot, uint64_t pointer)
 {
     engine *e = t->engine;

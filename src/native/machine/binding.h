@@ -31,6 +31,10 @@ static inline const origin_entry *origin_of(thread *t, uint64_t address)
 /* Runs after a move of an address to a register, in code that is not position-independent. */
 void tag_immediate_address(machine *m, const instruction *self);
 
+/* Runs after the comparison that alone ends a loop. The compiler knows that the two pointers are
+ * then equal, so it may use the one that walked an array for the variable that comes next. */
+void tag_loop_end(machine *m, const instruction *self);
+
 /* The tag for `pointer`, which the current instruction has read from a fixed place. */
 term tag_of_loaded_pointer(thread *t, uint64_t slot, uint64_t pointer);
 

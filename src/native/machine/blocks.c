@@ -113,6 +113,28 @@ static uint32_t add_instruction(engine *e, instruction *out, const instruction *
     return count;
 }
 
+static bool is_word_register(const instruction_operand *operand)
+{
+    return operand->kind == OPERAND_REGISTER && operand->width == 64;
+}
+
+/* Adds a note before the jump of a loop of one block that ends when two registers are equal. */
+static uint32_t watch_loop_end(instruction *code, uint32_t count)
+{
+    const instruction *jump = &code[count - 1];
+    if (count < 2 || jump->mnemonic != ZYDIS_MNEMONIC_JNZ || jump->immediate < code->address ||
+        jump->immediate >= jump->address)
+        return count;
+    const instruction *test = jump - 1;
+    if (test->mnemonic != ZYDIS_MNEMONIC_CMP || !is_word_register(&test->operands[0]) ||
+        !is_word_register(&test->operands[1]))
+        return count;
+    code[count] = *jump;
+    code[count - 1] = *test;
+    code[count - 1].execute = tag_loop_end;
+    return count + 1;
+}
+
 static block *decode_block(thread *t, uint64_t address)
 {
     engine *e = t->engine;
@@ -140,7 +162,7 @@ static block *decode_block(thread *t, uint64_t address)
         next += decoded.length;
         count += add_instruction(e, code + count, &decoded);
     } while (!decoded.ends_block && count < MOST_IN_BLOCK && next < mapping.end);
-    block *b = new_block(t, address, code, count);
+    block *b = new_block(t, address, code, watch_loop_end(code, count));
     b->foreign = role == MODULE_RUNTIME;
     b->writable = mapping.permissions & MAY_WRITE;
     e->code.outside_modules |= role == MODULE_NONE || b->writable;

@@ -4,8 +4,8 @@ program_judge = executable('test-program-verdicts', 'test_verdicts.c', 'brute_fo
                            include_directories: '../..')
 
 # Beyond the first few, each seed misleads: a literal in the slot of a smaller variable (116), the end
-# of one array taken as the start of the next (212 and 244), and a read that gcc widens (5146).
+# of one array taken as the start of the next (212, 244 and 6337), and a read that gcc widens (5146).
 # The verdicts are the same under a sanitizer, so there a few seeds do.
-program_seeds = (get_option('b_sanitize') == 'none' ? ['0-7', '116', '212', '244', '5146']
-                                                    : ['0-3'])
+misleading_seeds = ['116', '212', '244', '5146', '6337']
+program_seeds = get_option('b_sanitize') == 'none' ? ['0-7', misleading_seeds] : ['0-3']
 test('random-programs', find_program('run.py'), args: [program_judge, program_seeds], timeout: 600)
