@@ -60,6 +60,18 @@ static void a_result_keeps_its_bounds_on_the_way_back(void **state)
     only_fault(*state, sx_explore(*state, hand_back, &(int){16}), "out-of-bounds-write");
 }
 
+static void hand_back_dangling(sx_path *path, void *user)
+{
+    (void)user;
+    sx_value dangling = {.pointer = call_for_pointer(path, TO_ENDED_FRAME)};
+    sx_call(path, SX_I32, (sx_function)read_through, &dangling, 1);
+}
+
+static void a_later_call_does_not_revive_a_frame(void **state)
+{
+    only_fault(*state, sx_explore(*state, hand_back_dangling, NULL), "use-after-free");
+}
+
 static void write_then_call(sx_path *path, void *user)
 {
     (void)user;
@@ -161,6 +173,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         context_test(a_result_has_the_checks_of_compiled_code),
         context_test(a_result_keeps_its_bounds_on_the_way_back),
+        context_test(a_later_call_does_not_revive_a_frame),
         context_test(a_later_call_sees_what_the_body_wrote),
         context_test(other_uses_are_checked_or_unknown),
         context_test(a_wild_pointer_is_a_fault),

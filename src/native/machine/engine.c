@@ -268,6 +268,8 @@ static bool call_until_stopped(thread *t, uint64_t function, const value *argume
     if (!is_first_call)
         show_host_changes(t);
     call_from_host(t, function, arguments, count);
+    /* These frames all have one place and one return address. */
+    change_top_frame(&t->calls)->identity += thread_visit(t)->calls++;
     run_until_return(t, 1);
     end_stack_below(t, STACK_TOP);
     return true;

@@ -150,6 +150,7 @@ struct thread {
 typedef struct {
     guest guest;
     bool unrepeatable;
+    uint8_t calls; /* it wraps, since each count costs a tag for each variable of the frame */
 } visit;
 
 /* The thread that is running on a path. */
