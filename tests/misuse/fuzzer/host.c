@@ -79,7 +79,7 @@ static const char *pick_settings(call *c)
                                       "check.signed-overflow=fork check.lossy-cast=fork",
                                       "check.sign-change=fault",
                                       "split=2 out=results",
-                                      "split=0 shard=results/shards/1.shard out=shard",
+                                      "split=0 shard=results/shards/0001.shard out=shard",
                                       "resume=results"};
     static const char *const wrong[] = {NULL, "search", "serach=bfs", "max-paths=0", "seed=\"1"};
     uint64_t die = roll_die(c);

@@ -111,7 +111,9 @@ static void set_callbacks(call *c)
 
 void run_as_body(block which, sx_path *handle)
 {
-    path own = {origin_in(home, 'p'), handle, .on_track = which == IN_BODY};
+    /* A path in a shard starts with constraints that no branch has shown. */
+    bool in_shard = *sx_get_option(home->cx, "resume") || *sx_get_option(home->cx, "shard");
+    path own = {origin_in(home, 'p'), handle, .on_track = which == IN_BODY && !in_shard};
     own.has_seed = run_has_seed;
     own.symbols_are_secrets = sx_const(home->cx, 1, 1);
     home->running_path = handle;
