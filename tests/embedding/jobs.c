@@ -1,5 +1,6 @@
 #include "jobs.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -99,20 +100,20 @@ static const struct job {
     const char *name;
     bool (*succeeds)(sx_context *cx);
     const char *options; /* "out" is followed by the number */
-    bool is_native;
+    bool is_native, forks;
 } jobs[] = {
-    {"explicit", counts_paths, "", false},
-    {"z3", finds_factors, BACK_END "solver.backend=z3", false},
-    {"native", finds_zero_divisor, "", true},
-    {"cadical", finds_factors, BACK_END "solver.backend=cadical", false},
-    {"workers", counts_paths, "jobs=2", false},
-    {"real crash", sees_real_crash, "confirm=native", true},
-    {"folder", saves_input, "out=results", false},
-    {"equivalence", compares, "", true},
-    {"shared cache", uses_shared_cache, BACK_END "solver.cache=lmdb:queries.db", false},
-    {"native workers", finds_zero_divisor, "jobs=2", true},
-    {"real call", makes_real_call, "allow-calls=getpagesize:i32()", true},
-    {"large circuit", times_out, BACK_END "max-time=400ms", false},
+    {"explicit", counts_paths, "", false, false},
+    {"z3", finds_factors, BACK_END "solver.backend=z3", false, false},
+    {"native", finds_zero_divisor, "", true, false},
+    {"cadical", finds_factors, BACK_END "solver.backend=cadical", false, false},
+    {"workers", counts_paths, "jobs=2", false, true},
+    {"real crash", sees_real_crash, "confirm=native", true, true},
+    {"folder", saves_input, "out=results", false, false},
+    {"equivalence", compares, "", true, true},
+    {"shared cache", uses_shared_cache, BACK_END "solver.cache=lmdb:queries.db", false, true},
+    {"native workers", finds_zero_divisor, "jobs=2", true, true},
+    {"real call", makes_real_call, "allow-calls=getpagesize:i32()", true, true},
+    {"large circuit", times_out, BACK_END "max-time=400ms", false, false},
 };
 
 static complaint perform(const struct job *job, size_t number)
@@ -135,11 +136,22 @@ static complaint perform(const struct job *job, size_t number)
     return result;
 }
 
+/* A sanitizer's malloc() can stay locked in a child that was forked while another thread was in it.
+ * So there a job that forks runs alone. */
+static complaint perform_in_turn(const struct job *job, size_t number)
+{
+    static pthread_rwlock_t turn = PTHREAD_RWLOCK_INITIALIZER;
+    (SANITIZED && job->forks ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&turn);
+    complaint result = perform(job, number);
+    pthread_rwlock_unlock(&turn);
+    return result;
+}
+
 complaint do_all_jobs(size_t first)
 {
     complaint result = {""};
     for (size_t i = 0; i < COUNT_OF(jobs) && !result.text[0]; i++)
-        result = perform(&jobs[(first + i) % COUNT_OF(jobs)], first);
+        result = perform_in_turn(&jobs[(first + i) % COUNT_OF(jobs)], first);
     return result;
 }
 

@@ -3,6 +3,7 @@ embedding_code = static_library(
   c_args: get_variable('emulated_code_arguments', []),
   override_options: get_variable('emulated_code_options', []))
 endless_dep = declare_dependency(
+  compile_args: '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
   link_with: [static_library('endless-runs', 'endless.c', include_directories: public_include),
               embedding_code],
   dependencies: [scratch_dep, dependency('threads'), cc.find_library('m', required: false)])

@@ -1,7 +1,6 @@
 /* Contexts in different threads do not disturb each other. CI also runs this under
  * ThreadSanitizer. */
 #include <pthread.h>
-#include <string.h>
 
 #include "common/scratch.h"
 #include "endless.h"
@@ -69,7 +68,7 @@ static void one_thread_interrupts_the_others(void **state)
         pthread_join(r->thread, NULL);
         const sx_report *report = sx_get_report(r->context);
         assert_int_equal(report->verdict, SX_UNKNOWN);
-        assert_non_null(strstr(report->reason, "interrupted"));
+        assert_true(has_gap(r->context, "interrupted"));
         sx_context_free(r->context);
     }
 }
