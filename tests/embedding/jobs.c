@@ -136,8 +136,8 @@ static complaint perform(const struct job *job, size_t number)
     return result;
 }
 
-/* A sanitizer's malloc() can stay locked in a child that was forked while another thread was in it.
- * So there a job that forks runs alone. */
+/* A sanitizer's malloc() or dlopen() stays locked in a child that was forked while another thread
+ * was in it. So there a job that forks runs alone. */
 static complaint perform_in_turn(const struct job *job, size_t number)
 {
     static pthread_rwlock_t turn = PTHREAD_RWLOCK_INITIALIZER;
