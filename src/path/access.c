@@ -127,7 +127,7 @@ static bool is_engines(const path *p, const target *t)
 
 static bool any_is_engines(const path *p, const targets *list)
 {
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; p->shared->outside_checks && i < list->count; i++)
         if (is_engines(p, &list->items[i]))
             return true;
     return false;
@@ -137,18 +137,20 @@ extent path_extent(path *p, tagged pointer, const targets *list)
 {
     term_pool *pool = path_pool(p);
     extent all = targets_extent(&p->now.memory, &p->host, list);
+    if (!any_is_engines(p, list))
+        return all;
     for (size_t i = 0; pointer.tag && i < list->count; i++)
         if (is_engines(p, &list->items[i]))
             all.tag = term_ite(pool, list->items[i].guard, pointer.tag, all.tag);
-    interval held =
-        any_is_engines(p, list) ? p->shared->outside_checks->variable_of(p, all.tag) : NO_OFFSET;
+    interval held = p->shared->outside_checks->variable_of(p, all.tag);
     if (interval_empty(held))
         return all;
     return (extent){all.tag, term_const(pool, 64, held.least),
                     term_const(pool, 64, held.most - held.least + 1)};
 }
 
-/* Checks an access, and finds its targets. Returns the most bytes that fit any of them. */
+/* Checks an access, and finds its targets. Returns the native engine's bound on its size, if any.
+ */
 static uint64_t prepare(path *p, tagged pointer, term size, pointer_use use, targets *out)
 {
     const memory *m = &p->now.memory;
@@ -162,12 +164,19 @@ static uint64_t prepare(path *p, tagged pointer, term size, pointer_use use, tar
         path_check_initialized(p, size, "a size");
         return path_alive(p) ? p->shared->outside_checks->resolve(p, pointer, size, use, out) : 0;
     }
-    uint64_t largest = 0;
     path_check_targets(p, out, size, use);
+    return UINT64_MAX;
+}
+
+/* The same for a copy or a fill. Returns the most bytes that fit any target. */
+static uint64_t prepare_bulk(path *p, tagged pointer, term size, pointer_use use, targets *out)
+{
+    uint64_t bound = prepare(p, pointer, size, use, out), largest = 0;
     for (size_t i = 0; i < out->count; i++)
         if (out->items[i].region)
-            largest = greater(largest, memory_object(m, out->items[i].object)->capacity);
-    return largest;
+            largest =
+                greater(largest, memory_object(&p->now.memory, out->items[i].object)->capacity);
+    return lesser(bound, largest);
 }
 
 static term byte_count(path *p, unsigned bytes) { return term_const(path_pool(p), 64, bytes); }
@@ -198,8 +207,8 @@ static length checked_length(path *p, term size, uint64_t room)
 void path_copy(path *p, tagged to, tagged from, term size)
 {
     targets *sources = &p->shared->sources, *destinations = &p->shared->destinations;
-    uint64_t readable = prepare(p, from, size, USE_READ, sources);
-    uint64_t writable = prepare(p, to, size, USE_WRITE, destinations);
+    uint64_t readable = prepare_bulk(p, from, size, USE_READ, sources);
+    uint64_t writable = prepare_bulk(p, to, size, USE_WRITE, destinations);
     length n = checked_length(p, size, lesser(readable, writable));
     if (n.most && path_alive(p))
         memory_copy(&p->now.memory, &p->host, destinations, sources, n);
@@ -208,7 +217,7 @@ void path_copy(path *p, tagged to, tagged from, term size)
 void path_fill(path *p, tagged to, term byte, term size)
 {
     targets *list = &p->shared->destinations;
-    length n = checked_length(p, size, prepare(p, to, size, USE_WRITE, list));
+    length n = checked_length(p, size, prepare_bulk(p, to, size, USE_WRITE, list));
     if (n.most && path_alive(p))
         memory_fill(&p->now.memory, &p->host, list, byte, n);
 }

@@ -302,7 +302,7 @@ static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use
 {
     engine *e = p->shared->outside_owner;
     bool in_model = p->locator != NULL;
-    thread *t = in_model ? thread_locating(p) : attach_thread(e, p, false);
+    thread *t = in_model ? thread_of_locator(p->locator) : attach_thread(e, p, false);
     if (!t)
         return 0;
     if (!in_model)

@@ -1,13 +1,10 @@
 #include "native/machine/locate.h"
 
 #include <inttypes.h>
-#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MOST_INLINED = 32, DIRECT_CALL_BYTES = 5, DIRECT_CALL_OPCODE = 0xe8 };
-
-static thread *owner(locator *self) { return (thread *)((char *)self - offsetof(thread, locator)); }
 
 /* Goes outwards through the user's instructions on the call stack. */
 typedef struct {
@@ -105,7 +102,7 @@ static size_t frames_of(const thread *t, uint64_t at, sx_frame *frames, size_t c
 
 static size_t list_frames(locator *self, sx_frame *frames, size_t capacity)
 {
-    thread *t = owner(self);
+    thread *t = thread_of_locator(self);
     walker w = start_walk(t);
     size_t count = 0;
     for (uint64_t at; count < capacity && (at = next_instruction(&w));)
@@ -126,7 +123,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 /* By line where there is one, since an optimiser makes many copies of a statement. */
 static uint64_t fault_site(locator *self)
 {
-    thread *t = owner(self);
+    thread *t = thread_of_locator(self);
     uint64_t at = user_instruction(t);
     uint64_t *known = map_insert(engine_heap(t->engine), &t->engine->fault_sites, at);
     if (known && !*known) {
@@ -141,14 +138,14 @@ static uint64_t fault_site(locator *self)
 /* Relative to the module, so that a search does not depend on where that was loaded. */
 static uint64_t branch_address(locator *self)
 {
-    thread *t = owner(self);
+    thread *t = thread_of_locator(self);
     uint64_t at = t->model ? user_instruction(t) : t->current->address;
     return at - image_mapping_at(t->engine->image, at).start;
 }
 
 static uint64_t branch_caller(locator *self)
 {
-    return top_frame(&owner(self)->calls)->return_address;
+    return top_frame(&thread_of_locator(self)->calls)->return_address;
 }
 
 void locator_init(locator *l)

@@ -64,7 +64,7 @@ void prepare_question_at(thread *t, uint64_t rip)
 
 static guest *save_at_jump(path *p)
 {
-    thread *t = thread_locating(p);
+    thread *t = thread_of_locator(p->locator);
     t->asked = t->needs_tidying = true;
     return save_thread(t, t->current->address);
 }

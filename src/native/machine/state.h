@@ -153,10 +153,9 @@ typedef struct {
     uint8_t calls; /* it wraps, since each count costs a tag for each variable of the frame */
 } visit;
 
-/* The thread that is running on a path. */
-static inline thread *thread_locating(const path *p)
+static inline thread *thread_of_locator(locator *l)
 {
-    return (thread *)((char *)p->locator - offsetof(thread, locator));
+    return (thread *)((char *)l - offsetof(thread, locator));
 }
 
 static inline thread *thread_of(machine *m) { return (thread *)m; }
