@@ -112,7 +112,7 @@ const sx_report *accounts_report(sx_context *cx)
     workspace *w = &cx->shared;
     uint64_t live = 0;
     for (const open_path *p = cx->open_paths; p; p = p->next)
-        live += p->core.alive && !p->core.rehearsal;
+        live += p->core.alive && !p->core.replay;
     uint64_t elapsed = cx->elapsed + (cx->open_paths ? clock_nanoseconds() - cx->started : 0);
 
     set_statistic("seconds", (double)elapsed / (double)NANOSECONDS_PER_SECOND, cx);

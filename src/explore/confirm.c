@@ -13,33 +13,33 @@ typedef struct {
     chain *shown;
 } prediction;
 
-static open_path *start_rehearsal(sx_context *cx, const open_path *original, prediction predicted)
+static open_path *start_replay(sx_context *cx, const open_path *original, prediction predicted)
 {
     open_path *p = paths_open(cx, DRIVE_CONCRETE);
     if (!p)
         return NULL;
     p->data = original->data;
-    p->core.rehearsal = &p->rehearsal;
-    p->rehearsal.fault_key = predicted.fault_key;
-    p->rehearsal.shown.steps = chain_share(predicted.shown);
-    trail_rewind(&cx->shared.heap, &p->rehearsal.shown);
+    p->core.replay = &p->replay;
+    p->replay.fault_key = predicted.fault_key;
+    p->replay.shown.steps = chain_share(predicted.shown);
+    trail_rewind(&cx->shared.heap, &p->replay.shown);
     if (predicted.input && path_follow(&p->core, predicted.input, DRIVE_CONCRETE))
         return p;
     paths_release(cx, p);
     return NULL;
 }
 
-static outcome rehearse(sx_context *cx, open_path *p, prediction predicted)
+static outcome run_replay(sx_context *cx, open_path *p, prediction predicted)
 {
     if (!p)
         return NOT_SHOWN;
     if (!run_body(cx, p))
         return CONTEXT_RESET;
-    bool same_end = predicted.faults ? p->rehearsal.met : path_alive(&p->core);
+    bool same_end = predicted.faults ? p->replay.met : path_alive(&p->core);
     bool same_way = p->core.now.route == predicted.route || cx->terms_inspected;
-    outcome result = same_end && same_way                    ? AS_PREDICTED
-                     : p->rehearsal.cut_short || cx->spoiled ? NOT_SHOWN
-                                                             : OTHERWISE;
+    outcome result = same_end && same_way                 ? AS_PREDICTED
+                     : p->replay.cut_short || cx->spoiled ? NOT_SHOWN
+                                                          : OTHERWISE;
     paths_release(cx, p);
     return result;
 }
@@ -54,7 +54,7 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
     } else if (fresh.replayable && wanted != CONFIRM_OFF && !cx->spoiled) {
         prediction predicted = {findings_fault(f, fresh.index)->input, true,
                                 findings_fault_key(f, fresh.index), fresh.route, fresh.shown};
-        result = rehearse(cx, start_rehearsal(cx, p, predicted), predicted);
+        result = run_replay(cx, start_replay(cx, p, predicted), predicted);
     }
     if (result == CONTEXT_RESET)
         return false;
@@ -82,9 +82,9 @@ static bool confirm_ending(sx_context *cx, open_path *p)
     path *core = &p->core;
     sx_input *input = path_test_case(core, core->model, TERM_TRUE);
     prediction predicted = {.input = input, .route = core->now.route, .shown = core->now.shown};
-    open_path *repeat = start_rehearsal(cx, p, predicted);
+    open_path *repeat = start_replay(cx, p, predicted);
     sx_input_free(input);
-    outcome result = rehearse(cx, repeat, predicted);
+    outcome result = run_replay(cx, repeat, predicted);
     if (result == OTHERWISE)
         path_note_gap(core, "a second run on a path's input did not take that path (confirm=all); "
                             "is the code deterministic?");

@@ -4,7 +4,7 @@
 
 #include "explore/accounts.h"
 #include "path/checkpoint.h"
-#include "path/region.h"
+#include "path/subspace.h"
 #include "path/test_case.h"
 #include "report/print.h"
 #include "support/clock.h"
@@ -50,7 +50,7 @@ static void leave_callback(sx_context *cx, callback_frame frame)
 sx_expr expr_handle(sx_context *cx, scope s, term t)
 {
     if (!cx->scopes.in_run && t != TERM_NONE)
-        term_pin(&cx->shared.pool, t);
+        term_make_permanent(&cx->shared.pool, t);
     return (sx_expr){cx, s << TERM_ID_BITS | t};
 }
 
@@ -76,14 +76,14 @@ open_path *paths_open(sx_context *cx, drive how)
 static void free_path(sx_context *cx, open_path *p)
 {
     handle_retire(&cx->handles, p->handle);
-    trail_clear(&cx->shared.heap, &p->rehearsal.shown);
+    trail_clear(&cx->shared.heap, &p->replay.shown);
     path_clear(&p->core);
     heap_free(&cx->shared.heap, p);
 }
 
 void paths_release(sx_context *cx, open_path *p)
 {
-    bool is_news = !p->released && !p->core.rehearsal;
+    bool is_news = !p->released && !p->core.replay;
     p->released = true;
     if (cx->callbacks.on_release && is_news)
         CALL_BACK(cx, cx->callbacks.on_release(p->handle, cx->callbacks.user));
@@ -228,11 +228,11 @@ static void report_progress(sx_context *cx, uint64_t now)
     CALL_BACK(cx, cx->callbacks.on_progress(accounts_report(cx), cx->callbacks.user));
 }
 
-open_path *paths_schedule_region(sx_context *cx, chain *region)
+open_path *paths_schedule_subspace(sx_context *cx, chain *subspace)
 {
     open_path *p = paths_open(cx, DRIVE_EXPLORE);
     if (p) {
-        region_enter(&p->core, region);
+        subspace_enter(&p->core, subspace);
         paths_schedule(cx, p);
     }
     return p;
@@ -379,9 +379,9 @@ static void flipped(path *p, sx_input *input)
 
 static bool may_go_on(path *p)
 {
-    bool stop = paths_must_stop(context_of(p->shared), !p->rehearsal);
-    if (stop && p->rehearsal)
-        p->rehearsal->cut_short = true;
+    bool stop = paths_must_stop(context_of(p->shared), !p->replay);
+    if (stop && p->replay)
+        p->replay->cut_short = true;
     else if (stop)
         leave_unexplored(context_of(p->shared), open_path_of(p));
     return !stop;

@@ -18,7 +18,7 @@ struct open_path {
     uint64_t turn_began; /* by solver_hard_queries() */
     scope scope;
     bool scope_shared; /* with another path, so it must not gain inputs or objects */
-    rehearsal rehearsal;
+    confirming_replay replay;
 };
 
 extern const driver context_driver;
@@ -42,8 +42,8 @@ void paths_schedule(sx_context *cx, open_path *p);
 /* After a run of the body: releases the path or, if it only gave up its turn, queues it again. */
 void paths_end_turn(sx_context *cx, open_path *p);
 
-/* Queues a path that explores a region from the top. Returns NULL when memory runs out. */
-open_path *paths_schedule_region(sx_context *cx, chain *region);
+/* Queues a path that explores a subspace from the top. Returns NULL when memory runs out. */
+open_path *paths_schedule_subspace(sx_context *cx, chain *subspace);
 
 /* Ends the run, with a gap, unless it has been ended already. */
 void paths_stop(sx_context *cx, const char *reason);

@@ -7,8 +7,8 @@
 #include "path/collect.h"
 #include "path/inputs.h"
 #include "path/question.h"
-#include "path/region.h"
 #include "path/seed.h"
+#include "path/subspace.h"
 #include "support/text.h"
 
 static _Thread_local uint64_t stray_inputs;
@@ -156,7 +156,7 @@ static void run_again_unmerged(sx_context *cx, open_path *p)
     p->core.alive = false;
     if (p->left_unexplored)
         return;
-    open_path *again = paths_schedule_region(cx, region_of(&p->core, &exact));
+    open_path *again = paths_schedule_subspace(cx, subspace_of(&p->core, &exact));
     if (again)
         again->core.never_merges = true;
 }

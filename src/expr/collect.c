@@ -6,7 +6,7 @@
  * which a sample of the hashes shows, and if that is much of the work. */
 enum { FEWEST_TO_SWEEP = 14000, MOST_DOUBLINGS = 3, SAMPLED_ONE_IN = 256, FEW_CALLS_A_TERM = 8 };
 
-void term_pin(term_pool *pool, term t) { pool->nodes[t].marks |= MARK_PINNED; }
+void term_make_permanent(term_pool *pool, term t) { pool->nodes[t].marks |= MARK_PERMANENT; }
 
 bool term_pool_wants_sweep(const term_pool *pool, bool reluctant)
 {
@@ -30,7 +30,7 @@ void term_begin_marking(term_pool *pool)
     for (term t = TERM_FALSE; store->has_stale_marks && t < pool->limit; t++) {
         if (!store_may_go_on(pool, t))
             return;
-        pool->nodes[t].marks &= MARK_PINNED;
+        pool->nodes[t].marks &= MARK_PERMANENT;
     }
     store->has_stale_marks = false;
 }
@@ -84,12 +84,12 @@ static void free_node(term_pool *pool, term t)
     store->live--;
 }
 
-static bool mark_pinned(term_pool *pool)
+static bool mark_permanent(term_pool *pool)
 {
     for (term t = TERM_FALSE; t < pool->limit; t++) {
         if (pool->store->has_stale_marks || !store_may_go_on(pool, t))
             return false;
-        if (pool->nodes[t].marks == MARK_PINNED)
+        if (pool->nodes[t].marks == MARK_PERMANENT)
             term_mark(pool, t);
     }
     return !pool->store->has_stale_marks;
@@ -116,7 +116,7 @@ static bool free_unmarked(term_pool *pool)
         if (!store_may_go_on(pool, t))
             return false;
         if (node->marks) {
-            node->marks &= MARK_PINNED;
+            node->marks &= MARK_PERMANENT;
         } else if (node->op != OP_NONE) {
             votes += vote_for_room(store, node->hash);
             free_node(pool, t);
@@ -131,7 +131,8 @@ static bool free_unmarked(term_pool *pool)
 bool term_sweep(term_pool *pool)
 {
     term_store *store = pool->store;
-    bool whole = mark_pinned(pool) && memo_prune(pool) && prune_table(pool) && free_unmarked(pool);
+    bool whole =
+        mark_permanent(pool) && memo_prune(pool) && prune_table(pool) && free_unmarked(pool);
     store->has_stale_marks = !whole;
     /* A sweep visits every id, so it waits until a good share of them has been used again. */
     if (whole)

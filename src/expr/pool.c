@@ -340,8 +340,8 @@ bool term_pool_init(term_pool *pool, heap *h)
     pool->nodes[TERM_NONE] = (term_node){.variable = VARIABLES_NONE, .facts = facts_unknown(64)};
     pool->store->scratch[TERM_NONE] = (term_scratch){0};
     pool->limit = TERM_FALSE;
-    term_pin(pool, term_const(pool, 1, 0));
-    term_pin(pool, term_const(pool, 1, 1));
+    term_make_permanent(pool, term_const(pool, 1, 0));
+    term_make_permanent(pool, term_const(pool, 1, 1));
     return true;
 }
 

@@ -91,7 +91,7 @@ static inline void store_enter(table_slot *table, uint32_t size, table_slot slot
     table[i] = slot;
 }
 
-enum { MARK_REACHED = 1, MARK_PINNED = 2 };
+enum { MARK_REACHED = 1, MARK_PERMANENT = 2 };
 
 static inline wide *store_wide(const term_pool *pool, term t)
 {

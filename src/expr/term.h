@@ -166,7 +166,7 @@ size_t term_format(const term_pool *pool, term t, char *buffer, size_t size);
 /* Collection never moves a term. The owner marks every term that it still holds, then sweeps; ids
  * that were not reached are used again. Marking and sweeping stop when the heap does not allow the
  * run to go on, which loses nothing: the sweep then returns false, and is still wanted. */
-void term_pin(term_pool *pool, term t); /* keeps it as long as the pool */
+void term_make_permanent(term_pool *pool, term t); /* keeps it as long as the pool */
 /* An owner that loses much by a sweep is `reluctant`, and is asked less often. */
 bool term_pool_wants_sweep(const term_pool *pool, bool reluctant);
 void term_begin_marking(term_pool *pool);

@@ -118,7 +118,7 @@ uint8_t *child_place(const uint8_t *bytes, size_t size, bool aligned)
 static void call_through_libffi(void *user, void *no_state)
 {
     (void)no_state;
-    const real_call *function = user;
+    const entry_point *function = user;
     void *first = function->user;
     dealt_bytes data = {NULL, 0};
     if (function->is_target) {
@@ -275,11 +275,11 @@ confirmation child_judge(const int *known, const sx_fault *fault, char *note, si
     return always_crashes(fault) ? CONFIRMATION_FAILED : CONFIRMATION_NONE;
 }
 
-confirmation child_confirm(sx_context *cx, const real_call *function, const sx_fault *fault,
+confirmation child_confirm(sx_context *cx, const entry_point *function, const sx_fault *fault,
                            char *note, size_t capacity)
 {
     int status = 0;
-    real_call copy = *function;
+    entry_point copy = *function;
     child_task task = {.run = call_through_libffi, .user = &copy};
     bool ended = child_run(cx, &task, fault->input, &status);
     return child_judge(ended ? &status : NULL, fault, note, capacity);

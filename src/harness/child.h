@@ -15,10 +15,10 @@ typedef struct {
     void *user;
     bool is_target;
     size_t least, most;
-} real_call;
+} entry_point;
 
 /* CONFIRMATION_FAILED is for a fault that must stop any real run, and did not. */
-confirmation child_confirm(sx_context *cx, const real_call *function, const sx_fault *fault,
+confirmation child_confirm(sx_context *cx, const entry_point *function, const sx_fault *fault,
                            char *note, size_t capacity);
 
 /* Whether a real call would do what the path did. If not, the note says why none is made. */

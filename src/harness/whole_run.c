@@ -12,12 +12,12 @@
 
 typedef struct {
     subject subject;
-    real_call function;
+    entry_point function;
 } compiled_body;
 
 static size_t make_arguments(machine *m, value arguments[MOST_ARGUMENTS], void *user)
 {
-    const real_call *function = user;
+    const entry_point *function = user;
     if (!function->is_target) {
         arguments[0] = constant((uintptr_t)function->user);
         return 1;
@@ -33,7 +33,7 @@ static size_t make_arguments(machine *m, value arguments[MOST_ARGUMENTS], void *
 
 static void run_compiled(const subject *self, path *p)
 {
-    real_call function = ((const compiled_body *)self)->function;
+    entry_point function = ((const compiled_body *)self)->function;
     engine *e = context_engine(context_of(p->shared));
     if (e)
         engine_run(e, p, (uintptr_t)function.code, make_arguments, &function);
@@ -58,13 +58,13 @@ static confirmation confirm_natively(const subject *self, const path *p, const s
 
 typedef enum { ALL_PATHS, ONE_INPUT, ONE_SEED } coverage;
 
-static uint64_t variant_of(real_call function)
+static uint64_t variant_of(entry_point function)
 {
     uint64_t digest = digest_add_text(EMPTY_DIGEST, function.is_target ? "target" : "property");
     return digest_add_number(digest_add_number(digest, function.least), function.most);
 }
 
-static sx_verdict run(sx_context *cx, const char *call, real_call function, coverage wanted,
+static sx_verdict run(sx_context *cx, const char *call, entry_point function, coverage wanted,
                       const sx_input *input)
 {
     if (!cx)
@@ -90,14 +90,15 @@ static sx_verdict run(sx_context *cx, const char *call, real_call function, cove
                                : run_input(cx, call, &body.subject, input);
 }
 
-static real_call property_call(sx_property *property, void *user)
+static entry_point property_call(sx_property *property, void *user)
 {
-    return (real_call){.code = (sx_function)property, .user = user};
+    return (entry_point){.code = (sx_function)property, .user = user};
 }
 
-static real_call target_call(sx_target *code, size_t least, size_t most)
+static entry_point target_call(sx_target *code, size_t least, size_t most)
 {
-    return (real_call){.code = (sx_function)code, .is_target = true, .least = least, .most = most};
+    return (entry_point){
+        .code = (sx_function)code, .is_target = true, .least = least, .most = most};
 }
 
 sx_verdict sx_prove(sx_context *cx, sx_property *property, void *user)

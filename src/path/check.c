@@ -69,8 +69,8 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
 static bool look_for_fault(path *p, const check *c)
 {
     uint64_t key = fault_key(p, c);
-    if (p->rehearsal) {
-        p->rehearsal->met |= key == p->rehearsal->fault_key && path_evaluate(p, c->fails);
+    if (p->replay) {
+        p->replay->met |= key == p->replay->fault_key && path_evaluate(p, c->fails);
         return true;
     }
     if (findings_has_fault(p->shared->findings, key))

@@ -1,7 +1,7 @@
 #include "path/collect.h"
 
 #include "path/checkpoint.h"
-#include "path/region.h"
+#include "path/subspace.h"
 
 /* With no memory to remember a visit, the item is merely visited again. */
 static bool first_visit(collection *c, const void *item, uint32_t references)

@@ -12,7 +12,7 @@ typedef struct {
 
 void collection_keep(collection *c, const path *p);
 
-/* Sweeps every term that is neither pinned nor kept. Returns false if that was cut short. */
+/* Sweeps every term that is neither permanent nor kept. Returns false if that was cut short. */
 bool collection_finish(collection *c);
 
 #endif

@@ -13,7 +13,7 @@ static uint64_t site_key(const path *p)
 
 void charge_site(path *p, uint64_t forks, uint64_t queries, uint64_t nanoseconds)
 {
-    if (p->rehearsal)
+    if (p->replay)
         return;
     site_table *sites = &p->shared->coverage->sites;
     uint64_t key = site_key(p);

@@ -9,7 +9,7 @@
 #include "path/costs.h"
 #include "path/merge.h"
 #include "path/question.h"
-#include "path/region.h"
+#include "path/subspace.h"
 #include "path/test_case.h"
 
 /* Where unwritten memory alone made the difference, a flip is the seed once more. */
@@ -103,9 +103,9 @@ static path *spawn(path *p, uint64_t key, term condition, model *m)
     child->depth = p->depth;
     child->merged = p->merged;
     child->never_merges = p->never_merges;
-    child->region = p->region;
+    child->subspace = p->subspace;
     child->forks = chain_share(p->forks);
-    region_note_fork(child, term_not(path_pool(p), condition));
+    subspace_note_fork(child, term_not(path_pool(p), condition));
     child->model = model_share(m);
     child->constraints = constraints_share(p->constraints);
     path_constrain(child, term_not(path_pool(p), condition));
@@ -133,7 +133,7 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
     path *child = spawn(p, key, condition, models[false]);
     path_adopt_model(p, model_share(models[true]));
     path_constrain(p, condition);
-    region_note_fork(p, condition);
+    subspace_note_fork(p, condition);
     question_answered(p, key, true);
     return child;
 }
@@ -325,8 +325,8 @@ bool path_restrict(path *p, term condition, const char *reason)
         if (path_regrets_merging(p))
             return false;
         path_note_gap(p, reason);
-        if (!path_impose(p, condition) && p->rehearsal)
-            p->rehearsal->cut_short = true;
+        if (!path_impose(p, condition) && p->replay)
+            p->replay->cut_short = true;
     }
     question_answered(p, key, 0);
     return path_alive(p);

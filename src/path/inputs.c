@@ -4,8 +4,8 @@
 #include "path/decide.h"
 #include "path/input_record.h"
 #include "path/question.h"
-#include "path/region.h"
 #include "path/seed.h"
+#include "path/subspace.h"
 #include "support/hash.h"
 #include "support/size_limits.h"
 
@@ -75,7 +75,7 @@ static bool deal(path *p, const input_record *record)
     error_record misfit;
     heap *h = &p->shared->heap;
     bool fits = seed_deal(h, p->seed, record->name, record->least, record->most, &misfit);
-    if (!fits && p->rehearsal)
+    if (!fits && p->replay)
         p->alive = false;
     else if (!fits && p->drive == DRIVE_CONCRETE && !input_is_loose(p->seed->input))
         path_fail(p, misfit.status, "%s", misfit.message);
@@ -163,7 +163,7 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
         path_assume(p, term_and(pool, term_ule(pool, term_const(pool, width, least), number),
                                 term_ule(pool, number, term_const(pool, width, most))));
     }
-    region_apply(p);
+    subspace_apply(p);
     return number;
 }
 
@@ -185,7 +185,7 @@ static tagged input_object(path *p, const input_record *record)
         dealt_bytes dealt = vector_last(&p->seed->dealt);
         path_initialize_newest(p, dealt.bytes, dealt.size);
     }
-    region_apply(p);
+    subspace_apply(p);
     return pointer;
 }
 

@@ -84,7 +84,7 @@ bool path_take_steps(path *p, uint64_t count)
 
 void path_note_gap(path *p, const char *reason)
 {
-    if (path_leaves_attempt(p) || p->rehearsal)
+    if (path_leaves_attempt(p) || p->replay)
         return;
     sx_frame where;
     bool known = path_frames(p, &where, 1) > 0;
@@ -93,15 +93,15 @@ void path_note_gap(path *p, const char *reason)
 
 void path_give_up(path *p, const char *reason)
 {
-    if (p->alive && p->rehearsal)
-        p->rehearsal->cut_short = true;
+    if (p->alive && p->replay)
+        p->replay->cut_short = true;
     path_note_gap(p, reason);
     p->alive = false;
 }
 
 void path_note_assumption(path *p, const char *assumption)
 {
-    if (path_alive(p) && !p->rehearsal)
+    if (path_alive(p) && !p->replay)
         findings_add_assumption(p->shared->findings, assumption);
 }
 
@@ -148,9 +148,9 @@ uint64_t path_show(path *p, uint64_t value)
 {
     if (!path_alive(p) || p->drive == DRIVE_MANUAL || p->shared->in_callback)
         return value;
-    if (!p->rehearsal)
+    if (!p->replay)
         trail_record(&p->shared->heap, &p->now.shown, 0, value);
-    else if (trail_following(&p->rehearsal->shown))
-        trail_follow(&p->rehearsal->shown, 0, &value);
+    else if (trail_following(&p->replay->shown))
+        trail_follow(&p->replay->shown, 0, &value);
     return value;
 }

@@ -49,7 +49,7 @@ typedef struct guest {
 typedef struct {
     memory memory;
     chain *inputs, *late_bytes; /* see input_record.h */
-    chain *shown;               /* the answers that the host saw, for a rehearsal */
+    chain *shown;               /* the answers that the host saw, for a confirming replay */
     uint32_t variables;
     uint64_t steps;
     uint64_t fingerprint; /* of the inputs made, so that a body that changes them is caught */
@@ -62,7 +62,7 @@ typedef struct {
     bool met;
     bool cut_short; /* by a limit, so it shows nothing either way */
     trail shown;
-} rehearsal;
+} confirming_replay;
 
 struct path {
     workspace *shared;
@@ -78,10 +78,11 @@ struct path {
     bool between_checkpoints;      /* a child would have nowhere to start */
     unsigned attempts;             /* to merge, that are under way */
     bool merged, never_merges;
-    bool regrets_merging;  /* it became inexact or too hard, so its region runs again unmerged */
-    chain *forks, *region; /* see region.h; the region that it started in is a tail of its forks */
+    bool regrets_merging; /* it became inexact or too hard, so its subspace runs again unmerged */
+    chain *forks,
+        *subspace; /* see subspace.h; the subspace that it started in is a tail of its forks */
     struct seed *seed;
-    rehearsal *rehearsal;
+    confirming_replay *replay;
     site site;
     locator *locator;
     bool needs_symbols; /* while set, it holds for every check: see check.h */
@@ -124,8 +125,8 @@ void path_fail(path *p, sx_status status, const char *format, ...) PRINTF_LIKE(3
 size_t path_frames(const path *p, sx_frame *frames, size_t capacity);
 uint64_t path_address(const path *p);
 
-/* Passes on an answer that the host will see and may steer by. A rehearsal gets the answer that the
- * original path had instead. */
+/* Passes on an answer that the host will see and may steer by. A confirming replay gets the answer
+ * that the original path had instead. */
 uint64_t path_show(path *p, uint64_t value);
 
 #endif

@@ -74,8 +74,8 @@ void path_note_undecided(path *p)
         path_note_gap(p, solver_undecided_reason(p->shared->solver));
     else
         p->alive = false;
-    if (p->rehearsal)
-        p->rehearsal->cut_short = true;
+    if (p->replay)
+        p->replay->cut_short = true;
 }
 
 void path_constrain(path *p, term condition)

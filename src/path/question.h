@@ -13,7 +13,7 @@ typedef enum {
     ASK_MERGE,
     ASK_MOST,
     ASK_QUERY,
-    ASK_REGION,
+    ASK_SUBSPACE,
     ASK_RESTRICT,
     ASK_SIDES,
     ASK_SPLIT,

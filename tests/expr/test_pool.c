@@ -55,13 +55,13 @@ static void rewriting_can_be_switched_between_runs(void **state)
     }
 }
 
-static void a_sweep_keeps_what_is_marked_or_pinned(void **state)
+static void a_sweep_keeps_what_is_marked_or_permanent(void **state)
 {
     term_pool *pool = *state;
-    term marked = term_from(pool, "(mul x -3)", 200), pinned = term_from(pool, "(udiv y 7)", 32);
+    term marked = term_from(pool, "(mul x -3)", 200), permanent = term_from(pool, "(udiv y 7)", 32);
     term tuple = term_tuple(pool, marked, TERM_TRUE, TERM_FALSE);
     term dropped = term_from(pool, "(mul z z)", 200);
-    term_pin(pool, pinned);
+    term_make_permanent(pool, permanent);
     term_mark(pool, tuple);
     term_sweep(pool);
     assert_int_equal(term_at(pool, dropped)->op, OP_NONE);
@@ -69,7 +69,7 @@ static void a_sweep_keeps_what_is_marked_or_pinned(void **state)
     assert_int_equal(term_tuple(pool, marked, TERM_TRUE, TERM_FALSE), tuple);
     term_sweep(pool);
     assert_int_equal(term_at(pool, marked)->op, OP_NONE);
-    assert_int_equal(term_from(pool, "(udiv y 7)", 32), pinned);
+    assert_int_equal(term_from(pool, "(udiv y 7)", 32), permanent);
 }
 
 static unsigned permissions;
@@ -101,7 +101,7 @@ static void a_sweep_may_stop_at_any_point(void **state)
 {
     term_pool *pool = *state;
     term x = input_of(pool, 0, 32);
-    term_pin(pool, x);
+    term_make_permanent(pool, x);
     pool->heap->allows = allow_while_permitted;
     term kept = build_chain(pool, x, 1); /* with no permission for its tables to grow */
     bool whole = false;
@@ -127,7 +127,7 @@ static void memory_stays_flat_under_collection(void **state)
 {
     term_pool *pool = *state;
     term x = input_of(pool, 0, 32);
-    term_pin(pool, x);
+    term_make_permanent(pool, x);
     size_t settled = 0;
     for (uint64_t sweeps = 0, i = 0; sweeps < 4; i++) {
         term_mul(pool, x, term_const(pool, 32, i));
@@ -315,7 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         POOL_TEST(nodes_say_which_variables_occur),
         POOL_TEST(rewriting_can_be_switched_between_runs),
-        POOL_TEST(a_sweep_keeps_what_is_marked_or_pinned),
+        POOL_TEST(a_sweep_keeps_what_is_marked_or_permanent),
         POOL_TEST(a_sweep_may_stop_at_any_point),
         POOL_TEST(memory_stays_flat_under_collection),
         POOL_TEST(terms_that_keep_coming_back_get_room),

@@ -181,13 +181,21 @@ static void put_numbers(encoder *e, const uint64_t *numbers, size_t count)
 
 #define PUT(e, ...) put_numbers(e, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
 
-/* Written as docs/formats.md says: the region in which the text has two bytes, and many rounds of
+/* Written as docs/formats.md says: the subspace in which the text has two bytes, and many rounds of
  * the permutation x + 2x^2 + 1 do to the first what they do to 0. No stack could follow a term so
  * deep. */
 static void a_shard_may_be_as_deep_as_it_is_long(void **state)
 {
     (void)state;
-    enum { CONSTANT = 1, VARIABLE = 2, ADD = 7, MULTIPLY = 9, EQUAL = 17, FORK = 64, REGION = 65 };
+    enum {
+        CONSTANT = 1,
+        VARIABLE = 2,
+        ADD = 7,
+        MULTIPLY = 9,
+        EQUAL = 17,
+        FORK = 64,
+        SUBSPACE = 65
+    };
     enum { ROUNDS = 30000, TEXT = 2, FIRST_BYTE = TEXT * 8192, SIZE = FIRST_BYTE + 8184 };
     size_t size;
     const uint8_t *stored =
@@ -206,7 +214,7 @@ static void a_shard_may_be_as_deep_as_it_is_long(void **state)
         image = (uint8_t)(image + 2 * image * image + 1);
     for (int round = 0; round < ROUNDS; round++, x += 4)
         PUT(&e, MULTIPLY, 8, x, x, MULTIPLY, 8, x + 1, 2, ADD, 8, x + 2, x, ADD, 8, x + 3, 1);
-    PUT(&e, CONSTANT, 8, image, EQUAL, 1, x, x + 1, FORK, 1, x + 2, TEXT, REGION, 2, 0);
+    PUT(&e, CONSTANT, 8, image, EQUAL, 1, x, x + 1, FORK, 1, x + 2, TEXT, SUBSPACE, 2, 0);
     file_seal(&e);
     put_file("deep.shard", e.bytes.items, e.bytes.count);
     encoder_free(&e);

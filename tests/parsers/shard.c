@@ -1,4 +1,4 @@
-/* A shard's regions hold the same inputs whether or not their terms are rewritten on reading, and
+/* A shard's subspaces hold the same inputs whether or not their terms are rewritten on reading, and
  * again after they are written and read back. The header and the checksum are the ledger's too, and
  * are fuzzed there. */
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "explore/share/shard.h"
 #include "parsers/targets.h"
-#include "path/region.h"
+#include "path/subspace.h"
 #include "support/hash.h"
 
 enum { HEADER_NUMBERS = 6, TRIALS = 4 };
@@ -14,21 +14,21 @@ enum { HEADER_NUMBERS = 6, TRIALS = 4 };
 typedef struct {
     heap heap;
     term_pool pool;
-    region_list regions;
+    subspace_list subspaces;
 } reading;
 
-static bool read_regions(reading *r, decoder d, bool rewrites)
+static bool read_subspaces(reading *r, decoder d, bool rewrites)
 {
     *r = (reading){0};
     REQUIRE(term_pool_init(&r->pool, &r->heap));
     r->pool.rewrite = rewrites;
-    take_regions(&d, &r->pool, &r->regions);
+    take_subspaces(&d, &r->pool, &r->subspaces);
     return !d.failed;
 }
 
 static void forget(reading *r)
 {
-    region_list_free(&r->heap, &r->regions);
+    subspace_list_free(&r->heap, &r->subspaces);
     term_pool_free(&r->pool);
     REQUIRE(r->heap.used == 0);
 }
@@ -46,7 +46,7 @@ static term value_for(term variable, void *user)
     return term_const(a->pool, 8, a->trial % 2 ? bits : bits & 0x83);
 }
 
-static void require_same_region(reading *a, const chain *x, reading *b, const chain *y)
+static void require_same_subspace(reading *a, const chain *x, reading *b, const chain *y)
 {
     REQUIRE(chain_count(x) == chain_count(y));
     for (; x && y; x = x->earlier, y = y->earlier) {
@@ -62,16 +62,16 @@ static void require_same_region(reading *a, const chain *x, reading *b, const ch
     }
 }
 
-/* One region at a time, since the writer leaves out repeats. */
+/* One subspace at a time, since the writer leaves out repeats. */
 static void require_round_trip(reading *plain, reading *rewritten, size_t index)
 {
     encoder e = {.heap = &rewritten->heap};
-    put_regions(&e, &rewritten->pool, &rewritten->regions.items[index], 1);
+    put_subspaces(&e, &rewritten->pool, &rewritten->subspaces.items[index], 1);
     reading again;
-    REQUIRE(read_regions(&again, (decoder){e.bytes.items, e.bytes.items + e.bytes.count, false},
-                         false));
-    REQUIRE(again.regions.count == 1);
-    require_same_region(plain, plain->regions.items[index], &again, again.regions.items[0]);
+    REQUIRE(read_subspaces(&again, (decoder){e.bytes.items, e.bytes.items + e.bytes.count, false},
+                           false));
+    REQUIRE(again.subspaces.count == 1);
+    require_same_subspace(plain, plain->subspaces.items[index], &again, again.subspaces.items[0]);
     forget(&again);
     encoder_free(&e);
 }
@@ -84,11 +84,11 @@ void fuzz_shard(const char *data, size_t size)
     for (int i = 0; i < HEADER_NUMBERS; i++)
         take_number(&d);
     reading plain, rewritten;
-    bool whole = read_regions(&plain, d, false);
-    REQUIRE(read_regions(&rewritten, d, true) == whole);
+    bool whole = read_subspaces(&plain, d, false);
+    REQUIRE(read_subspaces(&rewritten, d, true) == whole);
     /* What comes before any damage is worth checking too. */
-    REQUIRE(plain.regions.count == rewritten.regions.count);
-    for (size_t i = 0; i < plain.regions.count && i < 4; i++)
+    REQUIRE(plain.subspaces.count == rewritten.subspaces.count);
+    for (size_t i = 0; i < plain.subspaces.count && i < 4; i++)
         require_round_trip(&plain, &rewritten, i);
     forget(&plain);
     forget(&rewritten);

@@ -6,15 +6,15 @@
 
 typedef enum {
     /* To a worker. */
-    MESSAGE_EXPLORE, /* regions */
+    MESSAGE_EXPLORE, /* subspaces */
     MESSAGE_SHARE,   /* another is idle */
     MESSAGE_STOP,
     /* From a worker. */
     MESSAGE_PATHS, /* how many more have finished */
     MESSAGE_INPUT,
     MESSAGE_FAULT,
-    MESSAGE_OFFER,   /* regions that it gives up */
-    MESSAGE_STOPPED, /* the reason, and the regions that it leaves */
+    MESSAGE_OFFER,   /* subspaces that it gives up */
+    MESSAGE_STOPPED, /* the reason, and the subspaces that it leaves */
     MESSAGE_IDLE,    /* its remarks so far */
     MESSAGE_FAILED,  /* a status and its message */
     MESSAGE_STATISTICS,

@@ -116,7 +116,7 @@ static void put_findings(encoder *e, sx_context *cx)
 
 /* Appends the shard's name to the ledger in `names`. */
 static bool write_shard(sx_context *cx, encoder *names, const fingerprint *print, uint64_t parent,
-                        chain *const *regions, size_t count)
+                        chain *const *subspaces, size_t count)
 {
     encoder e = {.heap = names->heap};
     error_record error;
@@ -125,7 +125,7 @@ static bool write_shard(sx_context *cx, encoder *names, const fingerprint *print
     put_fingerprint(&e, print);
     put_number(&e, parent);
     put_number(&e, number);
-    put_regions(&e, &cx->shared.pool, regions, count);
+    put_subspaces(&e, &cx->shared.pool, subspaces, count);
     put_number(names, file_seal(&e));
     put_number(names, number);
     bool written = !context_out_of_memory(cx, cx->call) &&
@@ -136,12 +136,12 @@ static bool write_shard(sx_context *cx, encoder *names, const fingerprint *print
 }
 
 bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
-                  const region_list *regions, size_t shard_count)
+                  const subspace_list *subspaces, size_t shard_count)
 {
     encoder e = {.heap = &cx->shared.heap};
     error_record error;
-    if (shard_count > regions->count)
-        shard_count = regions->count;
+    if (shard_count > subspaces->count)
+        shard_count = subspaces->count;
     file_begin(&e, LEDGER_KIND);
     put_fingerprint(&e, print);
     put_number(&e, explored);
@@ -150,8 +150,8 @@ bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
     put_number(&e, shard_count);
     bool written = true;
     for (size_t i = 0, done = 0; written && i < shard_count; i++) {
-        size_t count = (regions->count - done) / (shard_count - i);
-        written = write_shard(cx, &e, print, explored, regions->items + done, count);
+        size_t count = (subspaces->count - done) / (shard_count - i);
+        written = write_shard(cx, &e, print, explored, subspaces->items + done, count);
         done += count;
     }
     put_findings(&e, cx);
@@ -163,7 +163,7 @@ bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
     return written;
 }
 
-bool shard_read(sx_context *cx, const char *file, const fingerprint *print, region_list *out,
+bool shard_read(sx_context *cx, const char *file, const fingerprint *print, subspace_list *out,
                 uint64_t *id)
 {
     decoder d;
@@ -179,7 +179,7 @@ bool shard_read(sx_context *cx, const char *file, const fingerprint *print, regi
         context_fail(cx, cx->call, SX_ERROR_ARGUMENT, "%s was made for %s", excerpt_of(file).text,
                      difference);
     else
-        take_regions(&d, &cx->shared.pool, out);
+        take_subspaces(&d, &cx->shared.pool, out);
     d.failed |= decoder_left(&d) != 0;
     free(bytes);
     return check_decoded(cx, &d, file);

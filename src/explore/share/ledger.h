@@ -1,4 +1,4 @@
-/* DIR/shards: the files by which a search goes on elsewhere or later. A shard holds regions that
+/* DIR/shards: the files by which a search goes on elsewhere or later. A shard holds subspaces that
  * are still to explore. The ledger says which shard the run explored, what it found, and which
  * shards it left; it is written last, so that it always tells the truth. See docs/formats.md. */
 #ifndef EXPLORE_SHARE_LEDGER_H
@@ -38,12 +38,12 @@ void ledger_free(heap *h, ledger *l);
 /* Adds its findings to the report and, from `folder_name` unless that is NULL, its corpus. */
 bool ledger_adopt(sx_context *cx, const ledger *l, const char *folder_name);
 
-/* Writes the regions as up to `shard_count` shards, then the ledger, into the report's folder. */
+/* Writes the subspaces as up to `shard_count` shards, then the ledger, into the report's folder. */
 bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
-                  const region_list *regions, size_t shard_count);
+                  const subspace_list *subspaces, size_t shard_count);
 
-/* Appends a shard's regions, which must be for `print`, and gives its id. */
-bool shard_read(sx_context *cx, const char *file, const fingerprint *print, region_list *out,
+/* Appends a shard's subspaces, which must be for `print`, and gives its id. */
+bool shard_read(sx_context *cx, const char *file, const fingerprint *print, subspace_list *out,
                 uint64_t *id);
 
 file_name shard_file(const char *folder_name, uint64_t number);

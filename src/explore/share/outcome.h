@@ -15,7 +15,7 @@ void put_fault(encoder *e, const findings *f, size_t index);
 void take_fault(decoder *d, sx_context *cx);
 
 /* The assumptions, warnings and gaps, without the limit that stopped the run: what that left out is
- * handed on as regions. */
+ * handed on as subspaces. */
 void put_remarks(encoder *e, sx_context *cx);
 void take_remarks(decoder *d, sx_context *cx);
 

@@ -4,24 +4,24 @@
 
 #include "explore/accounts.h"
 #include "explore/share/workers.h"
-#include "path/region.h"
+#include "path/subspace.h"
 #include "support/text.h"
 
 static void free_search(overseer *self)
 {
     search *s = (search *)self;
     workers_dismiss(s);
-    region_list_free(s->heap, &s->regions);
+    subspace_list_free(s->heap, &s->subspaces);
     ledger_free(s->heap, &s->earlier);
     heap_free(s->heap, s);
 }
 
-static void keep_region(overseer *self, open_path *p)
+static void keep_subspace(overseer *self, open_path *p)
 {
     search *s = (search *)self;
     bool exact;
     if (s->overseer.keeps_frontier)
-        region_list_add(s->heap, &s->regions, region_of(&p->core, &exact));
+        subspace_list_add(s->heap, &s->subspaces, subspace_of(&p->core, &exact));
 }
 
 /* To split evenly, both sides of a fork wait, so that the tree grows a level at a time. */
@@ -29,16 +29,16 @@ static void requeue_parent(overseer *self, open_path *parent)
 {
     (void)self;
     bool exact;
-    chain *region = region_of(&parent->core, &exact);
-    if (exact && paths_schedule_region(context_of(parent->core.shared), region))
+    chain *subspace = subspace_of(&parent->core, &exact);
+    if (exact && paths_schedule_subspace(context_of(parent->core.shared), subspace))
         parent->core.alive = false;
 }
 
 void search_schedule(sx_context *cx, search *s)
 {
-    for (size_t i = 0; i < s->regions.count; i++)
-        paths_schedule_region(cx, s->regions.items[i]);
-    region_list_free(s->heap, &s->regions);
+    for (size_t i = 0; i < s->subspaces.count; i++)
+        paths_schedule_subspace(cx, s->subspaces.items[i]);
+    subspace_list_free(s->heap, &s->subspaces);
 }
 
 static const char *conflict_in(const options *o)
@@ -74,7 +74,7 @@ static bool read_earlier_run(sx_context *cx, search *s, const char *folder_name)
     for (size_t i = 0; cx->error.status == SX_OK && i < s->earlier.left.count; i++) {
         uint64_t id;
         file_name file = shard_file(folder_name, s->earlier.left.items[i].number);
-        if (shard_read(cx, file.text, &s->print, &s->regions, &id) &&
+        if (shard_read(cx, file.text, &s->print, &s->subspaces, &id) &&
             id != s->earlier.left.items[i].id)
             context_fail(cx, cx->call, SX_ERROR_FORMAT, "%s is not the shard that its ledger names",
                          excerpt_of(file.text).text);
@@ -93,11 +93,11 @@ static bool find_start(sx_context *cx, search *s, const subject *code)
     else if (divided && !fingerprint_of(cx, code, &s->print) && !s->heap->exhausted)
         context_fail(cx, cx->call, SX_ERROR_UNSUPPORTED, "this search cannot be split or resumed");
     else if (o->shard[0])
-        shard_read(cx, o->shard, &s->print, &s->regions, &s->explored);
+        shard_read(cx, o->shard, &s->print, &s->subspaces, &s->explored);
     else if (o->resume[0])
         read_earlier_run(cx, s, o->resume);
     else
-        region_list_add(s->heap, &s->regions, NULL);
+        subspace_list_add(s->heap, &s->subspaces, NULL);
     return !context_out_of_memory(cx, cx->call) && cx->error.status == SX_OK;
 }
 
@@ -120,7 +120,7 @@ static void leave_shards(sx_context *cx, search *s, const subject *code)
     /* A run that stopped just as it ended has nothing left, and must still be able to resume. */
     bool stopped = cx->stop_reason[0] || atomic_load(&cx->shared.limits.interrupted);
     if (cx->folder && !cx->spoiled && (divided || stopped) && fingerprint_of(cx, code, &s->print))
-        ledger_write(cx, &s->print, s->explored, &s->regions, o->split ? (size_t)o->split : 1);
+        ledger_write(cx, &s->print, s->explored, &s->subspaces, o->split ? (size_t)o->split : 1);
     if (s->explored != WHOLE_SEARCH)
         findings_add_gap(cx->shared.findings,
                          "this is one shard; merge it with the others for a verdict", NULL);
@@ -138,7 +138,7 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     if (!run_may_start(cx, call))
         return SX_INVALID;
     workspace *w = &cx->shared;
-    search fresh = {.overseer = {.free = free_search, .left_unexplored = keep_region},
+    search fresh = {.overseer = {.free = free_search, .left_unexplored = keep_subspace},
                     .heap = &w->heap};
     search *s = heap_copy(&w->heap, &fresh, sizeof fresh);
     cx->call = call;

@@ -10,7 +10,7 @@
 typedef struct search {
     overseer overseer;
     heap *heap;
-    region_list regions; /* to explore at the start; from then on, those left unexplored */
+    subspace_list subspaces; /* to explore at the start; from then on, those left unexplored */
     uint64_t explored;
     fingerprint print;
     ledger earlier;
@@ -18,7 +18,7 @@ typedef struct search {
     struct worker *worker; /* in a worker's process */
 } search;
 
-/* Queues a path for each of the regions, and empties the list. */
+/* Queues a path for each of the subspaces, and empties the list. */
 void search_schedule(sx_context *cx, search *s);
 
 #endif

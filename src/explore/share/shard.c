@@ -3,24 +3,24 @@
 #include <assert.h>
 
 #include "expr/stored_code.h"
-#include "path/region.h"
+#include "path/subspace.h"
 
-bool region_list_add(heap *h, region_list *list, chain *region)
+bool subspace_list_add(heap *h, subspace_list *list, chain *subspace)
 {
-    if (!vector_push(h, list, region))
+    if (!vector_push(h, list, subspace))
         return false;
-    chain_share(region);
+    chain_share(subspace);
     return true;
 }
 
-void region_list_free(heap *h, region_list *list)
+void subspace_list_free(heap *h, subspace_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         chain_release(h, list->items[i]);
     vector_free(h, list);
 }
 
-enum { RECORD_END = 0, RECORD_FORK = 64, RECORD_REGION = 65 };
+enum { RECORD_END = 0, RECORD_FORK = 64, RECORD_SUBSPACE = 65 };
 
 _Static_assert(SLOTS_PER_INPUT == 8192 && FIRST_SIZE_SLOT == 8184 &&
                    MOST_PORTABLE_INPUTS >= 1 << 18 && TERM_MAX_BITS >= 512,
@@ -29,7 +29,7 @@ _Static_assert(SLOTS_PER_INPUT == 8192 && FIRST_SIZE_SLOT == 8184 &&
 typedef struct {
     encoder *out;
     term_pool *pool;
-    map terms, forks, regions; /* the numbers of what has been written, from 1 */
+    map terms, forks, subspaces; /* the numbers of what has been written, from 1 */
     VECTOR(term) stack;
     VECTOR(const fork_record *) unwritten;
 } shard_writer;
@@ -79,10 +79,10 @@ static void put_term(shard_writer *w, term root)
     }
 }
 
-static void put_region(shard_writer *w, const chain *region)
+static void put_subspace(shard_writer *w, const chain *subspace)
 {
     heap *h = w->out->heap;
-    for (const chain *at = region; at && !number_in(&w->forks, (uintptr_t)at); at = at->earlier)
+    for (const chain *at = subspace; at && !number_in(&w->forks, (uintptr_t)at); at = at->earlier)
         (void)vector_push(h, &w->unwritten, (const fork_record *)at);
     while (w->unwritten.count && !h->exhausted) {
         const fork_record *record = vector_pop(&w->unwritten);
@@ -93,21 +93,21 @@ static void put_region(shard_writer *w, const chain *region)
         put_number(w->out, record->last_input);
         map_set(h, &w->forks, (uintptr_t)record, w->forks.count + 1);
     }
-    put_number(w->out, RECORD_REGION);
-    put_number(w->out, number_in(&w->forks, (uintptr_t)region));
-    map_set(h, &w->regions, (uintptr_t)region, 1);
+    put_number(w->out, RECORD_SUBSPACE);
+    put_number(w->out, number_in(&w->forks, (uintptr_t)subspace));
+    map_set(h, &w->subspaces, (uintptr_t)subspace, 1);
 }
 
-void put_regions(encoder *e, term_pool *pool, chain *const *regions, size_t count)
+void put_subspaces(encoder *e, term_pool *pool, chain *const *subspaces, size_t count)
 {
     shard_writer w = {.out = e, .pool = pool};
     for (size_t i = 0; i < count && !e->heap->exhausted; i++)
-        if (!number_in(&w.regions, (uintptr_t)regions[i]))
-            put_region(&w, regions[i]);
+        if (!number_in(&w.subspaces, (uintptr_t)subspaces[i]))
+            put_subspace(&w, subspaces[i]);
     put_number(e, RECORD_END);
     map_free(e->heap, &w.terms);
     map_free(e->heap, &w.forks);
-    map_free(e->heap, &w.regions);
+    map_free(e->heap, &w.subspaces);
     vector_free(e->heap, &w.stack);
     vector_free(e->heap, &w.unwritten);
 }
@@ -116,7 +116,7 @@ typedef struct {
     decoder *in;
     term_pool *pool;
     VECTOR(term) terms;
-    region_list forks;
+    subspace_list forks;
 } shard_reader;
 
 /* A `width` of 0 takes any. */
@@ -181,25 +181,25 @@ static chain *take_fork_number(shard_reader *r)
 static void take_fork(shard_reader *r)
 {
     heap *h = r->pool->heap;
-    chain *region = chain_share(take_fork_number(r));
+    chain *subspace = chain_share(take_fork_number(r));
     fork_record record = {.portable = take_operand(r, 1), .exact = true};
     record.last_input = (uint32_t)take_below(r->in, MOST_PORTABLE_INPUTS);
-    r->in->failed |=
-        !chain_push(h, &region, &record, sizeof record) || !region_list_add(h, &r->forks, region);
-    chain_release(h, region);
+    r->in->failed |= !chain_push(h, &subspace, &record, sizeof record) ||
+                     !subspace_list_add(h, &r->forks, subspace);
+    chain_release(h, subspace);
 }
 
-void take_regions(decoder *d, term_pool *pool, region_list *out)
+void take_subspaces(decoder *d, term_pool *pool, subspace_list *out)
 {
     shard_reader r = {.in = d, .pool = pool};
     for (uint64_t code; (code = take_number(d)) != RECORD_END;) {
         if (code == RECORD_FORK)
             take_fork(&r);
-        else if (code == RECORD_REGION)
-            d->failed |= !region_list_add(pool->heap, out, take_fork_number(&r));
+        else if (code == RECORD_SUBSPACE)
+            d->failed |= !subspace_list_add(pool->heap, out, take_fork_number(&r));
         else
             take_term(&r, code);
     }
     vector_free(pool->heap, &r.terms);
-    region_list_free(pool->heap, &r.forks);
+    subspace_list_free(pool->heap, &r.forks);
 }

@@ -1,4 +1,4 @@
-/* Regions of the input space, as bytes: see docs/formats.md. */
+/* Subspaces of the input space, as bytes: see docs/formats.md. */
 #ifndef EXPLORE_SHARE_SHARD_H
 #define EXPLORE_SHARE_SHARD_H
 
@@ -6,15 +6,15 @@
 #include "support/codec.h"
 
 /* Each holds a reference. */
-typedef VECTOR(chain *) region_list;
+typedef VECTOR(chain *) subspace_list;
 
-bool region_list_add(heap *h, region_list *list, chain *region);
-void region_list_free(heap *h, region_list *list);
+bool subspace_list_add(heap *h, subspace_list *list, chain *subspace);
+void subspace_list_free(heap *h, subspace_list *list);
 
-/* Regions that are the same list are written once. */
-void put_regions(encoder *e, term_pool *pool, chain *const *regions, size_t count);
+/* Subspaces that are the same list are written once. */
+void put_subspaces(encoder *e, term_pool *pool, chain *const *subspaces, size_t count);
 
 /* Appends them to `out`. Terms that it builds are not kept from a collection. */
-void take_regions(decoder *d, term_pool *pool, region_list *out);
+void take_subspaces(decoder *d, term_pool *pool, subspace_list *out);
 
 #endif

@@ -5,7 +5,7 @@
 #include "explore/share/channel.h"
 #include "explore/share/outcome.h"
 #include "explore/share/workers.h"
-#include "path/region.h"
+#include "path/subspace.h"
 #include "support/clock.h"
 
 #define LISTEN_INTERVAL (NANOSECONDS_PER_SECOND / 500)
@@ -18,7 +18,7 @@ typedef struct worker {
     channel channel;
     uint64_t next_listen, paths_told;
     size_t faults_told;
-    bool owes_a_region, told_to_stop;
+    bool owes_a_subspace, told_to_stop;
 } worker;
 
 static void tell_paths(worker *w)
@@ -52,20 +52,20 @@ static void tell_fault(const sx_fault *fault, void *user)
 }
 
 /* The oldest path is nearest the root, and so likely to hold the most work. */
-static void offer_region(worker *w)
+static void offer_subspace(worker *w)
 {
     sx_context *cx = w->cx;
     size_t kept = cx->running ? 0 : 1;
     for (size_t i = 0; cx->queue.count > kept && i < MOST_TRIED_FOR_SHARING; i++) {
         open_path *p = queue_peek(&cx->queue, i);
         bool exact = false;
-        chain *region = p ? region_of(&p->core, &exact) : NULL;
+        chain *subspace = p ? subspace_of(&p->core, &exact) : NULL;
         if (!exact)
             continue;
-        put_regions(&w->channel.message, &cx->shared.pool, &region, 1);
+        put_subspaces(&w->channel.message, &cx->shared.pool, &subspace, 1);
         channel_queue(&w->channel, MESSAGE_OFFER);
         paths_release(cx, p);
-        w->owes_a_region = false;
+        w->owes_a_subspace = false;
         return;
     }
 }
@@ -77,8 +77,8 @@ static void read_messages(worker *w, bool wait)
     channel_fill(&w->channel, wait);
     while (channel_next(&w->channel, &kind, &contents)) {
         if (kind == MESSAGE_EXPLORE)
-            take_regions(&contents, &w->cx->shared.pool, &w->search->regions);
-        w->owes_a_region = kind == MESSAGE_SHARE;
+            take_subspaces(&contents, &w->cx->shared.pool, &w->search->subspaces);
+        w->owes_a_subspace = kind == MESSAGE_SHARE;
         w->told_to_stop |= kind == MESSAGE_STOP;
     }
     w->told_to_stop |= w->channel.closed;
@@ -93,8 +93,8 @@ static void listen_now_and_then(overseer *self, uint64_t now)
         return;
     w->next_listen = now + LISTEN_INTERVAL;
     read_messages(w, false);
-    if (w->owes_a_region && !w->told_to_stop)
-        offer_region(w);
+    if (w->owes_a_subspace && !w->told_to_stop)
+        offer_subspace(w);
     tell_paths(w);
 }
 
@@ -102,17 +102,17 @@ static void tell_outcome(worker *w)
 {
     sx_context *cx = w->cx;
     encoder *message = &w->channel.message;
-    region_list *left = &w->search->regions;
+    subspace_list *left = &w->search->subspaces;
     if (cx->spoiled) {
         put_number(message, cx->error.status);
         put_text(message, cx->error.message);
         channel_queue(&w->channel, MESSAGE_FAILED);
     } else if (left->count || (cx->stop_reason[0] && !w->search->overseer.keeps_frontier)) {
         put_text(message, cx->stop_reason);
-        put_regions(message, &cx->shared.pool, left->items, left->count);
+        put_subspaces(message, &cx->shared.pool, left->items, left->count);
         channel_queue(&w->channel, MESSAGE_STOPPED);
     }
-    region_list_free(&cx->shared.heap, left); /* or a failed worker would take them up for ever */
+    subspace_list_free(&cx->shared.heap, left); /* or a failed worker would take them up for ever */
     tell_paths(w);
     put_remarks(message, cx);
     channel_queue(&w->channel, MESSAGE_IDLE);
@@ -134,7 +134,7 @@ static void take_over_context(worker *w)
     w->faults_told = findings_fault_count(cx->shared.findings);
 
     search *s = w->search;
-    region_list_free(s->heap, &s->regions);
+    subspace_list_free(s->heap, &s->subspaces);
     s->worker = w;
     s->overseer.poll = listen_now_and_then;
 }
@@ -162,9 +162,9 @@ void worker_serve(sx_context *cx, search *s, int socket, const sigset_t *host_ma
     worker w = {.cx = cx, .search = s, .channel = channel_on(s->heap, socket)};
     take_over_context(&w);
     for (;;) {
-        while (!s->regions.count && !w.told_to_stop)
+        while (!s->subspaces.count && !w.told_to_stop)
             read_messages(&w, true);
-        if (!s->regions.count)
+        if (!s->subspaces.count)
             break;
         search_schedule(cx, s);
         if (!run_waiting_paths(cx))

@@ -1,4 +1,4 @@
-/* The side of the process that starts the workers: it hands out regions and gathers results. */
+/* The side of the process that starts the workers: it hands out subspaces and gathers results. */
 #include "explore/share/workers.h"
 
 #include <errno.h>
@@ -33,20 +33,20 @@ typedef struct crew {
     search *search;
     VECTOR(member) members;
     VECTOR(struct pollfd) watched;
-    VECTOR(encoder) waiting; /* encoded regions, which no collection can harm */
+    VECTOR(encoder) waiting; /* encoded subspaces, which no collection can harm */
     bool stopping;
 } crew;
 
-static void add_waiting(crew *c, encoder regions)
+static void add_waiting(crew *c, encoder subspaces)
 {
-    if (!vector_push(regions.heap, &c->waiting, regions))
-        encoder_free(&regions);
+    if (!vector_push(subspaces.heap, &c->waiting, subspaces))
+        encoder_free(&subspaces);
 }
 
-static void add_decoded(crew *c, const decoder *regions)
+static void add_decoded(crew *c, const decoder *subspaces)
 {
     encoder copy = {.heap = c->search->heap};
-    put_raw(&copy, regions->at, decoder_left(regions));
+    put_raw(&copy, subspaces->at, decoder_left(subspaces));
     add_waiting(c, copy);
 }
 
@@ -277,11 +277,11 @@ void workers_run(sx_context *cx, search *s)
     crew *c = s->crew = heap_copy(s->heap, &(crew){.cx = cx, .search = s}, sizeof *c);
     if (!c)
         return;
-    if (s->regions.count) {
+    if (s->subspaces.count) {
         encoder all = {.heap = s->heap};
-        put_regions(&all, &cx->shared.pool, s->regions.items, s->regions.count);
+        put_subspaces(&all, &cx->shared.pool, s->subspaces.items, s->subspaces.count);
         add_waiting(c, all);
-        region_list_free(s->heap, &s->regions);
+        subspace_list_free(s->heap, &s->subspaces);
     }
     for (bool alive = assemble(c, (size_t)cx->shared.options.jobs); alive;) {
         c->stopping = c->stopping || !has_work(c) || paths_must_stop(cx, true);
@@ -296,7 +296,7 @@ void workers_run(sx_context *cx, search *s)
     for (size_t i = 0; s->overseer.keeps_frontier && i < c->waiting.count; i++) {
         const encoder *left = &c->waiting.items[i];
         decoder d = {left->bytes.items, left->bytes.items + left->bytes.count, false};
-        take_regions(&d, &cx->shared.pool, &s->regions);
+        take_subspaces(&d, &cx->shared.pool, &s->subspaces);
     }
     workers_dismiss(s);
 }

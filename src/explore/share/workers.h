@@ -1,5 +1,5 @@
-/* The option "jobs": worker processes explore the regions, and give one up when another falls idle.
- * The process that started them keeps the report, the folder and the host's callbacks. */
+/* The option "jobs": worker processes explore the subspaces, and give one up when another falls
+ * idle. The process that started them keeps the report, the folder and the host's callbacks. */
 #ifndef EXPLORE_SHARE_WORKERS_H
 #define EXPLORE_SHARE_WORKERS_H
 
@@ -10,7 +10,8 @@
 /* Reaches a worker that is too deep in a query to read its messages. */
 #define STOP_SIGNAL SIGURG
 
-/* Explores `s->regions`, and leaves in it those that stay unexplored. No worker outlives the call.
+/* Explores `s->subspaces`, and leaves in it those that stay unexplored. No worker outlives the
+ * call.
  */
 void workers_run(sx_context *cx, search *s);
 

@@ -12,8 +12,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "native/libc/foreign_call.h"
 #include "native/libc/models.h"
-#include "native/libc/real_call.h"
 #include "support/clock.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -23,21 +23,21 @@
 
 enum { WORD = sizeof(uint64_t), POLL_MILLISECONDS = 10 };
 
-bool real_call_is_allowed(const options *o, const char *name)
+bool foreign_call_is_allowed(const options *o, const char *name)
 {
     return signature_in_list(o->allow_calls, name) != NULL;
 }
 
-static _Noreturn void serve(real_call *call, int to)
+static _Noreturn void serve(foreign_call *call, int to)
 {
     process_use_default_signals();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    bool sent = real_call_perform(call) &&
+    bool sent = foreign_call_perform(call) &&
                 write(to, call->outcome, call->outcome_size) == (ssize_t)call->outcome_size;
     _exit(!sent);
 }
 
-static bool receive(real_call *call, int from, const solver_limits *limits)
+static bool receive(foreign_call *call, int from, const solver_limits *limits)
 {
     uint64_t deadline = clock_after(PATIENCE);
     for (size_t done = 0; done < call->outcome_size;) {
@@ -54,7 +54,7 @@ static bool receive(real_call *call, int from, const solver_limits *limits)
     return true;
 }
 
-static bool perform_in_child(real_call *call, const solver_limits *limits)
+static bool perform_in_child(foreign_call *call, const solver_limits *limits)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -70,7 +70,7 @@ static bool perform_in_child(real_call *call, const solver_limits *limits)
     return received;
 }
 
-static uint64_t outcome_word(const real_call *call, size_t index)
+static uint64_t outcome_word(const foreign_call *call, size_t index)
 {
     uint64_t word;
     memcpy(&word, (const char *)call->outcome + index * WORD, WORD);
@@ -78,7 +78,7 @@ static uint64_t outcome_word(const real_call *call, size_t index)
 }
 
 /* Names the call by all the real calls that the path has made so far, with their arguments. */
-static uint64_t call_key(machine *m, const real_call *call)
+static uint64_t call_key(machine *m, const foreign_call *call)
 {
     value history = machine_static(m, "real calls", WORD);
     uint64_t key = machine_enumerate(m, machine_load(m, history, WORD));
@@ -92,7 +92,7 @@ static uint64_t call_key(machine *m, const real_call *call)
 }
 
 /* The key itself says that the call was made; the outcome's words follow it, without the zeros. */
-static bool recall(const map *notes, uint64_t key, real_call *call)
+static bool recall(const map *notes, uint64_t key, foreign_call *call)
 {
     if (!map_find(notes, key))
         return false;
@@ -103,7 +103,7 @@ static bool recall(const map *notes, uint64_t key, real_call *call)
     return true;
 }
 
-static void remember(heap *h, map *notes, uint64_t key, const real_call *call)
+static void remember(heap *h, map *notes, uint64_t key, const foreign_call *call)
 {
     for (size_t i = 0; i < call->outcome_size / WORD; i++)
         if (outcome_word(call, i))
@@ -111,10 +111,10 @@ static void remember(heap *h, map *notes, uint64_t key, const real_call *call)
     map_set(h, notes, key, true);
 }
 
-static void describe_argument(const real_call *call, size_t index, char *text, size_t capacity)
+static void describe_argument(const foreign_call *call, size_t index, char *text, size_t capacity)
 {
     const parameter_type *type = call->signature.parameters[index].type;
-    const real_argument *argument = &call->arguments[index];
+    const foreign_argument *argument = &call->arguments[index];
     union {
         uint64_t bits;
         float single;
@@ -134,7 +134,7 @@ static void describe_argument(const real_call *call, size_t index, char *text, s
         snprintf(text, capacity, "%zu bytes", argument->size);
 }
 
-static void log_call(machine *m, const real_call *call)
+static void log_call(machine *m, const foreign_call *call)
 {
     char note[MESSAGE_BYTES];
     writer w = writer_to_buffer(note, sizeof note);
@@ -151,11 +151,11 @@ static void log_call(machine *m, const real_call *call)
     machine_note_gap(m, note);
 }
 
-void real_call_allowed(machine *m)
+void foreign_call_allowed(machine *m)
 {
     const char *name = machine_model_name(m);
-    real_call call;
-    real_call_prepare(m, signature_in_list(options_of(m)->allow_calls, name), &call);
+    foreign_call call;
+    foreign_call_prepare(m, signature_in_list(options_of(m)->allow_calls, name), &call);
     log_call(m, &call);
     machine_note_effect(m);
     uint64_t key = call_key(m, &call);
@@ -172,5 +172,5 @@ void real_call_allowed(machine *m)
                             name);
         remember(&m->path->shared->heap, machine_run_notes(m), key, &call);
     }
-    real_call_deliver(m, &call);
+    foreign_call_deliver(m, &call);
 }

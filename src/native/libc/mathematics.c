@@ -1,15 +1,15 @@
 /* The pure functions of libm, which are really called: glibc picks AVX and FMA code for many. On
  * constants the result is exact, so only a pinned argument is a gap. */
-#include "native/libc/real_call.h"
+#include "native/libc/foreign_call.h"
 #include "native/libc/tables.h"
 
 static void call_pure(machine *m, const char *signature_text)
 {
-    real_call call;
-    real_call_prepare(m, signature_text, &call);
-    if (!real_call_perform(&call))
+    foreign_call call;
+    foreign_call_prepare(m, signature_text, &call);
+    if (!foreign_call_perform(&call))
         machine_give_up(m, "libffi cannot call %s", machine_model_name(m));
-    real_call_deliver(m, &call);
+    foreign_call_deliver(m, &call);
 }
 
 #define DEFINE_SHAPE(shape, of_double, of_float)                                                   \

@@ -21,7 +21,7 @@ library_sources += files(
   'printing.c',
   'process.c',
   'randomness.c',
-  'real_call.c',
+  'foreign_call.c',
   'refusals.c',
   'sanitizers.c',
   'scan.c',

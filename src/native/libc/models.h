@@ -8,7 +8,7 @@
 extern const model_entry *const libc_model_tables[];
 
 /* Whether the option "allow-calls" names a function, and the model that then really calls it. */
-bool real_call_is_allowed(const options *o, const char *name);
-void real_call_allowed(machine *m);
+bool foreign_call_is_allowed(const options *o, const char *name);
+void foreign_call_allowed(machine *m);
 
 #endif

@@ -7,8 +7,8 @@
 
 static void refuse(machine *m, const char *cause)
 {
-    if (real_call_is_allowed(options_of(m), machine_model_name(m)))
-        real_call_allowed(m);
+    if (foreign_call_is_allowed(options_of(m), machine_model_name(m)))
+        foreign_call_allowed(m);
     else
         machine_give_up(m, "%s %s", machine_model_name(m), cause);
 }

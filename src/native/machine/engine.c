@@ -157,7 +157,7 @@ static thread *attach_thread(engine *e, path *p, bool whole_body)
     t->block = t->model = NULL;
     t->activation = NULL;
     t->confluence = NULL;
-    t->coverage = p->rehearsal ? NULL : e->shared->coverage;
+    t->coverage = p->replay ? NULL : e->shared->coverage;
     t->held_back.count = 0;
     t->blamed = t->steps = t->noted = 0;
     t->whole_body = whole_body;

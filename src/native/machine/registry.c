@@ -43,8 +43,8 @@ static bool model_named(engine *e, const char *name, bool in_library, model_entr
         found = find_name(library_names(e), name);
     if (found)
         *out = *found;
-    else if (real_call_is_allowed(&e->shared->options, name))
-        *out = (model_entry){.name = engine_intern(e, name), .run = real_call_allowed};
+    else if (foreign_call_is_allowed(&e->shared->options, name))
+        *out = (model_entry){.name = engine_intern(e, name), .run = foreign_call_allowed};
     else
         return false;
     return true;

@@ -7,7 +7,7 @@
 typedef struct {
     guest guest;
     cpu cpu;
-    resumable_state state; /* its tags are pinned */
+    resumable_state state; /* its tags are permanent */
     chain *calls;
     uint64_t instruction;
     bool unrepeatable;

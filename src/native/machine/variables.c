@@ -38,7 +38,7 @@ term variable_tag(engine *e, const variable *v)
     term tag = term_const(pool, TAG_BITS, region_tag(FIRST_VARIABLE_REGION + (region_id)index));
     if (!tag || !vector_push(h, &table->all, (listed_variable){*v, tag}))
         return TERM_NONE;
-    term_pin(pool, tag);
+    term_make_permanent(pool, tag);
     bool listed =
         map_set(h, &table->by_tag, tag, index) && map_set(h, &table->by_content, key, index);
     return listed ? tag : TERM_NONE;

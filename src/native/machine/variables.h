@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     variable variable;
-    term tag; /* pinned */
+    term tag; /* permanent */
 } listed_variable;
 
 typedef struct {

@@ -15,9 +15,9 @@ static void every_model_was_exercised(void **state)
 
 int main(int count, char **arguments)
 {
-    const suite *const suites[] = {&allocator_suite, &strings_suite, &numbers_suite,
-                                   &printing_suite,  &control_suite, &outside_suite,
-                                   &real_calls_suite};
+    const suite *const suites[] = {&allocator_suite,    &strings_suite, &numbers_suite,
+                                   &printing_suite,     &control_suite, &outside_suite,
+                                   &foreign_calls_suite};
     struct CMUnitTest tests[128];
     size_t total = 0;
     for (size_t i = 0; i < COUNT_OF(suites); i++)

@@ -7,7 +7,7 @@ libc_subjects = static_library('libc-subjects', 'subjects.c',
 unit_tests += {
   'name': 'libc',
   'sources': files('main.c', 'test_allocator.c', 'test_control.c', 'test_numbers.c',
-                   'test_outside.c', 'test_printing.c', 'test_real_calls.c', 'test_strings.c',
+                   'test_outside.c', 'test_printing.c', 'test_foreign_calls.c', 'test_strings.c',
                    'trial.c'),
   'dependencies': [declare_dependency(link_with: libc_subjects), dependency('threads'),
                    cc.find_library('m')],

@@ -16,6 +16,6 @@ extern const suite numbers_suite;
 extern const suite printing_suite;
 extern const suite control_suite;
 extern const suite outside_suite;
-extern const suite real_calls_suite;
+extern const suite foreign_calls_suite;
 
 #endif

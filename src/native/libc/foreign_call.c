@@ -1,6 +1,6 @@
 #include "native/image/gnu.h"
 
-#include "native/libc/real_call.h"
+#include "native/libc/foreign_call.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -29,7 +29,7 @@ static uint64_t pin_argument(machine *m, value x)
     return machine_pin(m, x, reason);
 }
 
-static void take_arguments(machine *m, real_call *call)
+static void take_arguments(machine *m, foreign_call *call)
 {
     varargs source = varargs_after(m, 0);
     for (size_t i = 0; i < call->signature.count; i++) {
@@ -37,14 +37,14 @@ static void take_arguments(machine *m, real_call *call)
         value x = type->passing == PASS_FLOAT ? next_double(&source) : next_integer(&source);
         uint64_t bits = is_pointer(type) ? !machine_branch(m, is_zero(m, x))
                                          : pin_argument(m, low_bits(m, x, 8 * type->ffi->size));
-        call->arguments[i] = (real_argument){.original = x, .bits = bits};
+        call->arguments[i] = (foreign_argument){.original = x, .bits = bits};
     }
 }
 
-static size_t size_of_copy(machine *m, const real_call *call, size_t index)
+static size_t size_of_copy(machine *m, const foreign_call *call, size_t index)
 {
     const parameter *p = &call->signature.parameters[index];
-    const real_argument *argument = &call->arguments[index];
+    const foreign_argument *argument = &call->arguments[index];
     if (!is_pointer(p->type) || !argument->bits)
         return 0;
     uint64_t size = p->size_is_index ? call->arguments[p->size].bits : p->size;
@@ -74,7 +74,7 @@ static uint64_t real_function(machine *m)
     return (uintptr_t)found;
 }
 
-void real_call_prepare(machine *m, const char *signature_text, real_call *out)
+void foreign_call_prepare(machine *m, const char *signature_text, foreign_call *out)
 {
     if (!signature_parse(signature_text, &out->signature))
         machine_give_up(m, "the signature of %s in allow-calls is not like i32(str,out(@3),u64)",
@@ -94,7 +94,7 @@ void real_call_prepare(machine *m, const char *signature_text, real_call *out)
         (out->signature.result->passing == PASS_STRING ? LONGEST_RETURNED_STRING : 0);
     out->outcome = memset(machine_scratch(m, out->outcome_size), 0, out->outcome_size);
     for (size_t i = 0; i < out->signature.count; i++) {
-        const real_argument *argument = &out->arguments[i];
+        const foreign_argument *argument = &out->arguments[i];
         for (size_t k = 0;
              out->signature.parameters[i].type->traits & TYPE_READ && k < argument->size; k++)
             out->outcome->bytes[argument->offset + k] =
@@ -103,7 +103,7 @@ void real_call_prepare(machine *m, const char *signature_text, real_call *out)
 }
 
 /* A string result becomes 0 for null, or else one more than its offset among the copies. */
-static uint64_t keep_string(real_call *call, const char *returned)
+static uint64_t keep_string(foreign_call *call, const char *returned)
 {
     uint8_t *bytes = call->outcome->bytes;
     if (!returned)
@@ -116,14 +116,14 @@ static uint64_t keep_string(real_call *call, const char *returned)
     return call->returned_offset + 1;
 }
 
-bool real_call_perform(real_call *call)
+bool foreign_call_perform(foreign_call *call)
 {
     const signature *s = &call->signature;
     ffi_type *types[MOST_PARAMETERS];
     uint64_t words[MOST_PARAMETERS];
     void *places[MOST_PARAMETERS];
     for (size_t i = 0; i < s->count; i++) {
-        const real_argument *argument = &call->arguments[i];
+        const foreign_argument *argument = &call->arguments[i];
         bool copied = is_pointer(s->parameters[i].type) && argument->bits;
         types[i] = s->parameters[i].type->ffi;
         words[i] = copied ? (uintptr_t)(call->outcome->bytes + argument->offset) : argument->bits;
@@ -143,13 +143,13 @@ bool real_call_perform(real_call *call)
     return true;
 }
 
-static value returned_string(machine *m, const real_call *call)
+static value returned_string(machine *m, const foreign_call *call)
 {
     if (call->outcome->result == 0)
         return constant(0);
     size_t offset = call->outcome->result - 1;
     for (size_t i = 0; i < call->signature.count; i++) {
-        const real_argument *argument = &call->arguments[i];
+        const foreign_argument *argument = &call->arguments[i];
         if (offset - argument->offset < aligned(argument->size))
             return plus(m, argument->original, offset - argument->offset);
     }
@@ -166,11 +166,11 @@ static value returned_string(machine *m, const real_call *call)
     return copy;
 }
 
-void real_call_deliver(machine *m, const real_call *call)
+void foreign_call_deliver(machine *m, const foreign_call *call)
 {
     const call_outcome *outcome = call->outcome;
     for (size_t i = 0; i < call->signature.count; i++) {
-        const real_argument *argument = &call->arguments[i];
+        const foreign_argument *argument = &call->arguments[i];
         if (call->signature.parameters[i].type->traits & TYPE_WRITTEN)
             store_bytes(m, argument->original, outcome->bytes + argument->offset, argument->size);
     }

@@ -120,4 +120,4 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(bad_signatures_are_refused),
 };
 
-const suite real_calls_suite = {tests, COUNT_OF(tests)};
+const suite foreign_calls_suite = {tests, COUNT_OF(tests)};

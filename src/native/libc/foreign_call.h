@@ -1,7 +1,7 @@
 /* A call of real code through libffi. Real code cannot see the path's memory, so it gets constants
  * and copies, and what it wrote is copied back. */
-#ifndef NATIVE_LIBC_REAL_CALL_H
-#define NATIVE_LIBC_REAL_CALL_H
+#ifndef NATIVE_LIBC_FOREIGN_CALL_H
+#define NATIVE_LIBC_FOREIGN_CALL_H
 
 #include "native/libc/call.h"
 #include "native/libc/signature.h"
@@ -19,23 +19,23 @@ typedef struct {
     value original;
     uint64_t bits;       /* of a number; for a pointer, whether it is not null */
     size_t offset, size; /* of its copy in the outcome */
-} real_argument;
+} foreign_argument;
 
 typedef struct {
     signature signature;
     uint64_t function;
-    real_argument arguments[MOST_PARAMETERS];
+    foreign_argument arguments[MOST_PARAMETERS];
     size_t returned_offset;
     call_outcome *outcome;
     size_t outcome_size; /* in whole words */
-} real_call;
+} foreign_call;
 
 /* Takes the arguments of the function that the model stands for, and pins them. */
-void real_call_prepare(machine *m, const char *signature_text, real_call *out);
+void foreign_call_prepare(machine *m, const char *signature_text, foreign_call *out);
 
 /* Runs it in the calling process, and returns false if libffi cannot. */
-bool real_call_perform(real_call *call);
+bool foreign_call_perform(foreign_call *call);
 
-void real_call_deliver(machine *m, const real_call *call);
+void foreign_call_deliver(machine *m, const foreign_call *call);
 
 #endif

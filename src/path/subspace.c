@@ -1,8 +1,8 @@
-#include "path/region.h"
+#include "path/subspace.h"
 
 #include "path/question.h"
 
-void region_note_fork(path *p, term condition)
+void subspace_note_fork(path *p, term condition)
 {
     fork_record record = {.condition = condition};
     if (p->drive == DRIVE_EXPLORE)
@@ -57,7 +57,7 @@ static term from_portable(term variable, void *user)
     return fail_to_translate(t, variable);
 }
 
-chain *region_of(path *p, bool *exact)
+chain *subspace_of(path *p, bool *exact)
 {
     heap *h = &p->shared->heap;
     translation t = {.pool = path_pool(p)};
@@ -79,23 +79,23 @@ chain *region_of(path *p, bool *exact)
     vector_free(h, &pending);
     vector_free(h, &t.inputs);
 
-    chain *region = p->forks;
-    while (region && !((fork_record *)region)->exact)
-        region = region->earlier;
-    *exact = region == p->forks;
-    return region;
+    chain *subspace = p->forks;
+    while (subspace && !((fork_record *)subspace)->exact)
+        subspace = subspace->earlier;
+    *exact = subspace == p->forks;
+    return subspace;
 }
 
-void region_enter(path *p, chain *region) { p->forks = chain_share(p->region = region); }
+void subspace_enter(path *p, chain *subspace) { p->forks = chain_share(p->subspace = subspace); }
 
 /* A condition that does not fit the inputs is left out. That happens only to inputs outside the
- * region, which some other condition excludes. */
-static void impose_region(path *p)
+ * subspace, which some other condition excludes. */
+static void impose_subspace(path *p)
 {
     heap *h = &p->shared->heap;
     translation t = {.pool = path_pool(p)};
     chain_items records = {0};
-    chain_list(h, p->region, &records);
+    chain_list(h, p->subspace, &records);
     for (size_t i = 0; i < records.count && path_alive(p); i++) {
         const fork_record *record = records.items[i];
         if (record->last_input + 1 != chain_count(p->now.inputs))
@@ -112,13 +112,13 @@ static void impose_region(path *p)
 }
 
 /* It is one question, so that a child, which has the constraints already, translates nothing. */
-void region_apply(path *p)
+void subspace_apply(path *p)
 {
-    if (!p->region)
+    if (!p->subspace)
         return;
-    uint64_t key = question_key(p, ASK_REGION, TERM_TRUE), unused;
+    uint64_t key = question_key(p, ASK_SUBSPACE, TERM_TRUE), unused;
     if (question_settled(p, key, &unused))
         return;
-    impose_region(p);
+    impose_subspace(p);
     question_answered(p, key, 0);
 }
