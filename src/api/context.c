@@ -4,7 +4,7 @@
 #include <symexe/symexe.h>
 
 #include "api/call.h"
-#include "explore/accounts.h"
+#include "explore/run_report.h"
 #include "report/input.h"
 
 enum { LONGEST_SETTINGS = 1 << 20 };
@@ -155,5 +155,5 @@ const sx_report *sx_get_report(sx_context *cx)
     if (!cx)
         return &no_context;
     cx->call = __func__;
-    return accounts_report(cx);
+    return run_report_current(cx);
 }

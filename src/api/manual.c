@@ -1,7 +1,9 @@
 /* The public functions of path.h for hosts that drive the paths themselves. */
 #include "api/call.h"
-#include "explore/accounts.h"
+#include "explore/results.h"
 #include "explore/run.h"
+#include "explore/run_report.h"
+#include "explore/schedule.h"
 #include "path/check.h"
 #include "path/decide.h"
 #include "path/inputs.h"
@@ -24,8 +26,8 @@ sx_path *sx_path_new(sx_context *cx)
     if (!cx->open_paths)
         run_start_clock(cx);
     if (!cx->open_paths && cx->manual && !cx->spoiled)
-        accounts_resume(cx);
-    else if (!cx->open_paths && !accounts_open(cx, false))
+        run_report_resume(cx);
+    else if (!cx->open_paths && !run_report_open(cx, false))
         return NULL;
     cx->manual = true;
     open_path *p = paths_open(cx, DRIVE_MANUAL);
@@ -51,7 +53,7 @@ static void release(call *c)
 {
     paths_release(c->cx, c->open);
     if (!c->cx->open_paths)
-        accounts_settle(c->cx);
+        run_report_close(c->cx);
     call_ok(c);
 }
 
@@ -61,7 +63,7 @@ void sx_path_finish(sx_path *handle)
     if (c.failed)
         return;
     path_check_leaks(c.path);
-    paths_count_finished(c.cx, c.open);
+    results_count_finished(c.cx, c.open);
     release(&c);
 }
 
@@ -97,7 +99,7 @@ void sx_schedule(sx_path *handle)
     if (!c.failed && c.cx->subject)
         call_fail(&c, SX_ERROR_STATE, "this is for manual driving, and not for a body");
     if (!c.failed)
-        paths_schedule(c.cx, c.open);
+        schedule_path(c.cx, c.open);
     call_ok(&c);
 }
 
@@ -106,9 +108,9 @@ sx_path *sx_next_path(sx_context *cx)
     call c = call_outside_runs(__func__, cx);
     if (c.failed || !cx->queue.count)
         return NULL;
-    open_path *p = paths_next(cx);
+    open_path *p = schedule_next(cx);
     if (!cx->open_paths)
-        accounts_settle(cx);
+        run_report_close(cx);
     call_ok(&c);
     return p ? p->handle : NULL;
 }

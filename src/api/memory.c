@@ -71,9 +71,9 @@ sx_ptr sx_symbolic_buffer(sx_path *handle, const char *name, size_t least, size_
 void sx_make_symbolic(sx_path *handle, const char *name, sx_ptr at, size_t size)
 {
     call c = call_to_extend(__func__, handle);
-    tagged place = call_pointer(&c, at);
+    tagged destination = call_pointer(&c, at);
     if (call_name(&c, name) && call_input_size(&c, size) && call_ok(&c))
-        path_make_symbolic(c.path, name, place, size);
+        path_make_symbolic(c.path, name, destination, size);
     call_end(&c);
 }
 

@@ -146,8 +146,8 @@ sx_expr sx_ptr_to_int(sx_path *handle, sx_ptr p)
 sx_ptr sx_ptr_from_int(sx_path *handle, sx_expr address)
 {
     call c = call_on_path(__func__, handle, PATH_CHANGE);
-    term place = call_value(&c, address, 64, FIT_EITHER, "the address");
-    return call_return_pointer(&c, (tagged){place, TERM_NONE});
+    term bits = call_value(&c, address, 64, FIT_EITHER, "the address");
+    return call_return_pointer(&c, (tagged){bits, TERM_NONE});
 }
 
 sx_expr sx_in_bounds(sx_path *handle, sx_ptr p, sx_expr size)

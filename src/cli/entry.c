@@ -27,10 +27,10 @@ static bool is_loading;
 /* The engine looks for AddressSanitizer among the process's global symbols. */
 static void publish_sanitizer(void *library)
 {
-    Dl_info place;
+    Dl_info found_in;
     void *start = dlsym(library, "__asan_init");
-    if (start && dladdr(start, &place))
-        dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    if (start && dladdr(start, &found_in))
+        dlopen(found_in.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 void *open_library(const char *name, int mode)
@@ -64,9 +64,9 @@ sx_function find_function(void *library, const char *name)
 {
     void *address = dlsym(library, name);
     const Elf64_Sym *symbol = NULL;
-    Dl_info place;
+    Dl_info found_in;
     if (address)
-        dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT);
+        dladdr1(address, &found_in, (void **)&symbol, RTLD_DL_SYMENT);
     return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ? NULL : (sx_function)address;
 }
 

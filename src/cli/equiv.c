@@ -175,13 +175,13 @@ static struct link_map *open_apart(loading *l, const char *file)
     return (struct link_map *)(l->first_new[l->count++] = object);
 }
 
-static bool load_function(loading *l, const char *place, sx_function *out)
+static bool load_function(loading *l, const char *spelling, sx_function *out)
 {
-    const char *colon = strrchr(place, ':');
+    const char *colon = strrchr(spelling, ':');
     char file[PATH_MAX];
-    if (!colon || colon == place || !colon[1] || colon - place >= PATH_MAX)
-        return complain("a function is written LIB.so:NAME, not \"%s\"", place);
-    snprintf(file, sizeof file, "%.*s", (int)(colon - place), place);
+    if (!colon || colon == spelling || !colon[1] || colon - spelling >= PATH_MAX)
+        return complain("a function is written LIB.so:NAME, not \"%s\"", spelling);
+    snprintf(file, sizeof file, "%.*s", (int)(colon - spelling), spelling);
     struct link_map *object = open_apart(l, file);
     if (!object)
         return false;

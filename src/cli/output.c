@@ -33,11 +33,11 @@ void print_results(sx_context *cx, const arguments *a)
     if (sx_error(cx) != SX_OK) {
         /* The error for a wrong signature has two more lines, which are safe to show. */
         const char *cause = cause_of(cx);
-        const char *place =
+        const char *more_lines =
             strncmp(cause, "column ", strlen("column ")) == 0 ? strchr(cause, '\n') : NULL;
-        complain("%.*s", (int)(place ? (size_t)(place - cause) : strlen(cause)), cause);
-        if (place)
-            fprintf(stderr, "%s\n", place + 1);
+        complain("%.*s", (int)(more_lines ? (size_t)(more_lines - cause) : strlen(cause)), cause);
+        if (more_lines)
+            fprintf(stderr, "%s\n", more_lines + 1);
         return;
     }
     if (a->prints_json) {

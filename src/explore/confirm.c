@@ -1,5 +1,6 @@
 #include "explore/confirm.h"
 
+#include "explore/results.h"
 #include "explore/run.h"
 #include "path/inputs.h"
 #include "path/test_case.h"
@@ -96,7 +97,7 @@ bool confirm_path(sx_context *cx, open_path *p)
     for (size_t i = 0; i < cx->fresh_faults.count; i++) {
         if (!confirm_fault(cx, p, cx->fresh_faults.items[i]))
             return false;
-        paths_announce_fault(cx, cx->fresh_faults.items[i].index);
+        results_announce_fault(cx, cx->fresh_faults.items[i].index);
     }
     fresh_faults_clear(cx);
     bool wanted = cx->shared.options.confirm == CONFIRM_ALL && p->core.drive != DRIVE_CONCRETE;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "explore/confirm.h"
+#include "explore/driver.h"
 #include "explore/paths.h"
 #include "report/coverage.h"
 #include "support/text.h"
@@ -17,7 +18,7 @@ sx_context *context_new(void)
     cx->unwinds = true;
     cx->call = "sx_context_new";
     w->driver = &context_driver;
-    w->heap.allows = allowance_allows;
+    w->heap.allows = resources_allow;
     w->limits.deadline = UNLIMITED;
     atomic_init(&w->limits.interrupted, false);
     options_init(&w->options);
@@ -53,7 +54,7 @@ static void release_run(sx_context *cx)
     cx->shared.limits.deadline = UNLIMITED;
     paths_release_all(cx);
     paths_release_abandoned(cx, false);
-    paths_dismiss_overseer(cx);
+    context_drop_hooks(cx);
     map_free(h, &cx->carried);
     fresh_faults_clear(cx);
     vector_free(h, &cx->fresh_faults);
@@ -102,6 +103,13 @@ static void recover_memory(sx_context *cx)
         solver_free(w->solver);
         w->solver = fresh;
     }
+}
+
+void context_drop_hooks(sx_context *cx)
+{
+    if (cx->hooks)
+        cx->hooks->free(cx->hooks);
+    cx->hooks = NULL;
 }
 
 void context_reset(sx_context *cx)

@@ -6,10 +6,10 @@
 
 #include <symexe/explore.h>
 
-#include "explore/allowance.h"
 #include "explore/handles.h"
 #include "explore/host_calls.h"
 #include "explore/queue.h"
+#include "explore/resources.h"
 #include "explore/scopes.h"
 #include "path/path.h"
 #include "report/folder.h"
@@ -25,15 +25,15 @@ typedef struct extension {
 
 enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_EDGES, EXTENSION_COUNT };
 
-/* Watches over a search of all paths. Any but the first two may be NULL; where no path runs, the
- * second may be too. */
-typedef struct overseer {
-    void (*free)(struct overseer *self);
-    void (*left_unexplored)(struct overseer *self, open_path *p); /* as the run has stopped */
-    void (*forked)(struct overseer *self, open_path *parent);
-    void (*poll)(struct overseer *self, uint64_t now);
+/* How a search of all paths hears of its paths. Any but the first two may be NULL; where no path
+ * runs, the second may be too. */
+typedef struct search_hooks {
+    void (*free)(struct search_hooks *self);
+    void (*left_unexplored)(struct search_hooks *self, open_path *p); /* as the run has stopped */
+    void (*forked)(struct search_hooks *self, open_path *parent);
+    void (*poll)(struct search_hooks *self, uint64_t now);
     bool keeps_frontier; /* `left_unexplored` matters */
-} overseer;
+} search_hooks;
 
 /* A fault of the running path, to be confirmed when its body has returned. */
 typedef struct {
@@ -68,7 +68,7 @@ struct sx_context {
     bool spoiled;     /* an error made it invalid */
     uint64_t reports; /* how many there have been */
     uint64_t started, elapsed, next_progress;
-    allowance allowance;
+    resource_monitor resources;
     const char *deadline_option;     /* the one that set `limits.deadline` */
     char stop_reason[MESSAGE_BYTES]; /* empty until a limit ends the run */
     map carried; /* the statistics of other processes, by the hash of their names */
@@ -77,7 +77,7 @@ struct sx_context {
 
     /* The current run of a body. */
     const struct subject *subject;
-    overseer *overseer;
+    search_hooks *hooks;
     open_path *running;
     jmp_buf *unwind_to;
     bool terms_inspected; /* the body asked whether a value is constant, and may steer by that */
@@ -94,6 +94,9 @@ static inline bool context_is_busy(const sx_context *cx) { return cx->subject ||
 sx_context *context_new(void);
 void context_free(sx_context *cx);
 void context_reset(sx_context *cx);
+
+/* Frees the search_hooks, if there are any. */
+void context_drop_hooks(sx_context *cx);
 
 /* Records the context's first error as "call: cause", spoils the report and ends the running path.
  * Returns `status`. */

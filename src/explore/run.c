@@ -1,7 +1,9 @@
 #include "explore/run.h"
 
-#include "explore/accounts.h"
 #include "explore/confirm.h"
+#include "explore/results.h"
+#include "explore/run_report.h"
+#include "explore/schedule.h"
 #include "path/check.h"
 #include "path/checkpoint.h"
 #include "path/collect.h"
@@ -104,14 +106,14 @@ static void tidy(sx_context *cx)
 
 void run_start_clock(sx_context *cx)
 {
-    allowance_start(cx);
+    resources_start(cx);
     if (!cx->owes_tidying)
         return;
     tidy(cx);
-    allowance_measure_afresh(cx);
+    resources_measure_afresh(cx);
 }
 
-bool run_may_start(sx_context *cx, const char *call)
+bool run_refuses_busy_context(sx_context *cx, const char *call)
 {
     if (cx->subject || cx->shared.in_callback)
         context_fail(cx, call, SX_ERROR_STATE,
@@ -119,7 +121,12 @@ bool run_may_start(sx_context *cx, const char *call)
     else if (cx->open_paths)
         context_fail(cx, call, SX_ERROR_STATE,
                      "a manual path is still open; finish it, drop it or call sx_reset()");
-    else if (cx->error.status == SX_OK)
+    return cx->shared.in_callback || context_is_busy(cx);
+}
+
+bool run_may_start(sx_context *cx, const char *call)
+{
+    if (!run_refuses_busy_context(cx, call) && cx->error.status == SX_OK)
         run_start_clock(cx);
     return !context_out_of_memory(cx, call) && cx->error.status == SX_OK;
 }
@@ -135,12 +142,12 @@ void run_begin(sx_context *cx, const char *call, const subject *s)
 sx_verdict run_end(sx_context *cx)
 {
     paths_release_all(cx);
-    paths_dismiss_overseer(cx);
+    context_drop_hooks(cx);
     tidy(cx);
     scopes_end_run(&cx->scopes, false);
     cx->subject = NULL;
-    accounts_settle(cx);
-    return accounts_report(cx)->verdict;
+    run_report_close(cx);
+    return run_report_current(cx)->verdict;
 }
 
 sx_verdict run_end_after_reset(sx_context *cx, const char *call)
@@ -156,20 +163,20 @@ static void run_again_unmerged(sx_context *cx, open_path *p)
     p->core.alive = false;
     if (p->left_unexplored)
         return;
-    open_path *again = paths_schedule_subspace(cx, subspace_of(&p->core, &exact));
+    open_path *again = schedule_subspace(cx, subspace_of(&p->core, &exact));
     if (again)
         again->core.never_merges = true;
 }
 
 bool run_waiting_paths(sx_context *cx)
 {
-    for (open_path *p; (p = paths_next(cx));) {
+    for (open_path *p; (p = schedule_next(cx));) {
         if (!run_body(cx, p) || !confirm_path(cx, p))
             return false;
         if (p->core.regrets_merging)
             run_again_unmerged(cx, p);
-        paths_end_turn(cx, p);
-        /* Once the run has stopped, the overseer holds terms that no path does. */
+        schedule_end_turn(cx, p);
+        /* Once the run has stopped, the search holds terms that no path does. */
         if (!cx->stop_reason[0])
             collect_terms(cx);
     }
@@ -203,13 +210,13 @@ static sx_verdict run_one_path(sx_context *cx, const char *call, const subject *
     open_path *p = paths_open(cx, how);
     if (p)
         path_follow(&p->core, input, how);
-    if (!accounts_open(cx, s->raw_inputs) || !p)
+    if (!run_report_open(cx, s->raw_inputs) || !p)
         return run_end(cx);
     if (!run_body(cx, p) || !confirm_path(cx, p))
         return run_end_after_reset(cx, call);
     if (how == DRIVE_CONCRETE)
         require_all_dealt(&p->core);
-    paths_count_finished(cx, p);
+    results_count_finished(cx, p);
 
     findings *f = cx->shared.findings;
     const char *reason = how == DRIVE_CONCRETE ? "only one input was run" : SEED_ONLY;

@@ -26,6 +26,9 @@ typedef struct subject {
 /* Starts the clock, and then clears up what the last run had no time to. */
 void run_start_clock(sx_context *cx);
 
+/* Records an error if a run is under way or a manual path is open. Returns whether one is. */
+bool run_refuses_busy_context(sx_context *cx, const char *call);
+
 /* Whether a run may start now. If so its clock starts, and if not the error is recorded. The three
  * below begin with this. */
 bool run_may_start(sx_context *cx, const char *call);

@@ -105,7 +105,7 @@ static bool isolate(const void *state)
            close_descriptors() && confine();
 }
 
-uint8_t *child_place(const uint8_t *bytes, size_t size, bool aligned)
+uint8_t *child_guarded_copy(const uint8_t *bytes, size_t size, bool aligned)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), room = (size + page - 1) / page * page;
     uint8_t *area = mmap(NULL, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -123,7 +123,7 @@ static void call_through_libffi(void *user, void *no_state)
     dealt_bytes data = {NULL, 0};
     if (function->is_target) {
         data = real_run_deal(TARGET_INPUT, function->least, function->most);
-        first = child_place(data.bytes, data.size, false);
+        first = child_guarded_copy(data.bytes, data.size, false);
     }
     ffi_cif interface;
     ffi_type *types[] = {&ffi_type_pointer, &ffi_type_uint64};

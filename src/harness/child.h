@@ -39,6 +39,6 @@ bool child_run(sx_context *cx, const child_task *task, const sx_input *input, in
 confirmation child_judge(const int *known, const sx_fault *fault, char *note, size_t capacity);
 
 /* In the child: a copy of the data that ends at a forbidden page, or else starts at one. */
-uint8_t *child_place(const uint8_t *bytes, size_t size, bool aligned);
+uint8_t *child_guarded_copy(const uint8_t *bytes, size_t size, bool aligned);
 
 #endif

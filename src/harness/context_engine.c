@@ -1,6 +1,5 @@
 #include "harness/context_engine.h"
 
-#include "harness/equivalence/compare.h"
 #include "harness/models.h"
 
 typedef struct {

@@ -10,6 +10,9 @@ bool add_input_models(engine *e);
 /* cmocka's functions, if the process has them. Returns false when memory runs out. */
 bool add_cmocka_models(engine *e);
 
+/* The models that drive a comparison of two functions. Returns false when memory runs out. */
+bool add_comparison_models(engine *e);
+
 /* The model of sx_end_test_stage(). */
 void end_test_stage(machine *m);
 

@@ -125,7 +125,8 @@ sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *inp
 sx_verdict sx_flip_target(sx_context *cx, sx_target *code, const uint8_t *seed, size_t size,
                           size_t most)
 {
-    if (!cx || !run_may_start(cx, __func__))
+    /* A run that is under way may own `flip_seed`. */
+    if (!cx || run_refuses_busy_context(cx, __func__))
         return SX_INVALID;
     most = most < LARGEST_INPUT ? most : LARGEST_INPUT;
     cx->flip_seed = flip_seed(cx, __func__, seed, size < most ? size : most);

@@ -108,8 +108,8 @@ bool path_check_targets(path *p, targets *list, term size, pointer_use use)
         const target *t = &list->items[i];
         term_pool *pool = path_pool(p);
         if (term_at(pool, t->offset)->uninitialized || term_at(pool, t->guard)->uninitialized) {
-            term place = term_ite(pool, t->guard, t->offset, term_const(pool, 64, UINT64_MAX));
-            path_check_initialized(p, place, "an address");
+            term offset = term_ite(pool, t->guard, t->offset, term_const(pool, 64, UINT64_MAX));
+            path_check_initialized(p, offset, "an address");
         }
         check_target(p, t, size, use);
     }

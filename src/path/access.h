@@ -15,7 +15,7 @@ tagged path_allocate(path *p, object_info info);
 /* Gives the newest object, which is BACKING_ZEROS, its first bytes. Pages of zeros take no room. */
 void path_initialize_newest(path *p, const uint8_t *bytes, size_t size);
 
-/* Makes a pointer to the same place with the bounds [pointer, pointer + size). */
+/* Makes a pointer to the same address with the bounds [pointer, pointer + size). */
 tagged path_narrow(path *p, tagged pointer, term size);
 
 tagged path_load(path *p, tagged from, unsigned bytes);

@@ -20,7 +20,7 @@ typedef struct {
 } fork_record;
 
 /* A portable variable's number is its input's index times this, plus the offset of its byte; or
- * plus FIRST_SIZE_SLOT and the place of a byte of the size. */
+ * plus FIRST_SIZE_SLOT and the index of a byte of the size. */
 enum {
     SLOTS_PER_INPUT = 8192,
     FIRST_SIZE_SLOT = SLOTS_PER_INPUT - 8,

@@ -56,10 +56,10 @@ uint64_t *map_insert(heap *h, map *m, uint64_t key)
 
 bool map_set(heap *h, map *m, uint64_t key, uint64_t value)
 {
-    uint64_t *place = map_insert(h, m, key);
-    if (place)
-        *place = value;
-    return place != NULL;
+    uint64_t *slot = map_insert(h, m, key);
+    if (slot)
+        *slot = value;
+    return slot != NULL;
 }
 
 void map_clear(map *m)

@@ -17,8 +17,8 @@ typedef struct {
     uint32_t epoch;
 } map;
 
-/* Both give the value's place, valid until the next insertion. map_find() gives NULL for a missing
- * key; map_insert() adds it with the value 0, and gives NULL when memory runs out. */
+/* Both give the value's address, valid until the next insertion. map_find() gives NULL for a
+ * missing key; map_insert() adds it with the value 0, and gives NULL when memory runs out. */
 uint64_t *map_find(const map *m, uint64_t key);
 uint64_t *map_insert(heap *h, map *m, uint64_t key);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/cache_place.h"
+#include "support/cache_uri.h"
 #include "support/file.h"
 #include "support/option_table.h"
 #include "support/option_value.h"
@@ -105,9 +105,9 @@ static const char *read_quoted(const syntax *s, const char *text, token *value, 
 
 static bool names_file_with_separator(const char *cache)
 {
-    cache_place place;
-    return cache_place_parse(cache, &place) && place.kind != PLACE_REDIS_HOST &&
-           holds_separator(place.name);
+    cache_uri uri;
+    return cache_uri_parse(cache, &uri) && uri.kind != CACHE_REDIS_HOST &&
+           holds_separator(uri.name);
 }
 
 /* Returns the value's end; NULL on failure. */

@@ -5,14 +5,14 @@
 #include "support/options.h"
 
 typedef enum {
-    OPTION_KEYWORD, /* stored as its place in the list of `info.values` */
+    OPTION_KEYWORD, /* stored as its index in the list of `info.values` */
     OPTION_COUNT,
     OPTION_DURATION,
     OPTION_SIZE,
     OPTION_STAGES,
     OPTION_FOLDER,
     OPTION_FUNCTIONS,
-    OPTION_CACHE, /* a switch or a cache_place, stored as text */
+    OPTION_CACHE, /* a switch or a cache_uri, stored as text */
 } option_type;
 
 typedef struct {
@@ -33,7 +33,7 @@ const option *option_named(const char *name, error_record *error);
  * or a '|'. Case does not matter, and '_' is '-'. */
 bool spells(const char *text, size_t length, const char *word);
 
-/* The place in "a|b|c" of the word that the text spells, or -1. */
+/* The index in "a|b|c" of the word that the text spells, or -1. */
 int keyword_index(const char *text, size_t length, const char *words);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "support/cache_place.h"
+#include "support/cache_uri.h"
 #include "support/option_number.h"
 #include "support/vector.h"
 
@@ -126,7 +126,7 @@ static bool copy_cache(writer *w, const char *value)
         return true;
     }
     write_bytes(w, whole.text, whole.length);
-    return cache_place_parse(w->buffer, &(cache_place){0});
+    return cache_uri_parse(w->buffer, &(cache_uri){0});
 }
 
 static bool holds_text(const option *entry)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "support/cache_place.h"
+#include "support/cache_uri.h"
 #include "support/option_value.h"
 
 #ifdef SYMEXE_HAVE_CADICAL
@@ -38,7 +38,7 @@ sx_status options_set(options *o, const char *name, const char *value, error_rec
         return error_set(error, SX_ERROR_OPTION, "%s takes at most %d bytes, not \"%s\"", name,
                          OPTION_TEXT_BYTES - 1, excerpt_of(value).text);
     const char *feature =
-        entry->type == OPTION_CACHE ? cache_place_missing_feature(skip_blanks(value)) : NULL;
+        entry->type == OPTION_CACHE ? cache_uri_missing_feature(skip_blanks(value)) : NULL;
     if (feature)
         return error_set(error, SX_ERROR_UNSUPPORTED,
                          "%s cannot be \"%s\": this build lacks the Meson feature \"%s\"", name,

@@ -48,7 +48,7 @@ typedef struct {
     uint64_t check[FAULT_KIND_COUNT];     /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];          /* empty for none */
     char allow_calls[OPTION_TEXT_BYTES];  /* "getuid,atoi:i32(str)", with no blanks */
-    char solver_cache[OPTION_TEXT_BYTES]; /* "off", "on", or a cache_place */
+    char solver_cache[OPTION_TEXT_BYTES]; /* "off", "on", or a cache_uri */
     char shard[OPTION_TEXT_BYTES], resume[OPTION_TEXT_BYTES], label[OPTION_TEXT_BYTES];
 } options;
 

@@ -6,7 +6,7 @@
 
 #include <symexe/symexe.h>
 
-#include "explore/accounts.h"
+#include "explore/run_report.h"
 #include "explore/share/outcome.h"
 #include "parsers/targets.h"
 
@@ -25,7 +25,7 @@ static void require_round_trip(sx_context *cx)
     encoder first = {.heap = &h}, second = {.heap = &h};
     put_findings(&first, cx);
     decoder d = {first.bytes.items, first.bytes.items + first.bytes.count, false};
-    REQUIRE(accounts_open(other, false));
+    REQUIRE(run_report_open(other, false));
     size_t count = findings_fault_count(cx->shared.findings);
     for (size_t i = 0; i < count; i++)
         take_fault(&d, other);

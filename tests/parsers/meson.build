@@ -4,7 +4,7 @@ target_dependencies = [test_dep, sharing_dep]
 target_arguments = []
 
 # The library's parsers, which the fuzzer compiles again with its instrumentation.
-parser_names = ['support/build_id', 'support/cache_place', 'support/codec', 'support/option_number',
+parser_names = ['support/build_id', 'support/cache_uri', 'support/codec', 'support/option_number',
                 'support/option_syntax', 'support/option_table', 'support/option_value',
                 'support/options', 'support/text', 'report/ktest', 'explore/share/join',
                 'explore/share/ledger', 'explore/share/outcome', 'explore/share/shard',

@@ -111,27 +111,27 @@ static void workers_agree_with_one(void **state)
     assert_int_equal(sx_input_value(report->faults[0]->input, "extra"), 5077);
 }
 
-static int fork_while_allowed(void *allowance)
+static int fork_while_allowed(void *forks_left)
 {
-    if (*(int *)allowance == 0) {
+    if (*(int *)forks_left == 0) {
         errno = EAGAIN;
         return -1;
     }
-    --*(int *)allowance;
+    --*(int *)forks_left;
     return fork();
 }
 
 static void the_host_may_fork_the_workers(void **state)
 {
     (void)state;
-    int allowance = 2;
+    int forks_left = 2;
     sx_set_callbacks(cx, &(sx_callbacks){.size = sizeof(sx_callbacks),
-                                         .user = &allowance,
+                                         .user = &forks_left,
                                          .on_input = note_input,
                                          .fork_worker = fork_while_allowed});
     assert_int_equal(explore_with("jobs=3", body, NULL), SX_PROVED);
     assert_each_path_once();
-    assert_int_equal(allowance, 0);
+    assert_int_equal(forks_left, 0);
     assert_int_equal(explore_with("jobs=3", body, NULL), SX_INVALID);
     assert_error(SX_ERROR_IO, "cannot start a worker");
 }

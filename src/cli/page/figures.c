@@ -1,7 +1,7 @@
 /* The page's coverage in numbers: totals, a chart of their growth, sites and functions. */
 #include "cli/page/page.h"
 
-/* The plot's place in the chart. */
+/* The plot's position in the chart. */
 enum { LEFT = 48, TOP = 10, WIDTH = 860, HEIGHT = 160, DIVISIONS = 4 };
 
 static const char *const charted[] = {"lines", "branches", "instructions"};

@@ -9,7 +9,7 @@
 
 typedef struct {
     uint64_t all;      /* the binaries that count */
-    uint64_t function; /* its binary and its place in that */
+    uint64_t function; /* its binary and its offset in that */
 } binary_digests;
 
 /* Returns false if no binary holds the function, the platform cannot tell, or memory runs out. */

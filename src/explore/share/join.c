@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "explore/accounts.h"
 #include "explore/paths.h"
+#include "explore/run_report.h"
 #include "explore/share/ledger.h"
 #include "support/text.h"
 
@@ -13,9 +13,9 @@ typedef struct {
     bool reached; /* from the whole search, through the shards that each run left */
 } part;
 
-/* The context holds it as its overseer, so that a callback's longjmp does not leak it. */
+/* The context holds it as its hooks, so that a callback's longjmp does not leak it. */
 typedef struct {
-    overseer overseer;
+    search_hooks hooks;
     sx_context *cx;
     part *parts;
     size_t count;
@@ -102,7 +102,7 @@ static void add_up(jigsaw *j)
     }
 }
 
-static void free_jigsaw(overseer *self)
+static void free_jigsaw(search_hooks *self)
 {
     jigsaw *j = (jigsaw *)self;
     heap *h = &j->cx->shared.heap;
@@ -117,14 +117,14 @@ sx_verdict join_folders(sx_context *cx, const char *const *folders, size_t count
 {
     heap *h = &cx->shared.heap;
     jigsaw *j = heap_copy(h, &(jigsaw){{.free = free_jigsaw}, .cx = cx}, sizeof *j);
-    cx->overseer = j ? &j->overseer : NULL;
+    cx->hooks = j ? &j->hooks : NULL;
     if (j && (j->parts = heap_zeroed(h, count, sizeof *j->parts)) &&
         read_parts(j, folders, count)) {
         folder_start start = {.name = cx->shared.options.out, .raw = j->parts[0].ledger.raw};
-        if (accounts_open_in(cx, start))
+        if (run_report_open_in(cx, start))
             add_up(j);
-        accounts_settle(cx);
+        run_report_close(cx);
     }
-    paths_dismiss_overseer(cx);
-    return accounts_report(cx)->verdict;
+    context_drop_hooks(cx);
+    return run_report_current(cx)->verdict;
 }

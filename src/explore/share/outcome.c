@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "explore/accounts.h"
+#include "explore/results.h"
+#include "explore/run_report.h"
 #include "report/input.h"
 
 enum { MOST_FRAMES = 64 };
@@ -88,7 +89,7 @@ void take_fault(decoder *d, sx_context *cx)
         sx_input_free(fault.input);
     } else if (findings_add_fault(f, &fault)) {
         findings_confirm(f, index, outcome, note);
-        paths_announce_fault(cx, index);
+        results_announce_fault(cx, index);
     }
 }
 
@@ -102,7 +103,7 @@ static void put_texts(encoder *e, const char *const *texts, size_t count, const 
 
 void put_remarks(encoder *e, sx_context *cx)
 {
-    accounts_gather_warnings(cx);
+    run_report_gather_warnings(cx);
     const sx_report *report = findings_report(cx->shared.findings, 0);
     put_texts(e, report->gaps, report->gap_count, cx->stop_reason[0] ? cx->stop_reason : NULL);
     put_texts(e, report->assumptions, report->assumption_count, NULL);
@@ -121,7 +122,7 @@ void take_remarks(decoder *d, sx_context *cx)
 
 void put_statistics(encoder *e, sx_context *cx)
 {
-    const sx_report *report = accounts_report(cx);
+    const sx_report *report = run_report_current(cx);
     for (size_t i = 0; i < report->statistic_count; i++) {
         put_text(e, report->statistics[i]->name);
         double parts = report->statistics[i]->value * PARTS_OF_ONE;
@@ -135,6 +136,6 @@ void take_statistics(decoder *d, sx_context *cx, bool at_once)
     for (const char *name; (name = take_optional_text(d));) {
         double value = (double)take_number(d) / PARTS_OF_ONE;
         if (strcmp(name, "open-paths") != 0 && !(at_once && strcmp(name, "seconds") == 0))
-            accounts_carry(cx, name, value);
+            run_report_carry(cx, name, value);
     }
 }

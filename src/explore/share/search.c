@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-#include "explore/accounts.h"
+#include "explore/run_report.h"
+#include "explore/schedule.h"
 #include "explore/share/workers.h"
 #include "path/subspace.h"
 #include "support/text.h"
 
-static void free_search(overseer *self)
+static void free_search(search_hooks *self)
 {
     search *s = (search *)self;
     workers_dismiss(s);
@@ -16,28 +17,28 @@ static void free_search(overseer *self)
     heap_free(s->heap, s);
 }
 
-static void keep_subspace(overseer *self, open_path *p)
+static void keep_subspace(search_hooks *self, open_path *p)
 {
     search *s = (search *)self;
     bool exact;
-    if (s->overseer.keeps_frontier)
+    if (s->hooks.keeps_frontier)
         subspace_list_add(s->heap, &s->subspaces, subspace_of(&p->core, &exact));
 }
 
 /* To split evenly, both sides of a fork wait, so that the tree grows a level at a time. */
-static void requeue_parent(overseer *self, open_path *parent)
+static void requeue_parent(search_hooks *self, open_path *parent)
 {
     (void)self;
     bool exact;
     chain *subspace = subspace_of(&parent->core, &exact);
-    if (exact && paths_schedule_subspace(context_of(parent->core.shared), subspace))
+    if (exact && schedule_subspace(context_of(parent->core.shared), subspace))
         parent->core.alive = false;
 }
 
 void search_schedule(sx_context *cx, search *s)
 {
     for (size_t i = 0; i < s->subspaces.count; i++)
-        paths_schedule_subspace(cx, s->subspaces.items[i]);
+        schedule_subspace(cx, s->subspaces.items[i]);
     subspace_list_free(s->heap, &s->subspaces);
 }
 
@@ -105,11 +106,11 @@ static bool open_report(sx_context *cx, search *s, const subject *code)
 {
     const options *o = &cx->shared.options;
     if (!o->resume[0])
-        return accounts_open(cx, code->raw_inputs);
+        return run_report_open(cx, code->raw_inputs);
     bool in_place = !o->out[0] || is_same_file(o->out, o->resume);
     folder_start start = {in_place ? o->resume : o->out, s->earlier.raw, in_place,
                           s->earlier.corpus_count};
-    return accounts_open_in(cx, start) &&
+    return run_report_open_in(cx, start) &&
            ledger_adopt(cx, &s->earlier, in_place ? NULL : o->resume);
 }
 
@@ -138,22 +139,22 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     if (!run_may_start(cx, call))
         return SX_INVALID;
     workspace *w = &cx->shared;
-    search fresh = {.overseer = {.free = free_search, .left_unexplored = keep_subspace},
+    search fresh = {.hooks = {.free = free_search, .left_unexplored = keep_subspace},
                     .heap = &w->heap};
     search *s = heap_copy(&w->heap, &fresh, sizeof fresh);
     cx->call = call;
-    cx->overseer = s ? &s->overseer : NULL;
+    cx->hooks = s ? &s->hooks : NULL;
     if (!s || !find_start(cx, s, code)) {
         context_out_of_memory(cx, call);
-        paths_dismiss_overseer(cx);
+        context_drop_hooks(cx);
         return SX_INVALID;
     }
     run_begin(cx, call, code);
     if (!open_report(cx, s, code))
         return run_end(cx);
     w->merging = wants_merging(cx, code);
-    s->overseer.keeps_frontier = cx->folder != NULL;
-    s->overseer.forked = w->options.split ? requeue_parent : NULL;
+    s->hooks.keeps_frontier = cx->folder != NULL;
+    s->hooks.forked = w->options.split ? requeue_parent : NULL;
 
     if (w->options.jobs > 1 && !w->options.split) {
         workers_run(cx, s);

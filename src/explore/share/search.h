@@ -8,7 +8,7 @@
 
 /* The context owns it, so that a host's longjmp leaks nothing. */
 typedef struct search {
-    overseer overseer;
+    search_hooks hooks;
     heap *heap;
     subspace_list subspaces; /* to explore at the start; from then on, those left unexplored */
     uint64_t explored;

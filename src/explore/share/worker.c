@@ -1,7 +1,7 @@
-/* A worker's side: it explores what it is sent, and reports through the callbacks' places. */
+/* A worker's side: it explores what it is sent, and reports through callbacks of its own. */
 #include <unistd.h>
 
-#include "explore/accounts.h"
+#include "explore/run_report.h"
 #include "explore/share/channel.h"
 #include "explore/share/outcome.h"
 #include "explore/share/workers.h"
@@ -86,7 +86,7 @@ static void read_messages(worker *w, bool wait)
         atomic_store(&w->cx->shared.limits.interrupted, true);
 }
 
-static void listen_now_and_then(overseer *self, uint64_t now)
+static void listen_now_and_then(search_hooks *self, uint64_t now)
 {
     worker *w = ((search *)self)->worker;
     if (now < w->next_listen || w->cx->shared.in_callback)
@@ -107,7 +107,7 @@ static void tell_outcome(worker *w)
         put_number(message, cx->error.status);
         put_text(message, cx->error.message);
         channel_queue(&w->channel, MESSAGE_FAILED);
-    } else if (left->count || (cx->stop_reason[0] && !w->search->overseer.keeps_frontier)) {
+    } else if (left->count || (cx->stop_reason[0] && !w->search->hooks.keeps_frontier)) {
         put_text(message, cx->stop_reason);
         put_subspaces(message, &cx->shared.pool, left->items, left->count);
         channel_queue(&w->channel, MESSAGE_STOPPED);
@@ -128,7 +128,7 @@ static void take_over_context(worker *w)
     cx->callbacks.on_input = wants_inputs ? tell_input : NULL;
     cx->folder = NULL;
     map_clear(&cx->carried);
-    allowance_measure_afresh(cx);
+    resources_measure_afresh(cx);
     o->log = LOG_OFF;
     w->paths_told = findings_paths(cx->shared.findings);
     w->faults_told = findings_fault_count(cx->shared.findings);
@@ -136,7 +136,7 @@ static void take_over_context(worker *w)
     search *s = w->search;
     subspace_list_free(s->heap, &s->subspaces);
     s->worker = w;
-    s->overseer.poll = listen_now_and_then;
+    s->hooks.poll = listen_now_and_then;
 }
 
 static atomic_bool *interrupted; /* set only in a worker's process */

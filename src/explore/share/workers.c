@@ -8,7 +8,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "explore/accounts.h"
+#include "explore/results.h"
+#include "explore/run_report.h"
+#include "explore/schedule.h"
 #include "explore/share/channel.h"
 #include "explore/share/outcome.h"
 #include "support/clock.h"
@@ -100,13 +102,13 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
         break;
     case MESSAGE_INPUT:
         if ((input = take_input(d, &cx->shared.heap)))
-            paths_deliver(cx, input, "path");
+            results_deliver(cx, input, "path");
         break;
     case MESSAGE_FAULT:
         take_fault(d, cx);
         break;
     case MESSAGE_STOPPED:
-        paths_stop(cx, take_text(d));
+        schedule_stop(cx, take_text(d));
         add_decoded(c, d);
         break;
     case MESSAGE_OFFER:
@@ -137,8 +139,8 @@ static void bury(crew *c, member *m)
     if (!m->busy)
         return;
     m->busy = false;
-    paths_stop(c->cx,
-               "a worker was killed or ran out of memory, so its share is unexplored (jobs)");
+    schedule_stop(c->cx,
+                  "a worker was killed or ran out of memory, so its share is unexplored (jobs)");
     add_waiting(c, m->share);
     m->share = (encoder){.heap = c->search->heap};
 }
@@ -284,7 +286,7 @@ void workers_run(sx_context *cx, search *s)
         subspace_list_free(s->heap, &s->subspaces);
     }
     for (bool alive = assemble(c, (size_t)cx->shared.options.jobs); alive;) {
-        c->stopping = c->stopping || !has_work(c) || paths_must_stop(cx, true);
+        c->stopping = c->stopping || !has_work(c) || schedule_must_stop(cx, true);
         if (c->stopping)
             tell_to_stop(c, clock_nanoseconds());
         else
@@ -292,8 +294,8 @@ void workers_run(sx_context *cx, search *s)
         alive = exchange_messages(c);
     }
     if (c->waiting.count)
-        paths_stop(cx, "no worker was left for the rest of the search (jobs)");
-    for (size_t i = 0; s->overseer.keeps_frontier && i < c->waiting.count; i++) {
+        schedule_stop(cx, "no worker was left for the rest of the search (jobs)");
+    for (size_t i = 0; s->hooks.keeps_frontier && i < c->waiting.count; i++) {
         const encoder *left = &c->waiting.items[i];
         decoder d = {left->bytes.items, left->bytes.items + left->bytes.count, false};
         take_subspaces(&d, &cx->shared.pool, &s->subspaces);

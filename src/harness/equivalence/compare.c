@@ -2,13 +2,12 @@
  *
  * The body is a chain of models at addresses that hold no code. Each calls one of the user's
  * functions with the next as its return address, so a fork anywhere resumes from a snapshot. */
-#include "harness/equivalence/compare.h"
-
 #include "explore/run.h"
 #include "harness/context_engine.h"
 #include "harness/equivalence/isolation.h"
 #include "harness/equivalence/mismatch.h"
 #include "harness/equivalence/real_calls.h"
+#include "harness/models.h"
 #include "native/machine/layout.h"
 #include "path/decide.h"
 #include "support/structure.h"

@@ -57,10 +57,10 @@ static void write_pointer(wording *w, uint64_t address)
     const operands *o = w->agreement->operands;
     const memory *objects = &w->machine->path->now.memory;
     object_id id = address >= FIRST_SLOT ? memory_object_at(objects, address) : NO_OBJECT;
-    term place = term_const(w->machine->pool, 64, address);
+    term pointer = term_const(w->machine->pool, 64, address);
     if (!address) {
         write_text(&w->out, "null");
-    } else if (evaluate(w, isolation_in_new_object(w->machine, place, o->first_new))) {
+    } else if (evaluate(w, isolation_in_new_object(w->machine, pointer, o->first_new))) {
         write_text(&w->out, "a pointer into a new heap block");
     } else if (id) {
         int64_t offset = (int64_t)(address - memory_object(objects, id)->address);

@@ -25,7 +25,7 @@ term object_size(const machine *m, object_id id)
     return memory_object(&m->path->now.memory, id)->size;
 }
 
-static target place_in(machine *m, object_id id, uint64_t offset)
+static target target_in(machine *m, object_id id, uint64_t offset)
 {
     return (target){TERM_TRUE,
                     memory_object(objects_of(m), id)->whole,
@@ -36,7 +36,7 @@ static target place_in(machine *m, object_id id, uint64_t offset)
 
 static term read_at(machine *m, object_id id, uint64_t offset, unsigned bytes)
 {
-    target from = place_in(m, id, offset);
+    target from = target_in(m, id, offset);
     return memory_read(objects_of(m), &m->path->host, &(targets){&from, 1, 1}, bytes).value;
 }
 
@@ -50,7 +50,7 @@ term operands_number(machine *m, const operands *o, size_t index)
 static void set_number(machine *m, const operands *o, size_t index, term number)
 {
     require_alive(m);
-    target to = place_in(m, o->numbers, index * NUMBER_BYTES);
+    target to = target_in(m, o->numbers, index * NUMBER_BYTES);
     memory_write(objects_of(m), &m->path->host, &(targets){&to, 1, 1}, (tagged){number, TERM_NONE});
 }
 

@@ -39,22 +39,22 @@ static void call_in_child(void *user, void *shared)
     size_t count = call->prototype->count;
     uint64_t words[SX_MAX_ARGUMENTS];
     ffi_type *types[SX_MAX_ARGUMENTS];
-    void *places[SX_MAX_ARGUMENTS];
+    void *arguments[SX_MAX_ARGUMENTS];
     /* Whole words, extended by their sign, are what any integer parameter expects. */
     for (size_t i = 0; i < count; i++) {
-        words[i] =
-            call->types[i] == SX_PTR
-                ? (uintptr_t)child_place(state->bytes[i], call->numbers[i], call->aligns_buffers)
-                : extend_number(call->types[i], call->numbers[i]);
+        words[i] = call->types[i] == SX_PTR
+                       ? (uintptr_t)child_guarded_copy(state->bytes[i], call->numbers[i],
+                                                       call->aligns_buffers)
+                       : extend_number(call->types[i], call->numbers[i]);
         types[i] = &ffi_type_uint64;
-        places[i] = &words[i];
+        arguments[i] = &words[i];
     }
     ffi_cif interface;
     ffi_arg result = 0;
     if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, (unsigned)count, &ffi_type_uint64, types) !=
         FFI_OK)
         return;
-    ffi_call(&interface, call->function, &result, places);
+    ffi_call(&interface, call->function, &result, arguments);
     for (size_t i = 0; i < count; i++)
         if (call->types[i] == SX_PTR)
             memcpy(state->bytes[i], (const void *)words[i], call->numbers[i]);

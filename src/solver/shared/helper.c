@@ -22,14 +22,14 @@ static const char crashed[] = "its helper process crashed, as it does on a damag
 
 static bool is_running(const helper *self) { return self->child && self->owner == getpid(); }
 
-static bool start(helper *self, const cache_place *place)
+static bool start(helper *self, const cache_uri *uri)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     pid_t child = process_start(NULL);
     if (child == 0)
-        serve_requests(ends[1], place);
+        serve_requests(ends[1], uri);
     close(ends[1]);
     if (child < 0) {
         close(ends[0]);
@@ -122,7 +122,7 @@ static store_reply converse(heap *h, helper *self, const store_request *request)
 store_reply helper_ask(heap *h, helper *self, const store_request *request)
 {
     int host_error = errno;
-    store_reply reply = is_running(self) || start(self, &request->place)
+    store_reply reply = is_running(self) || start(self, &request->uri)
                             ? converse(h, self, request)
                             : store_failure(STORE_BROKEN, "no helper process could be started");
     if (reply.status == STORE_BROKEN)

@@ -20,7 +20,7 @@ typedef struct {
 } helper;
 
 typedef struct {
-    cache_place place; /* for a helper that must be started */
+    cache_uri uri;     /* for a helper that must be started */
     const char *key;   /* shorter than STORE_KEY_BYTES */
     const void *value; /* to put; NULL to get one */
     size_t size;

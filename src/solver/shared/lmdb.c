@@ -32,9 +32,9 @@ static int open_table(lmdb *db)
 }
 
 /* Nothing waits for the disk: what a loss of power spoils is noticed, and can be solved again. */
-static store_reply open_file(void **store, const cache_place *place, const char *name)
+static store_reply open_file(void **store, const cache_uri *uri, const char *name)
 {
-    (void)place;
+    (void)uri;
     lmdb *db = *store = calloc(1, sizeof *db);
     int error = db ? mdb_env_create(&db->environment) : ENOMEM;
     if (!error)

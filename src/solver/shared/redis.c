@@ -13,12 +13,12 @@ typedef struct {
     const char *failure;
 } redis;
 
-static store_reply connect_to(void **store, const cache_place *place, const char *name)
+static store_reply connect_to(void **store, const cache_uri *uri, const char *name)
 {
     redis *server = *store = calloc(1, sizeof *server);
     if (server)
-        server->connection = place->kind == PLACE_REDIS_SOCKET ? redisConnectUnix(name)
-                                                               : redisConnect(name, place->port);
+        server->connection = uri->kind == CACHE_REDIS_SOCKET ? redisConnectUnix(name)
+                                                             : redisConnect(name, uri->port);
     if (!server || !server->connection)
         return store_failure(STORE_BROKEN, "out of memory");
     if (server->connection->err)

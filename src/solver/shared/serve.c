@@ -24,17 +24,17 @@ store_reply store_failure(store_status status, const char *cause)
     return (store_reply){status, cause, strlen(cause)};
 }
 
-static const store_driver *driver_for(place_kind kind)
+static const store_driver *driver_for(cache_kind kind)
 {
-    static const store_driver *const drivers[PLACE_REDIS_SOCKET + 1] = {
+    static const store_driver *const drivers[CACHE_REDIS_SOCKET + 1] = {
 #ifdef SYMEXE_HAVE_LMDB
-        [PLACE_LMDB] = &lmdb_driver,
+        [CACHE_LMDB] = &lmdb_driver,
 #else
-        [PLACE_LMDB] = NULL,
+        [CACHE_LMDB] = NULL,
 #endif
 #ifdef SYMEXE_HAVE_REDIS
-        [PLACE_REDIS_HOST] = &redis_driver,
-        [PLACE_REDIS_SOCKET] = &redis_driver,
+        [CACHE_REDIS_HOST] = &redis_driver,
+        [CACHE_REDIS_SOCKET] = &redis_driver,
 #endif
     };
     return drivers[kind];
@@ -128,13 +128,13 @@ static bool answer_one(const server *s)
     return answered;
 }
 
-void serve_requests(int socket, const cache_place *place)
+void serve_requests(int socket, const cache_uri *uri)
 {
-    server s = {.driver = driver_for(place->kind)};
-    char *name = strndup(place->name, place->name_length);
+    server s = {.driver = driver_for(uri->kind)};
+    char *name = strndup(uri->name, uri->name_length);
     if (name && s.driver && leave_host(socket)) {
         alarm(SECONDS_ALLOWED);
-        s.opening = s.driver->open(&s.store, place, name);
+        s.opening = s.driver->open(&s.store, uri, name);
         while (answer_one(&s))
             continue;
     }

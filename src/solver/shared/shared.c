@@ -9,13 +9,13 @@
 bool shared_is_usable(shared_cache *c, const problem *p)
 {
     const options *o = p->budget.options;
-    if (!(o->solver_stages & STAGE_CACHE) || !cache_place_parse(o->solver_cache, &(cache_place){0}))
+    if (!(o->solver_stages & STAGE_CACHE) || !cache_uri_parse(o->solver_cache, &(cache_uri){0}))
         return false;
-    uint64_t place_hash = hash_string(o->solver_cache);
-    if (c->place_hash != place_hash) {
+    uint64_t uri_hash = hash_string(o->solver_cache);
+    if (c->uri_hash != uri_hash) {
         helper_stop(p->pool->heap, &c->helper);
         memset(c->troubled, 0, sizeof c->troubled);
-        c->place_hash = place_hash;
+        c->uri_hash = uri_hash;
     }
     return !c->troubled[TROUBLE_STORE];
 }
@@ -41,7 +41,7 @@ static store_reply ask(shared_cache *c, const problem *p, const void *value, siz
 {
     store_request request = {
         .key = c->missed.key, .value = value, .size = size, .limits = p->budget.limits};
-    cache_place_parse(p->budget.options->solver_cache, &request.place);
+    cache_uri_parse(p->budget.options->solver_cache, &request.uri);
     store_reply reply = helper_ask(p->pool->heap, &c->helper, &request);
     if (reply.status == STORE_BROKEN || reply.status == STORE_REFUSED)
         warn(c, p, reply.status == STORE_BROKEN ? TROUBLE_STORE : TROUBLE_WRITING, reply.bytes);

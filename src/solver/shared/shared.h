@@ -10,7 +10,7 @@ typedef enum { TROUBLE_ENTRY, TROUBLE_WRITING, TROUBLE_STORE, TROUBLE_COUNT } tr
 /* A zeroed one is ready. */
 typedef struct {
     helper helper;
-    uint64_t place_hash; /* of the option's value that the helper and `troubled` are about */
+    uint64_t uri_hash; /* of the option's value that the helper and `troubled` are about */
     bool troubled[TROUBLE_COUNT];
     char *warnings[TROUBLE_COUNT]; /* the last of each kind, or NULL */
     shared_entry missed;           /* from a look-up until shared_record() */

@@ -3,7 +3,7 @@
 #ifndef SOLVER_SHARED_STORE_H
 #define SOLVER_SHARED_STORE_H
 
-#include "support/cache_place.h"
+#include "support/cache_uri.h"
 
 enum { STORE_KEY_BYTES = 32, STORE_MOST_BYTES = 1 << 24 };
 
@@ -23,8 +23,8 @@ typedef struct {
 } store_reply;
 
 typedef struct {
-    /* Sets `*store` for the other two. `name` is the place's, terminated. */
-    store_reply (*open)(void **store, const cache_place *place, const char *name);
+    /* Sets `*store` for the other two. `name` is the URI's, terminated. */
+    store_reply (*open)(void **store, const cache_uri *uri, const char *name);
     store_reply (*get)(void *store, const char *key);
     store_reply (*put)(void *store, const char *key, const void *value, size_t size);
 } store_driver;

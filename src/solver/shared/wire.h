@@ -14,6 +14,6 @@ typedef struct {
 } reply_header;
 
 /* The whole life of a helper, from just after fork(), with all signals blocked. */
-_Noreturn void serve_requests(int socket, const cache_place *place);
+_Noreturn void serve_requests(int socket, const cache_uri *uri);
 
 #endif

@@ -1,4 +1,4 @@
-#include "explore/allowance.h"
+#include "explore/resources.h"
 
 #include <errno.h>
 
@@ -14,16 +14,16 @@ enum { MOST_BYTES_PER_NANOSECOND = 4, LARGE_BYTES = 1 << 20 };
 /* A run that will save its waiting paths as a shard stops early enough to pay for that. */
 enum { NANOSECONDS_TO_SAVE_A_PATH = 2500, BYTES_TO_SAVE_A_PATH = 320 };
 
-void allowance_measure_afresh(sx_context *cx)
+void resources_measure_afresh(sx_context *cx)
 {
-    cx->allowance = (allowance){.next_measuring = clock_after(SHORTEST_INTERVAL)};
+    cx->resources = (resource_monitor){.next_measuring = clock_after(SHORTEST_INTERVAL)};
 }
 
-void allowance_start(sx_context *cx)
+void resources_start(sx_context *cx)
 {
     cx->started = clock_nanoseconds();
     cx->shared.limits.deadline = clock_after(cx->shared.options.max_time);
-    allowance_measure_afresh(cx);
+    resources_measure_afresh(cx);
 }
 
 static uint64_t counted_bytes(const workspace *w)
@@ -34,7 +34,7 @@ static uint64_t counted_bytes(const workspace *w)
 /* The count is also a floor: what malloc() had in stock does not show as growth. */
 static uint64_t held_bytes(const sx_context *cx)
 {
-    const allowance *a = &cx->allowance;
+    const resource_monitor *a = &cx->resources;
     uint64_t counted = counted_bytes(&cx->shared);
     if (!a->measured)
         return counted + solver_outside_bytes(cx->shared.solver);
@@ -44,7 +44,7 @@ static uint64_t held_bytes(const sx_context *cx)
 
 static void measure(sx_context *cx, uint64_t now)
 {
-    allowance *a = &cx->allowance;
+    resource_monitor *a = &cx->resources;
     const workspace *w = &cx->shared;
     if (!a->was_tried)
         a->held_at_start = counted_bytes(w);
@@ -65,28 +65,28 @@ static bool has_memory(sx_context *cx, uint64_t now, size_t more_bytes)
     if (limit == UNLIMITED)
         return true;
     /* What is large must not come before the first measurement, which takes it for the host's. */
-    bool is_first_of_size = more_bytes >= LARGE_BYTES && !cx->allowance.was_tried;
-    if (now >= cx->allowance.next_measuring || is_first_of_size)
+    bool is_first_of_size = more_bytes >= LARGE_BYTES && !cx->resources.was_tried;
+    if (now >= cx->resources.next_measuring || is_first_of_size)
         measure(cx, now);
     return held_bytes(cx) + more_bytes <= limit;
 }
 
-const char *allowance_exceeded(sx_context *cx, uint64_t now)
+const char *resources_exceeded(sx_context *cx, uint64_t now)
 {
-    uint64_t to_save = cx->overseer && cx->overseer->keeps_frontier ? cx->queue.count : 0;
+    uint64_t to_save = cx->hooks && cx->hooks->keeps_frontier ? cx->queue.count : 0;
     if (now + to_save * NANOSECONDS_TO_SAVE_A_PATH >= cx->shared.limits.deadline)
         return cx->deadline_option;
     return has_memory(cx, now, 1 + to_save * BYTES_TO_SAVE_A_PATH) ? NULL : "max-memory";
 }
 
-const char *allowance_exceeded_in_confirming(const sx_context *cx, uint64_t now)
+const char *resources_exceeded_in_confirming(const sx_context *cx, uint64_t now)
 {
     if (now >= cx->shared.limits.deadline)
         return cx->deadline_option;
     return counted_bytes(&cx->shared) > cx->shared.options.max_memory ? "max-memory" : NULL;
 }
 
-bool allowance_allows(heap *h, size_t bytes)
+bool resources_allow(heap *h, size_t bytes)
 {
     sx_context *cx = context_of((workspace *)h);
     const solver_limits *limits = &cx->shared.limits;

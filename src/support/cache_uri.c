@@ -1,4 +1,4 @@
-#include "support/cache_place.h"
+#include "support/cache_uri.h"
 
 #include <string.h>
 
@@ -15,9 +15,9 @@ static const struct {
     const char *scheme, *feature;
     size_t longest_name;
 } kinds[] = {
-    [PLACE_LMDB] = {"lmdb:", "lmdb", OPTION_TEXT_BYTES},
-    [PLACE_REDIS_HOST] = {"redis://", "redis", LONGEST_HOST},
-    [PLACE_REDIS_SOCKET] = {"redis+unix:", "redis", LONGEST_SOCKET},
+    [CACHE_LMDB] = {"lmdb:", "lmdb", OPTION_TEXT_BYTES},
+    [CACHE_REDIS_HOST] = {"redis://", "redis", LONGEST_HOST},
+    [CACHE_REDIS_SOCKET] = {"redis+unix:", "redis", LONGEST_SOCKET},
 };
 
 static bool parse_port(const char *digits, uint16_t *port)
@@ -30,47 +30,46 @@ static bool parse_port(const char *digits, uint16_t *port)
 }
 
 /* An IPv6 address stands in brackets. */
-static bool parse_host(cache_place *place)
+static bool parse_host(cache_uri *uri)
 {
-    bool bracketed = *place->name == '[';
-    place->name += bracketed;
-    const char *end = place->name;
+    bool bracketed = *uri->name == '[';
+    uri->name += bracketed;
+    const char *end = uri->name;
     while (is_letter(*end) || is_digit(*end) || (*end && strchr(bracketed ? ":.%" : "-._", *end)))
         end++;
-    place->name_length = (size_t)(end - place->name);
+    uri->name_length = (size_t)(end - uri->name);
     if (bracketed && *end++ != ']')
         return false;
-    return !*end || (*end == ':' && parse_port(end + 1, &place->port));
+    return !*end || (*end == ':' && parse_port(end + 1, &uri->port));
 }
 
-bool cache_place_parse(const char *text, cache_place *place)
+bool cache_uri_parse(const char *text, cache_uri *uri)
 {
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         size_t length = strnlen(text, strlen(kinds[kind].scheme));
         if (!spells(text, length, kinds[kind].scheme))
             continue;
-        *place = (cache_place){(place_kind)kind, text + length, strlen(text + length), REDIS_PORT};
-        return (kind != PLACE_REDIS_HOST || parse_host(place)) && place->name_length > 0 &&
-               place->name_length <= kinds[kind].longest_name &&
-               skip_blanks(place->name) == place->name;
+        *uri = (cache_uri){(cache_kind)kind, text + length, strlen(text + length), REDIS_PORT};
+        return (kind != CACHE_REDIS_HOST || parse_host(uri)) && uri->name_length > 0 &&
+               uri->name_length <= kinds[kind].longest_name && skip_blanks(uri->name) == uri->name;
     }
     return false;
 }
 
-const char *cache_place_missing_feature(const char *text)
+const char *cache_uri_missing_feature(const char *text)
 {
     static const bool is_built[COUNT_OF(kinds)] = {
 #ifdef SYMEXE_HAVE_LMDB
-        [PLACE_LMDB] = true,
+        [CACHE_LMDB] = true,
 #else
-        [PLACE_LMDB] = false,
+        [CACHE_LMDB] = false,
 #endif
 #ifdef SYMEXE_HAVE_REDIS
-        [PLACE_REDIS_HOST] = true,
-        [PLACE_REDIS_SOCKET] = true,
+        [CACHE_REDIS_HOST] = true,
+        [CACHE_REDIS_SOCKET] = true,
 #endif
     };
-    cache_place place;
-    bool lacks = cache_place_parse(text, &place) && !is_built[place.kind];
-    return lacks ? kinds[place.kind].feature : NULL;
+    cache_uri uri;
+    bool lacks = cache_uri_parse(text, &uri) && !is_built[uri.kind];
+    return lacks ? kinds[uri.kind].feature : NULL;
 }

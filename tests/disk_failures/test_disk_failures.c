@@ -11,7 +11,7 @@
 #include <symexe/symexe.h>
 
 #include "common/scratch.h"
-#include "mishaps/failing_disk.h"
+#include "disk_failures/failing_disk.h"
 #include "support/vector.h"
 
 enum { PATHS = 4, FAULTS = 2 };
@@ -278,7 +278,7 @@ static int lowest_free_descriptor(void)
     return descriptor;
 }
 
-/* Returns whether the mishap came. */
+/* Returns whether the failure came. */
 static bool suffer(const scenario *s, int kind, long step)
 {
     static const char *const names[] = {"one failure", "a full disk", "a kill", "RLIMIT_FSIZE"};
@@ -292,7 +292,7 @@ static bool suffer(const scenario *s, int kind, long step)
         end = act_in_child(s, kind, step);
         came = end != UNHARMED;
     } else {
-        disk_fail_after(step, (mishap)kind);
+        disk_fail_after(step, (disk_failure)kind);
         end = fate_after(s->act(s->settings));
         came = disk_repair();
     }
@@ -312,7 +312,7 @@ static bool suffer(const scenario *s, int kind, long step)
     return came;
 }
 
-static void survives_every_mishap(void **state)
+static void survives_every_failure(void **state)
 {
     const scenario *s = *state;
     int descriptor = lowest_free_descriptor();
@@ -373,7 +373,7 @@ int main(void)
     struct CMUnitTest tests[COUNT_OF(scenarios) + 1] = {
         scratch_test(saving_an_input_keeps_the_old_file_and_raises_no_signal)};
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)
-        tests[i + 1] = (struct CMUnitTest){scenarios[i].title, survives_every_mishap, NULL, NULL,
+        tests[i + 1] = (struct CMUnitTest){scenarios[i].title, survives_every_failure, NULL, NULL,
                                            (void *)&scenarios[i]};
     signal(SIGXFSZ, SIG_DFL);
     return cmocka_run_group_tests(tests, NULL, NULL);

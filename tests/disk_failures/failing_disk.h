@@ -1,6 +1,6 @@
 /* Stands between the library and the system calls that change files, and spoils one of them. */
-#ifndef TESTS_MISHAPS_FAILING_DISK_H
-#define TESTS_MISHAPS_FAILING_DISK_H
+#ifndef TESTS_DISK_FAILURES_FAILING_DISK_H
+#define TESTS_DISK_FAILURES_FAILING_DISK_H
 
 #include <stdbool.h>
 
@@ -9,12 +9,12 @@ typedef enum {
     FAIL_ONCE,
     STAY_FULL, /* from then on only removals work */
     KILL
-} mishap;
+} disk_failure;
 
 /* Lets `steps` changes pass. Child processes are left alone. */
-void disk_fail_after(long steps, mishap kind);
+void disk_fail_after(long steps, disk_failure kind);
 
-/* Returns whether the mishap came. */
+/* Returns whether the failure came. */
 bool disk_repair(void);
 
 #endif

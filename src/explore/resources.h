@@ -1,7 +1,7 @@
 /* Whether a run is still within "max-time" and "max-memory", cheaply enough to ask at every step.
  */
-#ifndef EXPLORE_ALLOWANCE_H
-#define EXPLORE_ALLOWANCE_H
+#ifndef EXPLORE_RESOURCES_H
+#define EXPLORE_RESOURCES_H
 
 #include "path/workspace.h"
 #include "support/footprint.h"
@@ -11,20 +11,20 @@ typedef struct {
     bool was_tried, measured; /* if measuring fails, counts and estimates must do */
     uint64_t held_at_start;   /* by the heap's count, when measuring began */
     uint64_t next_measuring;  /* by clock_nanoseconds() */
-} allowance;
+} resource_monitor;
 
 /* Starts the run's clock, and measures its memory from here on. */
-void allowance_start(sx_context *cx);
+void resources_start(sx_context *cx);
 
 /* The same for memory alone, in a new process. */
-void allowance_measure_afresh(sx_context *cx);
+void resources_measure_afresh(sx_context *cx);
 
 /* Each gives the option whose limit has been reached, or NULL. A run that confirms a fault answers
  * only for what the heap counts, since a huge test case may have filled the rest. */
-const char *allowance_exceeded(sx_context *cx, uint64_t now);
-const char *allowance_exceeded_in_confirming(const sx_context *cx, uint64_t now);
+const char *resources_exceeded(sx_context *cx, uint64_t now);
+const char *resources_exceeded_in_confirming(const sx_context *cx, uint64_t now);
 
 /* The context's heap.allows. */
-bool allowance_allows(heap *h, size_t bytes);
+bool resources_allow(heap *h, size_t bytes);
 
 #endif

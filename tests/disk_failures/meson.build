@@ -4,23 +4,23 @@ if not cc.has_function('openat64')
   subdir_done()
 endif
 
-mishap_dependencies = [scratch_dep]
+disk_failure_dependencies = [scratch_dep]
 if get_option('b_sanitize') != 'none'
-  mishap_dependencies += declare_dependency(compile_args: '-DSANITIZED')
+  disk_failure_dependencies += declare_dependency(compile_args: '-DSANITIZED')
 endif
 if have_native
-  mishap_dependencies += declare_dependency(
+  disk_failure_dependencies += declare_dependency(
     compile_args: '-DHAVE_TARGET',
-    link_with: shared_library('mishap-target', '../share/parser.c',
+    link_with: shared_library('disk-failure-target', '../share/parser.c',
                               override_options: ['optimization=0', 'debug=true',
                                                  'b_sanitize=none', 'b_coverage=false']))
 endif
-unit_tests += {'name': 'mishaps', 'sources': files('test_mishaps.c', 'failing_disk.c'),
-               'dependencies': mishap_dependencies,
+unit_tests += {'name': 'disk-failures', 'sources': files('test_disk_failures.c', 'failing_disk.c'),
+               'dependencies': disk_failure_dependencies,
                'link_args': '-Wl,--wrap=' + ',--wrap='.join(changing_calls)}
 
 # A program that counts its lines could not save the counts under the limit.
 if have_native and can_drive and not get_option('count_lines')
-  test('mishaps-commands', driver_python, args: [files('commands.py'), driver_arguments],
+  test('disk-failures-commands', driver_python, args: [files('commands.py'), driver_arguments],
        env: driver_environment, depends: installed_targets, protocol: 'tap', timeout: 300)
 endif

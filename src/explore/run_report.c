@@ -1,4 +1,4 @@
-#include "explore/accounts.h"
+#include "explore/run_report.h"
 
 #include <string.h>
 
@@ -9,14 +9,14 @@
 
 #define INTERRUPTED "the run was interrupted"
 
-bool accounts_open(sx_context *cx, bool raw_inputs)
+bool run_report_open(sx_context *cx, bool raw_inputs)
 {
     const options *o = &cx->shared.options;
     bool raw = o->out_format == FORMAT_RAW || (o->out_format == FORMAT_AUTO && raw_inputs);
-    return accounts_open_in(cx, (folder_start){.name = o->out, .raw = raw});
+    return run_report_open_in(cx, (folder_start){.name = o->out, .raw = raw});
 }
 
-bool accounts_open_in(sx_context *cx, folder_start start)
+bool run_report_open_in(sx_context *cx, folder_start start)
 {
     workspace *w = &cx->shared;
     findings_clear(w->findings);
@@ -29,7 +29,7 @@ bool accounts_open_in(sx_context *cx, folder_start start)
     coverage_free(w->coverage);
     w->coverage = w->options.coverage ? coverage_new(&w->heap, cx->reports) : NULL;
     map_clear(&cx->carried);
-    accounts_resume(cx);
+    run_report_resume(cx);
 
     if (cx->folder)
         folder_close(cx->folder);
@@ -43,7 +43,7 @@ bool accounts_open_in(sx_context *cx, folder_start start)
     return !context_out_of_memory(cx, cx->call) && !cx->spoiled;
 }
 
-void accounts_resume(sx_context *cx)
+void run_report_resume(sx_context *cx)
 {
     if (cx->shared.coverage)
         cx->shared.coverage->origin = cx->started - cx->elapsed;
@@ -53,7 +53,7 @@ void accounts_resume(sx_context *cx)
     cx->stop_reason[0] = '\0';
 }
 
-void accounts_settle(sx_context *cx)
+void run_report_close(sx_context *cx)
 {
     solver_disconnect(cx->shared.solver);
     cx->elapsed += clock_nanoseconds() - cx->started;
@@ -62,7 +62,7 @@ void accounts_settle(sx_context *cx)
         findings_add_gap(cx->shared.findings, INTERRUPTED, NULL);
     context_out_of_memory(cx, cx->call);
     error_record error;
-    if (cx->folder && folder_write_report(cx->folder, accounts_report(cx), &error) != SX_OK)
+    if (cx->folder && folder_write_report(cx->folder, run_report_current(cx), &error) != SX_OK)
         context_fail(cx, cx->call, error.status, "%s", error.message);
 }
 
@@ -75,7 +75,7 @@ static double carried(const sx_context *cx, const char *name)
     return value;
 }
 
-void accounts_carry(sx_context *cx, const char *name, double value)
+void run_report_carry(sx_context *cx, const char *name, double value)
 {
     uint64_t bits;
     value += carried(cx, name);
@@ -102,12 +102,12 @@ static void report_coverage(workspace *w, uint64_t elapsed)
 
 static void add_warning(const char *warning, void *f) { findings_add_warning(f, warning); }
 
-void accounts_gather_warnings(sx_context *cx)
+void run_report_gather_warnings(sx_context *cx)
 {
     solver_visit_warnings(cx->shared.solver, add_warning, cx->shared.findings);
 }
 
-const sx_report *accounts_report(sx_context *cx)
+const sx_report *run_report_current(sx_context *cx)
 {
     workspace *w = &cx->shared;
     uint64_t live = 0;
@@ -123,13 +123,13 @@ const sx_report *accounts_report(sx_context *cx)
     if (w->coverage)
         report_coverage(w, elapsed);
     solver_visit_statistics(w->solver, set_statistic, cx);
-    accounts_gather_warnings(cx);
+    run_report_gather_warnings(cx);
     context_out_of_memory(cx, cx->call);
     return findings_report(w->findings, live);
 }
 
-bool accounts_limit_reached(sx_context *cx, uint64_t now, bool counts_apply, char *reason,
-                            size_t capacity)
+bool run_report_limit_reached(sx_context *cx, uint64_t now, bool counts_apply, char *reason,
+                              size_t capacity)
 {
     const workspace *w = &cx->shared;
     if (atomic_load(&w->limits.interrupted)) {
@@ -137,7 +137,7 @@ bool accounts_limit_reached(sx_context *cx, uint64_t now, bool counts_apply, cha
         return true;
     }
     const char *option =
-        counts_apply ? allowance_exceeded(cx, now) : allowance_exceeded_in_confirming(cx, now);
+        counts_apply ? resources_exceeded(cx, now) : resources_exceeded_in_confirming(cx, now);
     if (!option && counts_apply && findings_paths(w->findings) >= w->options.max_paths)
         option = "max-paths";
     if (!option && counts_apply && findings_fault_count(w->findings) >= w->options.max_faults)

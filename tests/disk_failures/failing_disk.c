@@ -1,4 +1,4 @@
-#include "mishaps/failing_disk.h"
+#include "disk_failures/failing_disk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 
 static pid_t victim;
 static long steps_left;
-static mishap planned;
+static disk_failure planned;
 
-void disk_fail_after(long steps, mishap kind)
+void disk_fail_after(long steps, disk_failure kind)
 {
     victim = getpid();
     steps_left = steps;
