@@ -2,7 +2,6 @@
 #include "harness/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ffi.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
@@ -12,7 +11,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,11 +18,10 @@
 #include "explore/context.h"
 #include "harness/context_engine.h"
 #include "harness/real_run.h"
-#include "support/clock.h"
 #include "support/fault_kind.h"
 #include "support/process.h"
 
-enum { SECONDS_ALLOWED = 5, FIRST_NAP_NANOSECONDS = 100000, LONGEST_NAP_NANOSECONDS = 4000000 };
+enum { SECONDS_ALLOWED = 5 };
 
 /* Exit statuses that the code under test, or a sanitizer, is unlikely to use. */
 enum { RETURNED = 231, CALLED_EXIT = 232, NOT_CONFINED = 233 };
@@ -81,28 +78,17 @@ static bool protect_shared_mappings(const void *exempt)
     return is_safe;
 }
 
-static bool close_descriptors(void)
-{
-    int nothing = open("/dev/null", O_RDWR);
-    for (int standard = 0; standard <= STDERR_FILENO; standard++)
-        if (dup2(nothing, standard) < 0)
-            return false;
-    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0) != 0)
-        for (long descriptor = sysconf(_SC_OPEN_MAX); descriptor > STDERR_FILENO; descriptor--)
-            close((int)descriptor);
-    return true;
-}
-
 static void leave_on_exit(void) { _exit(CALLED_EXIT); }
 
 static bool isolate(const void *state)
 {
-    process_use_default_signals();
+    if (!process_reset_signals(NULL))
+        return false;
     alarm(SECONDS_ALLOWED);
     /* A failed cmocka assertion would otherwise go on to run the rest of the suite. */
     return setenv("CMOCKA_TEST_ABORT", "1", 1) == 0 && atexit(leave_on_exit) == 0 &&
-           setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 && protect_shared_mappings(state) &&
-           close_descriptors() && confine();
+           protect_shared_mappings(state) && process_close_descriptors(STDERR_FILENO + 1) &&
+           confine();
 }
 
 uint8_t *child_guarded_copy(const uint8_t *bytes, size_t size, bool aligned)
@@ -146,19 +132,15 @@ static _Noreturn void do_task(sx_context *cx, child_task task, const sx_input *i
     _exit(called ? RETURNED : NOT_CONFINED);
 }
 
+static bool run_is_over(const void *limits) { return limits_run_is_over(limits); }
+
 /* If the run must end first, the child is killed and the result is PROCESS_RUNNING. */
-static process_state await_child(const sx_context *cx, pid_t child, int *status)
+static process_state await_child(const sx_context *cx, child_process *child)
 {
-    process_state state;
-    for (uint64_t nap = FIRST_NAP_NANOSECONDS;
-         (state = process_look(child, status)) == PROCESS_RUNNING;
-         nap += nap < LONGEST_NAP_NANOSECONDS ? nap / 4 : 0) {
-        if (limits_run_is_over(&cx->shared.limits)) {
-            process_end(child);
-            break;
-        }
-        clock_sleep(nap);
-    }
+    process_state state =
+        process_await(child, &(wait_limit){UINT64_MAX, run_is_over, &cx->shared.limits});
+    if (state == PROCESS_RUNNING)
+        process_end(child, NULL);
     return state;
 }
 
@@ -166,12 +148,13 @@ static _Noreturn void witness_task(sx_context *cx, child_task task, const sx_inp
                                    int *status)
 {
     signal(SIGCHLD, SIG_DFL);
-    pid_t child = process_start(NULL);
-    if (child == 0) {
+    child_process child;
+    pid_t id = process_start(&child, (process_setup){0});
+    if (id == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         do_task(cx, task, input);
     }
-    _exit(child < 0 || waitpid(child, status, 0) < 0);
+    _exit(id < 0 || waitpid(id, status, 0) < 0);
 }
 
 /* A host that ignores SIGCHLD, or reaps every child, takes the status away. The call is then made
@@ -183,11 +166,12 @@ static bool repeat_with_witness(sx_context *cx, child_task task, const sx_input 
     if (told == MAP_FAILED)
         return false;
     *told = UNKNOWN;
-    pid_t child = process_start(NULL);
-    if (child == 0)
+    child_process child;
+    pid_t id = process_start(&child, (process_setup){0});
+    if (id == 0)
         witness_task(cx, task, input, told);
-    if (child > 0)
-        await_child(cx, child, NULL);
+    if (id > 0)
+        await_child(cx, &child);
     *status = *told;
     munmap(told, sizeof *told);
     return *status != UNKNOWN;
@@ -199,10 +183,14 @@ static bool wait_for_task(sx_context *cx, child_task task, const void *state, co
 {
     if (task.state_size)
         memcpy(task.state, state, task.state_size);
-    pid_t child = limits_run_is_over(&cx->shared.limits) ? -1 : process_start(NULL);
-    if (child == 0)
+    child_process child;
+    pid_t id =
+        limits_run_is_over(&cx->shared.limits) ? -1 : process_start(&child, (process_setup){0});
+    if (id == 0)
         do_task(cx, task, input);
-    process_state found = child > 0 ? await_child(cx, child, status) : PROCESS_RUNNING;
+    process_state found = id > 0 ? await_child(cx, &child) : PROCESS_RUNNING;
+    if (found == PROCESS_ENDED)
+        *status = child.status;
     if (found == PROCESS_GONE && task.state_size)
         memcpy(task.state, state, task.state_size);
     bool known = found == PROCESS_ENDED ||

@@ -1,10 +1,8 @@
 #include "explore/share/channel.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
+
+#include "support/process.h"
 
 enum { READ_AT_ONCE = 1 << 16 };
 
@@ -13,10 +11,8 @@ channel channel_on(heap *h, int socket)
     return (channel){socket, false, {.heap = h}, {.heap = h}, {.heap = h}, 0};
 }
 
-void channel_close(channel *c)
+void channel_free(channel *c)
 {
-    if (c->socket >= 0)
-        close(c->socket);
     c->socket = -1;
     c->closed = true;
     encoder_free(&c->message);
@@ -39,30 +35,18 @@ static void drop_front(encoder *e, size_t count)
         memmove(e->bytes.items, e->bytes.items + count, e->bytes.count);
 }
 
-/* Returns false if the socket would block and the caller will not wait. */
-static bool handle_failure(channel *c, short event, bool wait)
-{
-    if (errno != EAGAIN)
-        c->closed = errno != EINTR;
-    else if (wait)
-        poll(&(struct pollfd){.fd = c->socket, .events = event}, 1, -1);
-    return wait || errno != EAGAIN;
-}
+static const wait_limit no_wait = {0};
 
 void channel_flush(channel *c, bool wait)
 {
     /* A message that lost a piece must never be sent. */
     c->closed |= c->outgoing.heap->exhausted;
-    size_t sent = 0;
-    while (!c->closed && sent < c->outgoing.bytes.count) {
-        ssize_t count = send(c->socket, c->outgoing.bytes.items + sent,
-                             c->outgoing.bytes.count - sent, MSG_NOSIGNAL);
-        if (count >= 0)
-            sent += (size_t)count;
-        else if (!handle_failure(c, POLLOUT, wait))
-            break;
-    }
-    drop_front(&c->outgoing, sent);
+    if (c->closed)
+        return;
+    transfer sent = process_send(c->socket, c->outgoing.bytes.items, c->outgoing.bytes.count,
+                                 wait ? NULL : &no_wait);
+    c->closed = sent.end == TRANSFER_CLOSED;
+    drop_front(&c->outgoing, sent.count);
 }
 
 bool channel_fill(channel *c, bool wait)
@@ -71,17 +55,13 @@ bool channel_fill(channel *c, bool wait)
     drop_front(in, c->consumed);
     c->consumed = 0;
     c->closed |= !vector_reserve(in->heap, &in->bytes, in->bytes.count + READ_AT_ONCE);
-    while (!c->closed) {
-        ssize_t count = recv(c->socket, in->bytes.items + in->bytes.count, READ_AT_ONCE, 0);
-        if (count >= 0) {
-            in->bytes.count += (size_t)count;
-            c->closed = count == 0;
-            return count > 0;
-        }
-        if (!handle_failure(c, POLLIN, wait))
-            break;
-    }
-    return false;
+    if (c->closed)
+        return false;
+    transfer got = process_receive(c->socket, in->bytes.items + in->bytes.count, 1, READ_AT_ONCE,
+                                   wait ? NULL : &no_wait);
+    c->closed = got.end == TRANSFER_CLOSED;
+    in->bytes.count += got.count;
+    return got.count > 0;
 }
 
 bool channel_next(channel *c, message_kind *kind, decoder *contents)

@@ -29,8 +29,9 @@ typedef struct {
     size_t consumed;
 } channel;
 
+/* The socket stays the caller's to close. */
 channel channel_on(heap *h, int socket);
-void channel_close(channel *c);
+void channel_free(channel *c);
 
 /* Queues what has been put in `c->message` since the last call. */
 void channel_queue(channel *c, message_kind kind);

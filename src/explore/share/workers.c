@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "explore/results.h"
@@ -16,16 +15,14 @@
 #include "support/clock.h"
 #include "support/process.h"
 
-enum { POLL_MILLISECONDS = 10 };
-
 /* How long a silent worker may take to stop. It is in the host's code, and its share stays
  * unexplored. */
 #define GRACE (NANOSECONDS_PER_SECOND / 2)
 
 typedef struct {
-    pid_t process;
+    child_process process;
     channel channel;
-    bool busy, asked_to_share, told_to_stop, has_ended;
+    bool busy, asked_to_share, told_to_stop;
     uint64_t last_heard;
     encoder share; /* what it is exploring */
 } member;
@@ -67,27 +64,21 @@ static pid_t fork_worker(void *user)
 
 static bool start_member(crew *c)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
-        return false;
     sigset_t host_mask;
-    pid_t process = process_start_by(fork_worker, c->cx, &host_mask);
-    if (process == 0) {
-        close(ends[0]);
+    child_process process;
+    process_setup setup = {
+        .with_socket = true, .fork = fork_worker, .user = c->cx, .host_mask = &host_mask};
+    pid_t id = process_start(&process, setup);
+    if (id == 0) {
         for (size_t i = 0; i < c->members.count; i++)
-            close(c->members.items[i].channel.socket);
-        worker_serve(c->cx, c->search, ends[1], &host_mask);
+            close(c->members.items[i].process.socket);
+        worker_serve(c->cx, c->search, process.socket, &host_mask);
     }
-    int cause = errno;
-    close(ends[1]);
-    if (process < 0) {
-        close(ends[0]);
-        errno = cause;
+    if (id < 0)
         return false;
-    }
     heap *h = c->search->heap;
-    c->members.items[c->members.count++] =
-        (member){.process = process, .channel = channel_on(h, ends[0]), .share = {.heap = h}};
+    c->members.items[c->members.count++] = (member){
+        .process = process, .channel = channel_on(h, process.socket), .share = {.heap = h}};
     return true;
 }
 
@@ -132,10 +123,8 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
 /* What it had finished stays counted, though its whole share is left to explore again. */
 static void bury(crew *c, member *m)
 {
-    if (!m->has_ended)
-        process_end(m->process);
-    channel_close(&m->channel);
-    m->process = 0;
+    process_end(&m->process, NULL);
+    channel_free(&m->channel);
     if (!m->busy)
         return;
     m->busy = false;
@@ -149,13 +138,13 @@ static void hand_out(crew *c)
 {
     size_t idle = 0;
     for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
-        if (m->process && !m->busy && c->waiting.count) {
+        if (m->process.id && !m->busy && c->waiting.count) {
             m->share = vector_pop(&c->waiting);
             put_raw(&m->channel.message, m->share.bytes.items, m->share.bytes.count);
             channel_queue(&m->channel, MESSAGE_EXPLORE);
             m->busy = true;
         }
-        idle += m->process && !m->busy;
+        idle += m->process.id && !m->busy;
     }
     /* Every busy one is asked, since any of them may be deep in a query. */
     for (member *m = c->members.items; idle && m < c->members.items + c->members.count; m++) {
@@ -174,19 +163,15 @@ static bool has_work(const crew *c)
     return c->waiting.count > 0;
 }
 
-static bool is_running(member *m)
-{
-    m->has_ended = m->has_ended || process_look(m->process, NULL) != PROCESS_RUNNING;
-    return !m->has_ended;
-}
+static bool is_running(member *m) { return process_look(&m->process) == PROCESS_RUNNING; }
 
 static void tell_to_stop(crew *c, uint64_t now)
 {
     for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
-        if (m->process && !m->told_to_stop) {
+        if (m->process.id && !m->told_to_stop) {
             channel_queue(&m->channel, MESSAGE_STOP);
             if (m->busy && is_running(m))
-                kill(m->process, STOP_SIGNAL);
+                kill(m->process.id, STOP_SIGNAL);
             m->told_to_stop = true;
             m->last_heard = now;
         }
@@ -198,7 +183,7 @@ static bool exchange_messages(crew *c)
 {
     c->watched.count = 0;
     for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
-        if (!m->process)
+        if (!m->process.id)
             continue;
         channel_flush(&m->channel, false);
         short events = m->channel.outgoing.bytes.count ? POLLIN | POLLOUT : POLLIN;
@@ -206,10 +191,10 @@ static bool exchange_messages(crew *c)
     }
     if (!c->watched.count)
         return false;
-    poll(c->watched.items, c->watched.count, POLL_MILLISECONDS);
+    poll(c->watched.items, c->watched.count, PROCESS_POLL_MILLISECONDS);
 
     for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
-        if (!m->process)
+        if (!m->process.id)
             continue;
         message_kind kind;
         decoder contents;
@@ -236,7 +221,7 @@ void workers_dismiss(search *s)
         return;
     for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
         m->busy = false;
-        if (m->process)
+        if (m->process.id)
             bury(c, m);
         encoder_free(&m->share);
     }

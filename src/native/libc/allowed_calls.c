@@ -4,12 +4,9 @@
 #include "native/image/gnu.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "native/libc/foreign_call.h"
@@ -21,53 +18,36 @@
 
 #define PATIENCE (10 * NANOSECONDS_PER_SECOND)
 
-enum { WORD = sizeof(uint64_t), POLL_MILLISECONDS = 10 };
+enum { WORD = sizeof(uint64_t) };
 
 bool foreign_call_is_allowed(const options *o, const char *name)
 {
     return signature_in_list(o->allow_calls, name) != NULL;
 }
 
-static _Noreturn void serve(foreign_call *call, int to)
+static _Noreturn void serve(foreign_call *call, int socket)
 {
-    process_use_default_signals();
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    process_reset_signals(NULL);
     bool sent = foreign_call_perform(call) &&
-                write(to, call->outcome, call->outcome_size) == (ssize_t)call->outcome_size;
+                process_send(socket, call->outcome, call->outcome_size, NULL).end == TRANSFER_DONE;
     _exit(!sent);
 }
 
-static bool receive(foreign_call *call, int from, const solver_limits *limits)
-{
-    uint64_t deadline = clock_after(PATIENCE);
-    for (size_t done = 0; done < call->outcome_size;) {
-        if (poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0) {
-            if (limits_run_is_over(limits) || clock_nanoseconds() >= deadline)
-                return false;
-            continue;
-        }
-        ssize_t count = read(from, (char *)call->outcome + done, call->outcome_size - done);
-        if (count == 0 || (count < 0 && errno != EINTR))
-            return false;
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return true;
-}
+static bool run_is_over(const void *limits) { return limits_run_is_over(limits); }
 
 static bool perform_in_child(foreign_call *call, const solver_limits *limits)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    child_process child;
+    pid_t id = process_start(&child, (process_setup){.with_socket = true});
+    if (id == 0)
+        serve(call, child.socket);
+    if (id < 0)
         return false;
-    pid_t child = process_start(NULL);
-    if (child == 0)
-        serve(call, ends[1]);
-    close(ends[1]);
-    bool received = child > 0 && receive(call, ends[0], limits);
-    close(ends[0]);
-    if (child > 0)
-        process_end(child);
-    return received;
+    wait_limit limit = {clock_after(PATIENCE), run_is_over, limits};
+    transfer got = process_receive(child.socket, call->outcome, call->outcome_size,
+                                   call->outcome_size, &limit);
+    process_end(&child, NULL);
+    return got.end == TRANSFER_DONE;
 }
 
 static uint64_t outcome_word(const foreign_call *call, size_t index)

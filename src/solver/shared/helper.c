@@ -1,11 +1,7 @@
 #include "solver/shared/helper.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "solver/shared/wire.h"
@@ -16,79 +12,36 @@
 
 /* One request may take this part of the time that the run has left. */
 enum { SHARE_OF_RUN = 4 };
-enum { POLL_MILLISECONDS = 10, REAP_NANOSECONDS = 200000 };
 
-static const char crashed[] = "its helper process crashed, as it does on a damaged file";
+static const char *const failures[] = {
+    [TRANSFER_CLOSED] = "its helper process crashed, as it does on a damaged file",
+    [TRANSFER_TIMED_OUT] = "it did not answer in time",
+    [TRANSFER_STOPPED] = "the wait for it was interrupted",
+};
 
-static bool is_running(const helper *self) { return self->child && self->owner == getpid(); }
+static bool is_running(const helper *self) { return self->process.id && self->owner == getpid(); }
 
 static bool start(helper *self, const cache_uri *uri)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return false;
-    pid_t child = process_start(NULL);
-    if (child == 0)
-        serve_requests(ends[1], uri);
-    close(ends[1]);
-    if (child < 0) {
-        close(ends[0]);
-        return false;
-    }
+    pid_t id = process_start(&self->process, (process_setup){.with_socket = true});
+    if (id == 0)
+        serve_requests(self->process.socket, uri);
     self->owner = getpid();
-    self->child = child;
-    self->socket = ends[0];
-    return true;
+    return id > 0;
 }
 
-/* A child that the host has reaped is not signalled, as its number may be another's by now. One
- * that is stuck in a dead file system is not waited for long. An inherited socket is left open,
- * since the host may have closed it and used its number again. */
+/* A child that is stuck in a dead file system is not waited for long. An inherited socket is left
+ * open, since the host may have closed it and used its number again. */
 static void end_process(helper *self)
 {
-    if (is_running(self)) {
-        if (waitpid(self->child, NULL, WNOHANG) == 0) {
-            kill(self->child, SIGKILL);
-            uint64_t deadline = clock_after(PATIENCE);
-            while (waitpid(self->child, NULL, WNOHANG) == 0 && clock_nanoseconds() < deadline)
-                clock_sleep(REAP_NANOSECONDS);
-        }
-        close(self->socket);
-    }
-    self->child = 0;
+    if (is_running(self))
+        process_end(&self->process, &(wait_limit){.deadline = clock_after(PATIENCE)});
+    self->process.id = 0;
 }
 
-typedef struct {
-    int socket;
-    uint64_t deadline;
-    const atomic_bool *interrupted;
-    const char *failure; /* once it is set, nothing more is transferred */
-} exchange;
-
-static void await(exchange *e, short direction)
+static bool is_interrupted(const void *limits)
 {
-    if (atomic_load(e->interrupted))
-        e->failure = "the wait for it was interrupted";
-    else if (clock_nanoseconds() >= e->deadline)
-        e->failure = "it did not answer in time";
-    else
-        poll(&(struct pollfd){.fd = e->socket, .events = direction}, 1, POLL_MILLISECONDS);
-}
-
-static void transfer(exchange *e, short direction, void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size && !e->failure;) {
-        char *rest = (char *)bytes + done;
-        ssize_t count = direction == POLLIN
-                            ? recv(e->socket, rest, size - done, MSG_DONTWAIT)
-                            : send(e->socket, rest, size - done, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (count > 0)
-            done += (size_t)count;
-        else if (count < 0 && (errno == EAGAIN || errno == EINTR))
-            await(e, direction);
-        else
-            e->failure = crashed;
-    }
+    return atomic_load(&((const solver_limits *)limits)->interrupted);
 }
 
 static uint64_t deadline_within(const solver_limits *limits)
@@ -100,22 +53,27 @@ static uint64_t deadline_within(const solver_limits *limits)
 
 static store_reply converse(heap *h, helper *self, const store_request *request)
 {
-    exchange e = {self->socket, deadline_within(request->limits), &request->limits->interrupted,
-                  NULL};
+    int socket = self->process.socket;
+    wait_limit limit = {deadline_within(request->limits), is_interrupted, request->limits};
     request_header header = {.size = (uint32_t)request->size};
     snprintf(header.key, sizeof header.key, "%s", request->key);
     reply_header reply = {0};
-    transfer(&e, POLLOUT, &header, sizeof header);
-    transfer(&e, POLLOUT, (void *)request->value, request->size);
-    transfer(&e, POLLIN, &reply, sizeof reply);
-    if (e.failure || reply.status >= STORE_STATUS_COUNT || reply.size > STORE_MOST_BYTES)
-        return store_failure(STORE_BROKEN, e.failure ? e.failure : crashed);
+    transfer_end end = process_send(socket, &header, sizeof header, &limit).end;
+    if (end == TRANSFER_DONE)
+        end = process_send(socket, request->value, request->size, &limit).end;
+    if (end == TRANSFER_DONE)
+        end = process_receive(socket, &reply, sizeof reply, sizeof reply, &limit).end;
+    if (end != TRANSFER_DONE)
+        return store_failure(STORE_BROKEN, failures[end]);
+    if (reply.status >= STORE_STATUS_COUNT || reply.size > STORE_MOST_BYTES)
+        return store_failure(STORE_BROKEN, failures[TRANSFER_CLOSED]);
     if (!vector_reserve(h, &self->received, (size_t)reply.size + 1))
         return store_failure(STORE_BROKEN, "out of memory");
-    transfer(&e, POLLIN, self->received.items, reply.size);
+    end = process_receive(socket, self->received.items, reply.size, reply.size, &limit).end;
     self->received.items[reply.size] = '\0';
-    return e.failure ? store_failure(STORE_BROKEN, e.failure)
-                     : (store_reply){(store_status)reply.status, self->received.items, reply.size};
+    return end != TRANSFER_DONE
+               ? store_failure(STORE_BROKEN, failures[end])
+               : (store_reply){(store_status)reply.status, self->received.items, reply.size};
 }
 
 /* Both keep errno, which compiled code under test shares with the library. */

@@ -8,14 +8,15 @@
 
 #include "solver/shared/store.h"
 #include "solver/solver.h"
+#include "support/process.h"
 #include "support/vector.h"
 
 typedef VECTOR(uint8_t) byte_string;
 
 /* A zeroed one has no process. Nor has the copy that fork() leaves in another process. */
 typedef struct {
-    pid_t owner, child;
-    int socket;
+    pid_t owner;
+    child_process process;
     byte_string received;
 } helper;
 

@@ -1,20 +1,13 @@
 /* The helper process: it cuts itself off from the host, opens the store and answers requests. */
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for NSIG and syscall() */
-
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/syscall.h>
-#endif
 
 #include "solver/shared/wire.h"
+#include "support/process.h"
 
-enum { CHANNEL = STDERR_FILENO + 1, MOST_DESCRIPTORS = 1 << 16 };
+enum { CHANNEL = STDERR_FILENO + 1 };
 
 /* Ends a helper that hangs after its owner has died. A live owner gives up sooner. */
 enum { SECONDS_ALLOWED = 10 };
@@ -40,60 +33,26 @@ static const store_driver *driver_for(cache_kind kind)
     return drivers[kind];
 }
 
-static void close_from(int first)
-{
-#ifdef SYS_close_range
-    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
-        return;
-#endif
-    long limit = sysconf(_SC_OPEN_MAX);
-    for (int descriptor = first; descriptor < (limit > 0 ? limit : MOST_DESCRIPTORS); descriptor++)
-        close(descriptor);
-}
-
 /* A crash must run no handler of the host's, print nothing and leave no core; and the host's pipes
  * must close when the host closes them. Other signals stay blocked, so writes fail with an error.
  */
 static bool leave_host(int socket)
 {
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
     sigset_t alarm_only;
     sigemptyset(&alarm_only);
     sigaddset(&alarm_only, SIGALRM);
-    sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-
-    if (dup2(socket, CHANNEL) != CHANNEL)
-        return false;
-    close_from(CHANNEL + 1);
-    int nowhere = open("/dev/null", O_RDWR);
-    for (int standard = 0; standard < CHANNEL; standard++)
-        if (nowhere < 0 || dup2(nowhere, standard) != standard)
-            return false;
-    return true;
+    process_reset_signals(&alarm_only);
+    return dup2(socket, CHANNEL) == CHANNEL && process_close_descriptors(CHANNEL + 1);
 }
 
 static bool receive(void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = recv(CHANNEL, (char *)bytes + done, size - done, 0);
-        if (count <= 0)
-            return false;
-        done += (size_t)count;
-    }
-    return true;
+    return process_receive(CHANNEL, bytes, size, size, NULL).end == TRANSFER_DONE;
 }
 
 static bool send_all(const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = send(CHANNEL, (const char *)bytes + done, size - done, 0);
-        if (count <= 0)
-            return false;
-        done += (size_t)count;
-    }
-    return true;
+    return process_send(CHANNEL, bytes, size, NULL).end == TRANSFER_DONE;
 }
 
 typedef struct {
