@@ -14,12 +14,6 @@
  * out of memory, so narrow the range. */
 enum { MOST_OUTSIDE_PLACES = 1 << 20 };
 
-/* For what `outside_page` returns. */
-static inline bool page_is_blank(const uint8_t *bytes)
-{
-    return !bytes || (bytes[0] == 0 && memcmp(bytes, bytes + 1, PAGE_BYTES - 1) == 0);
-}
-
 /* Little-endian, of 1 to 64 bytes. A value that is read has a tag where all its bytes agree on one.
  */
 tagged memory_read(memory *m, const memory_host *host, const targets *from, unsigned bytes);

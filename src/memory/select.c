@@ -3,6 +3,7 @@
 #include "expr/truth_table.h"
 #include "memory/access.h"
 #include "memory/tagged.h"
+#include "support/zeros.h"
 
 /* The tree is on the bits of the place's base, not of the offset, so that reads at neighbouring
  * offsets have the same conditions. An "index" is a value of the base. */
@@ -135,7 +136,7 @@ static bool reads_blank_page(const selection *s, interval indexes)
         return false;
     uint64_t first = s->info->address + indexes.least + s->at->shift;
     for (uint64_t at = first - first % PAGE_BYTES; at < first + spread + s->bytes; at += PAGE_BYTES)
-        if (!page_is_blank(s->host->outside_page(s->host->user, at)))
+        if (!is_all_zeros(s->host->outside_page(s->host->user, at), PAGE_BYTES))
             return false;
     return true;
 }

@@ -6,6 +6,7 @@
 #include "memory/interval.h"
 #include "path/check.h"
 #include "path/decide.h"
+#include "support/zeros.h"
 
 tagged path_null_pointer(path *p) { return (tagged){term_const(path_pool(p), 64, 0), TERM_NONE}; }
 
@@ -27,13 +28,10 @@ tagged path_allocate(path *p, object_info info)
 
 void path_initialize_newest(path *p, const uint8_t *bytes, size_t size)
 {
-    static const uint8_t zeros[PAGE_BYTES];
     memory *m = &p->now.memory;
-    for (size_t at = 0; at < size && path_alive(p); at += PAGE_BYTES) {
-        size_t count = size - at < PAGE_BYTES ? size - at : PAGE_BYTES;
-        if (memcmp(bytes + at, zeros, count) != 0)
-            memory_write_bytes(m, &p->host, memory_object_count(m), at, bytes + at, count);
-    }
+    for (size_t at = 0, count;
+         path_alive(p) && (count = next_nonzero_page(bytes, size, PAGE_BYTES, &at)); at += count)
+        memory_write_bytes(m, &p->host, memory_object_count(m), at, bytes + at, count);
 }
 
 bool path_resolve(path *p, tagged pointer, targets *out)

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/zeros.h"
+
 /* Offsets instead of pointers make a copy one memcpy(). */
 typedef struct {
     size_t name_at, bytes_at, size;
@@ -27,15 +29,11 @@ static bool add_size(size_t *total, size_t size)
 
 static size_t first_byte_at(size_t count) { return sizeof(sx_input) + count * sizeof(stored_part); }
 
-/* A huge input is mostly zeros, which take no memory as long as nothing writes them. */
 static void copy_onto_zeros(void *to, const void *from, size_t size)
 {
-    static const char zeros[4096];
-    for (size_t at = 0; at < size; at += sizeof zeros) {
-        size_t count = size - at < sizeof zeros ? size - at : sizeof zeros;
-        if (memcmp((const char *)from + at, zeros, count) != 0)
-            memcpy((char *)to + at, (const char *)from + at, count);
-    }
+    enum { HOST_PAGE = 4096 };
+    for (size_t at = 0, count; (count = next_nonzero_page(from, size, HOST_PAGE, &at)); at += count)
+        memcpy((char *)to + at, (const char *)from + at, count);
 }
 
 sx_input *input_new(const input_part *parts, size_t count)

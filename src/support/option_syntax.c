@@ -1,10 +1,13 @@
 /* The two ways to write several settings: a list on one line, and a file. Both forgive what
  * editors and word processors do to text, and refuse what could be read in two ways. */
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/cache_uri.h"
 #include "support/file.h"
+#include "support/fork_guard.h"
 #include "support/option_table.h"
 #include "support/option_value.h"
 #include "support/text.h"
@@ -239,29 +242,20 @@ static sx_status apply_lines(options *o, const char *text, const char *end, cons
     return SX_OK;
 }
 
-/* The byte-order mark itself is converted too, and later skipped as a blank. */
-static char *utf16_to_utf8(const char *text, size_t *size)
+/* `to` has `*room` bytes, and is left with what remains. Returns 0 or iconv's errno. */
+static int utf16_to_utf8(const char *from, size_t size, char *to, size_t *room)
 {
-    enum { HIGH = 0xd800, LOW = 0xdc00, SURROGATE_MASK = 0xfc00, REPLACEMENT = 0xfffd };
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t high_byte = bytes[0] == 0xff, length = 0;
-    char *converted = malloc(*size * 2 + 1);
-    if (!converted)
-        return NULL;
-    for (size_t at = 0; at < *size; at += 2) {
-        uint32_t units[2] = {REPLACEMENT, REPLACEMENT};
-        for (size_t i = 0, from = at; i < 2 && from + 1 < *size; i++, from += 2)
-            units[i] = (uint32_t)bytes[from + high_byte] << 8 | bytes[from + !high_byte];
-        uint32_t code = units[0];
-        if ((code & SURROGATE_MASK) == HIGH && (units[1] & SURROGATE_MASK) == LOW) {
-            code = 0x10000 + ((code - HIGH) << 10) + (units[1] - LOW);
-            at += 2;
-        }
-        length += utf8_encode(code, converted + length);
+    fork_guard_lock(); /* the C library loads a module for this */
+    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+    int cause = errno;
+    if ((intptr_t)decoder != -1) {
+        cause = iconv(decoder, (char **)&from, &size, &to, room) == SIZE_MAX ? errno : 0;
+        iconv_close(decoder);
+    } else if (cause == EINVAL) {
+        cause = ENOTSUP;
     }
-    converted[length] = '\0';
-    *size = length;
-    return converted;
+    fork_guard_unlock();
+    return cause;
 }
 
 sx_status options_read(options *o, const char *text, size_t size, const char *file,
@@ -269,12 +263,18 @@ sx_status options_read(options *o, const char *text, size_t size, const char *fi
 {
     if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0)
         return apply_lines(o, text, text + size, file, error);
-    if (size % 2)
-        return error_set(error, SX_ERROR_OPTION, "%s is cut short, inside a character of UTF-16",
-                         excerpt_of(file).text);
-    char *converted = utf16_to_utf8(text, &size);
-    sx_status status = converted ? apply_lines(o, converted, converted + size, file, error)
-                                 : error_set(error, SX_ERROR_MEMORY, "out of memory");
+    size_t room = 2 * size;
+    char *converted = calloc(room + 1, 1);
+    int cause = converted ? utf16_to_utf8(text, size, converted, &room) : ENOMEM;
+    sx_status status;
+    if (!cause)
+        status = apply_lines(o, converted, converted + 2 * size - room, file, error);
+    else if (cause == ENOMEM)
+        status = error_set(error, SX_ERROR_MEMORY, "out of memory");
+    else
+        status = error_set(error, SX_ERROR_OPTION, "%s %s", excerpt_of(file).text,
+                           cause == EINVAL ? "is cut short, inside a character of UTF-16"
+                                           : "cannot be decoded as UTF-16; save it as UTF-8");
     free(converted);
     return status;
 }

@@ -134,14 +134,3 @@ size_t length_without_blanks(const char *text, size_t length)
     }
     return kept;
 }
-
-size_t utf8_encode(uint32_t code, char *bytes)
-{
-    size_t length = 4;
-    while (code < sequences[length].least)
-        length--;
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        bytes[i] = (char)(0x80 | (code & 0x3f));
-    bytes[0] = (char)(sequences[length].lead_bits | code);
-    return length;
-}

@@ -51,9 +51,6 @@ bool is_control(uint32_t code);
 const char *skip_blanks(const char *text);
 size_t length_without_blanks(const char *text, size_t length);
 
-/* Writes up to four bytes, and returns how many. */
-size_t utf8_encode(uint32_t code, char *bytes);
-
 static inline bool is_digit(int c) { return c >= '0' && c <= '9'; }
 static inline int to_lower(int c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 static inline bool is_letter(int c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }

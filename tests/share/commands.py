@@ -44,6 +44,14 @@ def a_shard_needs_the_same_binary_and_size():
     run(SYMEXE, "run", parser("-O1"), "--size", "3", *shard, status=2, saying="other binaries")
 
 
+@test()
+def the_encoding_of_an_options_file_does_not_change_the_search():
+    run(SYMEXE, "split", parser(), "--size", "3", "--out", "split")
+    Path("wide.options").write_text("seed = 1\n", encoding="utf-16")
+    run(SYMEXE, "run", "parser.so", "--size", "3", "--shard", "split/shards/0016.shard",
+        "--out", "run", "--options", "wide.options", status=UNKNOWN)
+
+
 @test(("1",), ("2",))
 def ctrl_c_leaves_a_run_to_resume(jobs):
     words = ["run", parser(), "--size", "7", "--out", "out", "--jobs", jobs]

@@ -147,6 +147,10 @@ static void utf16_is_read_in_both_byte_orders(void **state)
     }
     assert_int_equal(read_bytes("s\0e\0e\0d\0", 8), SX_ERROR_OPTION);
     assert_contains(error.message, "my.options:1: a zero byte");
+    assert_int_equal(read_bytes("\xff\xfe#\0a", 5), SX_ERROR_OPTION);
+    assert_contains(error.message, "my.options is cut short");
+    assert_int_equal(read_bytes("\xff\xfe#\0\0\xdc\n\0", 8), SX_ERROR_OPTION);
+    assert_contains(error.message, "my.options cannot be decoded as UTF-16");
 }
 
 static void a_wrong_line_is_named_and_nothing_is_set(void **state)

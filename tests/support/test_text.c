@@ -21,6 +21,17 @@ static void a_buffer_is_cut_as_by_snprintf(void **state)
     }
 }
 
+/* Surrogates too, which the C library would refuse. */
+static size_t utf8_encode(uint32_t code, char *bytes)
+{
+    static const unsigned char leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
+    size_t length = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (size_t i = length - 1; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(leads[length] | code);
+    return length;
+}
+
 static void every_character_survives_encoding(void **state)
 {
     (void)state;

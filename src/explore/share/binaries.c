@@ -90,7 +90,9 @@ static binary_role role_of(const char *name)
     for (size_t i = 0; i < COUNT_OF(our_prefixes); i++)
         if (strncmp(name, our_prefixes[i], strlen(our_prefixes[i])) == 0)
             return ROLE_OURS;
-    return is_runtime_library(name) ? ROLE_PLATFORM : ROLE_OTHER;
+    /* glibc loads this to read an options file in UTF-16, which does not change the search. */
+    bool is_decoder = strcmp(name, "UTF-16.so") == 0;
+    return is_decoder || is_runtime_library(name) ? ROLE_PLATFORM : ROLE_OTHER;
 }
 
 /* Notes what the binary needs, and returns the name by which others would need it. */

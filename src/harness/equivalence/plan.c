@@ -37,10 +37,10 @@ static bool plan_output(plan *p, error_record *error)
     p->source = earlier(find_role(s, ROLE_IN, 0), find_role(s, ROLE_STRING, 0));
     size_t other = earlier(find_role(s, ROLE_OUT, p->sink + 1), find_role(s, ROLE_INOUT, 0));
     if (other != NO_ARGUMENT)
-        return prototype_reject(s, s->formals[other].position, error,
+        return signature_reject(s->text, s->formals[other].position, error,
                                 "an inverse with an out buffer may write no other");
     if (p->source == NO_ARGUMENT)
-        return prototype_reject(s, s->formals[p->sink].position, error,
+        return signature_reject(s->text, s->formals[p->sink].position, error,
                                 "an inverse with an out buffer needs an in buffer or a string");
     size_t length = s->formals[p->source].size.length, capacity = s->formals[p->sink].size.length;
     p->length = returns_length(p) ? length : NO_ARGUMENT;
@@ -58,13 +58,13 @@ bool plan_make(const sx_comparison *request, plan *out, error_record *error)
     bool in_place = find_role(s, ROLE_INOUT, 0) != NO_ARGUMENT;
     if (request->relation == SX_EQUIVALENT)
         return s->result != SX_VOID || out->sink != NO_ARGUMENT || in_place ||
-               prototype_reject(s, 0, error,
+               signature_reject(s->text, 0, error,
                                 "with no result and no out or inout buffer, nothing is compared");
     if (out->sink != NO_ARGUMENT)
         return plan_output(out, error);
     out->arrangement = in_place ? UNDO_IN_PLACE : UNDO_RESULT;
     return in_place || (integer_type_of(s->result) && s->count && !is_buffer(&s->formals[0])) ||
-           prototype_reject(s, 0, error,
+           signature_reject(s->text, 0, error,
                             "an inverse needs an integer as its result and its first argument, or "
                             "else an out or inout buffer");
 }

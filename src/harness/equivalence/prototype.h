@@ -4,10 +4,10 @@
 
 #include <symexe/native.h>
 
-#include "support/error.h"
+#include "support/signature_parser.h"
 #include "support/types.h"
 
-enum { LONGEST_ARGUMENT_NAME = 63, LARGEST_BUFFER = 4096, NO_ARGUMENT = SX_MAX_ARGUMENTS };
+enum { LARGEST_BUFFER = 4096, NO_ARGUMENT = SX_MAX_ARGUMENTS };
 
 typedef enum { ROLE_NUMBER, ROLE_IN, ROLE_STRING, ROLE_OUT, ROLE_INOUT } argument_role;
 
@@ -36,10 +36,6 @@ typedef struct {
 
 /* `text` must outlive `out`. */
 bool prototype_parse(const char *text, prototype *out, error_record *error);
-
-/* Words an error that shows the signature and points at `position`. Returns false. */
-bool prototype_reject(const prototype *p, size_t position, error_record *error, const char *format,
-                      ...) PRINTF_LIKE(4, 5);
 
 static inline bool is_buffer(const formal *f) { return f->role != ROLE_NUMBER; }
 static inline bool is_written(const formal *f) { return f->role >= ROLE_OUT; }

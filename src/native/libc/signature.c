@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/signature_parser.h"
 #include "support/vector.h"
 
 static const parameter_type types[] = {
@@ -18,43 +19,50 @@ static const parameter_type types[] = {
     {"f64", &ffi_type_double, PASS_FLOAT, 0},
     {"str", &ffi_type_pointer, PASS_STRING, TYPE_READ},
     {"newstr", &ffi_type_pointer, PASS_STRING, TYPE_READ | TYPE_OWNED},
-    {"inout", &ffi_type_pointer, PASS_BUFFER, TYPE_READ | TYPE_WRITTEN}, /* before its prefix */
+    {"inout", &ffi_type_pointer, PASS_BUFFER, TYPE_READ | TYPE_WRITTEN},
     {"in", &ffi_type_pointer, PASS_BUFFER, TYPE_READ},
     {"out", &ffi_type_pointer, PASS_BUFFER, TYPE_WRITTEN},
 };
 
-static bool take(const char **text, const char *wanted)
-{
-    bool found = strncmp(*text, wanted, strlen(wanted)) == 0;
-    if (found)
-        *text += strlen(wanted);
-    return found;
-}
-
-static const parameter_type *take_type(const char **text)
+static const parameter_type *type_named(const signature_parser *p, signature_word name)
 {
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (take(text, types[i].name))
+        if (signature_spells(p, name, types[i].name))
             return &types[i];
     return NULL;
 }
 
-static bool take_parameter(const char **text, parameter *out)
+static bool read_result(signature_parser *p, signature_word type)
+{
+    signature *s = p->out;
+    s->result = type_named(p, type);
+    return s->result && s->result->passing != PASS_BUFFER;
+}
+
+/* "(16)" or "(@2)", in decimal. */
+static bool read_size(signature_parser *p, parameter *out)
 {
     enum { LONGEST_NUMBER = 9 };
-    *out = (parameter){.type = take_type(text)};
-    if (!out->type || out->type->passing != PASS_BUFFER)
-        return out->type && out->type->passing != PASS_NOTHING;
-    if (!take(text, "("))
+    if (!signature_take(p, "("))
         return false;
-    out->size_is_index = take(text, "@");
-    size_t digits = strspn(*text, "0123456789");
-    if (digits == 0 || digits > LONGEST_NUMBER)
+    out->size_is_index = signature_take(p, "@");
+    size_t digits = strspn(p->text + p->at, "0123456789");
+    if (digits > LONGEST_NUMBER || p->text[p->at + digits] != ')' ||
+        !signature_read_number(p, UINT64_MAX, "a size", &out->size))
         return false;
-    while (digits-- > 0)
-        out->size = out->size * 10 + (*(*text)++ - '0');
     out->size -= out->size_is_index; /* users count from 1 */
-    return take(text, ")");
+    return signature_take(p, ")");
+}
+
+static bool read_parameter(signature_parser *p, signature_word type)
+{
+    signature *s = p->out;
+    if (s->count == MOST_PARAMETERS)
+        return false;
+    parameter *out = &s->parameters[s->count++];
+    *out = (parameter){.type = type_named(p, type)};
+    return out->type && out->type->passing != PASS_NOTHING &&
+           (out->type->passing != PASS_BUFFER || read_size(p, out));
 }
 
 static bool sizes_are_integers(const signature *s)
@@ -68,20 +76,11 @@ static bool sizes_are_integers(const signature *s)
 
 bool signature_parse(const char *text, signature *out)
 {
+    static const signature_grammar grammar = {
+        .read_result = read_result, .read_parameter = read_parameter, .is_list_item = true};
     out->count = 0;
-    out->result = take_type(&text);
-    if (!out->result || out->result->passing == PASS_BUFFER || !take(&text, "("))
-        return false;
-    if (!take(&text, ")") && !take(&text, "void)")) {
-        do {
-            if (out->count == MOST_PARAMETERS ||
-                !take_parameter(&text, &out->parameters[out->count++]))
-                return false;
-        } while (take(&text, ","));
-        if (!take(&text, ")"))
-            return false;
-    }
-    return (*text == '\0' || *text == ',') && sizes_are_integers(out);
+    signature_parser p = {.grammar = &grammar, .text = text, .out = out};
+    return signature_read(&p) && sizes_are_integers(out);
 }
 
 static const char *next_item(const char *item)
@@ -96,12 +95,13 @@ static const char *next_item(const char *item)
 
 const char *signature_in_list(const char *list, const char *name)
 {
+    size_t length = strlen(name);
     for (; *list; list = next_item(list)) {
-        const char *rest = list;
-        if (!take(&rest, name))
+        if (strncmp(list, name, length) != 0)
             continue;
-        if (take(&rest, ":"))
-            return rest;
+        const char *rest = list + length;
+        if (*rest == ':')
+            return rest + 1;
         if (*rest == '\0' || *rest == ',')
             return "i64(i64,i64,i64,i64,i64,i64)";
     }

@@ -9,6 +9,7 @@
 #include "path/access.h"
 #include "path/check.h"
 #include "path/decide.h"
+#include "support/zeros.h"
 
 /* A read lists the host's bytes at every place in its range, and a write clouds them all. */
 enum { LOOSE_READ_BYTES = 4096, LOOSE_WRITE_BYTES = 64, WIDEST_RANGE = 1 << 18 };
@@ -154,7 +155,7 @@ static bool is_within_reach(thread *t, interval range)
     uint64_t filled = 0;
     for (uint64_t at = range.least - range.least % PAGE_BYTES;
          at <= range.most && filled < WIDEST_RANGE; at += PAGE_BYTES)
-        filled += page_is_blank(image_page(t->engine->image, at)) ? 0 : PAGE_BYTES;
+        filled += is_all_zeros(image_page(t->engine->image, at), PAGE_BYTES) ? 0 : PAGE_BYTES;
     return filled < WIDEST_RANGE;
 }
 
