@@ -46,7 +46,7 @@ static void put_entry(const char *place, const char *key, const void *value, siz
     helper writer = {0};
     solver_limits limits = {.deadline = UINT64_MAX};
     store_request request = {.key = key, .value = value, .size = size, .limits = &limits};
-    assert_true(cache_place_parse(place, &request.place));
+    assert_true(cache_uri_parse(place, &request.uri));
     assert_int_equal(helper_ask(&memory, &writer, &request).status, STORE_DONE);
     helper_stop(&memory, &writer);
 }

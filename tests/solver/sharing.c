@@ -135,7 +135,7 @@ static void expect_rejection(rig *r, const char *key, const void *value, size_t 
     const char *place = r->tuned.options.solver_cache;
     helper writer = {0};
     store_request request = {.key = key, .value = value, .size = size, .limits = &r->tuned.limits};
-    assert_true(cache_uri_parse(place, &request.place));
+    assert_true(cache_uri_parse(place, &request.uri));
     assert_int_equal(helper_ask(&r->heap, &writer, &request).status, STORE_DONE);
     helper_stop(&r->heap, &writer);
     outcome o = expect_warning(place, COMPOSITE, "was ignored");
