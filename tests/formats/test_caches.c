@@ -10,12 +10,12 @@
 
 /* Several constraints and commutative operations, whose order in an entry must stay as it is.
  * Rewriting is off, since a release may change that, at the cost of some hits. */
-static outcome factor(const char *place, uint32_t number)
+static outcome factor(const char *uri, uint32_t number)
 {
     rig r;
     error_record error;
     assert_true(rig_start(&r, BACKEND_AUTO, STAGE_ALL & ~STAGE_REWRITE));
-    assert_int_equal(options_set(&r.tuned.options, "solver.cache", place, &error), SX_OK);
+    assert_int_equal(options_set(&r.tuned.options, "solver.cache", uri, &error), SX_OK);
     term_pool *pool = &r.pool;
     term goal = factoring(&r, 0, number), x = input_word(pool, 0, 2), y = input_word(pool, 2, 2);
     static const term_op ops[] = {OP_ADD, OP_XOR, OP_OR, OP_AND};
@@ -30,30 +30,30 @@ static outcome factor(const char *place, uint32_t number)
     return o;
 }
 
-static void expect_hits(const char *place)
+static void expect_hits(const char *uri)
 {
     static const uint32_t asked[] = {PRIME, COMPOSITE};
     for (size_t i = 0; i < COUNT_OF(asked); i++) {
-        outcome o = factor(place, asked[i]);
+        outcome o = factor(uri, asked[i]);
         assert_string_equal(o.warnings, "");
         assert_true(o.hits == 1 && o.misses == 0 && o.stores == 0);
     }
 }
 
-static void put_entry(const char *place, const char *key, const void *value, size_t size)
+static void put_entry(const char *uri, const char *key, const void *value, size_t size)
 {
     heap memory = {0};
     helper writer = {0};
     solver_limits limits = {.deadline = UINT64_MAX};
     store_request request = {.key = key, .value = value, .size = size, .limits = &limits};
-    assert_true(cache_uri_parse(place, &request.uri));
+    assert_true(cache_uri_parse(uri, &request.uri));
     assert_int_equal(helper_ask(&memory, &writer, &request).status, STORE_DONE);
     helper_stop(&memory, &writer);
 }
 
 /* Each line of the sample is a key, a space, and its value in hexadecimal. A later version's entry
  * goes beside them. */
-static void fill(const char *place)
+static void fill(const char *uri)
 {
     for (const char *at = file_contents(SAMPLES "/cache.entries", NULL); *at; at++) {
         char key[STORE_KEY_BYTES];
@@ -62,9 +62,9 @@ static void fill(const char *place)
         snprintf(key, sizeof key, "%.*s", (int)length, at);
         for (at += length + 1; *at != '\n' && size < sizeof value; at += 2)
             value[size++] = (uint8_t)strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
-        put_entry(place, key, value, size);
+        put_entry(uri, key, value, size);
         key[strlen("symexe:")] = '2';
-        put_entry(place, key, "SXQ2", strlen("SXQ2"));
+        put_entry(uri, key, "SXQ2", strlen("SXQ2"));
     }
 }
 
