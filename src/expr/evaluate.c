@@ -53,6 +53,8 @@ static uint64_t compute_wide(const term_pool *pool, term t, term second)
     return result.words[0];
 }
 
+ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+
 /* Computes the value of `t`, or else returns the operand that must come first. */
 static inline term step(const evaluation *e, term t)
 {

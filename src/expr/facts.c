@@ -264,7 +264,7 @@ static term_facts derive(const term_pool *pool, const term_node *node, unsigned 
                          const term_facts *a, const term_facts *b, const term_facts *c)
 {
     unsigned width = node->width;
-    switch (node->op) {
+    switch ((term_op)node->op) {
     case OP_NOT:
         return inverted(a, width);
     case OP_AND:
@@ -309,9 +309,10 @@ static term_facts derive(const term_pool *pool, const term_node *node, unsigned 
         return extracted(a, (unsigned)node->value, width);
     case OP_SEXT:
         return sign_extended(a, first_width, width);
-    default:
-        return facts_unknown(width);
+    case NOT_COMPUTED:
+        break;
     }
+    return facts_unknown(width);
 }
 
 term_facts facts_derive(const term_pool *pool, const term_node *node, const term_facts *a,

@@ -7,14 +7,6 @@
 /* The text of a term that shares operands can be exponentially long, so both are bounded. */
 enum { MOST_LEVELS = 24, MOST_NODES = 400 };
 
-static const char *const operator_names[OP_COUNT] = {
-    [OP_NOT] = "not",         [OP_AND] = "and",   [OP_OR] = "or",      [OP_XOR] = "xor",
-    [OP_ADD] = "add",         [OP_SUB] = "sub",   [OP_MUL] = "mul",    [OP_UDIV] = "udiv",
-    [OP_UREM] = "urem",       [OP_SDIV] = "sdiv", [OP_SREM] = "srem",  [OP_SHL] = "shl",
-    [OP_LSHR] = "lshr",       [OP_ASHR] = "ashr", [OP_EQ] = "eq",      [OP_ULT] = "ult",
-    [OP_SLT] = "slt",         [OP_ITE] = "ite",   [OP_SEXT] = "sext",  [OP_CONCAT] = "concat",
-    [OP_EXTRACT] = "extract", [OP_NONE] = "none", [OP_TUPLE] = "tuple"};
-
 typedef struct {
     const term_pool *pool;
     char *buffer;
@@ -49,6 +41,29 @@ static void write_constant(writer *w, term t)
     write_number(w, ":", term_width(w->pool, t));
 }
 
+/* What the operands do not tell. */
+static void write_parameters(writer *w, const term_node *node)
+{
+    switch (op_form(node->op)) {
+    case FORM_EXTRACT:
+        write_number(w, " ", node->value);
+        write_number(w, " ", node->width);
+        break;
+    case FORM_SEXT:
+        write_number(w, " ", node->width);
+        break;
+    case FORM_INTERNAL:
+    case FORM_UNARY:
+    case FORM_BINARY:
+    case FORM_PREDICATE:
+    case FORM_CONST:
+    case FORM_VARIABLE:
+    case FORM_ITE:
+    case FORM_CONCAT:
+        break;
+    }
+}
+
 static void write_term(writer *w, term t, unsigned level)
 {
     const term_node *node = term_at(w->pool, t);
@@ -61,15 +76,12 @@ static void write_term(writer *w, term t, unsigned level)
     } else {
         w->nodes_left--;
         write_text(w, "(");
-        write_text(w, operator_names[node->op]);
+        write_text(w, op_name(node->op));
         for (unsigned i = 0; i < node->arity; i++) {
             write_text(w, " ");
             write_term(w, node->operands[i], level + 1);
         }
-        if (node->op == OP_EXTRACT)
-            write_number(w, " ", node->value);
-        if (node->op == OP_EXTRACT || node->op == OP_SEXT)
-            write_number(w, " ", node->width);
+        write_parameters(w, node);
         write_text(w, ")");
     }
 }

@@ -16,6 +16,7 @@ library_sources += files(
   'rules_sums.c',
   'signed_range.c',
   'slices.c',
+  'stored.c',
   'substitute.c',
   'summands.c',
   'term.c',

@@ -76,9 +76,10 @@ static inline uint64_t operation_apply(term_op op, unsigned width, unsigned firs
         return a >> b & mask;
     case OP_SEXT:
         return sign_extend(a, first_width) & mask;
-    default:
-        return 0;
+    case NOT_COMPUTED:
+        break;
     }
+    return 0;
 }
 
 /* The value of a node with operands, from theirs. It and they are at most 64 bits wide. */
@@ -88,13 +89,6 @@ static inline uint64_t node_apply(const term_pool *pool, const term_node *node, 
     return operation_apply(node->op, node->width, term_width(pool, node->operands[0]), a,
                            node->op == OP_EXTRACT ? node->value : b, c);
 }
-
-static inline bool op_commutes(term_op op)
-{
-    return (op >= OP_AND && op <= OP_ADD) || op == OP_MUL || op == OP_EQ;
-}
-
-static inline bool op_compares(term_op op) { return op >= OP_EQ && op <= OP_SLT; }
 
 /* The bits needed to write a value, and the zeros at its low end (64 for zero). */
 static inline unsigned bit_length(uint64_t x) { return x ? 64 - (unsigned)__builtin_clzll(x) : 0; }

@@ -4,15 +4,39 @@
 
 const rule *rules_for(term_op op)
 {
-    if (op_in(op, ON(NOT) | ON(AND) | ON(OR) | ON(XOR)))
+    static const rule no_rules[] = {{0}};
+    switch (op) {
+    case OP_NOT:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
         return logic_rules;
-    if (op_in(op, ON(ADD) | ON(SUB)))
+    case OP_ADD:
+    case OP_SUB:
         return sum_rules;
-    if (op >= OP_MUL && op <= OP_SREM)
+    case OP_MUL:
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_SDIV:
+    case OP_SREM:
         return product_rules;
-    if (op_compares(op))
+    case OP_EQ:
+    case OP_ULT:
+    case OP_SLT:
         return comparison_rules;
-    return op == OP_ITE ? choice_rules : bit_rules;
+    case OP_ITE:
+        return choice_rules;
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+    case OP_CONCAT:
+    case OP_EXTRACT:
+    case OP_SEXT:
+        return bit_rules;
+    case NOT_COMPUTED:
+        break;
+    }
+    return no_rules;
 }
 
 term rules_apply(term_pool *pool, const shape *s)

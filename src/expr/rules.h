@@ -13,11 +13,12 @@
 
 typedef struct {
     const char *name;
-    uint32_t operations; /* ON() of each that it takes */
+    uint64_t operations; /* ON() of each that it takes */
     term (*apply)(term_pool *pool, const shape *s);
 } rule;
 
-#define ON(op) (UINT32_C(1) << OP_##op)
+#define ON(op) (UINT64_C(1) << OP_##op)
+_Static_assert(OP_COUNT <= 64, "a set of operators is one word");
 
 /* Each list is tried in order, and ends with a rule of no name. */
 extern const rule bit_rules[], logic_rules[], sum_rules[], product_rules[], comparison_rules[],
@@ -30,7 +31,7 @@ term rules_apply(term_pool *pool, const shape *s);
 term build_exactly(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a,
                    term b);
 
-static inline bool op_in(term_op op, uint32_t operations) { return operations >> op & 1; }
+static inline bool op_in(term_op op, uint64_t operations) { return operations >> op & 1; }
 
 static inline const term_node *operand_of(const term_pool *pool, const term_node *node, unsigned i)
 {

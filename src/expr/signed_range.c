@@ -37,7 +37,7 @@ static bool apply_exactly(term_op op, int64_t a, int64_t b, int64_t *result)
         return !__builtin_add_overflow(a, b, result);
     if (op == OP_SUB)
         return !__builtin_sub_overflow(a, b, result);
-    return !__builtin_mul_overflow(a, b, result);
+    return op == OP_MUL && !__builtin_mul_overflow(a, b, result);
 }
 
 /* Sums, differences and products are at their extremes where their operands are. */
@@ -82,7 +82,7 @@ static signed_interval of_division(const term_pool *pool, const term_node *node,
 static signed_interval within(const term_pool *pool, const term_node *node, unsigned levels)
 {
     signed_interval whole = whole_range(node->width);
-    switch (node->op) {
+    switch ((term_op)node->op) {
     case OP_SEXT:
         return of_operand(pool, node, 0, levels);
     case OP_ITE:
@@ -98,9 +98,24 @@ static signed_interval within(const term_pool *pool, const term_node *node, unsi
             return whole;
         return signed_range_after(node->op, a, of_operand(pool, node, 1, levels), node->width);
     }
-    default:
-        return from_facts(&node->facts, node->width);
+    case OP_NOT:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+    case OP_EQ:
+    case OP_ULT:
+    case OP_SLT:
+    case OP_CONCAT:
+    case OP_EXTRACT:
+    case NOT_COMPUTED:
+        break;
     }
+    return from_facts(&node->facts, node->width);
 }
 
 signed_interval signed_range(const term_pool *pool, term t, const term_facts *facts)

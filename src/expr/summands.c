@@ -3,19 +3,19 @@
 #include "expr/rules.h"
 #include "expr/slices.h"
 
-enum { LEVELS = 4, PLACES = 1 << LEVELS };
+enum { LEVELS = 4, NODES = 1 << LEVELS };
 
-/* The top of a tree of additions and subtractions. Place 1 is the root, and the operands of place
+/* The top of a tree of additions and subtractions. Node 1 is the root, and the operands of node
  * i are at 2i and 2i + 1. */
 typedef struct {
-    term terms[PLACES];
-    bool negated[PLACES];
+    term terms[NODES];
+    bool negated[NODES];
 } sum_tree;
 
 static sum_tree unfold(const term_pool *pool, term t)
 {
     sum_tree tree = {.terms[1] = t};
-    for (size_t i = 1; i < PLACES / 2; i++) {
+    for (size_t i = 1; i < NODES / 2; i++) {
         const term_node *node = term_at(pool, tree.terms[i]);
         if (node->op != OP_ADD && node->op != OP_SUB)
             continue;
@@ -28,13 +28,13 @@ static sum_tree unfold(const term_pool *pool, term t)
 }
 
 /* Only the path to the root is built again, so the rest stays shared. */
-static term with_zero_at(term_pool *pool, const sum_tree *tree, unsigned place)
+static term with_zero_at(term_pool *pool, const sum_tree *tree, unsigned index)
 {
     term result = term_const(pool, term_width(pool, tree->terms[1]), 0);
-    for (; place > 1; place /= 2) {
-        term_op op = term_at(pool, tree->terms[place / 2])->op;
-        term sibling = tree->terms[place ^ 1];
-        result = place % 2 ? term_binary(pool, op, sibling, result)
+    for (; index > 1; index /= 2) {
+        term_op op = term_at(pool, tree->terms[index / 2])->op;
+        term sibling = tree->terms[index ^ 1];
+        result = index % 2 ? term_binary(pool, op, sibling, result)
                            : term_binary(pool, op, result, sibling);
     }
     return result;
@@ -43,10 +43,10 @@ static term with_zero_at(term_pool *pool, const sum_tree *tree, unsigned place)
 bool drop_shared_summand(term_pool *pool, term *a, term *b, bool opposite)
 {
     sum_tree left = unfold(pool, *a), right = unfold(pool, *b);
-    for (unsigned i = 1; i < PLACES; i++) {
+    for (unsigned i = 1; i < NODES; i++) {
         if (!left.terms[i] || term_is_const(pool, left.terms[i]))
             continue;
-        for (unsigned j = 1; j < PLACES; j++) {
+        for (unsigned j = 1; j < NODES; j++) {
             if (left.terms[i] == right.terms[j] &&
                 (left.negated[i] != right.negated[j]) == opposite) {
                 *a = with_zero_at(pool, &left, i);

@@ -8,6 +8,8 @@
 /* Rules call constructors. Past these bounds on one outermost call, no further rule applies. */
 enum { MOST_DEPTH = 16, MOST_REWRITES = 256 };
 
+ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+
 static term fold_wide(term_pool *pool, const shape *s)
 {
     wide a = constant_wide(pool, s->a);
@@ -119,16 +121,22 @@ term term_not(term_pool *pool, term x)
     return x ? build(pool, OP_NOT, term_width(pool, x), 0, x, TERM_NONE, TERM_NONE) : TERM_NONE;
 }
 
+term term_unary(term_pool *pool, term_op op, term x)
+{
+    assert(op_form(op) == FORM_UNARY);
+    return x ? build(pool, op, term_width(pool, x), 0, x, TERM_NONE, TERM_NONE) : TERM_NONE;
+}
+
 term term_binary(term_pool *pool, term_op op, term a, term b)
 {
     if (!a || !b)
         return TERM_NONE;
     unsigned width = term_width(pool, a);
-    assert(op == OP_CONCAT || (op >= OP_AND && op <= OP_SLT && width == term_width(pool, b)));
+    assert(op == OP_CONCAT || (op_arity(op) == 2 && width == term_width(pool, b)));
     if (op == OP_CONCAT)
         width += term_width(pool, b);
     assert(width <= TERM_MAX_BITS);
-    return build(pool, op, op_compares(op) ? 1 : width, 0, a, b, TERM_NONE);
+    return build(pool, op, op_form(op) == FORM_PREDICATE ? 1 : width, 0, a, b, TERM_NONE);
 }
 
 term term_ite(term_pool *pool, term condition, term then, term otherwise)
@@ -182,20 +190,26 @@ term term_sext(term_pool *pool, term x, unsigned width)
 
 term term_rebuild(term_pool *pool, const term_node *node, const term operands[3])
 {
-    switch (node->op) {
-    case OP_NOT:
-        return term_not(pool, operands[0]);
-    case OP_ITE:
-        return term_ite(pool, operands[0], operands[1], operands[2]);
-    case OP_EXTRACT:
-        return term_extract(pool, operands[0], (unsigned)node->value, node->width);
-    case OP_SEXT:
-        return term_sext(pool, operands[0], node->width);
-    case OP_TUPLE:
-        return term_tuple(pool, operands[0], operands[1], operands[2]);
-    default:
+    switch (op_form(node->op)) {
+    case FORM_UNARY:
+        return term_unary(pool, node->op, operands[0]);
+    case FORM_BINARY:
+    case FORM_PREDICATE:
+    case FORM_CONCAT:
         return term_binary(pool, node->op, operands[0], operands[1]);
+    case FORM_ITE:
+        return term_ite(pool, operands[0], operands[1], operands[2]);
+    case FORM_EXTRACT:
+        return term_extract(pool, operands[0], (unsigned)node->value, node->width);
+    case FORM_SEXT:
+        return term_sext(pool, operands[0], node->width);
+    case FORM_INTERNAL:
+        return term_tuple(pool, operands[0], operands[1], operands[2]);
+    case FORM_CONST:
+    case FORM_VARIABLE:
+        break;
     }
+    return TERM_NONE;
 }
 
 term term_neg(term_pool *pool, term x)

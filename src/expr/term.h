@@ -9,6 +9,7 @@
 
 #include <stdint.h>
 
+#include "expr/operators.h"
 #include "support/heap.h"
 
 typedef uint32_t term;
@@ -21,36 +22,6 @@ enum {
     TERM_MAX_BITS = 512,
     TERM_MAX_WORDS = TERM_MAX_BITS / 64
 };
-
-/* SMT-LIB's meanings. Operands are as wide as the result, unless a comment says otherwise. */
-typedef enum {
-    OP_NONE,
-    OP_CONST,
-    OP_VARIABLE, /* `value` is its number */
-    OP_NOT,
-    OP_AND,
-    OP_OR,
-    OP_XOR,
-    OP_ADD,
-    OP_SUB,
-    OP_MUL,
-    OP_UDIV,
-    OP_UREM,
-    OP_SDIV,
-    OP_SREM,
-    OP_SHL,
-    OP_LSHR,
-    OP_ASHR,
-    OP_EQ, /* the three comparisons are one bit wide */
-    OP_ULT,
-    OP_SLT,
-    OP_ITE,     /* condition, then, otherwise */
-    OP_CONCAT,  /* high, low; a zero extension is one of these */
-    OP_EXTRACT, /* `value` is the lowest bit */
-    OP_SEXT,
-    OP_TUPLE, /* holds three terms for a public handle; never evaluated, solved or an operand */
-    OP_COUNT
-} term_op;
 
 #define VARIABLES_NONE UINT32_MAX
 #define VARIABLES_MANY (UINT32_MAX - 1)
@@ -73,7 +44,7 @@ typedef struct {
     bool uninitialized; /* a variable occurs that stands for unwritten memory, not for input */
     uint8_t marks;      /* the collector's */
     bool plain;         /* an operation built while `rewrite` was false, and distinct for that */
-    uint64_t value;     /* a constant of up to 64 bits; see also term_op */
+    uint64_t value;     /* a constant of up to 64 bits; see also operator_form */
     uint64_t hash;      /* of the structure alone: the same whatever else was built or collected */
     term_facts facts;
 } term_node;
@@ -126,7 +97,8 @@ term term_variable(term_pool *pool, uint32_t number, bool uninitialized);
 term term_tuple(term_pool *pool, term first, term second, term third);
 
 term term_not(term_pool *pool, term x);
-term term_binary(term_pool *pool, term_op op, term a, term b); /* OP_AND to OP_SLT, OP_CONCAT */
+term term_unary(term_pool *pool, term_op op, term x);          /* any of FORM_UNARY */
+term term_binary(term_pool *pool, term_op op, term a, term b); /* any with two operands */
 term term_ite(term_pool *pool, term condition, term then, term otherwise);
 term term_extract(term_pool *pool, term x, unsigned lowest_bit, unsigned width);
 term term_zext(term_pool *pool, term x, unsigned width);

@@ -36,6 +36,8 @@ static bool find_bits(const term_pool *pool, term t, unsigned depth, unsigned *v
     return node->arity > 0;
 }
 
+ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+
 static uint64_t value_in_row(const term_pool *pool, term t, const truth_table *table, unsigned row)
 {
     const term_node *node = term_at(pool, t);
@@ -81,14 +83,14 @@ term truth_table_as_wiring(term_pool *pool, const truth_table *table, unsigned w
     if (!is_wiring(table))
         return TERM_NONE;
     term result = TERM_NONE;
-    for (unsigned place = 0; place < width; place++) {
+    for (unsigned position = 0; position < width; position++) {
         term bit = TERM_FALSE;
         for (unsigned i = 0; i < table->count; i++)
-            if ((table->rows[1U << i] ^ table->rows[0]) >> place & 1)
+            if ((table->rows[1U << i] ^ table->rows[0]) >> position & 1)
                 bit = table->bits[i];
-        if (table->rows[0] >> place & 1)
+        if (table->rows[0] >> position & 1)
             bit = term_not(pool, bit);
-        result = place ? term_concat(pool, bit, result) : bit;
+        result = position ? term_concat(pool, bit, result) : bit;
     }
     return result;
 }

@@ -164,7 +164,14 @@ wide wide_apply(term_op op, unsigned width, unsigned first_width, const wide *a,
         return bitwise(OP_OR, wide_shift_left(a, width - first_width), b);
     case OP_SEXT:
         return invert_if(negative, invert_if(negative, *a, first_width), width);
-    default:
+    case OP_NOT:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
         return wide_truncate(bitwise(op, *a, b), width);
+    case OP_ITE:
+    case NOT_COMPUTED:
+        break;
     }
+    return wide_from(0);
 }

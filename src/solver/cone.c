@@ -43,15 +43,41 @@ bool cone_add(const term_pool *pool, cone *c, term root, size_t limit)
 
 uint64_t estimate_gates(const term_pool *pool, const term_node *node)
 {
-    static const struct {
-        uint8_t per_bit, per_bit_squared;
-    } costs[OP_COUNT] = {
-        [OP_VARIABLE] = {1, 0}, [OP_AND] = {1, 0},  [OP_OR] = {1, 0},   [OP_XOR] = {1, 0},
-        [OP_ADD] = {3, 0},      [OP_SUB] = {3, 0},  [OP_MUL] = {0, 2},  [OP_UDIV] = {0, 3},
-        [OP_UREM] = {0, 3},     [OP_SDIV] = {9, 3}, [OP_SREM] = {9, 3}, [OP_SHL] = {6, 0},
-        [OP_LSHR] = {6, 0},     [OP_ASHR] = {6, 0}, [OP_EQ] = {2, 0},   [OP_ULT] = {1, 0},
-        [OP_SLT] = {1, 0},      [OP_ITE] = {1, 0},
-    };
     uint64_t width = node->arity == 2 ? term_width(pool, node->operands[0]) : node->width;
-    return width * (costs[node->op].per_bit + width * costs[node->op].per_bit_squared);
+    switch ((term_op)node->op) {
+    case OP_VARIABLE:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_ULT:
+    case OP_SLT:
+    case OP_ITE:
+        return width;
+    case OP_EQ:
+        return 2 * width;
+    case OP_ADD:
+    case OP_SUB:
+        return 3 * width;
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+        return 6 * width;
+    case OP_MUL:
+        return 2 * width * width;
+    case OP_UDIV:
+    case OP_UREM:
+        return 3 * width * width;
+    case OP_SDIV:
+    case OP_SREM:
+        return 3 * width * width + 9 * width;
+    case OP_NONE:
+    case OP_CONST:
+    case OP_NOT:
+    case OP_CONCAT:
+    case OP_EXTRACT:
+    case OP_SEXT:
+    case OP_TUPLE:
+        break;
+    }
+    return 0;
 }

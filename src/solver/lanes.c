@@ -89,6 +89,8 @@ bool lanes_prepare(lanes *l, const term_pool *pool, const cone *c)
     return true;
 }
 
+ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+
 static void run_wide_node(lanes *l, const term_pool *pool, term t)
 {
     const term_node *node = term_at(pool, t);
@@ -116,34 +118,15 @@ static void run_node(const lanes *l, const term_pool *pool, const term_node *nod
     uint64_t lowest_bit = node->value;
 
 /* With a constant operator, each loop compiles to that operator alone. */
-#define EACH_LANE(op, second)                                                                      \
-    for (int i = 0; i < LANE_COUNT; i++)                                                           \
-        out[i] = operation_apply(op, width, first_width, a[i], second, c[i]);                      \
-    break
-#define OWN_LOOP(op)                                                                               \
-    case op:                                                                                       \
-        EACH_LANE(op, b[i])
+#define OWN_LOOP(id, ...)                                                                          \
+    case OP_##id:                                                                                  \
+        for (int i = 0; i < LANE_COUNT; i++)                                                       \
+            out[i] = operation_apply(OP_##id, width, first_width, a[i],                            \
+                                     OP_##id == OP_EXTRACT ? lowest_bit : b[i], c[i]);             \
+        break;
 
-    switch (node->op) {
-        OWN_LOOP(OP_NOT);
-        OWN_LOOP(OP_AND);
-        OWN_LOOP(OP_OR);
-        OWN_LOOP(OP_XOR);
-        OWN_LOOP(OP_ADD);
-        OWN_LOOP(OP_SUB);
-        OWN_LOOP(OP_MUL);
-        OWN_LOOP(OP_SHL);
-        OWN_LOOP(OP_LSHR);
-        OWN_LOOP(OP_SEXT);
-        OWN_LOOP(OP_SLT);
-        OWN_LOOP(OP_EQ);
-        OWN_LOOP(OP_ULT);
-        OWN_LOOP(OP_ITE);
-        OWN_LOOP(OP_CONCAT);
-    case OP_EXTRACT:
-        EACH_LANE(OP_EXTRACT, lowest_bit);
-    default:
-        EACH_LANE(node->op, b[i]);
+    switch ((term_op)node->op) {
+        OPERATORS(OWN_LOOP)
     }
 }
 
@@ -168,7 +151,8 @@ static void spread_doubt(const lanes *l, const term_pool *pool, term t)
         out[i] = all & (expression);                                                               \
     break
 
-    switch (is_wide(pool, node) ? OP_NONE : node->op) {
+    term_op op = is_wide(pool, node) ? OP_NONE : node->op;
+    switch (op) {
     case OP_VARIABLE:
         DOUBT(all);
     case OP_NOT:
@@ -196,7 +180,15 @@ static void spread_doubt(const lanes *l, const term_pool *pool, term t)
         DOUBT(in_a[i] >> node->value);
     case OP_SEXT:
         DOUBT(sign_extend(in_a[i], first_width));
-    default:
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_SDIV:
+    case OP_SREM:
+    case OP_ULT:
+    case OP_SLT:
+    case OP_NONE:
+    case OP_CONST:
+    case OP_TUPLE:
         DOUBT(in_a[i] | in_b[i] | in_c[i] ? all : 0);
     }
 }

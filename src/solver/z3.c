@@ -135,49 +135,79 @@ static Z3_ast make_variable(smt *z, uint32_t number)
 /* For the operators that Z3 has on Booleans; NULL for the rest. */
 static Z3_ast make_boolean(smt *z, const term_node *node, const Z3_ast *operands)
 {
-    switch (node->op) {
-    case OP_NOT:
+    if (node->op == OP_NOT)
         return MAKE(z, Z3_mk_not, operands[0]);
-    case OP_AND:
+    if (node->op == OP_AND)
         return MAKE(z, Z3_mk_and, 2, operands);
-    case OP_OR:
+    if (node->op == OP_OR)
         return MAKE(z, Z3_mk_or, 2, operands);
-    case OP_XOR:
-        return MAKE(z, Z3_mk_xor, operands[0], operands[1]);
-    default:
-        return NULL;
-    }
+    return node->op == OP_XOR ? MAKE(z, Z3_mk_xor, operands[0], operands[1]) : NULL;
 }
 
-/* From operands that are all bit vectors. */
+static Z3_ast make_binary(smt *z, Z3_ast (*maker)(Z3_context, Z3_ast, Z3_ast), Z3_ast a, Z3_ast b)
+{
+    return MAKE(z, maker, a, b);
+}
+
+/* From operands that are all bit vectors. A predicate gives a Boolean. */
 static Z3_ast make_operation(smt *z, const term_pool *pool, term t)
 {
-    static Z3_ast (*const binary[OP_COUNT])(Z3_context, Z3_ast, Z3_ast) = {
-        [OP_AND] = Z3_mk_bvand,   [OP_OR] = Z3_mk_bvor,       [OP_XOR] = Z3_mk_bvxor,
-        [OP_ADD] = Z3_mk_bvadd,   [OP_SUB] = Z3_mk_bvsub,     [OP_MUL] = Z3_mk_bvmul,
-        [OP_UDIV] = Z3_mk_bvudiv, [OP_UREM] = Z3_mk_bvurem,   [OP_SDIV] = Z3_mk_bvsdiv,
-        [OP_SREM] = Z3_mk_bvsrem, [OP_SHL] = Z3_mk_bvshl,     [OP_LSHR] = Z3_mk_bvlshr,
-        [OP_ASHR] = Z3_mk_bvashr, [OP_EQ] = Z3_mk_eq,         [OP_ULT] = Z3_mk_bvult,
-        [OP_SLT] = Z3_mk_bvslt,   [OP_CONCAT] = Z3_mk_concat,
-    };
     const term_node *node = term_at(pool, t);
     Z3_ast a = node->arity > 0 ? as_vector(z, pool, node->operands[0]) : NULL;
     Z3_ast b = node->arity > 1 ? as_vector(z, pool, node->operands[1]) : NULL;
-    switch (node->op) {
+    switch ((term_op)node->op) {
     case OP_CONST:
         return make_constant(z, pool, t);
     case OP_VARIABLE:
         return make_variable(z, (uint32_t)node->value);
     case OP_NOT:
         return MAKE(z, Z3_mk_bvnot, a);
+    case OP_AND:
+        return make_binary(z, Z3_mk_bvand, a, b);
+    case OP_OR:
+        return make_binary(z, Z3_mk_bvor, a, b);
+    case OP_XOR:
+        return make_binary(z, Z3_mk_bvxor, a, b);
+    case OP_ADD:
+        return make_binary(z, Z3_mk_bvadd, a, b);
+    case OP_SUB:
+        return make_binary(z, Z3_mk_bvsub, a, b);
+    case OP_MUL:
+        return make_binary(z, Z3_mk_bvmul, a, b);
+    case OP_UDIV:
+        return make_binary(z, Z3_mk_bvudiv, a, b);
+    case OP_UREM:
+        return make_binary(z, Z3_mk_bvurem, a, b);
+    case OP_SDIV:
+        return make_binary(z, Z3_mk_bvsdiv, a, b);
+    case OP_SREM:
+        return make_binary(z, Z3_mk_bvsrem, a, b);
+    case OP_SHL:
+        return make_binary(z, Z3_mk_bvshl, a, b);
+    case OP_LSHR:
+        return make_binary(z, Z3_mk_bvlshr, a, b);
+    case OP_ASHR:
+        return make_binary(z, Z3_mk_bvashr, a, b);
+    case OP_EQ:
+        return make_binary(z, Z3_mk_eq, a, b);
+    case OP_ULT:
+        return make_binary(z, Z3_mk_bvult, a, b);
+    case OP_SLT:
+        return make_binary(z, Z3_mk_bvslt, a, b);
+    case OP_CONCAT:
+        return make_binary(z, Z3_mk_concat, a, b);
     case OP_EXTRACT:
         return MAKE(z, Z3_mk_extract, (unsigned)node->value + node->width - 1,
                     (unsigned)node->value, a);
     case OP_SEXT:
         return MAKE(z, Z3_mk_sign_ext, node->width - term_width(pool, node->operands[0]), a);
-    default:
-        return MAKE(z, binary[node->op], a, b);
+    case OP_ITE: /* make_node() takes it, since its operands may stay Boolean */
+    case OP_NONE:
+    case OP_TUPLE:
+        break;
     }
+    z->failed = true;
+    return NULL;
 }
 
 static Z3_ast make_node(smt *z, const term_pool *pool, term t)
@@ -192,7 +222,7 @@ static Z3_ast make_node(smt *z, const term_pool *pool, term t)
     if (ast)
         return ast;
     ast = make_operation(z, pool, t);
-    if (node->width > 1 || node->op == OP_EQ || node->op == OP_ULT || node->op == OP_SLT)
+    if (node->width > 1 || op_form(node->op) == FORM_PREDICATE)
         return ast;
     Z3_ast one = numeral(z, 1, 1);
     return MAKE(z, Z3_mk_eq, ast, one);

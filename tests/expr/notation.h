@@ -6,7 +6,7 @@
  *
  * Operators are named as term_format() names them, with zext, neg, bswap, rotl and rotr besides.
  * An extract ends with its lowest bit and width; an extension may end with its width, else W. In
- * those places W and H stand for W and W / 2. */
+ * those numbers W and H stand for W and W / 2. */
 #ifndef TESTS_EXPR_NOTATION_H
 #define TESTS_EXPR_NOTATION_H
 

@@ -10,13 +10,13 @@
 static void try_value(described *d, const void *bytes, size_t size)
 {
     uint8_t *value = exact_copy(bytes, size);
-    byte_string *written = &d->entry.bytes;
-    size_t asked = written->count;
+    encoder *written = &d->entry.out;
+    size_t asked = written->bytes.count;
     answer found = entry_read(&d->entry, &d->problem, value, size);
     if (found != ANSWER_UNDECIDED) {
         REQUIRE(entry_finish(&d->entry, &d->problem, found));
-        REQUIRE(written->count == size && memcmp(written->items, value, size) == 0);
-        written->count = asked;
+        REQUIRE(written->bytes.count == size && memcmp(written->bytes.items, value, size) == 0);
+        written->bytes.count = asked;
     }
     free(value);
 }
@@ -25,16 +25,16 @@ void fuzz_cache_entry(const char *data, size_t size)
 {
     static rig r;
     static described d;
-    if (!d.entry.bytes.count) {
+    if (!d.entry.out.bytes.count) {
         REQUIRE(rig_start(&r, BACKEND_AUTO, STAGE_ALL));
         describe(&d, &r, factoring(&r, 0, COMPOSITE));
     }
     try_value(&d, data, size);
 
-    size_t asked = d.entry.bytes.count, covered = asked + size;
+    size_t asked = d.entry.out.bytes.count, covered = asked + size;
     uint8_t *value = malloc(covered + sizeof(uint64_t));
     REQUIRE(value);
-    memcpy(value, d.entry.bytes.items, asked);
+    memcpy(value, d.entry.out.bytes.items, asked);
     memcpy(value + asked, data, size);
     for (unsigned i = 0; i < sizeof(uint64_t); i++)
         value[covered + i] = (uint8_t)(digest_of(value, covered) >> 8 * i);

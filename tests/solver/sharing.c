@@ -150,24 +150,24 @@ void check_wrong_entries(const char *place)
     describe(&other, &r, factoring(&r, 10, PRIME));
     describe(&wanted, &r, factoring(&r, 0, COMPOSITE));
     const char *key = wanted.entry.key;
-    byte_string *bytes = &wanted.entry.bytes;
-    size_t tag_place = bytes->count;
+    encoder *written = &wanted.entry.out;
+    size_t tag_offset = written->bytes.count;
 
     expect_rejection(&r, key, "impossible", strlen("impossible"));
 
     /* What a collision of keys would leave. */
     assert_true(entry_finish(&other.entry, &other.problem, ANSWER_IMPOSSIBLE));
-    expect_rejection(&r, key, other.entry.bytes.items, other.entry.bytes.count);
+    expect_rejection(&r, key, other.entry.out.bytes.items, other.entry.out.bytes.count);
 
     /* A whole entry whose model is the path's, and so is false. */
     assert_true(entry_finish(&wanted.entry, &wanted.problem, ANSWER_POSSIBLE));
-    expect_rejection(&r, key, bytes->items, bytes->count);
+    expect_rejection(&r, key, written->bytes.items, written->bytes.count);
 
     /* A refutation with a wrong checksum. */
-    bytes->count = tag_place;
+    written->bytes.count = tag_offset;
     assert_true(entry_finish(&wanted.entry, &wanted.problem, ANSWER_IMPOSSIBLE));
-    vector_last(bytes) ^= 1;
-    expect_rejection(&r, key, bytes->items, bytes->count);
+    vector_last(&written->bytes) ^= 1;
+    expect_rejection(&r, key, written->bytes.items, written->bytes.count);
 
     expect_hit(place, COMPOSITE);
     described_free(&wanted);

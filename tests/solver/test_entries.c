@@ -21,8 +21,8 @@ static void the_form_is_frozen(void **state)
     describe(&d, &r, term_not(&r.pool, with_constant(&r.pool, OP_ULT, x, 200)));
     assert_true(entry_finish(&d.entry, &d.problem, ANSWER_IMPOSSIBLE));
     assert_string_equal(d.entry.key, "symexe:1:1050a730db217a65");
-    assert_int_equal(d.entry.bytes.count, sizeof expected);
-    assert_memory_equal(d.entry.bytes.items, expected, sizeof expected);
+    assert_int_equal(d.entry.out.bytes.count, sizeof expected);
+    assert_memory_equal(d.entry.out.bytes.items, expected, sizeof expected);
     described_free(&d);
     assert_int_equal(rig_stop(&r), 0);
 }
@@ -93,7 +93,7 @@ static void an_entry_means_its_query(void **state)
         described d;
         describe(&d, &r, random_condition(&g));
         const canonical *arranged = &d.entry.order;
-        const uint8_t *at = d.entry.bytes.items + strlen("SXQ1");
+        const uint8_t *at = d.entry.out.bytes.items + strlen("SXQ1");
         size_t count = take_number(&at);
         term *terms = test_calloc(count, sizeof *terms);
         for (size_t i = 0; i < count; i++)
@@ -102,7 +102,7 @@ static void an_entry_means_its_query(void **state)
         assert_int_equal(take_number(&at), d.problem.slice.conjuncts.count);
         for (size_t i = 0; i < arranged->conjuncts.count; i++)
             expect_same_meaning(&g, terms, take_number(&at), arranged->conjuncts.items[i]);
-        assert_ptr_equal(at, d.entry.bytes.items + d.entry.bytes.count);
+        assert_ptr_equal(at, d.entry.out.bytes.items + d.entry.out.bytes.count);
         test_free(terms);
         described_free(&d);
         assert_int_equal(rig_stop(&r), 0);
@@ -154,8 +154,8 @@ static void any_flipped_bit_or_cut_is_noticed(void **state)
     describe(&reader, &r, goal);
     describe(&writer, &r, goal);
     assert_true(entry_finish(&writer.entry, &writer.problem, ANSWER_IMPOSSIBLE));
-    uint8_t *value = writer.entry.bytes.items;
-    size_t size = writer.entry.bytes.count;
+    uint8_t *value = writer.entry.out.bytes.items;
+    size_t size = writer.entry.out.bytes.count;
     for (size_t bit = 0; bit < 8 * size; bit++) {
         assert_int_equal(entry_read(&reader.entry, &reader.problem, value, bit / 8),
                          ANSWER_UNDECIDED);

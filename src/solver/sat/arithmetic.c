@@ -52,11 +52,11 @@ static unsigned significant_bits(const wire *a, unsigned width)
     return width;
 }
 
-static void multiply(circuit *c, wire *out, const wire *a, const wire *b, unsigned width)
+void word_multiply(circuit *c, wire *out, const wire *a, const wire *b, unsigned width)
 {
     unsigned unknown_a = count_unknown(a, width), unknown_b = count_unknown(b, width);
     if (unknown_a < unknown_b || (unknown_a == unknown_b && memcmp(a, b, width * sizeof *a) < 0)) {
-        multiply(c, out, b, a, width);
+        word_multiply(c, out, b, a, width);
         return;
     }
     word row;
@@ -118,8 +118,7 @@ static void divide(circuit *c, wire *quotient, wire *remainder, const wire *a, c
     }
 }
 
-static void divide_any(circuit *c, term_op op, wire *out, const wire *a, const wire *b,
-                       unsigned width)
+void word_divide(circuit *c, term_op op, wire *out, const wire *a, const wire *b, unsigned width)
 {
     bool is_signed = op == OP_SDIV || op == OP_SREM;
     wire a_negative = is_signed ? a[width - 1] : WIRE_FALSE;
@@ -134,7 +133,7 @@ static void divide_any(circuit *c, term_op op, wire *out, const wire *a, const w
         negate_if(c, out, remainder, a_negative, width);
 }
 
-static void shift(circuit *c, term_op op, wire *out, const wire *a, const wire *b, unsigned width)
+void word_shift(circuit *c, term_op op, wire *out, const wire *a, const wire *b, unsigned width)
 {
     wire fill = op == OP_ASHR ? a[width - 1] : WIRE_FALSE;
     word before;
@@ -154,56 +153,26 @@ static void shift(circuit *c, term_op op, wire *out, const wire *a, const wire *
 
 /* The highest bit that differs decides. A borrow chain is half the size, but has no wires that say
  * "these bits are equal", without which proofs of transitivity take far longer. */
-static void compare(circuit *c, term_op op, wire *out, const wire *a, const wire *b, unsigned width)
+wire word_less(circuit *c, bool is_signed, const wire *a, const wire *b, unsigned width)
 {
-    *out = WIRE_FALSE;
+    wire less = WIRE_FALSE;
     for (unsigned i = 0; i < width; i++) {
-        bool is_sign = op == OP_SLT && i == width - 1;
-        *out = circuit_mux(c, circuit_xor(c, a[i], b[i]), b[i] ^ is_sign, *out);
+        bool is_sign = is_signed && i == width - 1;
+        less = circuit_mux(c, circuit_xor(c, a[i], b[i]), b[i] ^ is_sign, less);
     }
+    return less;
 }
 
-static void bitwise(circuit *c, wire (*combine)(circuit *, wire, wire), wire *out, const wire *a,
-                    const wire *b, unsigned width)
+void word_bitwise(circuit *c, wire (*combine)(circuit *, wire, wire), wire *out, const wire *a,
+                  const wire *b, unsigned width)
 {
     for (unsigned i = 0; i < width; i++)
         out[i] = combine(c, a[i], b[i]);
 }
 
-void word_operate(circuit *c, term_op op, wire *out, const wire *a, const wire *b, unsigned width)
+wire word_equal(circuit *c, const wire *a, const wire *b, unsigned width)
 {
     word differences;
-    switch (op) {
-    case OP_AND:
-    case OP_OR:
-    case OP_XOR:
-        bitwise(c,
-                op == OP_AND  ? circuit_and
-                : op == OP_OR ? circuit_or
-                              : circuit_xor,
-                out, a, b, width);
-        break;
-    case OP_ADD:
-    case OP_SUB:
-        ripple(c, out, a, b, width, op == OP_SUB);
-        break;
-    case OP_MUL:
-        multiply(c, out, a, b, width);
-        break;
-    case OP_SHL:
-    case OP_LSHR:
-    case OP_ASHR:
-        shift(c, op, out, a, b, width);
-        break;
-    case OP_EQ:
-        bitwise(c, circuit_xor, differences, a, b, width);
-        *out = all_zero(c, differences, width);
-        break;
-    case OP_ULT:
-    case OP_SLT:
-        compare(c, op, out, a, b, width);
-        break;
-    default:
-        divide_any(c, op, out, a, b, width);
-    }
+    word_bitwise(c, circuit_xor, differences, a, b, width);
+    return all_zero(c, differences, width);
 }

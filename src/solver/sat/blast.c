@@ -95,43 +95,90 @@ static void build_sum(blaster *b, wire *out, unsigned width)
     word_subtract(c, out, out, word, width);
 }
 
-/* One bit of an operator that has no carries. */
-static wire build_bit(blaster *b, const term_node *node, const wire *const *in, unsigned bit)
+static void build_constant(const term_pool *pool, term t, wire *out)
 {
-    unsigned last_width = node->arity ? term_width(b->pool, node->operands[node->arity - 1]) : 0;
-    switch (node->op) {
-    case OP_VARIABLE:
-        return circuit_input(&b->circuit, (uint32_t)node->value, bit);
-    case OP_NOT:
-        return wire_not(in[0][bit]);
-    case OP_ITE:
-        return circuit_mux(&b->circuit, in[0][0], in[1][bit], in[2][bit]);
-    case OP_CONCAT:
-        return bit < last_width ? in[1][bit] : in[0][bit - last_width];
-    case OP_EXTRACT:
-        return in[0][node->value + bit];
-    default:
-        return in[0][bit < last_width ? bit : last_width - 1];
-    }
+    uint64_t words[TERM_MAX_WORDS];
+    term_words(pool, t, words);
+    for (unsigned bit = 0; bit < term_width(pool, t); bit++)
+        out[bit] = words[bit / 64] >> bit % 64 & 1;
 }
 
 static void build_plain(blaster *b, term t, wire *out)
 {
+    circuit *c = &b->circuit;
     const term_node *node = term_at(b->pool, t);
     const wire *in[3] = {out, out, out};
     for (unsigned i = 0; i < node->arity; i++)
         in[i] = wires_of(b, node->operands[i]);
-    if (node->op == OP_CONST) {
-        uint64_t words[TERM_MAX_WORDS];
-        term_words(b->pool, t, words);
-        for (unsigned bit = 0; bit < node->width; bit++)
-            out[bit] = words[bit / 64] >> bit % 64 & 1;
-    } else if (node->op >= OP_AND && node->op <= OP_SLT) {
-        word_operate(&b->circuit, node->op, out, in[0], in[1],
-                     term_width(b->pool, node->operands[0]));
-    } else {
-        for (unsigned bit = 0; bit < node->width; bit++)
-            out[bit] = build_bit(b, node, in, bit);
+    unsigned width = node->width;
+    unsigned last_width = node->arity ? term_width(b->pool, node->operands[node->arity - 1]) : 0;
+    switch ((term_op)node->op) {
+    case OP_CONST:
+        build_constant(b->pool, t, out);
+        break;
+    case OP_VARIABLE:
+        for (unsigned bit = 0; bit < width; bit++)
+            out[bit] = circuit_input(c, (uint32_t)node->value, bit);
+        break;
+    case OP_NOT:
+        for (unsigned bit = 0; bit < width; bit++)
+            out[bit] = wire_not(in[0][bit]);
+        break;
+    case OP_AND:
+        word_bitwise(c, circuit_and, out, in[0], in[1], width);
+        break;
+    case OP_OR:
+        word_bitwise(c, circuit_or, out, in[0], in[1], width);
+        break;
+    case OP_XOR:
+        word_bitwise(c, circuit_xor, out, in[0], in[1], width);
+        break;
+    case OP_ADD:
+        word_add(c, out, in[0], in[1], width);
+        break;
+    case OP_SUB:
+        word_subtract(c, out, in[0], in[1], width);
+        break;
+    case OP_MUL:
+        word_multiply(c, out, in[0], in[1], width);
+        break;
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_SDIV:
+    case OP_SREM:
+        word_divide(c, node->op, out, in[0], in[1], width);
+        break;
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+        word_shift(c, node->op, out, in[0], in[1], width);
+        break;
+    case OP_EQ:
+        *out = word_equal(c, in[0], in[1], last_width);
+        break;
+    case OP_ULT:
+    case OP_SLT:
+        *out = word_less(c, node->op == OP_SLT, in[0], in[1], last_width);
+        break;
+    case OP_ITE:
+        for (unsigned bit = 0; bit < width; bit++)
+            out[bit] = circuit_mux(c, in[0][0], in[1][bit], in[2][bit]);
+        break;
+    case OP_CONCAT:
+        for (unsigned bit = 0; bit < width; bit++)
+            out[bit] = bit < last_width ? in[1][bit] : in[0][bit - last_width];
+        break;
+    case OP_EXTRACT:
+        for (unsigned bit = 0; bit < width; bit++)
+            out[bit] = in[0][node->value + bit];
+        break;
+    case OP_SEXT:
+        for (unsigned bit = 0; bit < width; bit++)
+            out[bit] = in[0][bit < last_width ? bit : last_width - 1];
+        break;
+    case OP_NONE:
+    case OP_TUPLE:
+        break;
     }
 }
 

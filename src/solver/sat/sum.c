@@ -19,19 +19,15 @@ static bool is_linear(const term_pool *pool, const term_node *node, unsigned wid
     term a = node->operands[0], b = node->operands[1];
     uint64_t largest = low_mask(node->width);
     interval x = term_range(pool, a), y = term_range(pool, b);
-    switch (node->op) {
-    case OP_ADD:
+    if (node->op == OP_ADD)
         return node->width == width || x.most <= largest - y.most;
-    case OP_SUB:
+    if (node->op == OP_SUB)
         return node->width == width || x.least >= y.most;
-    case OP_MUL:
-        return (term_is_const(pool, a) || term_is_const(pool, b)) &&
-               (node->width == width || (y.most && x.most <= largest / y.most));
-    case OP_CONCAT:
-        return term_is_const(pool, a) || term_is_const(pool, b);
-    default:
+    if (!term_is_const(pool, a) && !term_is_const(pool, b))
         return false;
-    }
+    if (node->op == OP_MUL)
+        return node->width == width || (y.most && x.most <= largest / y.most);
+    return node->op == OP_CONCAT;
 }
 
 static void expand(const term_pool *pool, sum *s, const term_node *node, uint64_t factor)

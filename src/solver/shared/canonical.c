@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-#include "expr/stored_code.h"
 #include "support/hash.h"
 
-enum { MOST_TERMS = 1 << 20, FINISHED = 1 << TERM_ID_BITS };
+enum { MOST_TERMS = 1 << 20 };
 
 /* Hashes that no numbering affects: of what is below a term, and of where it is used. */
 typedef struct colour {
@@ -14,21 +13,14 @@ typedef struct colour {
 
 static colour *colour_of(const canonical *c, term t)
 {
-    return &c->colours[column_get(&c->cone_places, t)];
-}
-
-static bool commutes(const term_node *node)
-{
-    static const bool table[OP_COUNT] = {[OP_AND] = true, [OP_OR] = true,  [OP_XOR] = true,
-                                         [OP_ADD] = true, [OP_MUL] = true, [OP_EQ] = true};
-    return table[node->op];
+    return &c->colours[column_get(&c->cone_indices, t)];
 }
 
 term canonical_operand(const canonical *c, const term_node *node, unsigned index)
 {
     const term *operands = node->operands;
-    bool swaps =
-        commutes(node) && colour_of(c, operands[0])->shape > colour_of(c, operands[1])->shape;
+    bool swaps = op_commutes(node->op) &&
+                 colour_of(c, operands[0])->shape > colour_of(c, operands[1])->shape;
     return operands[swaps ? 1 - index : index];
 }
 
@@ -52,7 +44,7 @@ static void find_shapes(canonical *c, const problem *p)
                           : node->op == OP_VARIABLE ? c->colours[i].uses
                           : node->op == OP_EXTRACT  ? node->value
                                                     : 0;
-        uint64_t shape = hash_join(hash_join(stored_code_of(node->op), node->width), detail);
+        uint64_t shape = hash_join(hash_join(op_stored_code(node->op), node->width), detail);
         for (unsigned index = 0; index < node->arity; index++)
             shape = hash_join(shape, colour_of(c, canonical_operand(c, node, index))->shape);
         c->colours[i].shape = shape;
@@ -72,13 +64,13 @@ static void find_uses(canonical *c, const problem *p)
         uint64_t user = hash_join(c->colours[i].uses, c->colours[i].shape);
         for (unsigned index = 0; index < node->arity; index++)
             colour_of(c, node->operands[index])->uses +=
-                hash_join(user, commutes(node) ? 0 : index);
+                hash_join(user, op_commutes(node->op) ? 0 : index);
     }
 }
 
 typedef struct {
     uint64_t rank;
-    uint32_t place;
+    uint32_t index;
 } ranked;
 
 static int by_rank(const void *first, const void *second)
@@ -86,7 +78,7 @@ static int by_rank(const void *first, const void *second)
     const ranked *a = first, *b = second;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
-    return (a->place > b->place) - (a->place < b->place);
+    return (a->index > b->index) - (a->index < b->index);
 }
 
 static void sort_conjuncts(canonical *c, const problem *p)
@@ -102,35 +94,23 @@ static void sort_conjuncts(canonical *c, const problem *p)
     }
     qsort(list, conjuncts->count, sizeof *list, by_rank);
     for (size_t i = 0; i < conjuncts->count; i++)
-        vector_push(h, &c->conjuncts, conjuncts->items[list[i].place]);
+        vector_push(h, &c->conjuncts, conjuncts->items[list[i].index]);
     heap_free(h, list);
 }
 
-static void place_once(heap *h, numbers *list, column *places, uint32_t item)
+static term operand_in_order(const void *user, const term_node *node, unsigned index)
 {
-    if (!column_get(places, item) && vector_push(h, list, item))
-        column_set(h, places, item, (uint32_t)list->count);
+    return canonical_operand(user, node, index);
 }
 
-static void place_terms(canonical *c, problem *p, literal root)
+static void list_variables(canonical *c, const term_pool *pool)
 {
-    heap *h = p->pool->heap;
-    numbers *stack = &p->cone.stack;
-    stack->count = 0;
-    vector_push(h, stack, literal_atom(root));
-    while (stack->count && !h->exhausted) {
-        uint32_t entry = vector_pop(stack);
-        term t = entry & ~(uint32_t)FINISHED;
-        const term_node *node = term_at(p->pool, t);
-        if (entry & FINISHED) {
-            place_once(h, &c->terms, &c->term_places, t);
-            if (node->op == OP_VARIABLE)
-                place_once(h, &c->variables, &c->variable_places, node->variable);
-        } else if (!column_get(&c->term_places, t)) {
-            vector_push(h, stack, t | FINISHED);
-            for (unsigned index = node->arity; index-- > 0;)
-                vector_push(h, stack, canonical_operand(c, node, index));
-        }
+    for (size_t i = 0; i < c->listed.terms.count; i++) {
+        const term_node *node = term_at(pool, c->listed.terms.items[i]);
+        if (node->op == OP_VARIABLE && !column_get(&c->variable_numbers, node->variable) &&
+            vector_push(pool->heap, &c->variables, node->variable))
+            column_set(pool->heap, &c->variable_numbers, node->variable,
+                       (uint32_t)c->variables.count);
     }
 }
 
@@ -142,27 +122,28 @@ bool canonical_arrange(canonical *c, problem *p)
         return false;
     c->colours = heap_zeroed(h, p->cone.order.count, sizeof *c->colours);
     for (uint32_t i = 0; i < p->cone.order.count; i++)
-        column_set(h, &c->cone_places, p->cone.order.items[i], i);
+        column_set(h, &c->cone_indices, p->cone.order.items[i], i);
     if (!c->colours || h->exhausted)
         return false;
     find_shapes(c, p);
     find_uses(c, p);
     find_shapes(c, p);
     sort_conjuncts(c, p);
-    place_terms(c, p, p->goal);
+    term_list_add(&c->listed, p->pool, literal_atom(p->goal), operand_in_order, c);
     for (size_t i = 0; i < c->conjuncts.count; i++)
-        place_terms(c, p, c->conjuncts.items[i]);
+        term_list_add(&c->listed, p->pool, literal_atom(c->conjuncts.items[i]), operand_in_order,
+                      c);
+    list_variables(c, p->pool);
     return !h->exhausted;
 }
 
 void canonical_free(heap *h, canonical *c)
 {
     vector_free(h, &c->conjuncts);
-    vector_free(h, &c->terms);
+    term_list_free(h, &c->listed);
     vector_free(h, &c->variables);
-    column_free(h, &c->term_places);
-    column_free(h, &c->variable_places);
-    column_free(h, &c->cone_places);
+    column_free(h, &c->variable_numbers);
+    column_free(h, &c->cone_indices);
     heap_free(h, c->colours);
     *c = (canonical){0};
 }

@@ -3,17 +3,18 @@
 #ifndef SOLVER_SHARED_CANONICAL_H
 #define SOLVER_SHARED_CANONICAL_H
 
+#include "expr/stored.h"
 #include "solver/problem.h"
 
 /* A zeroed one is empty. */
 typedef struct {
     numbers conjuncts; /* literals */
-    numbers terms;     /* operands first */
-    numbers variables; /* as they first occur in `terms` */
+    term_list listed;
+    numbers variables;       /* as they first occur in `listed` */
+    column variable_numbers; /* one more than the index in `variables` */
 
-    column term_places, variable_places; /* one more than the index in those lists */
-    column cone_places;
-    struct colour *colours; /* by place in the problem's cone */
+    column cone_indices;    /* of each term, in the problem's cone */
+    struct colour *colours; /* by that index */
 } canonical;
 
 /* `c` is empty. Returns false if the query is too large, or time or memory runs out. */

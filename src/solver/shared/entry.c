@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "expr/stored_code.h"
 #include "support/digest.h"
 
 /* A change of the form or of its meaning needs a new version. So does the repair of a defect that
@@ -14,48 +13,30 @@ static const char magic[] = "SXQ" VERSION;
 
 enum { TAG_POSSIBLE = 'P', TAG_IMPOSSIBLE = 'I', CHECKSUM_BYTES = 8 };
 
-static void put_byte(heap *h, shared_entry *e, uint64_t low_bits)
+static void put_byte(shared_entry *e, uint64_t low_bits)
 {
-    vector_push(h, &e->bytes, (uint8_t)low_bits);
+    vector_push(e->out.heap, &e->out.bytes, (uint8_t)low_bits);
 }
 
-/* Unsigned LEB128. */
-static void put_number(heap *h, shared_entry *e, uint64_t number)
+static uint64_t index_of(const shared_entry *e, term t)
 {
-    for (; number >= 0x80; number >>= 7)
-        put_byte(h, e, number | 0x80);
-    put_byte(h, e, number);
+    return term_list_number(&e->order.listed, t) - 1;
 }
 
-static uint64_t place_of(const shared_entry *e, term t)
+static bool put_listed_term(shared_entry *e, const term_pool *pool, term t)
 {
-    return column_get(&e->order.term_places, t) - 1;
-}
-
-static bool put_term(const term_pool *pool, shared_entry *e, term t)
-{
-    heap *h = pool->heap;
     const term_node *node = term_at(pool, t);
-    put_number(h, e, stored_code_of(node->op));
-    put_number(h, e, node->width);
-    for (unsigned index = 0; index < node->arity; index++)
-        put_number(h, e, place_of(e, canonical_operand(&e->order, node, index)));
-    if (node->op == OP_CONST) {
-        uint64_t words[TERM_MAX_WORDS];
-        term_words(pool, t, words);
-        for (unsigned word = 0; word * 64 < node->width; word++)
-            put_number(h, e, words[word]);
-    } else if (node->op == OP_VARIABLE) {
-        put_number(h, e, column_get(&e->order.variable_places, node->variable) - 1);
-    } else if (node->op == OP_EXTRACT) {
-        put_number(h, e, node->value);
-    }
-    return stored_code_of(node->op) != 0;
+    uint64_t operands[3] = {0}, variable = 0;
+    for (unsigned i = 0; i < node->arity; i++)
+        operands[i] = index_of(e, canonical_operand(&e->order, node, i));
+    if (node->op == OP_VARIABLE)
+        variable = column_get(&e->order.variable_numbers, node->variable) - 1;
+    return put_term(&e->out, pool, t, operands, variable);
 }
 
-static void put_literal(heap *h, shared_entry *e, literal l)
+static void put_literal(shared_entry *e, literal l)
 {
-    put_number(h, e, 2 * place_of(e, literal_atom(l)) + !literal_wants(l));
+    put_number(&e->out, 2 * index_of(e, literal_atom(l)) + !literal_wants(l));
 }
 
 /* The bytes between the tag and the checksum. */
@@ -70,21 +51,21 @@ bool entry_begin(shared_entry *e, problem *p)
     const canonical *arranged = &e->order;
     if (!canonical_arrange(&e->order, p))
         return false;
-    for (const char *letter = magic; *letter; letter++)
-        put_byte(h, e, (uint8_t)*letter);
-    put_number(h, e, arranged->terms.count);
-    for (size_t i = 0; i < arranged->terms.count; i++)
-        if (!put_term(p->pool, e, arranged->terms.items[i]))
+    e->out.heap = h;
+    put_raw(&e->out, magic, strlen(magic));
+    put_number(&e->out, arranged->listed.terms.count);
+    for (size_t i = 0; i < arranged->listed.terms.count; i++)
+        if (!put_listed_term(e, p->pool, arranged->listed.terms.items[i]))
             return false;
-    put_literal(h, e, p->goal);
-    put_number(h, e, arranged->conjuncts.count);
+    put_literal(e, p->goal);
+    put_number(&e->out, arranged->conjuncts.count);
     for (size_t i = 0; i < arranged->conjuncts.count; i++)
-        put_literal(h, e, arranged->conjuncts.items[i]);
+        put_literal(e, arranged->conjuncts.items[i]);
     snprintf(e->key, sizeof e->key, "symexe:" VERSION ":%016" PRIx64,
-             digest_of(e->bytes.items, e->bytes.count));
+             digest_of(e->out.bytes.items, e->out.bytes.count));
     size_t longest_answer = arranged->variables.count + arranged->conjuncts.count;
     return !h->exhausted &&
-           e->bytes.count + 1 + longest_answer + CHECKSUM_BYTES <= STORE_MOST_BYTES;
+           e->out.bytes.count + 1 + longest_answer + CHECKSUM_BYTES <= STORE_MOST_BYTES;
 }
 
 static bool is_whole(const uint8_t *value, size_t size)
@@ -110,9 +91,9 @@ static bool read_core(const shared_entry *e, problem *p, const uint8_t *needed)
 /* A query's counts fix where it ends, so no query is the start of another. */
 answer entry_read(const shared_entry *e, problem *p, const uint8_t *value, size_t size)
 {
-    size_t asked = e->bytes.count;
+    size_t asked = e->out.bytes.count;
     if (size < asked + 1 + CHECKSUM_BYTES || !is_whole(value, size) ||
-        memcmp(value, e->bytes.items, asked) != 0)
+        memcmp(value, e->out.bytes.items, asked) != 0)
         return ANSWER_UNDECIDED;
     answer kind = value[asked] == TAG_POSSIBLE     ? ANSWER_POSSIBLE
                   : value[asked] == TAG_IMPOSSIBLE ? ANSWER_IMPOSSIBLE
@@ -135,27 +116,27 @@ static void put_core(shared_entry *e, const problem *p)
     for (size_t i = 0; p->has_core && i < p->core.count; i++)
         marks_add(h, &needed, p->core.items[i]);
     for (size_t i = 0; i < e->order.conjuncts.count; i++)
-        put_byte(h, e, !p->has_core || marks_has(&needed, e->order.conjuncts.items[i]));
+        put_byte(e, !p->has_core || marks_has(&needed, e->order.conjuncts.items[i]));
     marks_free(h, &needed);
 }
 
 bool entry_finish(shared_entry *e, const problem *p, answer found)
 {
     heap *h = p->pool->heap;
-    put_byte(h, e, found == ANSWER_POSSIBLE ? TAG_POSSIBLE : TAG_IMPOSSIBLE);
+    put_byte(e, found == ANSWER_POSSIBLE ? TAG_POSSIBLE : TAG_IMPOSSIBLE);
     if (found == ANSWER_POSSIBLE)
         for (size_t i = 0; i < e->order.variables.count; i++)
-            put_byte(h, e, model_get(p->candidate, e->order.variables.items[i]));
+            put_byte(e, model_get(p->candidate, e->order.variables.items[i]));
     else
         put_core(e, p);
-    uint64_t sum = digest_of(e->bytes.items, e->bytes.count);
+    uint64_t sum = digest_of(e->out.bytes.items, e->out.bytes.count);
     for (unsigned i = 0; i < CHECKSUM_BYTES; i++)
-        put_byte(h, e, sum >> 8 * i);
+        put_byte(e, sum >> 8 * i);
     return !h->exhausted;
 }
 
 void entry_free(heap *h, shared_entry *e)
 {
     canonical_free(h, &e->order);
-    vector_free(h, &e->bytes);
+    vector_free(h, &e->out.bytes);
 }

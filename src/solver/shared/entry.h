@@ -8,7 +8,7 @@
 /* A zeroed one is empty. */
 typedef struct {
     canonical order;
-    byte_string bytes;
+    encoder out;
     char key[STORE_KEY_BYTES];
 } shared_entry;
 

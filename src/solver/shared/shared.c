@@ -82,8 +82,8 @@ void shared_record(shared_cache *c, problem *p, answer found)
     uint64_t start = clock_nanoseconds();
     shared_entry *e = &c->missed;
     bool may_write = !c->troubled[TROUBLE_STORE] && !c->troubled[TROUBLE_WRITING];
-    if (found != ANSWER_UNDECIDED && may_write && e->bytes.count && entry_finish(e, p, found))
-        c->stores += ask(c, p, e->bytes.items, e->bytes.count).status == STORE_DONE;
+    if (found != ANSWER_UNDECIDED && may_write && e->out.bytes.count && entry_finish(e, p, found))
+        c->stores += ask(c, p, e->out.bytes.items, e->out.bytes.count).status == STORE_DONE;
     entry_free(p->pool->heap, e);
     c->nanoseconds += clock_nanoseconds() - start;
 }

@@ -172,6 +172,8 @@ static partial_value apply_to_unknown(partial *e, const term_node *node, partial
 
 static partial_value evaluate(partial *e, term t, unsigned depth);
 
+ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+
 static partial_value work_out(partial *e, term t, unsigned depth)
 {
     problem *p = e->problem;

@@ -350,18 +350,58 @@ static bool steer_by_domain(steering *s, const wish *w)
     return true;
 }
 
+typedef void steering_rule(steering *s, const situation *at);
+
+/* NULL leaves the node as it is, which can only lose a guess. */
+static steering_rule *rule_for(term_op op)
+{
+    switch (op) {
+    case OP_VARIABLE:
+        return steer_variable;
+    case OP_NOT:
+        return steer_not;
+    case OP_AND:
+    case OP_OR:
+        return steer_and_or;
+    case OP_XOR:
+        return steer_xor;
+    case OP_ADD:
+    case OP_SUB:
+        return steer_sum;
+    case OP_MUL:
+        return steer_product;
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_SDIV:
+    case OP_SREM:
+        return steer_division;
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+        return steer_shift;
+    case OP_EQ:
+        return steer_equality;
+    case OP_ULT:
+    case OP_SLT:
+        return steer_comparison;
+    case OP_ITE:
+        return steer_choice;
+    case OP_CONCAT:
+        return steer_concat;
+    case OP_EXTRACT:
+        return steer_extract;
+    case OP_SEXT:
+        return steer_extension;
+    case OP_NONE:
+    case OP_CONST:
+    case OP_TUPLE:
+        break;
+    }
+    return NULL;
+}
+
 static void follow(steering *s, wish w)
 {
-    static void (*const by_op[OP_COUNT])(steering *, const situation *) = {
-        [OP_VARIABLE] = steer_variable, [OP_NOT] = steer_not,        [OP_AND] = steer_and_or,
-        [OP_OR] = steer_and_or,         [OP_XOR] = steer_xor,        [OP_ADD] = steer_sum,
-        [OP_SUB] = steer_sum,           [OP_MUL] = steer_product,    [OP_UDIV] = steer_division,
-        [OP_UREM] = steer_division,     [OP_SDIV] = steer_division,  [OP_SREM] = steer_division,
-        [OP_SHL] = steer_shift,         [OP_LSHR] = steer_shift,     [OP_ASHR] = steer_shift,
-        [OP_EQ] = steer_equality,       [OP_ULT] = steer_comparison, [OP_SLT] = steer_comparison,
-        [OP_ITE] = steer_choice,        [OP_CONCAT] = steer_concat,  [OP_EXTRACT] = steer_extract,
-        [OP_SEXT] = steer_extension,
-    };
     const term_node *node = node_of(s, w.subject);
     uint64_t now = present(s, w.subject);
     if (!((now ^ w.value) & w.mask))
@@ -372,7 +412,9 @@ static void follow(steering *s, wish w)
     situation at = {node, (now & ~w.mask) | (w.value & w.mask), w.mask, low_mask(node->width), {0}};
     for (unsigned i = 0; i < (node->arity == 3 ? 1 : node->arity); i++)
         at.in[i] = present(s, node->operands[i]);
-    by_op[node->op](s, &at);
+    steering_rule *rule = rule_for(node->op);
+    if (rule)
+        rule(s, &at);
 }
 
 static void assign(steering *s, const wish *w)
