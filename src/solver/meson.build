@@ -1,11 +1,16 @@
 z3_dep = dependency('z3')
 library_dependencies += [z3_dep, dependency('threads')]
+
+# A folder includes only those before it: base, known, problem, then any one of stages, sat, smt and
+# shared, and last solver.c.
 library_sources += files(
-  'budget.c', 'column.c', 'cone.c', 'constraints.c', 'errand.c', 'lanes.c', 'problem.c', 'revert.c',
-  'slice.c', 'solver.c', 'view.c', 'z3.c',
+  'base/background.c', 'base/budget.c', 'base/column.c', 'base/cone.c', 'base/constraints.c',
+  'base/lanes.c', 'base/slice.c', 'base/view.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
+  'problem/problem.c', 'problem/revert.c',
   'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
-  'stages/partial.c', 'stages/sample.c', 'stages/steer.c')
+  'stages/partial.c', 'stages/sample.c', 'stages/steer.c',
+  'smt/z3.c', 'solver.c')
 
 cadical_dep = cc.find_library('cadical', has_headers: 'ccadical.h', required: get_option('cadical'))
 have_cadical = cadical_dep.found() and add_languages('cpp', native: false,

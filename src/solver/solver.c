@@ -1,11 +1,11 @@
 /* Passes each query down the table of stages, and checks and counts what they answer. */
 #include "solver/solver.h"
 
-#include "solver/errand.h"
-#include "solver/revert.h"
+#include "solver/base/background.h"
+#include "solver/problem/revert.h"
 #include "solver/sat/sat.h"
 #include "solver/shared/shared.h"
-#include "solver/smt.h"
+#include "solver/smt/smt.h"
 #include "solver/stages/cache.h"
 #include "solver/stages/cases.h"
 #include "solver/stages/direct.h"
@@ -134,7 +134,7 @@ void solver_free(solver *s)
     if (!s)
         return;
     solver_restart(s);
-    errands_finish(&s->problem.budget);
+    background_finish(&s->problem.budget);
     shared_free(s->problem.pool->heap, &s->shared);
     heap_free(s->problem.pool->heap, s);
 }
@@ -365,7 +365,7 @@ void solver_revert(solver *s, constraints *under, term condition, model **m, con
 
 size_t solver_outside_bytes(const solver *s) { return sat_bytes(s->sat) + smt_bytes(s->smt); }
 
-uint64_t solver_page_faults(const solver *s) { return errands_page_faults(&s->problem.budget); }
+uint64_t solver_page_faults(const solver *s) { return background_page_faults(&s->problem.budget); }
 
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user)
 {

@@ -3,43 +3,9 @@
 #ifndef SOLVER_SOLVER_H
 #define SOLVER_SOLVER_H
 
-#include <stdatomic.h>
-
-#include "expr/model.h"
-#include "support/options.h"
-
-/* An immutable list, newest first, that forked paths share. NULL is the empty list. */
-typedef struct constraints {
-    struct constraints *earlier;
-    uint32_t references, count;
-    term condition;
-} constraints;
-
-/* Puts a condition in front of `*list`. Returns false, changing nothing, when memory runs out. */
-bool constraints_add(heap *h, constraints **list, term condition);
-constraints *constraints_share(constraints *list);
-void constraints_release(heap *h, constraints *list);
+#include "solver/base/query.h"
 
 typedef struct solver solver;
-
-/* The owner's, and read at each query. */
-typedef struct {
-    uint64_t deadline;   /* by clock_nanoseconds() */
-    uint64_t query_time; /* unless 0, it takes the place of "solver.timeout" */
-    atomic_bool interrupted;
-} solver_limits;
-
-bool limits_run_is_over(const solver_limits *limits);
-
-typedef enum { ANSWER_UNDECIDED, ANSWER_POSSIBLE, ANSWER_IMPOSSIBLE } answer;
-
-typedef struct {
-    constraints *under;
-    model *known; /* satisfies `under` */
-    term condition;
-    bool hopeful; /* a model matters more than a refutation, so guessing is worth a try */
-    bool brief;   /* a nicety: give up after a small amount of work, counted and not timed */
-} query;
 
 /* Cheap: back ends start on first need. `o` and `limits` outlive the solver, and may change
  * between queries. Returns NULL when memory runs out. */
@@ -79,11 +45,9 @@ uint64_t solver_page_faults(const solver *s);
 
 /* Visits the counts since they were cleared: "solver.queries", "solver.sat.answers", ...
  * The names are string constants. */
-typedef void statistic_visitor(const char *name, double value, void *user);
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user);
 
 /* Visits what went wrong with the shared cache since the statistics were cleared. */
-typedef void warning_visitor(const char *warning, void *user);
 void solver_visit_warnings(const solver *s, warning_visitor *visit, void *user);
 
 /* Also drops the warnings, and gives a shared cache that has failed another chance. */

@@ -8,3 +8,11 @@ foreach name : ['forms', 'random', 'rules']
 endforeach
 unit_tests += {'name': 'expr-pool', 'sources': files('test_pool.c'),
                'dependencies': [term_helpers_dep, failing_malloc_dep]}
+
+table_python = find_program('python3', required: false)
+if table_python.found()
+  z3_include = z3_dep.get_variable(pkgconfig: 'includedir', default_value: '.')
+  test('expr-new-operator', table_python,
+       args: [files('new_operator.py'), meson.project_source_root(), cc.cmd_array(),
+              '-I' + z3_include], timeout: 120)
+endif

@@ -1,6 +1,6 @@
 /* Queries on few input bytes are answered by evaluation, however hard their circuits are. */
 #include "common/unit.h"
-#include "solver/lanes.h"
+#include "solver/base/lanes.h"
 #include "solver/random_conditions.h"
 
 enum { UNWRITTEN = 3, TERMS = 3000 };

@@ -3,8 +3,8 @@
 #ifndef SOLVER_KNOWN_DOMAINS_H
 #define SOLVER_KNOWN_DOMAINS_H
 
-#include "solver/lanes.h"
-#include "solver/view.h"
+#include "solver/base/lanes.h"
+#include "solver/base/view.h"
 
 enum { BYTE_VALUES = 256, BYTE_SET_WORDS = BYTE_VALUES / 64 };
 

@@ -2,7 +2,7 @@
 #ifndef SOLVER_KNOWN_ORDER_H
 #define SOLVER_KNOWN_ORDER_H
 
-#include "solver/view.h"
+#include "solver/base/view.h"
 
 typedef enum { ORDER_UNSIGNED = 2, ORDER_SIGNED = 4 } order_kind;
 typedef enum { ORDER_UP, ORDER_DOWN } order_direction;

@@ -2,7 +2,7 @@
 #ifndef SOLVER_SAT_BLAST_H
 #define SOLVER_SAT_BLAST_H
 
-#include "solver/literal.h"
+#include "solver/base/literal.h"
 #include "solver/sat/circuit.h"
 #include "solver/sat/sum.h"
 

@@ -3,8 +3,8 @@
 #ifndef SOLVER_SAT_CIRCUIT_H
 #define SOLVER_SAT_CIRCUIT_H
 
-#include "solver/budget.h"
-#include "solver/column.h"
+#include "solver/base/budget.h"
+#include "solver/base/column.h"
 
 /* Twice a gate's number, plus one for its negation. */
 typedef uint32_t wire;

@@ -1,6 +1,6 @@
 #include "solver/sat/instance.h"
 
-#include "solver/errand.h"
+#include "solver/base/background.h"
 
 enum {
     /* Below this, CaDiCaL looks at its terminator every few milliseconds. */
@@ -14,7 +14,7 @@ static bool is_large(const instance *self) { return self->variable_count >= LARG
 static bool must_stop(void *user)
 {
     instance *self = user;
-    return self->on_errand ? atomic_load(&self->must_stop) : budget_ends_turn(self->budget, 0);
+    return self->in_background ? atomic_load(&self->must_stop) : budget_ends_turn(self->budget, 0);
 }
 
 instance *instance_new(budget *b, bool frugal)
@@ -43,7 +43,7 @@ static void free_rest(void *user)
 void instance_free(instance *self)
 {
     if (self && is_large(self)) {
-        errand_dispose(self->budget, (errand_task){free_cdcl, NULL, free_rest, self, 0});
+        background_dispose(self->budget, (background_task){free_cdcl, NULL, free_rest, self, 0});
     } else if (self) {
         free_cdcl(self);
         free_rest(self);
@@ -60,16 +60,16 @@ static void stop(void *user) { atomic_store(&((instance *)user)->must_stop, true
 static bool perform(instance *self, void (*work)(void *user))
 {
     budget *b = self->budget;
-    errand_outcome outcome = ERRAND_NOT_RUN;
+    background_outcome outcome = BACKGROUND_NOT_RUN;
     if (is_large(self)) {
-        self->on_errand = true;
+        self->in_background = true;
         atomic_store(&self->must_stop, false);
-        outcome = errand_run(b, (errand_task){work, stop, NULL, self, 0});
-        if (outcome == ERRAND_LEFT || (outcome == ERRAND_NOT_RUN && budget_is_over(b)))
+        outcome = background_run(b, (background_task){work, stop, NULL, self, 0});
+        if (outcome == BACKGROUND_ABANDONED || (outcome == BACKGROUND_NOT_RUN && budget_is_over(b)))
             return false;
     }
-    self->on_errand = false;
-    if (outcome == ERRAND_NOT_RUN)
+    self->in_background = false;
+    if (outcome == BACKGROUND_NOT_RUN)
         work(self);
     self->literals.count = 0;
     b->heap->exhausted |= self->result == CDCL_OUT_OF_MEMORY;

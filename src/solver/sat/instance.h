@@ -1,9 +1,9 @@
 /* One CaDiCaL instance, kept within the query's budget. A small one works on the caller's thread,
- * and a large one on errands. */
+ * and a large one on a background thread. */
 #ifndef SOLVER_SAT_INSTANCE_H
 #define SOLVER_SAT_INSTANCE_H
 
-#include "solver/budget.h"
+#include "solver/base/budget.h"
 #include "solver/sat/cdcl.h"
 #include "support/vector.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     VECTOR(int) literals; /* the owner fills it, and each call below empties it */
     int conflicts;
     cdcl_result result;
-    bool on_errand;
+    bool in_background;
     atomic_bool must_stop;
 } instance;
 

@@ -3,7 +3,7 @@
 #ifndef SOLVER_SAT_SAT_H
 #define SOLVER_SAT_SAT_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 typedef struct sat sat;
 

@@ -4,7 +4,7 @@
 #define SOLVER_SAT_SUM_H
 
 #include "expr/term.h"
-#include "solver/column.h"
+#include "solver/base/column.h"
 
 enum { MOST_SUMMANDS = 256 };
 

@@ -4,7 +4,7 @@
 #define SOLVER_SHARED_CANONICAL_H
 
 #include "expr/stored.h"
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 /* A zeroed one is empty. */
 typedef struct {

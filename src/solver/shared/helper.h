@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
+#include "solver/base/query.h"
 #include "solver/shared/store.h"
-#include "solver/solver.h"
 #include "support/process.h"
 #include "support/vector.h"
 

@@ -3,7 +3,7 @@
 #ifndef SOLVER_STAGES_CACHE_H
 #define SOLVER_STAGES_CACHE_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 /* Of fixed size, from the first answer on. A zeroed one is empty. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef SOLVER_STAGES_DIRECT_H
 #define SOLVER_STAGES_DIRECT_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 /* For a condition on one byte: refutes it, or proposes a value. */
 answer check_byte(problem *p);

@@ -3,7 +3,7 @@
 #ifndef SOLVER_STAGES_ENUMERATE_H
 #define SOLVER_STAGES_ENUMERATE_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 answer enumerate_if_cheap(lanes *l, problem *p);
 

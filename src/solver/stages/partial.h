@@ -3,7 +3,7 @@
 #ifndef SOLVER_STAGES_PARTIAL_H
 #define SOLVER_STAGES_PARTIAL_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 typedef enum {
     PARTIAL_KNOWN,  /* it is `number` */

@@ -3,7 +3,7 @@
 #ifndef SOLVER_STAGES_SAMPLE_H
 #define SOLVER_STAGES_SAMPLE_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 /* Only for a hopeful query. It never refutes. */
 answer sample(lanes *l, problem *p);

@@ -3,7 +3,7 @@
 #ifndef SOLVER_STAGES_STEER_H
 #define SOLVER_STAGES_STEER_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 #include "support/map.h"
 
 /* Bits of a term, or of a variable, and what they should be. */

@@ -1,7 +1,7 @@
 /* Side tables indexed by a term's id or a variable's number: faster than hashing, as both are
  * dense. A zeroed one is empty. */
-#ifndef SOLVER_COLUMN_H
-#define SOLVER_COLUMN_H
+#ifndef SOLVER_BASE_COLUMN_H
+#define SOLVER_BASE_COLUMN_H
 
 #include <stdint.h>
 

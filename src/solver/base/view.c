@@ -1,4 +1,4 @@
-#include "solver/view.h"
+#include "solver/base/view.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "solver/revert.h"
+#include "solver/problem/revert.h"
 
 /* One variable going back can free another, hence more than one pass. */
 enum { MOST_PASSES = 4 };

@@ -1,4 +1,4 @@
-#include "solver/cone.h"
+#include "solver/base/cone.h"
 
 /* Marks a stack entry whose operands are done. */
 #define FINISHED (UINT32_C(1) << TERM_ID_BITS)

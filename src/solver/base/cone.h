@@ -1,9 +1,9 @@
 /* The terms below some roots, operands first, found with no recursion. */
-#ifndef SOLVER_CONE_H
-#define SOLVER_CONE_H
+#ifndef SOLVER_BASE_CONE_H
+#define SOLVER_BASE_CONE_H
 
-#include "solver/budget.h"
-#include "solver/column.h"
+#include "solver/base/budget.h"
+#include "solver/base/column.h"
 
 typedef struct {
     numbers order, stack;

@@ -1,4 +1,4 @@
-#include "solver/slice.h"
+#include "solver/base/slice.h"
 
 static void add_variables(slice *part, const term_pool *pool, term root, budget *b)
 {

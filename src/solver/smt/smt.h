@@ -1,8 +1,8 @@
 /* The Z3 back end: one incremental QF_BV solver, asked under assumptions. */
-#ifndef SOLVER_SMT_H
-#define SOLVER_SMT_H
+#ifndef SOLVER_SMT_SMT_H
+#define SOLVER_SMT_SMT_H
 
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 typedef struct smt smt;
 

@@ -1,11 +1,11 @@
 /* Implements smt.h. Z3's defaults exit on an error, take over SIGINT and leave a timer thread
  * behind, so none of them is used. */
-#include "solver/smt.h"
+#include "solver/smt/smt.h"
 
 #include <string.h>
 #include <z3.h>
 
-#include "solver/errand.h"
+#include "solver/base/background.h"
 #include "support/fork_guard.h"
 
 enum {
@@ -328,13 +328,14 @@ static Z3_lbool run(smt *z, unsigned effort, bool watched)
 {
     if (z->effort != effort && !configure(z, effort))
         return Z3_L_UNDEF;
-    errand_outcome outcome = ERRAND_DONE;
+    background_outcome outcome = BACKGROUND_DONE;
     if (watched)
-        outcome = errand_run(z->budget, (errand_task){check, interrupt, NULL, z, sudden_bytes(z)});
+        outcome = background_run(z->budget,
+                                 (background_task){check, interrupt, NULL, z, sudden_bytes(z)});
     else
         check(z);
-    z->left_running = outcome == ERRAND_LEFT;
-    z->failed |= outcome != ERRAND_DONE;
+    z->left_running = outcome == BACKGROUND_ABANDONED;
+    z->failed |= outcome != BACKGROUND_DONE;
     if (z->failed || !succeeded(z))
         return Z3_L_UNDEF;
     if (z->result == Z3_L_UNDEF) {
@@ -445,7 +446,7 @@ static bool is_large(const smt *z) { return z->gates >= LARGE_GATES || z->left_r
 static void dispose(smt *z)
 {
     if (is_large(z)) {
-        errand_dispose(z->budget, (errand_task){free_context, NULL, free_rest, z, 0});
+        background_dispose(z->budget, (background_task){free_context, NULL, free_rest, z, 0});
     } else {
         free_context(z);
         free_rest(z);

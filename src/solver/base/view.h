@@ -1,11 +1,11 @@
 /* One constraint list, indexed. Moving to another list undoes back to their common ancestor and
  * adds the rest, so depth-first exploration pays once for each constraint. */
-#ifndef SOLVER_VIEW_H
-#define SOLVER_VIEW_H
+#ifndef SOLVER_BASE_VIEW_H
+#define SOLVER_BASE_VIEW_H
 
-#include "solver/column.h"
-#include "solver/literal.h"
-#include "solver/solver.h"
+#include "solver/base/column.h"
+#include "solver/base/literal.h"
+#include "solver/base/query.h"
 
 /* Bits of `view.truth`. A conjunct is what is left when conjunctions are split. */
 enum { TRUTH_FALSE = 1, TRUTH_TRUE = 2, TRUTH_CONJUNCT = 4 };

@@ -1,4 +1,4 @@
-#include "solver/lanes.h"
+#include "solver/base/lanes.h"
 
 #include "expr/operation.h"
 #include "expr/wide.h"

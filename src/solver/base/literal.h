@@ -1,7 +1,7 @@
 /* A condition with a sign. The solver builds no terms, so it negates conditions this way, and
  * pointers to nodes stay valid throughout a query. */
-#ifndef SOLVER_LITERAL_H
-#define SOLVER_LITERAL_H
+#ifndef SOLVER_BASE_LITERAL_H
+#define SOLVER_BASE_LITERAL_H
 
 #include "expr/model.h"
 

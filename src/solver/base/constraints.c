@@ -1,5 +1,5 @@
 /* The immutable lists of conditions that forked paths share. */
-#include "solver/solver.h"
+#include "solver/base/query.h"
 
 bool constraints_add(heap *h, constraints **list, term condition)
 {

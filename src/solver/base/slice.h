@@ -1,10 +1,10 @@
 /* The part of a path that a condition depends on: the conjuncts that share variables with it,
  * directly or through each other. The path's own model already satisfies the rest. */
-#ifndef SOLVER_SLICE_H
-#define SOLVER_SLICE_H
+#ifndef SOLVER_BASE_SLICE_H
+#define SOLVER_BASE_SLICE_H
 
-#include "solver/budget.h"
-#include "solver/view.h"
+#include "solver/base/budget.h"
+#include "solver/base/view.h"
 
 typedef struct {
     numbers conjuncts, variables;

@@ -1,8 +1,8 @@
 /* What one query may spend, and why it was given up. */
-#ifndef SOLVER_BUDGET_H
-#define SOLVER_BUDGET_H
+#ifndef SOLVER_BASE_BUDGET_H
+#define SOLVER_BASE_BUDGET_H
 
-#include "solver/solver.h"
+#include "solver/base/query.h"
 
 typedef enum {
     STOP_NONE,
@@ -29,8 +29,9 @@ typedef struct {
     uint32_t ticks;
     uint64_t polls; /* a measure of work */
     stop_reason stopped;
-    struct errand *newest_errand; /* these two are errand.c's, and outlast the query */
-    uint64_t errand_faults;
+    struct background_thread
+        *newest_thread; /* these two are background.c's, and outlast the query */
+    uint64_t background_faults;
 } budget;
 
 static inline bool budget_is_over(const budget *b) { return b->stopped >= STOP_TIMEOUT; }

@@ -1,9 +1,9 @@
 /* Evaluates a cone under many assignments at once, which is far cheaper than one at a time. */
-#ifndef SOLVER_LANES_H
-#define SOLVER_LANES_H
+#ifndef SOLVER_BASE_LANES_H
+#define SOLVER_BASE_LANES_H
 
-#include "solver/cone.h"
-#include "solver/literal.h"
+#include "solver/base/cone.h"
+#include "solver/base/literal.h"
 
 enum { LANE_COUNT = 64 };
 

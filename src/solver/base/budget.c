@@ -1,4 +1,4 @@
-#include "solver/budget.h"
+#include "solver/base/budget.h"
 
 #include "support/clock.h"
 

@@ -1,11 +1,11 @@
 /* The query at hand, as every stage sees it. A stage proposes a model by assigning variables of
  * `candidate`, and problem_verify() is the only judge of it. */
-#ifndef SOLVER_PROBLEM_H
-#define SOLVER_PROBLEM_H
+#ifndef SOLVER_PROBLEM_PROBLEM_H
+#define SOLVER_PROBLEM_PROBLEM_H
 
-#include "solver/budget.h"
+#include "solver/base/budget.h"
+#include "solver/base/slice.h"
 #include "solver/known/knowledge.h"
-#include "solver/slice.h"
 
 /* The largest circuit that a brief query is worth. */
 enum { BRIEF_GATES = 200000 };

@@ -1,4 +1,4 @@
-#include "solver/column.h"
+#include "solver/base/column.h"
 
 #include <string.h>
 

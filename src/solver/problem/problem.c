@@ -1,4 +1,4 @@
-#include "solver/problem.h"
+#include "solver/problem/problem.h"
 
 bool problem_begin(problem *p, const query *q)
 {
