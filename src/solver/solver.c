@@ -1,6 +1,8 @@
-/* Passes each query down the table of stages, and checks and counts what they answer. */
+/* Passes each query down the table of stages and then to the back ends, and checks and counts what
+ * they answer. */
 #include "solver/solver.h"
 
+#include "expr/operation.h"
 #include "solver/base/background.h"
 #include "solver/problem/revert.h"
 #include "solver/sat/sat.h"
@@ -14,22 +16,92 @@
 #include "solver/stages/sample.h"
 #include "support/clock.h"
 
-/* The shortcuts, in the order tried, then the back ends. */
-enum { BYTES, LOOKUP, CACHE, MUTATE, CASES, ENUMERATE, SAMPLE, SAT, Z3, STAGE_COUNT };
+/* What the stages keep between queries. */
+typedef struct {
+    cache cache;
+    mutator mutator;
+    case_search cases;
+    lanes lanes;
+} stage_state;
 
-/* In the automatic mode the back ends take turns, each longer than the last. Turns are measured in
- * work, so that results do not depend on the machine's speed. */
-enum { FIRST_TURN_CONFLICTS = 50000, TURN_GROWTH = 4, Z3_WORK_PER_CONFLICT = 20 };
-enum { BRIEF_CONFLICTS = 2000, BRIEF_Z3_WORK = 500000 };
+static void stage_state_forget(heap *h, stage_state *s)
+{
+    cache_free(h, &s->cache);
+    mutator_free(h, &s->mutator);
+    case_search_free(h, &s->cases);
+    lanes_free(h, &s->lanes);
+}
 
-/* Reading the clock costs as much as a stage before CACHE, so their time is sampled. */
+static answer run_bytes(stage_state *s, problem *p)
+{
+    (void)s;
+    return check_byte(p);
+}
+
+static answer run_lookup(stage_state *s, problem *p)
+{
+    (void)s;
+    return check_lookup(p);
+}
+
+static answer run_cache(stage_state *s, problem *p) { return cache_check(&s->cache, p); }
+static answer run_mutate(stage_state *s, problem *p)
+{
+    return mutate(&s->mutator, p, s->cases.answered_last);
+}
+static answer run_cases(stage_state *s, problem *p) { return split_into_cases(&s->cases, p); }
+static answer run_enumerate(stage_state *s, problem *p) { return enumerate_if_cheap(&s->lanes, p); }
+static answer run_sample(stage_state *s, problem *p) { return sample(&s->lanes, p); }
+
+typedef struct {
+    const char *answers, *seconds;
+} statistic_names;
+
+#define NAMED(name) .names = {"solver." name ".answers", "solver." name ".seconds"}
+
+/* In the order tried. */
+static const struct {
+    answer (*run)(stage_state *s, problem *p);
+    uint64_t switched_by; /* in "solver.stages" */
+    statistic_names names;
+    bool is_instant; /* it costs no more than reading the clock, so few of its runs are timed */
+    bool searches;   /* its answers are worth caching, and its models are no guesses */
+} stages[] = {
+    {run_bytes, STAGE_BYTES, NAMED("bytes"), .is_instant = true},
+    {run_lookup, STAGE_LOOKUP, NAMED("lookup"), .is_instant = true},
+    {run_cache, STAGE_CACHE, NAMED("cache")},
+    {run_mutate, STAGE_MUTATE, NAMED("mutate")},
+    {run_cases, STAGE_MUTATE, NAMED("cases"), .searches = true},
+    {run_enumerate, STAGE_BYTES, NAMED("enumerate"), .searches = true},
+    {run_sample, STAGE_MUTATE, NAMED("sample")},
+};
+
+/* In the order of their turns. */
+static const struct {
+    const back_end *is;
+    uint64_t chosen_by; /* in "solver.backend" */
+    statistic_names names;
+} back_ends[] = {
+    {&sat_back_end, BACKEND_CADICAL, NAMED("sat")},
+    {&smt_back_end, BACKEND_Z3, NAMED("z3")},
+};
+
+enum {
+    STAGE_COUNT = sizeof stages / sizeof *stages,
+    BACK_END_COUNT = sizeof back_ends / sizeof *back_ends
+};
+
+/* Several back ends take turns, each round longer than the last. Turns are measured in work, so
+ * that results do not depend on the machine's speed. */
+enum { FIRST_TURN_CONFLICTS = 50000, TURN_GROWTH = 4 };
+
 enum { TIMED_ONE_IN = 31 };
 
-/* More than a sweep costs. CaDiCaL polls the budget about once for each decision or conflict. */
-enum { MUCH_SEARCH = 8192, MUCH_SAT_BYTES = 8 << 20 };
+/* In polls of the budget: more than a sweep costs. */
+enum { MUCH_SEARCH = 8192 };
 
-/* A query that outlasts this much work is slow, and worth a visit to the shared cache. */
-enum { QUICK_CONFLICTS = 100, QUICK_Z3_WORK = 30000 };
+/* A query that enumeration decides as quickly as this is not worth a visit to the shared cache. */
+enum { QUICK_CONFLICTS = 100 };
 
 typedef struct {
     uint64_t runs, answers, nanoseconds;
@@ -37,57 +109,17 @@ typedef struct {
 
 typedef struct {
     uint64_t queries, undecided, rejected_models, kept, left_out;
-    stage_counts model, stages[STAGE_COUNT];
+    stage_counts model, stages[STAGE_COUNT], back_ends[BACK_END_COUNT];
 } statistics;
 
 struct solver {
     problem problem;
-    cache cache;
+    stage_state stages;
     shared_cache shared;
-    mutator mutator;
-    case_search cases;
-    lanes lanes;
-    sat *sat;
-    smt *smt;
-    uint64_t effort;   /* for the stage whose turn it is; 0 among the shortcuts */
+    void *back_ends[BACK_END_COUNT];
     uint64_t searched; /* by the back ends, in polls, since the solver last forgot */
     stop_reason last_stop;
     statistics counts;
-};
-
-static answer run_bytes(solver *s) { return check_byte(&s->problem); }
-static answer run_lookup(solver *s) { return check_lookup(&s->problem); }
-static answer run_cache(solver *s) { return cache_check(&s->cache, &s->problem); }
-static answer run_mutate(solver *s)
-{
-    return mutate(&s->mutator, &s->problem, s->cases.answered_last);
-}
-static answer run_cases(solver *s) { return split_into_cases(&s->cases, &s->problem); }
-static answer run_sample(solver *s) { return sample(&s->lanes, &s->problem); }
-static answer run_sat(solver *s) { return sat_check(&s->sat, &s->problem, s->effort); }
-static answer run_z3(solver *s) { return smt_check(&s->smt, &s->problem, s->effort); }
-
-static answer run_enumerate(solver *s)
-{
-    return (s->effort ? enumerate_inputs : enumerate_if_cheap)(&s->lanes, &s->problem);
-}
-
-static const struct {
-    answer (*run)(solver *s);
-    uint64_t switched_by;
-    bool searches; /* its answers are worth caching, and its models are no guesses */
-    const char *answers_name, *seconds_name;
-} stages[STAGE_COUNT] = {
-    [BYTES] = {run_bytes, STAGE_BYTES, false, "solver.bytes.answers", "solver.bytes.seconds"},
-    [LOOKUP] = {run_lookup, STAGE_LOOKUP, false, "solver.lookup.answers", "solver.lookup.seconds"},
-    [CACHE] = {run_cache, STAGE_CACHE, false, "solver.cache.answers", "solver.cache.seconds"},
-    [MUTATE] = {run_mutate, STAGE_MUTATE, false, "solver.mutate.answers", "solver.mutate.seconds"},
-    [CASES] = {run_cases, STAGE_MUTATE, true, "solver.cases.answers", "solver.cases.seconds"},
-    [ENUMERATE] = {run_enumerate, STAGE_BYTES, true, "solver.enumerate.answers",
-                   "solver.enumerate.seconds"},
-    [SAMPLE] = {run_sample, STAGE_MUTATE, false, "solver.sample.answers", "solver.sample.seconds"},
-    [SAT] = {run_sat, 0, true, "solver.sat.answers", "solver.sat.seconds"},
-    [Z3] = {run_z3, 0, true, "solver.z3.answers", "solver.z3.seconds"},
 };
 
 solver *solver_new(term_pool *pool, const options *o, const solver_limits *limits)
@@ -106,27 +138,28 @@ void solver_forget(solver *s)
 {
     heap *h = s->problem.pool->heap;
     problem_free(&s->problem);
-    cache_free(h, &s->cache);
-    mutator_free(h, &s->mutator);
-    case_search_free(h, &s->cases);
-    lanes_free(h, &s->lanes);
-    sat_free(s->sat);
-    s->sat = NULL;
-    smt_reset(&s->smt);
+    stage_state_forget(h, &s->stages);
+    for (unsigned i = 0; i < BACK_END_COUNT; i++)
+        back_ends[i].is->forget(&s->back_ends[i]);
     s->searched = 0;
 }
 
 bool solver_has_much_to_lose(const solver *s)
 {
-    return s->searched >= MUCH_SEARCH || s->shared.hits || sat_bytes(s->sat) >= MUCH_SAT_BYTES;
+    for (unsigned i = 0; i < BACK_END_COUNT; i++) {
+        const back_end *b = back_ends[i].is;
+        if (b->costly_bytes && s->back_ends[i] && b->bytes(s->back_ends[i]) >= b->costly_bytes)
+            return true;
+    }
+    return s->searched >= MUCH_SEARCH || s->shared.hits;
 }
 
 void solver_restart(solver *s)
 {
     solver_forget(s);
-    s->cases = (case_search){0};
-    smt_free(s->smt);
-    s->smt = NULL;
+    s->stages.cases = (case_search){0};
+    for (unsigned i = 0; i < BACK_END_COUNT; i++)
+        back_ends[i].is->stop(&s->back_ends[i]);
 }
 
 void solver_free(solver *s)
@@ -187,43 +220,102 @@ bool solver_known_side(solver *s, term condition, const model *known)
                                  : term_evaluate(s->problem.pool, condition, known);
 }
 
-static answer run_stage(solver *s, unsigned index)
+/* Checks a model, caches what a search found, and undoes an attempt that failed. */
+static inline answer settle(solver *s, answer result, bool searched)
 {
     problem *p = &s->problem;
-    stopwatch watch = begin_run(&s->counts.stages[index], index < CACHE);
-    answer result = stages[index].run(s);
     if (result == ANSWER_POSSIBLE && !problem_verify(p)) {
-        s->counts.rejected_models += stages[index].searches;
+        s->counts.rejected_models += searched;
         result = budget_give_up(&p->budget, STOP_FAILED);
     }
     if (result == ANSWER_UNDECIDED)
         problem_restart(p);
-    else if (stages[index].searches && is_on(s, STAGE_CACHE))
-        cache_store(&s->cache, p, result);
+    else if (searched && is_on(s, STAGE_CACHE))
+        cache_store(&s->stages.cache, p, result);
+    return result;
+}
+
+static answer run_stage(solver *s, unsigned index)
+{
+    stopwatch watch = begin_run(&s->counts.stages[index], stages[index].is_instant);
+    answer result = settle(s, stages[index].run(&s->stages, &s->problem), stages[index].searches);
     end_run(&s->counts.stages[index], watch, result != ANSWER_UNDECIDED);
     return result;
 }
 
-static answer take_turn(solver *s, unsigned back_end, uint64_t effort)
+/* Returns false if the query is over. */
+static bool begin_turn(budget *b)
 {
-    budget *b = &s->problem.budget;
     if (budget_poll(b))
-        return ANSWER_UNDECIDED;
+        return false;
     b->stopped = STOP_NONE;
-    s->effort = s->problem.brief ? (back_end == SAT ? BRIEF_CONFLICTS : BRIEF_Z3_WORK) : effort;
-    uint64_t polls = b->polls;
-    answer result = run_stage(s, back_end);
-    s->searched += back_end == Z3 ? MUCH_SEARCH : b->polls - polls;
+    return true;
+}
+
+static answer take_turn(solver *s, unsigned index, uint64_t effort)
+{
+    problem *p = &s->problem;
+    const back_end *b = back_ends[index].is;
+    if (!begin_turn(&p->budget))
+        return ANSWER_UNDECIDED;
+    uint64_t polls = p->budget.polls;
+    stopwatch watch = begin_run(&s->counts.back_ends[index], false);
+    answer result =
+        settle(s, b->check(&s->back_ends[index], p, p->brief ? b->brief_work : effort), true);
+    end_run(&s->counts.back_ends[index], watch, result != ANSWER_UNDECIDED);
+    s->searched += b->polls_as_it_works ? p->budget.polls - polls : MUCH_SEARCH;
     return result;
+}
+
+/* A turn without a limit for the `enumerate` stage. */
+static answer enumerate_at_any_cost(solver *s)
+{
+    problem *p = &s->problem;
+    if (!begin_turn(&p->budget))
+        return ANSWER_UNDECIDED;
+    unsigned index = 0;
+    while (stages[index].run != run_enumerate)
+        index++;
+    uint64_t polls = p->budget.polls;
+    stopwatch watch = begin_run(&s->counts.stages[index], false);
+    answer result = settle(s, enumerate_inputs(&s->stages.lanes, p), true);
+    end_run(&s->counts.stages[index], watch, result != ANSWER_UNDECIDED);
+    s->searched += p->budget.polls - polls;
+    return result;
+}
+
+/* One bit for each row of `back_ends` that the options allow. */
+static unsigned chosen_back_ends(const solver *s)
+{
+    uint64_t option = s->problem.budget.options->solver_backend;
+    unsigned chosen = 0;
+    for (unsigned i = 0; i < BACK_END_COUNT; i++)
+        if (option == BACKEND_AUTO || option == back_ends[i].chosen_by)
+            chosen |= 1U << i;
+    return chosen;
+}
+
+enum { QUICK_TURN = 0 };
+
+/* One turn, of so many conflicts or a QUICK_TURN, for the first back end that can take it. */
+static answer search_once(solver *s, uint64_t conflicts)
+{
+    for (unsigned left = chosen_back_ends(s); left; left &= left - 1) {
+        unsigned index = trailing_zeros(left);
+        const back_end *b = back_ends[index].is;
+        answer result = take_turn(
+            s, index, conflicts == QUICK_TURN ? b->quick_work : conflicts * b->work_per_conflict);
+        if (result != ANSWER_UNDECIDED || s->problem.budget.stopped == STOP_EFFORT)
+            return result;
+    }
+    return ANSWER_UNDECIDED;
 }
 
 /* A search gets as long as trying every input would take, so that few bytes are never hard. */
 static answer search_then_enumerate(solver *s, uint64_t conflicts)
 {
-    answer result = conflicts ? take_turn(s, SAT, conflicts) : ANSWER_UNDECIDED;
-    if (conflicts && result == ANSWER_UNDECIDED && s->problem.budget.stopped != STOP_EFFORT)
-        result = take_turn(s, Z3, conflicts * Z3_WORK_PER_CONFLICT);
-    return result == ANSWER_UNDECIDED ? take_turn(s, ENUMERATE, UNLIMITED) : result;
+    answer result = conflicts ? search_once(s, conflicts) : ANSWER_UNDECIDED;
+    return result == ANSWER_UNDECIDED ? enumerate_at_any_cost(s) : result;
 }
 
 /* The conflicts that cost as much as trying every input; UNLIMITED where that is not to be done. */
@@ -235,54 +327,45 @@ static uint64_t enumeration_cost(solver *s)
     return may_enumerate ? enumeration_in_conflicts(p) : UNLIMITED;
 }
 
+static bool has_several(unsigned set) { return set & (set - 1); }
+
+/* A back end that stops for any reason but the length of its turn drops out, and the last one left
+ * has no limit. A brief query ends with the first turn that is used up. `enough` is the
+ * enumeration_cost(). */
 static answer run_back_ends(solver *s, uint64_t enough)
 {
     problem *p = &s->problem;
-    uint64_t backend = p->budget.options->solver_backend;
-    if (backend != BACKEND_AUTO)
-        return take_turn(s, backend == BACKEND_Z3 ? Z3 : SAT, UNLIMITED);
-    for (uint64_t conflicts = FIRST_TURN_CONFLICTS;; conflicts *= TURN_GROWTH) {
-        answer result;
+    unsigned able = chosen_back_ends(s);
+    for (uint64_t conflicts = FIRST_TURN_CONFLICTS; has_several(able); conflicts *= TURN_GROWTH) {
         if (enough / TURN_GROWTH <= conflicts) {
-            result = search_then_enumerate(s, enough);
+            answer result = search_then_enumerate(s, enough);
             if (result != ANSWER_UNDECIDED)
                 return result;
             enough = UNLIMITED;
         }
-        result = take_turn(s, SAT, conflicts);
-        if (result != ANSWER_UNDECIDED || (p->brief && p->budget.stopped == STOP_EFFORT))
-            return result;
-        if (p->budget.stopped != STOP_EFFORT)
-            return take_turn(s, Z3, UNLIMITED);
-        result = take_turn(s, Z3, conflicts * Z3_WORK_PER_CONFLICT);
-        if (result != ANSWER_UNDECIDED)
-            return result;
-        if (p->budget.stopped != STOP_EFFORT)
-            return take_turn(s, SAT, UNLIMITED);
+        for (unsigned waiting = able; waiting && has_several(able); waiting &= waiting - 1) {
+            unsigned index = trailing_zeros(waiting);
+            answer result = take_turn(s, index, conflicts * back_ends[index].is->work_per_conflict);
+            bool needs_longer = p->budget.stopped == STOP_EFFORT;
+            if (result != ANSWER_UNDECIDED || (p->brief && needs_longer))
+                return result;
+            if (!needs_longer)
+                able &= ~(1U << index);
+        }
     }
-}
-
-static answer search_quickly(solver *s)
-{
-    const budget *b = &s->problem.budget;
-    if (b->options->solver_backend != BACKEND_Z3) {
-        answer result = take_turn(s, SAT, QUICK_CONFLICTS);
-        if (result != ANSWER_UNDECIDED || b->stopped == STOP_EFFORT ||
-            b->options->solver_backend == BACKEND_CADICAL)
-            return result;
-    }
-    return take_turn(s, Z3, QUICK_Z3_WORK);
+    return able ? take_turn(s, trailing_zeros(able), UNLIMITED)
+                : budget_give_up(&p->budget, STOP_NOT_BUILT);
 }
 
 static answer run_with_shared_cache(solver *s, uint64_t enough)
 {
     problem *p = &s->problem;
-    answer result = search_quickly(s);
+    answer result = search_once(s, QUICK_TURN);
     if (result != ANSWER_UNDECIDED || budget_poll(&p->budget))
         return result;
     result = shared_look_up(&s->shared, p);
     if (result != ANSWER_UNDECIDED) {
-        cache_store(&s->cache, p, result);
+        cache_store(&s->stages.cache, p, result);
         return result;
     }
     result = run_back_ends(s, enough);
@@ -293,8 +376,7 @@ static answer run_with_shared_cache(solver *s, uint64_t enough)
 static answer run_stages(solver *s)
 {
     problem *p = &s->problem;
-    s->effort = 0;
-    for (unsigned index = 0; index < SAT; index++) {
+    for (unsigned index = 0; index < STAGE_COUNT; index++) {
         answer result =
             is_on(s, stages[index].switched_by) ? run_stage(s, index) : ANSWER_UNDECIDED;
         if (result != ANSWER_UNDECIDED)
@@ -363,22 +445,34 @@ void solver_revert(solver *s, constraints *under, term condition, model **m, con
     finish(s);
 }
 
-size_t solver_outside_bytes(const solver *s) { return sat_bytes(s->sat) + smt_bytes(s->smt); }
+size_t solver_outside_bytes(const solver *s)
+{
+    size_t bytes = 0;
+    for (unsigned i = 0; i < BACK_END_COUNT; i++)
+        bytes += back_ends[i].is->bytes(s->back_ends[i]);
+    return bytes;
+}
 
 uint64_t solver_page_faults(const solver *s) { return background_page_faults(&s->problem.budget); }
+
+static void visit_counts(statistic_names names, const stage_counts *counts,
+                         statistic_visitor *visit, void *user)
+{
+    visit(names.answers, (double)counts->answers, user);
+    visit(names.seconds, (double)counts->nanoseconds / NANOSECONDS_PER_SECOND, user);
+}
 
 void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *user)
 {
     const statistics *counts = &s->counts;
     visit("solver.queries", (double)counts->queries, user);
     visit("solver.undecided", (double)counts->undecided, user);
-    visit("solver.model.answers", (double)counts->model.answers, user);
-    visit("solver.model.seconds", (double)counts->model.nanoseconds / NANOSECONDS_PER_SECOND, user);
-    for (unsigned index = 0; index < STAGE_COUNT; index++) {
-        visit(stages[index].answers_name, (double)counts->stages[index].answers, user);
-        visit(stages[index].seconds_name,
-              (double)counts->stages[index].nanoseconds / NANOSECONDS_PER_SECOND, user);
-    }
+    visit_counts((statistic_names){"solver.model.answers", "solver.model.seconds"}, &counts->model,
+                 visit, user);
+    for (unsigned i = 0; i < STAGE_COUNT; i++)
+        visit_counts(stages[i].names, &counts->stages[i], visit, user);
+    for (unsigned i = 0; i < BACK_END_COUNT; i++)
+        visit_counts(back_ends[i].names, &counts->back_ends[i], visit, user);
     visit("solver.slice.kept", (double)counts->kept, user);
     visit("solver.slice.dropped", (double)counts->left_out, user);
     visit("solver.rejected", (double)counts->rejected_models, user);
@@ -387,8 +481,10 @@ void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *us
 
 uint64_t solver_hard_queries(const solver *s)
 {
-    return s->counts.stages[SAT].answers + s->counts.stages[Z3].answers + s->shared.hits +
-           s->counts.undecided;
+    uint64_t count = s->shared.hits + s->counts.undecided;
+    for (unsigned i = 0; i < BACK_END_COUNT; i++)
+        count += s->counts.back_ends[i].answers;
+    return count;
 }
 
 void solver_visit_warnings(const solver *s, warning_visitor *visit, void *user)

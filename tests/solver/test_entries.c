@@ -27,7 +27,7 @@ static void the_form_is_frozen(void **state)
     assert_int_equal(rig_stop(&r), 0);
 }
 
-static uint64_t take_number(const uint8_t **at)
+static uint64_t read_number(const uint8_t **at)
 {
     uint64_t number = 0;
     for (unsigned shift = 0;; shift += 7) {
@@ -38,30 +38,30 @@ static uint64_t take_number(const uint8_t **at)
 }
 
 /* Reads a term as docs/formats.md describes it. */
-static term take_term(term_pool *pool, const uint8_t **at, const term *earlier,
+static term read_term(term_pool *pool, const uint8_t **at, const term *earlier,
                       const numbers *variables)
 {
     static const term_op operations[] = {
         OP_NONE, OP_CONST, OP_VARIABLE, OP_NOT,  OP_AND,  OP_OR,     OP_XOR,     OP_ADD,
         OP_SUB,  OP_MUL,   OP_UDIV,     OP_UREM, OP_SDIV, OP_SREM,   OP_SHL,     OP_LSHR,
         OP_ASHR, OP_EQ,    OP_ULT,      OP_SLT,  OP_ITE,  OP_CONCAT, OP_EXTRACT, OP_SEXT};
-    term_op op = operations[take_number(at)];
-    unsigned width = (unsigned)take_number(at);
+    term_op op = operations[read_number(at)];
+    unsigned width = (unsigned)read_number(at);
     if (op == OP_VARIABLE)
-        return term_variable(pool, variables->items[take_number(at)], false);
+        return term_variable(pool, variables->items[read_number(at)], false);
     if (op == OP_CONST) {
         uint64_t words[TERM_MAX_WORDS] = {0};
         for (unsigned i = 0; i < (width + 63) / 64; i++)
-            words[i] = take_number(at);
+            words[i] = read_number(at);
         return term_const_words(pool, width, words);
     }
-    term first = earlier[take_number(at)];
+    term first = earlier[read_number(at)];
     if (op == OP_NOT || op == OP_SEXT)
         return op == OP_NOT ? term_not(pool, first) : term_sext(pool, first, width);
     if (op == OP_EXTRACT)
-        return term_extract(pool, first, (unsigned)take_number(at), width);
-    term second = earlier[take_number(at)];
-    return op == OP_ITE ? term_ite(pool, first, second, earlier[take_number(at)])
+        return term_extract(pool, first, (unsigned)read_number(at), width);
+    term second = earlier[read_number(at)];
+    return op == OP_ITE ? term_ite(pool, first, second, earlier[read_number(at)])
                         : term_binary(pool, op, first, second);
 }
 
@@ -94,14 +94,14 @@ static void an_entry_means_its_query(void **state)
         describe(&d, &r, random_condition(&g));
         const canonical *arranged = &d.entry.order;
         const uint8_t *at = d.entry.out.bytes.items + strlen("SXQ1");
-        size_t count = take_number(&at);
+        size_t count = read_number(&at);
         term *terms = test_calloc(count, sizeof *terms);
         for (size_t i = 0; i < count; i++)
-            terms[i] = take_term(&r.pool, &at, terms, &arranged->variables);
-        expect_same_meaning(&g, terms, take_number(&at), d.problem.goal);
-        assert_int_equal(take_number(&at), d.problem.slice.conjuncts.count);
+            terms[i] = read_term(&r.pool, &at, terms, &arranged->variables);
+        expect_same_meaning(&g, terms, read_number(&at), d.problem.goal);
+        assert_int_equal(read_number(&at), d.problem.slice.conjuncts.count);
         for (size_t i = 0; i < arranged->conjuncts.count; i++)
-            expect_same_meaning(&g, terms, take_number(&at), arranged->conjuncts.items[i]);
+            expect_same_meaning(&g, terms, read_number(&at), arranged->conjuncts.items[i]);
         assert_ptr_equal(at, d.entry.out.bytes.items + d.entry.out.bytes.count);
         test_free(terms);
         described_free(&d);

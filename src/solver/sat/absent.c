@@ -1,17 +1,23 @@
 /* Implements sat.h in a build without CaDiCaL. */
 #include "solver/sat/sat.h"
 
-answer sat_check(sat **s, problem *p, uint64_t effort)
+static answer give_up(void **state, problem *p, uint64_t effort)
 {
-    (void)s;
+    (void)state;
     (void)effort;
     return budget_give_up(&p->budget, STOP_NOT_BUILT);
 }
 
-void sat_free(sat *s) { (void)s; }
+static void drop_nothing(void **state) { (void)state; }
 
-size_t sat_bytes(const sat *s)
+static size_t no_bytes(const void *state)
 {
-    (void)s;
+    (void)state;
     return 0;
 }
+
+const back_end sat_back_end = {.check = give_up,
+                               .forget = drop_nothing,
+                               .stop = drop_nothing,
+                               .bytes = no_bytes,
+                               .polls_as_it_works = true};

@@ -15,7 +15,7 @@ enum {
     STALE_WIRES = 1 << 17
 };
 
-struct sat {
+typedef struct {
     heap *heap;
     budget *budget;
     bool usable;
@@ -32,7 +32,7 @@ struct sat {
     size_t cone_size;
     numbers stack;
     marks seen;
-};
+} sat;
 
 static void drop_instance(sat *s)
 {
@@ -216,7 +216,23 @@ static sat *start(problem *p)
     return s;
 }
 
-answer sat_check(sat **started, problem *p, uint64_t effort)
+static void sat_stop(void **started)
+{
+    sat *s = *started;
+    *started = NULL;
+    if (!s)
+        return;
+    drop_instance(s);
+    blaster_free(&s->blaster);
+    vector_free(s->heap, &s->roots);
+    vector_free(s->heap, &s->inputs);
+    vector_free(s->heap, &s->unloaded);
+    vector_free(s->heap, &s->stack);
+    marks_free(s->heap, &s->seen);
+    heap_free(s->heap, s);
+}
+
+static answer sat_check(void **started, problem *p, uint64_t effort)
 {
     const numbers *conjuncts = problem_assumptions(p);
     sat *s = *started ? *started : (*started = start(p));
@@ -237,18 +253,18 @@ answer sat_check(sat **started, problem *p, uint64_t effort)
     return search(s, p, conjuncts, effort, room);
 }
 
-void sat_free(sat *s)
+static size_t sat_bytes(const void *started)
 {
-    if (!s)
-        return;
-    drop_instance(s);
-    blaster_free(&s->blaster);
-    vector_free(s->heap, &s->roots);
-    vector_free(s->heap, &s->inputs);
-    vector_free(s->heap, &s->unloaded);
-    vector_free(s->heap, &s->stack);
-    marks_free(s->heap, &s->seen);
-    heap_free(s->heap, s);
+    const sat *s = started;
+    return s ? (size_t)s->variable_count * SAT_BYTES_PER_GATE : 0;
 }
 
-size_t sat_bytes(const sat *s) { return s ? (size_t)s->variable_count * SAT_BYTES_PER_GATE : 0; }
+const back_end sat_back_end = {.check = sat_check,
+                               .forget = sat_stop,
+                               .stop = sat_stop,
+                               .bytes = sat_bytes,
+                               .work_per_conflict = 1,
+                               .quick_work = 100,
+                               .brief_work = 2000,
+                               .polls_as_it_works = true,
+                               .costly_bytes = 8 << 20};

@@ -3,15 +3,9 @@
 #ifndef SOLVER_SAT_SAT_H
 #define SOLVER_SAT_SAT_H
 
-#include "solver/problem/problem.h"
+#include "solver/problem/back_end.h"
 
-typedef struct sat sat;
-
-/* Starts `*s` if it is NULL. `effort` counts conflicts, or is UNLIMITED. */
-answer sat_check(sat **s, problem *p, uint64_t effort);
-
-/* Both take NULL. */
-void sat_free(sat *s);
-size_t sat_bytes(const sat *s);
+/* Its work is counted in conflicts. In a build without CaDiCaL it gives up at once. */
+extern const back_end sat_back_end;
 
 #endif

@@ -32,7 +32,7 @@ typedef struct {
     unsigned depth;
 } translation;
 
-struct smt {
+typedef struct {
     heap *heap;
     budget *budget;
     Z3_context context;
@@ -46,7 +46,13 @@ struct smt {
     VECTOR(Z3_ast) held, assumptions;
     uint64_t gates;
     unsigned names;
-};
+} smt;
+
+static size_t smt_bytes(const void *started)
+{
+    const smt *z = started;
+    return z ? CONTEXT_BYTES + z->gates * BYTES_PER_GATE : 0;
+}
 
 static bool succeeded(smt *z)
 {
@@ -461,54 +467,10 @@ static bool has_headroom(const smt *z, const problem *p)
                          (z ? 0 : CONTEXT_BYTES) + SPARE_BYTES + gates * BYTES_PER_GATE);
 }
 
-answer smt_check(smt **z, problem *p, uint64_t effort)
-{
-    const numbers *conjuncts = problem_assumptions(p);
-    if (!conjuncts || !problem_cone(p, conjuncts, SIZE_MAX))
-        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
-    if (p->cone.gates > budget_room(&p->budget) / BYTES_PER_GATE)
-        return budget_give_up(&p->budget, STOP_MEMORY_LIMIT);
-    if (p->brief && p->cone.gates > BRIEF_GATES)
-        return budget_give_up(&p->budget, STOP_EFFORT);
-    if (*z && ((*z)->failed || (*z)->gates > STALE_FACTOR * p->cone.gates + STALE_GATES))
-        smt_reset(z);
-    if (!*z && budget_ends_turn(&p->budget, CONTEXT_BYTES))
-        return ANSWER_UNDECIDED;
-    if (!has_headroom(*z, p))
-        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
-    if (!fork_guard_enter_z3())
-        return budget_give_up(&p->budget, STOP_FORKED);
-    if (!*z)
-        *z = start_context(&p->budget);
-    answer result =
-        *z ? decide(*z, p, conjuncts, effort) : budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
-    /* A solver that was stopped at an arbitrary point is not trusted again. */
-    if (*z && result == ANSWER_UNDECIDED)
-        (*z)->failed = true;
-    if (*z && ((*z)->left_running || p->budget.stopped == STOP_MEMORY_LIMIT)) {
-        dispose(*z);
-        *z = NULL;
-    }
-    fork_guard_leave_z3();
-    return result;
-}
-
-void smt_reset(smt **started)
+static void smt_stop(void **started)
 {
     smt *z = *started;
-    if (z && !is_large(z) && !z->ran_out && fork_guard_enter_z3()) {
-        release_terms(z);
-        fork_guard_leave_z3();
-        free_tables(z);
-        *z = (smt){.heap = z->heap, .budget = z->budget, .context = z->context};
-    } else {
-        smt_free(z);
-        *started = NULL;
-    }
-}
-
-void smt_free(smt *z)
-{
+    *started = NULL;
     if (z && fork_guard_enter_z3()) {
         dispose(z);
         fork_guard_leave_z3();
@@ -517,4 +479,59 @@ void smt_free(smt *z)
     }
 }
 
-size_t smt_bytes(const smt *z) { return z ? CONTEXT_BYTES + z->gates * BYTES_PER_GATE : 0; }
+/* A context is slow to make, so a small one is kept. */
+static void smt_forget(void **started)
+{
+    smt *z = *started;
+    if (z && !is_large(z) && !z->ran_out && fork_guard_enter_z3()) {
+        release_terms(z);
+        fork_guard_leave_z3();
+        free_tables(z);
+        *z = (smt){.heap = z->heap, .budget = z->budget, .context = z->context};
+    } else {
+        smt_stop(started);
+    }
+}
+
+static answer smt_check(void **started, problem *p, uint64_t effort)
+{
+    const numbers *conjuncts = problem_assumptions(p);
+    if (!conjuncts || !problem_cone(p, conjuncts, SIZE_MAX))
+        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
+    if (p->cone.gates > budget_room(&p->budget) / BYTES_PER_GATE)
+        return budget_give_up(&p->budget, STOP_MEMORY_LIMIT);
+    if (p->brief && p->cone.gates > BRIEF_GATES)
+        return budget_give_up(&p->budget, STOP_EFFORT);
+    smt *z = *started;
+    if (z && (z->failed || z->gates > STALE_FACTOR * p->cone.gates + STALE_GATES)) {
+        smt_forget(started);
+        z = *started;
+    }
+    if (!z && budget_ends_turn(&p->budget, CONTEXT_BYTES))
+        return ANSWER_UNDECIDED;
+    if (!has_headroom(z, p))
+        return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
+    if (!fork_guard_enter_z3())
+        return budget_give_up(&p->budget, STOP_FORKED);
+    if (!z)
+        *started = z = start_context(&p->budget);
+    answer result =
+        z ? decide(z, p, conjuncts, effort) : budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
+    /* A solver that was stopped at an arbitrary point is not trusted again. */
+    if (z && result == ANSWER_UNDECIDED)
+        z->failed = true;
+    if (z && (z->left_running || p->budget.stopped == STOP_MEMORY_LIMIT)) {
+        dispose(z);
+        *started = NULL;
+    }
+    fork_guard_leave_z3();
+    return result;
+}
+
+const back_end smt_back_end = {.check = smt_check,
+                               .forget = smt_forget,
+                               .stop = smt_stop,
+                               .bytes = smt_bytes,
+                               .work_per_conflict = 20,
+                               .quick_work = 30000,
+                               .brief_work = 500000};
