@@ -218,7 +218,7 @@ static void every_instance_is_proved(void **state)
 static void every_rule_has_an_instance(void **state)
 {
     (void)state;
-    for (term_op op = OP_NOT; op < OP_TUPLE; op++) {
+    for (term_op op = OP_NOT; op < OP_COUNT; op++) {
         for (const rule *r = rules_for(op); r->name; r++) {
             size_t i = 0;
             while (i < COUNT_OF(instances) && strcmp(instances[i].rule, r->name) != 0)

@@ -20,11 +20,11 @@ term factoring(rig *r, uint32_t first, uint32_t number)
     return with_constant(pool, OP_EQ, term_mul(pool, factors[0], factors[1]), number);
 }
 
-void start_sharing(rig *r, const char *place)
+void start_sharing(rig *r, const char *uri)
 {
     error_record error;
     assert_true(rig_start(r, BACKEND_AUTO, STAGE_ALL));
-    assert_int_equal(options_set(&r->tuned.options, "solver.cache", place, &error), SX_OK);
+    assert_int_equal(options_set(&r->tuned.options, "solver.cache", uri, &error), SX_OK);
 }
 
 static void note_warning(const char *warning, void *user)
@@ -42,10 +42,10 @@ outcome outcome_of(const rig *r)
     return o;
 }
 
-outcome factor_with(const char *place, uint32_t number)
+outcome factor_with(const char *uri, uint32_t number)
 {
     rig r;
-    start_sharing(&r, place);
+    start_sharing(&r, uri);
     term goal = factoring(&r, 0, number);
     assert_int_equal(rig_assume(&r, goal),
                      number == COMPOSITE ? ANSWER_POSSIBLE : ANSWER_IMPOSSIBLE);
@@ -55,24 +55,24 @@ outcome factor_with(const char *place, uint32_t number)
     return o;
 }
 
-void expect_hit(const char *place, uint32_t number)
+void expect_hit(const char *uri, uint32_t number)
 {
-    outcome o = factor_with(place, number);
+    outcome o = factor_with(uri, number);
     assert_string_equal(o.warnings, "");
     assert_true(o.hits == 1 && o.misses == 0 && o.stores == 0);
 }
 
-void expect_store(const char *place, uint32_t number)
+void expect_store(const char *uri, uint32_t number)
 {
-    outcome o = factor_with(place, number);
+    outcome o = factor_with(uri, number);
     assert_string_equal(o.warnings, "");
     assert_true(o.hits == 0 && o.misses == 1 && o.stores == 1);
 }
 
-outcome expect_warning(const char *place, uint32_t number, const char *part)
+outcome expect_warning(const char *uri, uint32_t number, const char *part)
 {
-    outcome o = factor_with(place, number);
-    if (!strstr(o.warnings, part) || !strstr(o.warnings, place))
+    outcome o = factor_with(uri, number);
+    if (!strstr(o.warnings, part) || !strstr(o.warnings, uri))
         fail_msg("\"%s\" lacks \"%s\"", o.warnings, part);
     assert_true(o.hits == 0 && o.misses == 1);
     return o;
@@ -98,13 +98,13 @@ void described_free(described *d)
 }
 
 /* The children inherit a solver that is connected, and all use the store at once. */
-void check_hits_across_processes(const char *place)
+void check_hits_across_processes(const char *uri)
 {
     static const uint32_t asked[] = {PRIME, COMPOSITE, PRIME};
     rig r;
-    start_sharing(&r, place);
+    start_sharing(&r, uri);
     assert_int_equal(rig_ask(&r, factoring(&r, 0, OTHER_PRIME)), ANSWER_IMPOSSIBLE);
-    expect_hit(place, OTHER_PRIME);
+    expect_hit(uri, OTHER_PRIME);
     pid_t children[COUNT_OF(asked)];
     for (size_t i = 0; i < COUNT_OF(asked); i++) {
         children[i] = fork();
@@ -127,25 +127,25 @@ void check_hits_across_processes(const char *place)
     assert_string_equal(o.warnings, "");
     assert_true(o.hits == 1 && o.stores == 1);
     assert_int_equal(rig_stop(&r), 0);
-    expect_hit(place, COMPOSITE);
+    expect_hit(uri, COMPOSITE);
 }
 
 static void expect_rejection(rig *r, const char *key, const void *value, size_t size)
 {
-    const char *place = r->tuned.options.solver_cache;
+    const char *uri = r->tuned.options.solver_cache;
     helper writer = {0};
     store_request request = {.key = key, .value = value, .size = size, .limits = &r->tuned.limits};
-    assert_true(cache_uri_parse(place, &request.uri));
+    assert_true(cache_uri_parse(uri, &request.uri));
     assert_int_equal(helper_ask(&r->heap, &writer, &request).status, STORE_DONE);
     helper_stop(&r->heap, &writer);
-    outcome o = expect_warning(place, COMPOSITE, "was ignored");
+    outcome o = expect_warning(uri, COMPOSITE, "was ignored");
     assert_true(o.rejected == 1 && o.stores == 1);
 }
 
-void check_wrong_entries(const char *place)
+void check_wrong_entries(const char *uri)
 {
     rig r;
-    start_sharing(&r, place);
+    start_sharing(&r, uri);
     described wanted, other;
     describe(&other, &r, factoring(&r, 10, PRIME));
     describe(&wanted, &r, factoring(&r, 0, COMPOSITE));
@@ -169,7 +169,7 @@ void check_wrong_entries(const char *place)
     vector_last(&written->bytes) ^= 1;
     expect_rejection(&r, key, written->bytes.items, written->bytes.count);
 
-    expect_hit(place, COMPOSITE);
+    expect_hit(uri, COMPOSITE);
     described_free(&wanted);
     described_free(&other);
     assert_int_equal(rig_stop(&r), 0);

@@ -12,7 +12,7 @@ enum { PRIME = 65521, OTHER_PRIME = 65519, COMPOSITE = 1021 * 1031 };
  * that their product is the number. */
 term factoring(rig *r, uint32_t first, uint32_t number);
 
-void start_sharing(rig *r, const char *place);
+void start_sharing(rig *r, const char *uri);
 
 typedef struct {
     double hits, misses, stores, rejected;
@@ -22,11 +22,11 @@ typedef struct {
 outcome outcome_of(const rig *r);
 
 /* Asks a new solver, and checks its answer and its model. */
-outcome factor_with(const char *place, uint32_t number);
+outcome factor_with(const char *uri, uint32_t number);
 
-void expect_hit(const char *place, uint32_t number);
-void expect_store(const char *place, uint32_t number);
-outcome expect_warning(const char *place, uint32_t number, const char *part);
+void expect_hit(const char *uri, uint32_t number);
+void expect_store(const char *uri, uint32_t number);
+outcome expect_warning(const char *uri, uint32_t number, const char *part);
 
 /* A query on a rig's route, with its entry begun. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 void describe(described *d, rig *r, term condition);
 void described_free(described *d);
 
-void check_hits_across_processes(const char *place);
-void check_wrong_entries(const char *place);
+void check_hits_across_processes(const char *uri);
+void check_wrong_entries(const char *uri);
 
 #endif

@@ -18,18 +18,18 @@
 #include "support/hash.h"
 
 #define FILE_NAME "cache.db"
-static const char place[] = "lmdb:" FILE_NAME;
+static const char uri[] = "lmdb:" FILE_NAME;
 
 static void processes_and_contexts_share_a_file(void **state)
 {
     (void)state;
-    check_hits_across_processes(place);
+    check_hits_across_processes(uri);
 }
 
 static void wrong_entries_are_replaced(void **state)
 {
     (void)state;
-    check_wrong_entries(place);
+    check_wrong_entries(uri);
 }
 
 static void every_back_end_shares(void **state)
@@ -37,7 +37,7 @@ static void every_back_end_shares(void **state)
     (void)state;
     for (size_t i = 0; i < BACKEND_COUNT; i++) {
         rig r;
-        start_sharing(&r, place);
+        start_sharing(&r, uri);
         r.tuned.options.solver_backend = backends[BACKEND_COUNT - 1 - i];
         assert_int_equal(rig_ask(&r, factoring(&r, 0, PRIME)), ANSWER_IMPOSSIBLE);
         assert_true(outcome_of(&r).hits == (i > 0) && outcome_of(&r).stores == (i == 0));
@@ -49,7 +49,7 @@ static void quick_and_undecided_queries_are_not_stored(void **state)
 {
     (void)state;
     rig r;
-    start_sharing(&r, place);
+    start_sharing(&r, uri);
     term_pool *pool = &r.pool;
     term x = input_word(pool, 20, 4);
     term square = term_mul(pool, x, with_constant(pool, OP_XOR, x, 8));
@@ -74,7 +74,7 @@ static void a_hit_serves_other_paths_by_its_core(void **state)
     (void)state;
     for (int run = 0; run < 2; run++) {
         rig r;
-        start_sharing(&r, place);
+        start_sharing(&r, uri);
         term goal = factoring(&r, 0, PRIME);
         term byte = term_variable(&r.pool, 0, false), other = term_variable(&r.pool, 9, false);
         term needless = term_eq(&r.pool, byte, other);
@@ -94,16 +94,16 @@ static void a_hit_serves_other_paths_by_its_core(void **state)
 static void damaged_files_cost_only_warnings(void **state)
 {
     (void)state;
-    expect_store(place, PRIME);
+    expect_store(uri, PRIME);
     size_t size, page = (size_t)sysconf(_SC_PAGESIZE);
     error_record error;
     char *sound = file_read(FILE_NAME, 1 << 20, &size, &error);
     uint8_t *damaged = test_malloc(size);
 
     put_file(FILE_NAME, sound, 100);
-    expect_warning(place, PRIME, "not an LMDB file");
+    expect_warning(uri, PRIME, "not an LMDB file");
     put_file(FILE_NAME, sound, 2 * page);
-    expect_warning(place, PRIME, "crashed");
+    expect_warning(uri, PRIME, "crashed");
 
     int output = dup(STDERR_FILENO), printed = open("printed", O_WRONLY | O_CREAT, 0600);
     dup2(printed, STDERR_FILENO);
@@ -116,7 +116,7 @@ static void damaged_files_cost_only_warnings(void **state)
         for (int i = 0; i < 30; i++)
             damaged[start + random_next(&random) % (seed % 3 == 1 ? 20 : 160)] ^= (uint8_t)random;
         put_file(FILE_NAME, damaged, size);
-        warned += *factor_with(place, PRIME).warnings != '\0';
+        warned += *factor_with(uri, PRIME).warnings != '\0';
     }
     dup2(output, STDERR_FILENO);
     close(output);
@@ -126,7 +126,7 @@ static void damaged_files_cost_only_warnings(void **state)
 
     put_file(FILE_NAME, sound, size);
     put_text_file(FILE_NAME "-lock", "not a table of locks");
-    expect_hit(place, PRIME);
+    expect_hit(uri, PRIME);
     free(sound);
     test_free(damaged);
 }
@@ -135,7 +135,7 @@ static void other_files_are_left_alone(void **state)
 {
     (void)state;
     put_text_file(FILE_NAME, "my notes");
-    expect_warning(place, PRIME, "not an LMDB file");
+    expect_warning(uri, PRIME, "not an LMDB file");
     assert_string_equal(file_contents(FILE_NAME, NULL), "my notes");
     expect_warning("lmdb:no/such/folder", PRIME, "went on without it");
     assert_int_equal(mkfifo("pipe", 0600), 0);
@@ -145,9 +145,9 @@ static void other_files_are_left_alone(void **state)
 static void a_full_file_is_still_read(void **state)
 {
     (void)state;
-    expect_store(place, PRIME);
+    expect_store(uri, PRIME);
     rig r;
-    start_sharing(&r, place);
+    start_sharing(&r, uri);
     term fresh = factoring(&r, 0, OTHER_PRIME), stored = factoring(&r, 10, PRIME);
     pretend_disk_is_full(true);
     answer first = rig_ask(&r, fresh), second = rig_ask(&r, stored);
@@ -162,10 +162,10 @@ static void a_full_file_is_still_read(void **state)
 static void lack_of_memory_leaks_nothing(void **state)
 {
     (void)state;
-    expect_store(place, PRIME);
+    expect_store(uri, PRIME);
     for (long count = 0;; count++) {
         rig r;
-        start_sharing(&r, place);
+        start_sharing(&r, uri);
         described d;
         describe(&d, &r, factoring(&r, 0, PRIME));
         shared_cache cache = {0};
