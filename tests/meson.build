@@ -7,6 +7,7 @@ test_dep = declare_dependency(dependencies: [internal_dep, cmocka_dep],
 unit_tests = []
 
 subdir('common')
+subdir('layers')
 subdir('support')
 subdir('expr')
 subdir('solver')

@@ -56,7 +56,7 @@ void schedule_end_turn(sx_context *cx, open_path *p)
         paths_release(cx, p);
         return;
     }
-    path_revive(&p->core);
+    p->core.alive = true;
     schedule_path(cx, p);
     p->yielded = false;
 }

@@ -20,6 +20,7 @@
 #include "harness/real_run.h"
 #include "support/fault_kind.h"
 #include "support/process.h"
+#include TARGET_NUMBERS
 
 enum { SECONDS_ALLOWED = 5 };
 
@@ -38,7 +39,7 @@ static bool confine(void)
     const unsigned refuse = SECCOMP_RET_ERRNO | EPERM;
     struct sock_filter program[2 * COUNT_OF(allowed) + 9] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_OF_TARGET, 1, 0),
         BPF_STMT(BPF_RET | BPF_K, refuse),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
     };

@@ -1,6 +1,7 @@
 #include "harness/context_engine.h"
 
 #include "harness/models.h"
+#include "native/libc/models.h"
 
 typedef struct {
     extension extension;
@@ -53,7 +54,8 @@ engine *context_engine(sx_context *cx)
     engine_holder *holder = holder_of(cx);
     if (!holder || (holder->engine && holder->report == cx->reports))
         return holder ? holder->engine : NULL;
-    if (!holder->engine && (holder->engine = engine_new(&cx->shared)) && !add_models(holder))
+    if (!holder->engine && (holder->engine = engine_new(&cx->shared, &libc_models)) &&
+        !add_models(holder))
         drop_engine(&holder->extension);
     if (holder->engine)
         engine_start_run(holder->engine);

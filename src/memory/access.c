@@ -21,7 +21,7 @@ enum {
 typedef struct {
     term guard;
     object_id object;
-    place at;
+    split_offset at;
     uint64_t room; /* the most bytes that can lie from there on */
 } site;
 
@@ -34,21 +34,21 @@ static bool locate(const memory *m, const term_pool *pool, const target *t, uint
     if (info->capacity < bytes || info->freed == TERM_TRUE)
         return false;
     interval range = interval_meet(t->range, (interval){0, info->capacity - bytes});
-    place at = place_of(pool, t->offset, 0, range);
+    split_offset at = offset_split(pool, t->offset, 0, range);
     *s = (site){t->guard, t->object, at, info->capacity - at.range.least};
     return !interval_empty(at.range);
 }
 
 /* Takes a choice between offsets apart, since the outside between them may be too vast to list. */
-static tagged read_choices(memory *m, const memory_host *host, object_id object, place at,
+static tagged read_choices(memory *m, const memory_host *host, object_id object, split_offset at,
                            unsigned bytes, unsigned depth)
 {
     term_node choice = *term_at(host->pool, at.base);
     if (choice.op != OP_ITE || depth == MOST_CHOICE_DEPTH ||
         at.range.most - at.range.least < PAGE_BYTES)
         return object_read(m, host, object, at, bytes, false);
-    place first = place_of(host->pool, choice.operands[1], at.shift, at.range);
-    place second = place_of(host->pool, choice.operands[2], at.shift, at.range);
+    split_offset first = offset_split(host->pool, choice.operands[1], at.shift, at.range);
+    split_offset second = offset_split(host->pool, choice.operands[2], at.shift, at.range);
     if (interval_empty(first.range) && interval_empty(second.range))
         return (tagged){term_const(host->pool, 8 * bytes, 0), TERM_NONE};
     if (interval_empty(first.range) || interval_empty(second.range))
@@ -84,7 +84,7 @@ tagged memory_read(memory *m, const memory_host *host, const targets *from, unsi
 static tagged read_byte(memory *m, const memory_host *host, const site *s, unsigned index)
 {
     site byte = *s;
-    byte.at = place_after(s->at, index);
+    byte.at = offset_after(s->at, index);
     return read_site(m, host, &byte, 1);
 }
 
@@ -123,7 +123,7 @@ static void settle(memory *m, const memory_host *host, object_id object, interva
 {
     for (uint64_t offset = span.least; offset <= span.most; offset++)
         store(m, host->pool, object, offset,
-              object_read(m, host, object, place_at(offset), 1, false));
+              object_read(m, host, object, offset_at(offset), 1, false));
     stored_object *o = object_own(m, host->pool->heap, object);
     if (o)
         contents_pop(host->pool->heap, &o->contents);
@@ -242,7 +242,7 @@ static bool move_piece(memory *m, const memory_host *host, const site *to, const
     for (unsigned i = 0; i < size; i++)
         if (!piece.page.states[i] &&
             !page_fill(host->pool, &piece.page, i, 1,
-                       object_read(m, host, from->object, place_at(source + i), 1, false)))
+                       object_read(m, host, from->object, offset_at(source + i), 1, false)))
             return false;
     heap *h = host->pool->heap;
     for (unsigned done = 0, count; done < size; done += count, offset += count) {
@@ -344,7 +344,7 @@ void memory_forget(memory *m, const memory_host *host, object_id object, uint64_
         cells_erase(pool->heap, &o->contents.cells, interval_of_bytes(offset, size));
         return;
     }
-    site s = {TERM_TRUE, object, place_at(offset), size};
+    site s = {TERM_TRUE, object, offset_at(offset), size};
     layer forget = layer_at(pool, LAYER_FORGET, &s, (length){term_const(pool, 64, size), size});
     forget.generation = ++o->generation;
     apply(m, host, object, &forget);

@@ -9,8 +9,8 @@
 #include "memory/page.h"
 #include "memory/pointer.h"
 
-/* A read at a symbolic offset lists the BACKING_OUTSIDE bytes at every place that its range and
- * known bits allow, but for those well inside blank pages. More places than this count as running
+/* A read at a symbolic offset lists the BACKING_OUTSIDE bytes at every offset that its range and
+ * known bits allow, but for those well inside blank pages. More offsets than this count as running
  * out of memory, so narrow the range. */
 enum { MOST_OUTSIDE_PLACES = 1 << 20 };
 

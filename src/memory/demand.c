@@ -7,7 +7,7 @@ typedef struct symbolic_read symbolic_read;
 struct symbolic_read {
     shared shared;
     symbolic_read *earlier;
-    place at; /* its range holds for every input, since the fresh byte may win for any */
+    split_offset at; /* its range holds for every input, since the fresh byte may win for any */
     term offset, fresh;
     term value; /* what was read, which is right while the offset is in `answered` */
     interval answered;
@@ -66,10 +66,10 @@ static const symbolic_read *find_read(const demands *d, term offset)
 }
 
 /* Wraps `fresh` in the reads from `r` back, which leaves the earliest outermost. */
-static term after_reads(term_pool *pool, const symbolic_read *r, const place *at, term fresh)
+static term after_reads(term_pool *pool, const symbolic_read *r, const split_offset *at, term fresh)
 {
     for (; r; r = r->earlier) {
-        term same = places_meet(pool, at, &r->at, 0);
+        term same = offsets_meet(pool, at, &r->at, 0);
         if (same != TERM_FALSE)
             fresh = term_ite(pool, same, r->fresh, fresh);
     }
@@ -93,14 +93,14 @@ static bool record(memory *m, term_pool *pool, object_id id, uint32_t generation
 }
 
 term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t generation,
-                 const place *at, bool certain)
+                 const split_offset *at, bool certain)
 {
     static const demands none;
     term_pool *pool = host->pool;
     const demands *d = trie_find(&object_find(m, id)->demands, generation);
     if (!d)
         d = &none;
-    term offset = place_term(pool, at);
+    term offset = offset_term(pool, at);
     if (!offset)
         return TERM_NONE;
     const symbolic_read *same = at->base ? find_read(d, offset) : NULL;
@@ -119,7 +119,7 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
         return value;
     symbolic_read read = {SHARED_NEW, NULL, *at, offset, fresh, value, at->range};
     if (!certain)
-        read.at.range = place_reach(pool, at);
+        read.at.range = offset_reach(pool, at);
     return record(m, pool, id, generation, read) ? value : TERM_NONE;
 }
 

@@ -9,7 +9,7 @@ extern const leaf_kind demand_leaves;
 
 /* `certain` says that the offset is in its range for every input, not only where it matters. */
 term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t generation,
-                 const place *at, bool certain);
+                 const split_offset *at, bool certain);
 
 /* Whether a byte of the generation within `span` may have been read, or may be through a copy. */
 bool demand_exposed(const stored_object *o, uint32_t generation, interval span);

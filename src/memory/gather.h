@@ -1,5 +1,5 @@
 /* Finds, a run at a time, the bytes that no input can move: those of cells, of constant backings,
- * and of fills and copies whose place and length are constant. */
+ * and of fills and copies whose offset and length are constant. */
 #ifndef MEMORY_GATHER_H
 #define MEMORY_GATHER_H
 

@@ -1,4 +1,7 @@
-/* Arithmetic on ranges of offsets and addresses. One whose least exceeds its most is empty. */
+/* Arithmetic on ranges of offsets and addresses. One whose least exceeds its most is empty.
+ *
+ * Every range of bytes is kept in this form, from its first byte to its last, so that one can end
+ * at the top of the address space. A size or an end is converted where it comes in. */
 #ifndef MEMORY_INTERVAL_H
 #define MEMORY_INTERVAL_H
 
@@ -12,6 +15,13 @@ static inline uint64_t greater(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline uint64_t capped_sum(uint64_t a, uint64_t b) { return a + lesser(b, ~a); }
 
 static inline bool interval_empty(interval a) { return a.least > a.most; }
+
+static inline bool interval_has(interval a, uint64_t x) { return a.least <= x && x <= a.most; }
+
+static inline bool intervals_equal(interval a, interval b)
+{
+    return a.least == b.least && a.most == b.most;
+}
 
 static inline interval interval_meet(interval a, interval b)
 {
@@ -48,7 +58,25 @@ static inline interval interval_touched(interval starts, uint64_t size)
 
 static inline interval interval_of_bytes(uint64_t offset, uint64_t size)
 {
-    return interval_touched((interval){offset, offset}, size);
+    return size ? interval_touched((interval){offset, offset}, size) : NO_OFFSET;
+}
+
+/* From `start` up to the byte before `end`. */
+static inline interval interval_before(uint64_t start, uint64_t end)
+{
+    return start < end ? (interval){start, end - 1} : NO_OFFSET;
+}
+
+static inline uint64_t interval_end(interval a) { return a.most + 1; }
+
+static inline uint64_t interval_size(interval a)
+{
+    return interval_empty(a) ? 0 : a.most - a.least + 1;
+}
+
+static inline interval interval_widened(interval a, uint64_t margin)
+{
+    return (interval){a.least - lesser(margin, a.least), capped_sum(a.most, margin)};
 }
 
 #endif

@@ -1,11 +1,11 @@
 /* An object's contents: cells at constant offsets, over layers that each record one operation whose
- * place is symbolic or whose length is great. A cell that is present is current. For an absent one
+ * offset is symbolic or whose length is great. A cell that is present is current. For an absent one
  * the layers decide, newest first, and below them all the object's backing. */
 #ifndef MEMORY_LAYER_H
 #define MEMORY_LAYER_H
 
 #include "memory/cells.h"
-#include "memory/place.h"
+#include "memory/split_offset.h"
 
 typedef struct layer layer;
 
@@ -21,7 +21,7 @@ struct layer {
     shared shared;
     layer_kind kind;
     term guard, size;
-    place at;
+    split_offset at;
     interval span;       /* holds every byte that it may change */
     bool opaque;         /* it surely replaces all of its span */
     uint8_t branching;   /* how many copies by a symbolic distance a read may pass, up to 255 */
@@ -30,7 +30,7 @@ struct layer {
     contents before;     /* its cells are valid within the span */
     /* For LAYER_COPY. */
     object_id source_object;
-    place from;
+    split_offset from;
     contents source;
     layer *next_pending; /* lets a release or a marking go without recursion or allocation */
 };

@@ -31,7 +31,7 @@ typedef struct {
     step step;
     object_id object;
     contents rest; /* borrowed: what is still to be gone through */
-    place at;
+    split_offset at;
     unsigned bytes;
     bool certain;
     const layer *copy; /* the job started at this copy, and its result is remembered */
@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     const layer *copy;
-    place at;
+    split_offset at;
     unsigned bytes;
     tagged value;
 } remembered;
@@ -147,7 +147,7 @@ static void split_into_bytes(job *j)
 static void read_next_byte(reader *r)
 {
     job *byte = wait_for(r, STEP_GOT_BYTE);
-    byte->at = place_after(byte->at, byte->gathered_bytes);
+    byte->at = offset_after(byte->at, byte->gathered_bytes);
     byte->bytes = 1;
 }
 
@@ -187,7 +187,7 @@ static tagged unwritten(reader *r, uint32_t generation)
         return (tagged){select_backing(r->host, info, &j->at, j->bytes), TERM_NONE};
     tagged value = {TERM_NONE, TERM_NONE};
     for (unsigned i = 0; i < j->bytes; i++) {
-        place at = place_after(j->at, i);
+        split_offset at = offset_after(j->at, i);
         term byte = demand_byte(r->m, r->host, j->object, generation, &at, j->certain);
         value = tagged_append(r->pool, value, i, (tagged){byte, TERM_NONE});
     }
@@ -197,8 +197,8 @@ static tagged unwritten(reader *r, uint32_t generation)
 static bool may_straddle(const term_pool *pool, const job *j, const layer *l, uint64_t size)
 {
     for (uint64_t outside = 1; outside < j->bytes; outside++)
-        if (places_may_meet(pool, &j->at, &l->at, -outside) ||
-            places_may_meet(pool, &j->at, &l->at, size - outside))
+        if (offsets_may_meet(pool, &j->at, &l->at, -outside) ||
+            offsets_may_meet(pool, &j->at, &l->at, size - outside))
             return true;
     return false;
 }
@@ -212,7 +212,7 @@ static void read_write(reader *r, const layer *l)
         return;
     }
     for (unsigned skipped = 0; skipped + j->bytes <= size; skipped++) {
-        term here = places_meet(r->pool, &j->at, &l->at, skipped);
+        term here = offsets_meet(r->pool, &j->at, &l->at, skipped);
         if (here == TERM_FALSE)
             continue;
         term part = term_extract(r->pool, l->value.value, 8 * skipped, 8 * j->bytes);
@@ -249,9 +249,9 @@ static bool covers(term_pool *pool, const job *j, const layer *l, term *conditio
     if (j->bytes > 1 &&
         (!term_is_const(pool, l->size) || may_straddle(pool, j, l, term_value(pool, l->size))))
         return false;
-    place origin = place_at(0);
-    place into = place_moved(pool, &j->at, &l->at, &origin, EVERY_OFFSET);
-    *condition = term_and(pool, l->guard, term_ult(pool, place_term(pool, &into), l->size));
+    split_offset origin = offset_at(0);
+    split_offset into = offset_moved(pool, &j->at, &l->at, &origin, EVERY_OFFSET);
+    *condition = term_and(pool, l->guard, term_ult(pool, offset_term(pool, &into), l->size));
     return true;
 }
 
@@ -263,7 +263,7 @@ static tagged filled(reader *r, const layer *l)
     return value;
 }
 
-static bool wants_table(const reader *r, const place *from)
+static bool wants_table(const reader *r, const split_offset *from)
 {
     return from->base && r->branching >= LEAST_TABLED_BRANCHING &&
            from->range.most - from->range.least <=
@@ -294,7 +294,7 @@ static void read_table(reader *r)
         j->entry++;
     if (j->entry <= last) {
         job *entry = wait_for(r, STEP_GOT_ENTRY);
-        entry->at = place_at(entry->entry);
+        entry->at = offset_at(entry->entry);
         entry->bytes = 1;
         return;
     }
@@ -322,7 +322,7 @@ static void read_source(reader *r, const layer *l, term condition)
     }
     interval range = {capped_sum(l->from.range.least, into.least),
                       lesser(capped_sum(l->from.range.most, into.most), valid.most - j->bytes + 1)};
-    place from = place_moved(r->pool, &j->at, &l->at, &l->from, range);
+    split_offset from = offset_moved(r->pool, &j->at, &l->at, &l->from, range);
     if (interval_empty(from.range)) {
         pass_layer(j);
         return;
@@ -401,8 +401,8 @@ static void reader_free(reader *r)
     map_free(h, &r->table_of_copy);
 }
 
-tagged object_read(memory *m, const memory_host *host, object_id id, place at, unsigned bytes,
-                   bool certain)
+tagged object_read(memory *m, const memory_host *host, object_id id, split_offset at,
+                   unsigned bytes, bool certain)
 {
     const contents *c = &object_find(m, id)->contents;
     tagged value = {TERM_NONE, TERM_NONE};
@@ -412,7 +412,7 @@ tagged object_read(memory *m, const memory_host *host, object_id id, place at, u
     if (!at.base && cells_first(&c->cells, interval_of_bytes(at.shift, bytes), &present)) {
         for (unsigned i = 0; i < bytes; i++)
             value = tagged_append(host->pool, value, i,
-                                  object_read(m, host, id, place_after(at, i), 1, certain));
+                                  object_read(m, host, id, offset_after(at, i), 1, certain));
         return value;
     }
 

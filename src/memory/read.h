@@ -6,7 +6,7 @@
 
 /* All the bytes must be within the object's capacity wherever `at` is in its range. For `certain`,
  * see demand_byte(). The object's contents stay as they are. */
-tagged object_read(memory *m, const memory_host *host, object_id id, place at, unsigned bytes,
-                   bool certain);
+tagged object_read(memory *m, const memory_host *host, object_id id, split_offset at,
+                   unsigned bytes, bool certain);
 
 #endif

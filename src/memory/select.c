@@ -9,7 +9,7 @@
  * offsets have the same conditions. An "index" is a value of the base. */
 typedef struct {
     term_pool *pool;
-    const place *at;
+    const split_offset *at;
     unsigned bytes;
     term_facts facts;
     const trie *cells; /* with `valid`; or NULL for a backing, which has every byte */
@@ -197,7 +197,7 @@ static bool compose_tables(selection *s, interval range, arm *out)
 
 static arm build_all(selection *s)
 {
-    const place *at = s->at;
+    const split_offset *at = s->at;
     s->facts = at->base ? term_at(s->pool, at->base)->facts : (term_facts){.zeros = UINT64_MAX};
     interval indexes = {at->range.least - at->shift, at->range.most - at->shift};
     arm composed;
@@ -215,7 +215,7 @@ static arm build_all(selection *s)
                 positive, negative);
 }
 
-bool select_cells(term_pool *pool, const trie *cells, interval valid, const place *at,
+bool select_cells(term_pool *pool, const trie *cells, interval valid, const split_offset *at,
                   unsigned bytes, arm *out)
 {
     selection s = {.pool = pool, .at = at, .bytes = bytes, .cells = cells, .valid = valid};
@@ -223,7 +223,7 @@ bool select_cells(term_pool *pool, const trie *cells, interval valid, const plac
     return !s.failed;
 }
 
-term select_backing(const memory_host *host, const object_info *info, const place *at,
+term select_backing(const memory_host *host, const object_info *info, const split_offset *at,
                     unsigned bytes)
 {
     if (info->backing == BACKING_ZEROS)

@@ -3,7 +3,7 @@
 #define MEMORY_SELECT_H
 
 #include "memory/cells.h"
-#include "memory/place.h"
+#include "memory/split_offset.h"
 
 /* One of the values that a read may have. */
 typedef struct {
@@ -12,12 +12,12 @@ typedef struct {
 } arm;
 
 /* The arm's condition is that the cells are present, given that `at` is in its range. Returns false
- * if some place has only part of its bytes present; never for a single byte. */
-bool select_cells(term_pool *pool, const trie *cells, interval valid, const place *at,
+ * if some offset has only part of its bytes present; never for a single byte. */
+bool select_cells(term_pool *pool, const trie *cells, interval valid, const split_offset *at,
                   unsigned bytes, arm *out);
 
 /* The unwritten bytes of an object with any backing but BACKING_ON_DEMAND. */
-term select_backing(const memory_host *host, const object_info *info, const place *at,
+term select_backing(const memory_host *host, const object_info *info, const split_offset *at,
                     unsigned bytes);
 
 #endif

@@ -83,7 +83,7 @@ static term tag_of_result(term_pool *pool, term_op op, value a, value b)
         if (op == OP_OR && !term_is_const(pool, a.tag) && !term_is_const(pool, b.tag))
             return tag_or_none(pool, term_add(pool, a.tag, b.tag));
         return TERM_NONE;
-    default:
+    default: /* whatever else an operator makes of a pointer is a number */
         return TERM_NONE;
     }
 }

@@ -44,6 +44,11 @@ static inline value value_of_tagged(const term_pool *pool, tagged t)
 
 static inline value untagged(value v) { return (value){v.bits, v.symbolic, TERM_NONE}; }
 
+static inline bool same_value(value a, value b)
+{
+    return a.symbolic == b.symbolic && a.tag == b.tag && (a.symbolic || a.bits == b.bits);
+}
+
 /* The parts of the operations below that are not worth inlining. */
 value value_binary_general(term_pool *pool, term_op op, unsigned width, value a, value b);
 value value_ite_general(term_pool *pool, unsigned width, term condition, value then,

@@ -51,14 +51,6 @@ void checkpoint_release(heap *h, checkpoint *c)
     heap_free(h, c);
 }
 
-void path_revive(path *p)
-{
-    if (p->guest)
-        p->guest->release(p->guest, &p->shared->heap);
-    p->guest = NULL;
-    p->alive = true;
-}
-
 void path_rewind(path *p)
 {
     progress_release(&p->shared->heap, &p->now);

@@ -30,9 +30,6 @@ typedef struct checkpoint {
 checkpoint *checkpoint_share(checkpoint *c);
 void checkpoint_release(heap *h, checkpoint *c);
 
-/* Makes a path that was stopped at a fork into one that waits there, as the fork's child does. */
-void path_revive(path *p);
-
 /* Readies a queued child to run. */
 void path_rewind(path *p);
 

@@ -23,8 +23,6 @@ void path_init(path *p, workspace *w, drive how)
 void path_clear(path *p)
 {
     heap *h = &p->shared->heap;
-    if (p->guest)
-        p->guest->release(p->guest, h);
     progress_release(h, &p->now);
     constraints_release(h, p->constraints);
     model_release(path_pool(p), p->model);

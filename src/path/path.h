@@ -39,7 +39,7 @@ typedef struct guide {
     void (*narrow)(struct guide *self, target *t);
 } guide;
 
-/* An interpreter's own state, which the path keeps for it. */
+/* An interpreter's own state, which a checkpoint keeps for it. */
 typedef struct guest {
     void (*release)(struct guest *self, heap *h);
     void (*mark)(const struct guest *self, term_pool *pool);
@@ -52,8 +52,10 @@ typedef struct {
     chain *shown;               /* the answers that the host saw, for a confirming replay */
     uint32_t variables;
     uint64_t steps;
-    uint64_t fingerprint; /* of the inputs made, so that a body that changes them is caught */
-    uint64_t route;       /* a hash of the host's branches, symbolic or not */
+    uint64_t fingerprint;   /* of the inputs made, so that a body that changes them is caught */
+    uint64_t route;         /* a hash of the host's branches, symbolic or not */
+    bool unrepeatable;      /* it met an outside value, or left out an effect */
+    uint8_t compiled_calls; /* by sx_call(); it wraps */
 } progress;
 
 /* Makes a path a mere repeat of another, on constants, to confirm it. It records nothing. */
@@ -87,7 +89,6 @@ struct path {
     locator *locator;
     bool needs_symbols; /* while set, it holds for every check: see check.h */
     guide *guide;
-    guest *guest; /* owned; it lasts until the run ends, and no child inherits it */
     memory_host host;
 };
 

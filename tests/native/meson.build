@@ -3,7 +3,8 @@ if not have_native
 endif
 
 subdir('image')
-subdir('semantics')
+subdir('x86_64')
+subdir('executor')
 subdir('machine')
 subdir('libc')
 subdir('merge')

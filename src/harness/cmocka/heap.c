@@ -1,7 +1,7 @@
 /* test_malloc() and its relatives. The engine's exact bounds take the place of cmocka's guard
  * bytes, and a new block is unwritten where cmocka would fill it with a pattern. */
 #include "harness/cmocka/models.h"
-#include "native/machine/layout.h"
+#include "native/layout.h"
 
 enum { AGE, POINTER, FILE_NAME, LINE, FIELD_COUNT };
 enum { FREED, OF_THIS_STAGE, OF_THE_SET_UP };

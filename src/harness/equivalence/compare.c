@@ -8,7 +8,7 @@
 #include "harness/equivalence/mismatch.h"
 #include "harness/equivalence/real_calls.h"
 #include "harness/models.h"
-#include "native/machine/layout.h"
+#include "native/layout.h"
 #include "path/decide.h"
 #include "support/structure.h"
 
@@ -71,7 +71,7 @@ static void start(machine *m)
 
 static void after_precondition(machine *m)
 {
-    value result = value_extract(m->pool, m->cpu.registers[RAX], 0, 8);
+    value result = value_extract(m->pool, machine_result(m), 0, 8);
     isolation_undo(m, constant(0));
     machine_assume(m, value_binary(m->pool, OP_ULT, 8, constant(0), result));
     call_with_inputs(m, run_of(m)->plan.request.first, AFTER_FIRST);
@@ -87,7 +87,7 @@ static void leave_out(machine *m, term condition, const char *reason)
 /* Ends the call that has just returned, and gives its result. */
 static term end_call(machine *m, sx_type type, sx_function function)
 {
-    value result = type == SX_VOID ? constant(0) : m->cpu.registers[RAX];
+    value result = type == SX_VOID ? constant(0) : machine_result(m);
     isolation_blame(m, function);
     if (type == SX_PTR && plan_compares_results(&run_of(m)->plan))
         leave_out(m, isolation_in_stack(m, result), "the result points into the stack");

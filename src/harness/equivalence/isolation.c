@@ -1,49 +1,34 @@
 #include "harness/equivalence/isolation.h"
 
 #include "memory/access.h"
+#include "native/executor/space.h"
 #include "native/libc/streams.h"
 #include "native/machine/leaks.h"
-#include "native/machine/space.h"
+#include "native/machine/run.h"
 #include "path/inputs.h"
 
-enum { CALL_ALIGNMENT = 16, MOST_INLINED = 32 };
-
-static const register_number argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
+enum { MOST_INLINED = 32 };
 
 /* The stack pointer with which the outermost model was entered. */
-static uint64_t stack_base(const thread *t) { return t->calls.frames.items[1].cfa - WORD_BYTES; }
-
-static value unwritten(machine *m) { return value_of(m->pool, path_uninitialized(m->path, 64)); }
+static uint64_t stack_base(const executor *ex)
+{
+    return return_slot(&ex->state.calls.frames.items[1]);
+}
 
 void isolation_call(machine *m, sx_function function, const value *arguments, size_t count,
                     uint64_t next)
 {
-    thread *t = thread_of(m);
-    size_t in_registers = lesser(count, COUNT_OF(argument_registers));
-    uint64_t rsp =
-        (stack_base(t) - WORD_BYTES * (count - in_registers)) & -(uint64_t)CALL_ALIGNMENT;
-
+    executor *ex = executor_of(m);
     /* Else two calls that read the same unwritten slot would agree on it. */
-    end_stack_below(t, stack_base(t));
-    memory_forget(thread_memory(t), &m->path->host, t->state.stack, 0,
-                  stack_base(t) - STACK_BOTTOM);
-    forget_pages(t);
-    cpu_init(&m->cpu);
-    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
-        m->cpu.registers[i] = unwritten(m);
-        for (unsigned half = 0; half < 2; half++)
-            m->cpu.vectors[i][half] = unwritten(m);
-    }
-    m->cpu.registers[RSP] = constant(rsp);
-    for (size_t i = 0; i < count; i++) {
-        if (i < in_registers)
-            m->cpu.registers[argument_registers[i]] = arguments[i];
-        else
-            machine_store(m, constant(rsp + WORD_BYTES * (i - in_registers)), WORD_BYTES,
-                          arguments[i]);
-    }
-    m->cpu.rip = next;
-    machine_call(m, constant((uintptr_t)function));
+    end_stack_below(ex, stack_base(ex));
+    memory_forget(executor_memory(ex), &m->path->host, ex->state.stack, 0,
+                  stack_base(ex) - STACK_BOTTOM);
+    forget_pages(ex);
+    cpu_init(cpu_of(m));
+    cpu_of(m)->registers[STACK_POINTER] = constant(stack_base(ex));
+    begin_fresh_call(ex, (uintptr_t)function, arguments, count, next);
+    /* A function that sets no result must not seem to return zero. */
+    machine_set_result(m, value_of(m->pool, path_uninitialized(m->path, 64)));
 }
 
 void note_not_compared(path *p, const char *what)
@@ -58,75 +43,75 @@ void note_not_compared(path *p, const char *what)
 }
 
 /* The first cell from `cell` on that may differ from `original`, which is NULL for zeros. */
-static unsigned find_change(thread *t, object_id id, uint64_t offset, const uint8_t *original,
+static unsigned find_change(executor *ex, object_id id, uint64_t offset, const uint8_t *original,
                             unsigned cell)
 {
-    const page *cells = memory_page(thread_memory(t), &thread_path(t)->host, id, offset);
+    const page *cells = memory_page(executor_memory(ex), &executor_path(ex)->host, id, offset);
     if (!cells)
-        thread_stop(t);
+        executor_stop(ex);
     while (cell < PAGE_BYTES && (cells->states[cell] & CELL_CONSTANT) &&
            cells->bytes[cell] == (original ? original[cell] : 0))
         cell++;
     return cell;
 }
 
-static void note_changed_globals(thread *t, uint64_t start)
+static void note_changed_globals(executor *ex, uint64_t start)
 {
-    const uint8_t *original = image_page(t->engine->image, start);
+    const uint8_t *original = image_page(ex->engine->image, start);
     for (unsigned cell = 0; original && cell < PAGE_BYTES;) {
-        cell = find_change(t, t->state.host, start, original + start % HOST_PAGE_BYTES, cell);
+        cell = find_change(ex, ex->state.host, start, original + start % HOST_PAGE_BYTES, cell);
         if (cell == PAGE_BYTES)
             return;
         image_global global = {0};
         char what[MESSAGE_BYTES / 2] = "what is written to the host's memory";
-        if (image_global_at(t->engine->image, start + cell, &global))
+        if (image_global_at(ex->engine->image, start + cell, &global))
             snprintf(what, sizeof what, "what is written to the variable %s", global.name);
-        note_not_compared(thread_path(t), what);
-        cell = (unsigned)lesser(greater(global.start + global.size, start + cell + 1) - start,
+        note_not_compared(executor_path(ex), what);
+        cell = (unsigned)lesser(greater(interval_end(global.addresses), start + cell + 1) - start,
                                 PAGE_BYTES);
     }
 }
 
 void isolation_note_effects(machine *m)
 {
-    thread *t = thread_of(m);
-    const engine *e = t->engine;
+    executor *ex = executor_of(m);
+    const engine *e = ex->engine;
     for (size_t i = 0; i < e->pages_in_order.count; i++)
-        note_changed_globals(t, e->pages_in_order.items[i]);
+        note_changed_globals(ex, e->pages_in_order.items[i]);
 
     uint64_t printed = output_mark(m).bits - STATICS_START;
     for (uint64_t start = 0; start < e->statics_used; start += PAGE_BYTES)
         for (unsigned cell = 0;
-             (cell = find_change(t, t->state.statics, start, NULL, cell)) < PAGE_BYTES; cell++)
+             (cell = find_change(ex, ex->state.statics, start, NULL, cell)) < PAGE_BYTES; cell++)
             note_not_compared(m->path, start + cell == printed
                                            ? "what is printed"
                                            : "the state that is left in the C library");
-    forget_pages(t);
+    forget_pages(ex);
 }
 
 void isolation_undo(machine *m, value result)
 {
-    thread *t = thread_of(m);
-    memory *objects = thread_memory(t);
+    executor *ex = executor_of(m);
+    memory *objects = executor_memory(ex);
     /* The search for leaks takes the registers as roots. */
-    cpu before = m->cpu;
-    cpu_init(&m->cpu);
-    m->cpu.registers[RSP] = constant(stack_base(t));
-    m->cpu.registers[RAX] = result;
-    check_leaks(t);
-    m->cpu = before;
-    t->blamed = 0;
+    cpu before = *cpu_of(m);
+    cpu_init(cpu_of(m));
+    cpu_of(m)->registers[STACK_POINTER] = constant(stack_base(ex));
+    cpu_of(m)->registers[RESULT_REGISTER] = result;
+    check_leaks(ex);
+    *cpu_of(m) = before;
+    ex->blamed = 0;
 
     for (object_id id = 1; id <= memory_object_count(objects); id++) {
         const object_info *info = memory_object(objects, id);
         if (info->storage == STORAGE_HEAP && info->freed != TERM_TRUE)
             memory_free_object(objects, &m->path->host, id, TERM_TRUE);
     }
-    memory_set_contents(objects, &m->path->host, t->state.host, NO_OBJECT);
-    memory_set_contents(objects, &m->path->host, t->state.statics, NO_OBJECT);
-    forget_pages(t);
-    forget_bounds(t);
-    stop_if_dead(t);
+    memory_set_contents(objects, &m->path->host, ex->state.host, NO_OBJECT);
+    memory_set_contents(objects, &m->path->host, ex->state.statics, NO_OBJECT);
+    forget_pages(ex);
+    forget_bounds(ex);
+    stop_if_dead(ex);
 }
 
 static term lies_in(term_pool *pool, term address, uint64_t start, uint64_t size)
@@ -153,12 +138,12 @@ term isolation_in_stack(machine *m, value address)
 
 void isolation_blame(machine *m, sx_function function)
 {
-    thread_of(m)->blamed = (uintptr_t)function;
+    executor_of(m)->blamed = (uintptr_t)function;
 }
 
-sx_frame isolation_place_of(machine *m, sx_function function)
+sx_frame isolation_frame_of(machine *m, sx_function function)
 {
     sx_frame frames[MOST_INLINED];
-    image *im = thread_of(m)->engine->image;
+    image *im = executor_of(m)->engine->image;
     return frames[image_frames(im, (uintptr_t)function, frames, MOST_INLINED) - 1];
 }

@@ -4,7 +4,7 @@
 
 #include <symexe/native.h>
 
-#include "native/machine/machine.h"
+#include "native/machine.h"
 
 /* From the outermost model: calls `function` with new unwritten registers and stack, once the model
  * has returned. The function then returns to `next`. */
@@ -24,7 +24,7 @@ term isolation_in_stack(machine *m, value address);
 
 /* Makes `function` the place of the reports that follow, and describes a function. */
 void isolation_blame(machine *m, sx_function function);
-sx_frame isolation_place_of(machine *m, sx_function function);
+sx_frame isolation_frame_of(machine *m, sx_function function);
 
 /* An assumption that something, such as "what they print", is not compared; with "strict", a gap.
  */

@@ -43,8 +43,8 @@ static uint64_t evaluate(const wording *w, term t)
 static void write_function(wording *w, bool second)
 {
     const sx_comparison *request = &w->plan->request;
-    sx_frame first_place = isolation_place_of(w->machine, request->first);
-    sx_frame second_place = isolation_place_of(w->machine, request->second);
+    sx_frame first_place = isolation_frame_of(w->machine, request->first);
+    sx_frame second_place = isolation_frame_of(w->machine, request->second);
     const char *name = second ? second_place.function : first_place.function;
     if (!first_place.function || !second_place.function ||
         strcmp(first_place.function, second_place.function) == 0)

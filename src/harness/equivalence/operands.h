@@ -4,7 +4,7 @@
 #define HARNESS_EQUIVALENCE_OPERANDS_H
 
 #include "harness/equivalence/plan.h"
-#include "native/machine/machine.h"
+#include "native/machine.h"
 
 typedef struct {
     object_id original; /* as it is before any call */

@@ -27,7 +27,7 @@ bool debug_add_ranges(heap *h, const module *m, Dwarf_Die *entry, uint64_t owner
         /* Linkers move dropped code to 0, 1 or -1. */
         bool kept = start > 1 && start < end &&
                     module_mapping(m, m->bias + start).permissions & MAY_EXECUTE;
-        if (kept && !vector_push(h, to, (span){start, end, owner}))
+        if (kept && !vector_push(h, to, (span){interval_before(start, end), owner}))
             return false;
     }
     return true;

@@ -95,7 +95,7 @@ Elf *module_own_file(image *im, module *m)
         files->own = open_if_loaded(m->path, m);
     /* The path may be relative to a folder that the process has left. */
     char path[PATH_MAX];
-    if (!files->own && mapped_file_path(im, m->start, path, sizeof path))
+    if (!files->own && mapped_file_path(im, m->addresses.least, path, sizeof path))
         files->own = open_if_loaded(path, m);
     files->own_sought = files->own || !im->heap->exhausted;
     return files->own;
@@ -138,8 +138,8 @@ static Elf *open_by_link(image *im, const module *m, Elf *own)
     GElf_Word sum;
     const char *name = dwelf_elf_gnu_debuglink(own, &sum);
     char folder[PATH_MAX], path[PATH_MAX];
-    if (!name ||
-        (!mapped_file_path(im, m->start, folder, sizeof folder) && !realpath(m->path, folder)))
+    if (!name || (!mapped_file_path(im, m->addresses.least, folder, sizeof folder) &&
+                  !realpath(m->path, folder)))
         return NULL;
     *strrchr(folder, '/') = '\0';
     Elf *elf = NULL;

@@ -5,7 +5,7 @@
 
 #include "native/image/scopes.h"
 
-enum { RETURN_ADDRESS_BYTES = 8, STACK_PROBE_BYTES = 4096 };
+enum { STACK_PROBE_BYTES = 4096 };
 
 static const frame_rule no_rule = {NO_FRAME_REGISTER, 0};
 
@@ -17,7 +17,7 @@ typedef struct {
 
 static bool saves_registers(Dwarf_Frame *frame)
 {
-    static const int callee_saved[] = {3, 6, 12, 13, 14, 15};
+    static const int callee_saved[] = {DWARF_CALLEE_SAVED};
     for (size_t i = 0; i < COUNT_OF(callee_saved); i++) {
         Dwarf_Op storage[3], *operations;
         size_t count;
@@ -62,26 +62,27 @@ frame_rule frame_rule_at(module *m, uint64_t address)
     return read_row(m, address, &row) ? row.rule : no_rule;
 }
 
-/* A frame pointer settles the matter. Otherwise the base is rsp, and clang, which alone counts from
- * it, records the saved registers once the whole frame is allocated. If it saves none, the frame is
- * allocated in one step, after any probes of whole pages. */
+/* A frame pointer settles the matter. Otherwise the base is the stack pointer, and clang, which
+ * alone counts from it, records the saved registers once the whole frame is allocated. If it saves
+ * none, the frame is allocated in one step, after any probes of whole pages. */
 frame_rule frame_rule_of_body(module *m, debug_function *function)
 {
     if (function->body_rule_known)
         return function->body_rule;
     frame_rule with_pointer = no_rule, after_saves = no_rule, after_step = no_rule;
-    frame_rule deepest = {FRAME_REGISTER_RSP, RETURN_ADDRESS_BYTES};
+    frame_rule deepest = {DWARF_STACK_POINTER, RETURN_ADDRESS_BYTES};
     bool regular = true;
     const span_vector *ranges = &function->ranges;
     for (size_t i = 0; regular && i < ranges->count && ranges->items[i].owner == 0; i++) {
         unwind_row row;
-        for (uint64_t at = ranges->items[i].start; at < ranges->items[i].end; at = row.end) {
+        interval code = ranges->items[i].addresses;
+        for (uint64_t at = code.least; at <= code.most; at = row.end) {
             regular = read_row(m, at, &row) && row.rule.base != NO_FRAME_REGISTER;
             if (!regular)
                 break;
-            if (row.rule.base == FRAME_REGISTER_RBP)
+            if (row.rule.base == DWARF_FRAME_POINTER)
                 with_pointer = row.rule;
-            if (row.rule.base != FRAME_REGISTER_RSP)
+            if (row.rule.base != DWARF_STACK_POINTER)
                 continue;
             if (!after_saves.offset && row.saves_registers)
                 after_saves = row.rule;

@@ -3,11 +3,11 @@
 #define NATIVE_IMAGE_FRAME_RULE_H
 
 #include "native/image/debug.h"
+#include TARGET_NUMBERS
 
-/* DWARF's numbers. */
-enum { NO_FRAME_REGISTER = -1, FRAME_REGISTER_RBP = 6, FRAME_REGISTER_RSP = 7 };
+enum { NO_FRAME_REGISTER = -1 };
 
-/* The canonical frame address is `base` plus `offset`. */
+/* The canonical frame address is the register with DWARF's number `base`, plus `offset`. */
 typedef struct {
     int base;
     int64_t offset;

@@ -10,39 +10,31 @@ typedef struct {
     uint64_t module_id, offset;
 } thread_local_index;
 
-/* The loader's; the x86-64 ABI defines it. */
+/* The loader's; the ABI defines it. */
 void *__tls_get_addr(thread_local_index *index); /* NOLINT(bugprone-reserved-identifier) */
 
-/* Has no start while the calling thread has not used the module's variables. */
+/* Starts at 0 while the calling thread has not used the module's variables. */
 typedef struct {
-    uint64_t start, size;
+    interval addresses;
     uint64_t module_address; /* any address in the module */
 } thread_block;
 
 static thread_block block_of(const struct dl_phdr_info *info)
 {
-    thread_block block = {.start = (uintptr_t)info->dlpi_tls_data};
+    thread_block block = {.addresses = NO_OFFSET};
     for (const Elf64_Phdr *s = info->dlpi_phdr; s < info->dlpi_phdr + info->dlpi_phnum; s++) {
         if (s->p_type == PT_TLS)
-            block.size = s->p_memsz;
+            block.addresses = interval_of_bytes((uintptr_t)info->dlpi_tls_data, s->p_memsz);
         else if (s->p_type == PT_LOAD)
             block.module_address = info->dlpi_addr + s->p_vaddr;
     }
     return block;
 }
 
-static void narrow(span *range, uint64_t start, uint64_t end)
-{
-    if (start > range->start)
-        range->start = start;
-    if (end < range->end)
-        range->end = end;
-}
-
 typedef struct {
     uint64_t address;
     thread_block holder;
-    span *room; /* narrowed to the holder, or to the space between blocks */
+    interval *room; /* narrowed to the holder, or to the space between blocks */
 } block_search;
 
 static int find_holder(struct dl_phdr_info *info, size_t size, void *user)
@@ -52,21 +44,22 @@ static int find_holder(struct dl_phdr_info *info, size_t size, void *user)
     if (!info->dlpi_tls_data)
         return 0;
     thread_block block = block_of(info);
-    uint64_t end = block.start + block.size;
-    if (search->address < block.start) {
-        narrow(search->room, 0, block.start);
-    } else if (search->address >= end) {
-        narrow(search->room, end, UINT64_MAX);
+    if (interval_empty(block.addresses))
+        return 0;
+    if (search->address < block.addresses.least) {
+        *search->room = interval_meet(*search->room, interval_before(0, block.addresses.least));
+    } else if (search->address > block.addresses.most) {
+        search->room->least = greater(search->room->least, interval_end(block.addresses));
     } else {
-        narrow(search->room, block.start, end);
+        *search->room = interval_meet(*search->room, block.addresses);
         search->holder = block;
     }
-    return search->holder.start != 0;
+    return search->holder.module_address != 0;
 }
 
 /* Symbols of this kind count from `base`. Where none holds the address, narrows `room`. */
 static bool find_variable(image *im, module *m, symbol_kind kind, uint64_t base, uint64_t address,
-                          span *room, image_global *out)
+                          interval *room, image_global *out)
 {
     symbol_index *index = m ? module_symbols(im, m) : NULL;
     const span_vector *extents = index ? symbol_extents(im, index, kind) : NULL;
@@ -74,12 +67,12 @@ static bool find_variable(image *im, module *m, symbol_kind kind, uint64_t base,
         return false;
     const span *found = spans_find(extents, address - base);
     if (found) {
-        *out = (image_global){symbol_source_name(im, index, found), base + found->start,
-                              found->end - found->start};
+        *out = (image_global){symbol_source_name(im, index, found),
+                              interval_shifted(found->addresses, base)};
         return true;
     }
-    span gap = spans_gap(extents, address - base);
-    narrow(room, base + gap.start, gap.end > UINT64_MAX - base ? UINT64_MAX : base + gap.end);
+    interval gap = spans_gap(extents, address - base);
+    *room = interval_meet(*room, (interval){base + gap.least, capped_sum(base, gap.most)});
     return false;
 }
 
@@ -93,25 +86,23 @@ static bool search_modules(int (*matches)(struct dl_phdr_info *, size_t, void *)
 
 bool image_global_at(image *im, uint64_t address, image_global *out)
 {
-    span room = {.end = UINT64_MAX};
+    interval room = EVERY_OFFSET;
     module *m = module_at(im, address);
     if (m) {
         if (find_variable(im, m, SYMBOL_VARIABLE, 0, address, &room, out))
             return true;
-        image_mapping segment = module_mapping(m, address);
-        narrow(&room, segment.start, segment.end);
+        room = interval_meet(room, module_mapping(m, address).addresses);
     } else {
         block_search search = {.address = address, .room = &room};
         if (search_modules(find_holder, &search)) {
             if (find_variable(im, module_at(im, search.holder.module_address), SYMBOL_THREAD_LOCAL,
-                              search.holder.start, address, &room, out))
+                              search.holder.addresses.least, address, &room, out))
                 return true;
         } else {
-            image_mapping mapping = image_mapping_at(im, address);
-            narrow(&room, mapping.start, mapping.end);
+            room = interval_meet(room, image_mapping_at(im, address).addresses);
         }
     }
-    *out = (image_global){NULL, room.start, room.end - room.start};
+    *out = (image_global){NULL, room};
     return false;
 }
 
@@ -120,13 +111,6 @@ bool image_has_all_symbols(image *im, uint64_t address)
     module *m = module_at(im, address);
     const symbol_index *index = m ? module_symbols(im, m) : NULL;
     return index && symbols_include_statics(index);
-}
-
-uint64_t image_thread_pointer(void)
-{
-    uint64_t base; /* the ABI keeps it in the first word that it points to */
-    __asm__ volatile("mov %%fs:0, %0" : "=r"(base));
-    return base;
 }
 
 typedef struct {
@@ -149,10 +133,11 @@ uint64_t image_thread_local(image *im, uint64_t module_id, uint64_t offset)
     module_search search = {.module_id = module_id};
     if (!module_id || !search_modules(find_module, &search))
         return 0;
-    if (!search.block.start) {
-        search.block.start = (uintptr_t)__tls_get_addr(&(thread_local_index){module_id, 0});
-        pages_update(im, search.block.start, search.block.size);
+    uint64_t start = search.block.addresses.least;
+    if (!start) {
+        start = (uintptr_t)__tls_get_addr(&(thread_local_index){module_id, 0});
+        pages_update(im, start, interval_size(search.block.addresses));
         mappings_forget(im);
     }
-    return search.block.start + offset;
+    return start + offset;
 }

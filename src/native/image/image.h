@@ -6,6 +6,7 @@
 
 #include <symexe/report.h>
 
+#include "memory/interval.h"
 #include "support/heap.h"
 
 typedef struct image image;
@@ -25,16 +26,13 @@ bool image_refresh(image *im);
 const uint8_t *image_page(image *im, uint64_t address);
 
 typedef struct {
-    uint64_t start, end;
+    interval addresses;
     unsigned permissions; /* none for a hole, whose extent is given too */
 } image_mapping;
 
 /* Neighbours with the same permissions count as one. A module's code and constants are taken from
  * its program headers; the kernel is asked about anything else, again after each refresh. */
 image_mapping image_mapping_at(image *im, uint64_t address);
-
-/* The fs base of the calling thread. */
-uint64_t image_thread_pointer(void);
 
 /* What __tls_get_addr() gives the calling thread; 0 if there is no such module. The loader
  * allocates the block if the thread has none yet, and the copied pages then show it. */
@@ -68,7 +66,7 @@ size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capaci
 
 typedef struct {
     const char *name;
-    uint64_t start, size;
+    interval addresses;
 } image_global;
 
 /* The variable that holds `address`, thread-local ones included. If there is none, `out` has no
@@ -81,7 +79,7 @@ bool image_has_all_symbols(image *im, uint64_t address);
 
 typedef struct {
     const char *name;
-    int64_t offset; /* from the canonical frame address, which is rsp before the call */
+    int64_t offset; /* from the canonical frame address, the stack pointer before the call */
     uint64_t size;
     bool aggregate; /* an array, a structure or a union */
     bool transient; /* its value is here at this instruction, but the slot may be another's */

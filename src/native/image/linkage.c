@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "native/image/symbols.h"
+#include TARGET_NUMBERS
 
 typedef struct {
     const char *name, *version;
@@ -115,12 +116,12 @@ static uint64_t look_up(image *im, const module *caller, reference wanted, modul
 static bool fills_slot(const Elf64_Rela *relocation)
 {
     unsigned type = ELF64_R_TYPE(relocation->r_info);
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_IRELATIVE || type == R_X86_64_GLOB_DAT;
+    return type == RELOCATION_JUMP_SLOT || type == RELOCATION_IFUNC || type == RELOCATION_GOT_SLOT;
 }
 
 static bool is_for_calls(const module *m, const Elf64_Rela *relocation)
 {
-    if (ELF64_R_TYPE(relocation->r_info) != R_X86_64_GLOB_DAT)
+    if (ELF64_R_TYPE(relocation->r_info) != RELOCATION_GOT_SLOT)
         return true;
     const Elf64_Sym *symbol = &m->dynamic.symbols[ELF64_R_SYM(relocation->r_info)];
     unsigned kind = ELF64_ST_TYPE(symbol->st_info);
@@ -149,7 +150,7 @@ static const Elf64_Rela *relocation_of(heap *h, module *m, uint64_t slot)
 /* A lazy slot leads back into its own module's PLT. */
 static bool may_be_lazy(const module *m, const Elf64_Sym *symbol, uint64_t target)
 {
-    return m->start <= target && target < m->end &&
+    return interval_has(m->addresses, target) &&
            (symbol->st_shndx == SHN_UNDEF || target != m->bias + symbol->st_value);
 }
 
@@ -163,7 +164,7 @@ bool image_plt_slot(image *im, uint64_t slot, const char **name, uint64_t *targe
         return false;
     *target = *(const volatile uint64_t *)slot;
     unsigned type = ELF64_R_TYPE(relocation->r_info);
-    if (type == R_X86_64_IRELATIVE) {
+    if (type == RELOCATION_IFUNC) {
         const char *known = symbol_of_resolver(index, m->bias + (uint64_t)relocation->r_addend);
         *name = known ? known : "";
         return true;
@@ -171,7 +172,7 @@ bool image_plt_slot(image *im, uint64_t slot, const char **name, uint64_t *targe
     size_t number = ELF64_R_SYM(relocation->r_info);
     const Elf64_Sym *symbol = &m->dynamic.symbols[number];
     *name = symbols_dynamic_string(index, symbol->st_name);
-    if (type == R_X86_64_JUMP_SLOT && may_be_lazy(m, symbol, *target)) {
+    if (type == RELOCATION_JUMP_SLOT && may_be_lazy(m, symbol, *target)) {
         module_vector scope = {0};
         *target = look_up(im, m, (reference){*name, dynamic_version(&m->dynamic, number)}, &scope);
         vector_free(im->heap, &scope);
@@ -183,5 +184,5 @@ bool image_got_slot(image *im, uint64_t slot)
 {
     module *m = module_at(im, slot);
     const Elf64_Rela *relocation = m ? relocation_of(im->heap, m, slot) : NULL;
-    return relocation && ELF64_R_TYPE(relocation->r_info) == R_X86_64_GLOB_DAT;
+    return relocation && ELF64_R_TYPE(relocation->r_info) == RELOCATION_GOT_SLOT;
 }

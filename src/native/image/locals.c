@@ -44,7 +44,7 @@ static bool is_unoptimized(debug_unit *unit, debug_function *function)
     if (is_from_gcc(unit)) {
         /* An attribute or a pragma can optimise a single function. */
         for (size_t i = 0; i < function->variables.count; i++)
-            if (function->variables.items[i].place.transient)
+            if (function->variables.items[i].where.transient)
                 return false;
         return switches_say_unoptimized(producer);
     }
@@ -54,7 +54,7 @@ static bool is_unoptimized(debug_unit *unit, debug_function *function)
            dwarf_cu_info(unit->root.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) == 0 &&
            version >= 4 && !dwarf_hasattr(&function->entry, DW_AT_call_all_calls) &&
            !dwarf_hasattr(&function->entry, DW_AT_GNU_all_call_sites) &&
-           frame_base_register(function) == FRAME_REGISTER_RBP;
+           frame_base_register(function) == DWARF_FRAME_POINTER;
 }
 
 /* Leaves the size 0 for an empty variable. Returns false if it is not a constant. */
@@ -139,7 +139,7 @@ static bool describe_variables(heap *h, module *m, debug_function *function, uin
         variable->local.name = name ? name : "";
         variable->local.nested = variable->scope != 0;
         variable->sized = read_type(&variable->entry, &variable->local);
-        variable->place = locate_variable(m, function, &variable->entry, address);
+        variable->where = locate_variable(m, function, &variable->entry, address);
     }
     for (size_t i = 0; i < function->scopes.count; i++)
         if ((i == 0 || function->scopes.items[i].inlined) &&
@@ -156,19 +156,19 @@ typedef struct {
 static bool list_variable(heap *h, const debug_variable *variable, bool in_scope,
                           local_lists *lists)
 {
-    location place = variable->place;
+    location where = variable->where;
     image_local local = variable->local;
-    if (place.kind == LOCATION_IN_FRAME && variable->sized) {
-        local.offset = place.offset;
-        local.transient = place.transient;
+    if (where.kind == LOCATION_IN_FRAME && variable->sized) {
+        local.offset = where.offset;
+        local.transient = where.transient;
         return !local.size || (vector_push(h, lists->all, local) &&
                                (!in_scope || vector_push(h, lists->in_scope, local)));
     }
     /* An aggregate without a location may be gone, or the compiler may have lost track of it. */
     bool missing =
-        place.kind == LOCATION_UNSTATED ? local.aggregate : place.kind != LOCATION_OFF_STACK;
+        where.kind == LOCATION_UNSTATED ? local.aggregate : where.kind != LOCATION_OFF_STACK;
     /* Clang may give a small array's first value, and no word of the slot that it lives in. */
-    missing |= local.aggregate && local.size <= sizeof(uint64_t) && place.transient;
+    missing |= local.aggregate && local.size <= sizeof(uint64_t) && where.transient;
     lists->complete &= !(in_scope && missing);
     return true;
 }
@@ -185,11 +185,11 @@ static bool list_variables(heap *h, module *m, debug_function *function, uint64_
     for (size_t i = 0; i < function->variables.count; i++) {
         debug_variable *variable = &function->variables.items[i];
         bool in_scope = function->scopes.items[variable->scope].active;
-        if (variable->place.transient) {
+        if (variable->where.transient) {
             /* Out of scope, a scalar's spill slot is not worth the search. */
             if (!in_scope && !variable->local.aggregate)
                 continue;
-            variable->place = locate_variable(m, function, &variable->entry, address);
+            variable->where = locate_variable(m, function, &variable->entry, address);
         }
         if (!list_variable(h, variable, in_scope, lists))
             return false;

@@ -76,9 +76,9 @@ static bool is_off_stack(expression e)
 
 /* Makes the offset count from the canonical frame address. */
 static bool convert(module *m, debug_function *function, const Dwarf_Op *operation,
-                    uint64_t address, location *place)
+                    uint64_t address, location *where)
 {
-    place->offset = (int64_t)operation->number;
+    where->offset = (int64_t)operation->number;
     int base;
     if (operation->atom == DW_OP_fbreg && frame_base(function) == DW_OP_call_frame_cfa)
         return true;
@@ -88,18 +88,18 @@ static bool convert(module *m, debug_function *function, const Dwarf_Op *operati
         base = operation->atom - DW_OP_breg0;
     else
         return false;
-    if (base != FRAME_REGISTER_RBP && base != FRAME_REGISTER_RSP)
+    if (base != DWARF_FRAME_POINTER && base != DWARF_STACK_POINTER)
         return false;
     frame_rule rule = frame_rule_of_body(m, function);
     if (rule.base != base)
         return false;
     /* Compilers disagree on whether a list follows the register where it moves. */
-    if (place->transient) {
+    if (where->transient) {
         frame_rule here = frame_rule_at(m, address);
         if (here.base != rule.base || here.offset != rule.offset)
             return false;
     }
-    place->offset = (int64_t)(operation->number - (uint64_t)rule.offset);
+    where->offset = (int64_t)(operation->number - (uint64_t)rule.offset);
     return true;
 }
 
@@ -117,16 +117,16 @@ location locate_variable(module *m, debug_function *function, Dwarf_Die *variabl
     if (!dwarf_attr(variable, DW_AT_location, &attribute))
         return (location){.kind =
                               is_never_on_stack(variable) ? LOCATION_OFF_STACK : LOCATION_UNSTATED};
-    location place = {.kind = LOCATION_ELUSIVE, .transient = is_list(&attribute)};
+    location where = {.kind = LOCATION_ELUSIVE, .transient = is_list(&attribute)};
     expression e = {0};
     int found = dwarf_getlocation_addr(&attribute, address, &e.operations, &e.count, 1);
     if (found < 0)
-        return place;
+        return where;
     if (found == 0 || e.count == 0)
-        place.kind = LOCATION_UNSTATED;
+        where.kind = LOCATION_UNSTATED;
     else if (is_off_stack(e))
-        place.kind = LOCATION_OFF_STACK;
-    else if (e.count == 1 && convert(m, function, e.operations, address, &place))
-        place.kind = LOCATION_IN_FRAME;
-    return place;
+        where.kind = LOCATION_OFF_STACK;
+    else if (e.count == 1 && convert(m, function, e.operations, address, &where))
+        where.kind = LOCATION_IN_FRAME;
+    return where;
 }

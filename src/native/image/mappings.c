@@ -31,12 +31,13 @@ typedef struct {
     uint64_t unused[7];
 } kernel_query;
 
-/* Gives an empty span, without permissions, where nothing is mapped. */
+/* Gives no permissions where nothing is mapped. */
 static span query(mapping_cache *cache, int descriptor, uint64_t address)
 {
     kernel_query q = {.size = sizeof q, .address = address};
     if (ioctl(descriptor, _IOWR('f', 17, kernel_query), &q) == 0)
-        return (span){q.start, q.end, q.permissions & (MAY_READ | MAY_WRITE | MAY_EXECUTE)};
+        return (span){interval_before(q.start, q.end),
+                      q.permissions & (MAY_READ | MAY_WRITE | MAY_EXECUTE)};
     cache->cannot_query |= errno != ENOENT;
     return (span){0};
 }
@@ -47,16 +48,17 @@ static span queried_mapping(image *im, uint64_t address)
 {
     mapping_cache *cache = &im->mappings;
     for (size_t i = 0; i < cache->queried.count; i++)
-        if (span_holds(&cache->queried.items[i], address))
+        if (interval_has(cache->queried.items[i].addresses, address))
             return cache->queried.items[i];
     int descriptor = cache->cannot_query || cache->queried.count == MOST_QUERIED ? -1 : open_list();
     if (descriptor < 0)
         return (span){0};
     span found = query(cache, descriptor, address), next;
-    while (found.owner && (next = query(cache, descriptor, found.start - 1)).owner == found.owner)
-        found.start = next.start;
-    while (found.owner && (next = query(cache, descriptor, found.end)).owner == found.owner)
-        found.end = next.end;
+    interval *all = &found.addresses;
+    while (found.owner && (next = query(cache, descriptor, all->least - 1)).owner == found.owner)
+        all->least = next.addresses.least;
+    while (found.owner && (next = query(cache, descriptor, all->most + 1)).owner == found.owner)
+        all->most = next.addresses.most;
     close(descriptor);
     return found.owner && vector_push(im->heap, &cache->queried, found) ? found : (span){0};
 }
@@ -97,9 +99,9 @@ static const char *next_line(const char *line)
 static image_mapping parse_line(const char *line)
 {
     char *rest;
-    image_mapping mapping = {.start = strtoull(line, &rest, 16)};
-    if (*rest == '-')
-        mapping.end = strtoull(rest + 1, &rest, 16);
+    uint64_t start = strtoull(line, &rest, 16);
+    uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+    image_mapping mapping = {.addresses = interval_before(start, end)};
     if (strnlen(rest, 4) == 4)
         mapping.permissions = (rest[1] == 'r' ? MAY_READ : 0) | (rest[2] == 'w' ? MAY_WRITE : 0) |
                               (rest[3] == 'x' ? MAY_EXECUTE : 0);
@@ -118,35 +120,30 @@ static bool update(image *im)
         image_mapping next = parse_line(line);
         span *last = cache->list.count ? &vector_last(&cache->list) : NULL;
         /* Lines can overlap if the mappings changed between two reads. */
-        if (last && next.start < last->end)
-            next.start = last->end;
-        if (!next.permissions || next.end <= next.start)
+        uint64_t last_end = last ? interval_end(last->addresses) : 0;
+        next.addresses.least = greater(next.addresses.least, last_end);
+        if (!next.permissions || interval_empty(next.addresses))
             continue;
-        if (last && last->end == next.start && last->owner == next.permissions)
-            last->end = next.end;
-        else if (!vector_push(im->heap, &cache->list,
-                              (span){next.start, next.end, next.permissions}))
+        if (last && last_end == next.addresses.least && last->owner == next.permissions)
+            last->addresses.most = next.addresses.most;
+        else if (!vector_push(im->heap, &cache->list, (span){next.addresses, next.permissions}))
             return false;
     }
     return cache->current = true;
 }
 
-static image_mapping as_mapping(span s)
-{
-    return (image_mapping){s.start, s.end, (unsigned)s.owner};
-}
+static image_mapping as_mapping(span s) { return (image_mapping){s.addresses, (unsigned)s.owner}; }
 
 static span listed_mapping(const mapping_cache *cache, uint64_t address)
 {
     const span *mapped = spans_find(&cache->list, address);
-    return mapped ? *mapped : spans_gap(&cache->list, address);
+    return mapped ? *mapped : (span){spans_gap(&cache->list, address), 0};
 }
 
 /* Without the kernel's list, all that can be learnt is whether a page is readable. */
 static image_mapping probed_mapping(image *im, uint64_t address)
 {
-    uint64_t start = page_floor(address), end = start + HOST_PAGE_BYTES;
-    return (image_mapping){start, end ? end : UINT64_MAX,
+    return (image_mapping){interval_of_bytes(page_floor(address), HOST_PAGE_BYTES),
                            image_page(im, address) ? MAY_READ | MAY_WRITE : 0};
 }
 
@@ -171,7 +168,7 @@ bool mapped_file_path(image *im, uint64_t address, char *path, size_t capacity)
         return false;
     for (const char *line = im->mappings.text.items; *line; line = next_line(line)) {
         image_mapping mapping = parse_line(line);
-        if (address < mapping.start || address >= mapping.end)
+        if (!interval_has(mapping.addresses, address))
             continue;
         const char *name = line + strcspn(line, "/\n");
         size_t length = strcspn(name, "\n");

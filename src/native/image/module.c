@@ -27,7 +27,7 @@ static module_role find_role(const module *m)
 {
     if (m->executable)
         return MODULE_USER;
-    if (m->start == getauxval(AT_SYSINFO_EHDR))
+    if (m->addresses.least == getauxval(AT_SYSINFO_EHDR))
         return MODULE_VDSO;
     const char *name = module_soname(m);
     for (size_t i = 0; i < COUNT_OF(our_prefixes); i++)
@@ -40,17 +40,15 @@ static module_role find_role(const module *m)
 static module describe(const struct dl_phdr_info *info)
 {
     module m = {.bias = info->dlpi_addr,
-                .start = UINT64_MAX,
+                .addresses = NO_OFFSET,
                 .segments = info->dlpi_phdr,
                 .segment_count = info->dlpi_phnum};
     const Elf64_Phdr *dynamic = NULL;
     for (const Elf64_Phdr *s = m.segments; s < m.segments + m.segment_count; s++) {
         uint64_t start = m.bias + s->p_vaddr;
         if (s->p_type == PT_LOAD) {
-            if (page_floor(start) < m.start)
-                m.start = page_floor(start);
-            if (page_ceiling(start + s->p_memsz) > m.end)
-                m.end = page_ceiling(start + s->p_memsz);
+            interval pages = interval_before(page_floor(start), page_ceiling(start + s->p_memsz));
+            m.addresses = interval_hull(m.addresses, pages);
         } else if (s->p_type == PT_NOTE) {
             build_id_read((const void *)start, s->p_filesz, s->p_align, &m.id);
         } else if (s->p_type == PT_DYNAMIC) {
@@ -58,7 +56,8 @@ static module describe(const struct dl_phdr_info *info)
         }
     }
     if (dynamic)
-        m.dynamic = dynamic_read((const Elf64_Dyn *)(m.bias + dynamic->p_vaddr), m.bias, m.start);
+        m.dynamic =
+            dynamic_read((const Elf64_Dyn *)(m.bias + dynamic->p_vaddr), m.bias, m.addresses.least);
     return m;
 }
 
@@ -88,7 +87,7 @@ static module *already_known(const listing *l, const module *seen, const char *n
     bool only_one_way = l->loads == list->loads || l->unloads == list->unloads;
     for (size_t i = 0; i < list->loaded.count; i++) {
         module *old = list->loaded.items[i];
-        if (old->segments != seen->segments || old->start != seen->start || old->end != seen->end)
+        if (old->segments != seen->segments || !intervals_equal(old->addresses, seen->addresses))
             continue;
         bool same_build = old->id.size && memcmp(&old->id, &seen->id, sizeof old->id) == 0;
         if (old->executable || ((only_one_way || same_build) && strcmp(old->path, name) == 0))
@@ -164,29 +163,29 @@ void modules_free(image *im)
 
 image_mapping module_mapping(const module *m, uint64_t address)
 {
-    image_mapping found = {0};
-    span sealed = {0}; /* read-only once relocated */
+    image_mapping found = {NO_OFFSET, 0};
+    interval sealed = NO_OFFSET; /* read-only once relocated */
     for (const Elf64_Phdr *s = m->segments; s < m->segments + m->segment_count; s++) {
         uint64_t start = page_floor(m->bias + s->p_vaddr), end = m->bias + s->p_vaddr + s->p_memsz;
         if (s->p_type == PT_GNU_RELRO)
-            sealed = (span){.start = start, .end = page_floor(end)};
+            sealed = interval_before(start, page_floor(end));
         else if (s->p_type == PT_LOAD && start <= address && address < page_ceiling(end))
-            found = (image_mapping){start, page_ceiling(end),
+            found = (image_mapping){interval_before(start, page_ceiling(end)),
                                     (s->p_flags & PF_R ? MAY_READ : 0) |
                                         (s->p_flags & PF_W ? MAY_WRITE : 0) |
                                         (s->p_flags & PF_X ? MAY_EXECUTE : 0)};
     }
-    if (span_holds(&sealed, address))
-        return (image_mapping){sealed.start, sealed.end, MAY_READ};
-    if (found.start < sealed.end && sealed.end <= address)
-        found.start = sealed.end;
+    if (interval_has(sealed, address))
+        return (image_mapping){sealed, MAY_READ};
+    if (!interval_empty(sealed) && sealed.most < address)
+        found.addresses.least = greater(found.addresses.least, interval_end(sealed));
     return found;
 }
 
 static const module_segment *recent_segment(const module_list *list, uint64_t address)
 {
     for (const module_segment *s = list->recent; s < list->recent + RECENT_SEGMENTS; s++)
-        if (s->mapping.start <= address && address < s->mapping.end)
+        if (interval_has(s->mapping.addresses, address) && s->module)
             return s;
     return NULL;
 }
@@ -198,7 +197,7 @@ static const module_segment *find_segment(image *im, uint64_t address)
     const module_segment *known = recent_segment(list, address);
     for (size_t i = 0; !known && i < list->loaded.count; i++) {
         module *m = list->loaded.items[i];
-        if (address < m->start || address >= m->end)
+        if (!interval_has(m->addresses, address))
             continue;
         /* Something else may be mapped between two segments. */
         module_segment found = {m, module_mapping(m, address)};

@@ -11,8 +11,8 @@
 struct module {
     const char *path;
     bool executable;
-    uint64_t bias;       /* an address in the process, less the same in the file */
-    uint64_t start, end; /* of its segments, in whole pages */
+    uint64_t bias;      /* an address in the process, less the same in the file */
+    interval addresses; /* of its segments, in whole pages */
     const Elf64_Phdr *segments;
     size_t segment_count;
     build_id id;

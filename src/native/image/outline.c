@@ -37,19 +37,27 @@ static sx_frame declaration_of(const module *m, debug_unit *unit, Dwarf_Die *ent
                       .address = start};
 }
 
+static bool lies_in_one_segment(const module *m, interval offsets)
+{
+    interval addresses = interval_shifted(offsets, m->bias);
+    return interval_holds(module_mapping(m, addresses.least).addresses, addresses);
+}
+
 /* Of several rows at one address only the last has code, and it is the one that reports name. */
 static bool read_row(Dwarf_Lines *rows, size_t index, code_run *run)
 {
     Dwarf_Line *row = dwarf_onesrcline(rows, index);
     bool ends_sequence;
     int line;
+    Dwarf_Addr start, end;
     if (dwarf_lineendsequence(row, &ends_sequence) != 0 || ends_sequence ||
-        dwarf_lineaddr(row, &run->start) != 0 || dwarf_lineno(row, &line) != 0 ||
-        dwarf_lineaddr(dwarf_onesrcline(rows, index + 1), &run->end) != 0)
+        dwarf_lineaddr(row, &start) != 0 || dwarf_lineno(row, &line) != 0 ||
+        dwarf_lineaddr(dwarf_onesrcline(rows, index + 1), &end) != 0)
         return false;
     run->line = (unsigned)line;
     run->file = line > 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
-    return run->start < run->end;
+    run->addresses = interval_before(start, end);
+    return start < end;
 }
 
 static bool outline_unit(image *im, module *m, debug_unit *unit)
@@ -65,11 +73,10 @@ static bool outline_unit(image *im, module *m, debug_unit *unit)
         debug_function *function;
         if (!read_row(rows, i, &run))
             continue;
-        if (!debug_find(im, m, run.start, &holder, &function))
+        if (!debug_find(im, m, run.addresses.least, &holder, &function))
             return false;
         /* Code that the linker dropped keeps its rows. */
-        if (holder != unit || !function ||
-            run.end > module_mapping(m, m->bias + run.start).end - m->bias)
+        if (holder != unit || !function || !lies_in_one_segment(m, run.addresses))
             continue;
         if (function->entry.addr != described)
             run.function = declaration_of(m, unit, &function->entry);
@@ -101,7 +108,8 @@ static int64_t read_signed_word(const module *m, uint64_t offset)
 {
     int32_t word = 0;
     image_mapping mapping = module_mapping(m, m->bias + offset);
-    if (mapping.permissions & MAY_READ && m->bias + offset + sizeof word <= mapping.end)
+    if (mapping.permissions & MAY_READ &&
+        interval_has(mapping.addresses, m->bias + offset + sizeof word - 1))
         memcpy(&word, (const void *)(m->bias + offset), sizeof word);
     return word;
 }
@@ -118,15 +126,16 @@ static bool search_unwind_table(const module *m, uint64_t header, uint64_t offse
     for (uint64_t low = 0, high = (uint32_t)read_signed_word(m, header + COUNT_AT); low < high;) {
         uint64_t middle = (low + high) / 2, pair = header + PAIRS_AT + middle * PAIR_BYTES;
         uint64_t description = header + (uint64_t)read_signed_word(m, pair + PAIR_BYTES / 2);
-        out->start = header + (uint64_t)read_signed_word(m, pair);
-        out->end = out->start + (uint32_t)read_signed_word(m, description + SIZE_AT);
-        if (offset < out->start)
+        uint64_t start = header + (uint64_t)read_signed_word(m, pair);
+        out->addresses =
+            interval_of_bytes(start, (uint32_t)read_signed_word(m, description + SIZE_AT));
+        if (offset < start)
             high = middle;
-        else if (offset >= out->end)
+        else if (!interval_has(out->addresses, offset))
             low = middle + 1;
         else
             return description + START_AT + (uint64_t)read_signed_word(m, description + START_AT) ==
-                   out->start;
+                   start;
     }
     return false;
 }
@@ -139,13 +148,12 @@ bool module_function_extent(image *im, module *m, uint64_t offset, code_run *out
     const span *named = extents ? spans_find(extents, m->bias + offset) : NULL;
     bool found = named;
     if (named) {
-        out->start = named->start - m->bias;
-        out->end = named->end - m->bias;
+        out->addresses = interval_shifted(named->addresses, -m->bias);
         out->function.function = symbol_source_name(im, index, named);
     }
     for (size_t i = 0; !found && i < m->segment_count; i++)
         if (m->segments[i].p_type == PT_GNU_EH_FRAME)
             found = search_unwind_table(m, m->segments[i].p_vaddr, offset, out);
-    out->function.address = out->start;
-    return found && out->end <= module_mapping(m, m->bias + out->start).end - m->bias;
+    out->function.address = out->addresses.least;
+    return found && lies_in_one_segment(m, out->addresses);
 }

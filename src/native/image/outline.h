@@ -7,7 +7,7 @@
 
 /* Consecutive instructions of one function and one line. */
 typedef struct {
-    uint64_t start, end;
+    interval addresses;
     const char *file; /* NULL if the line is not known */
     unsigned line;
     sx_frame function;  /* its declaration and its entry */

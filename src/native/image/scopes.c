@@ -70,7 +70,7 @@ size_t function_enter(debug_function *function, uint64_t address)
         scopes[i].active = i == 0;
     size_t innermost = 0;
     for (size_t i = 0; i < function->ranges.count; i++) {
-        if (!span_holds(&function->ranges.items[i], address))
+        if (!interval_has(function->ranges.items[i].addresses, address))
             continue;
         innermost = function->ranges.items[i].owner;
         for (size_t scope = innermost; !scopes[scope].active; scope = scopes[scope].parent)

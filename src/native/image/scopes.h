@@ -22,7 +22,7 @@ typedef struct {
     /* The rest is filled in when a layout is first asked for. */
     image_local local;
     bool sized;
-    location place; /* at the last instruction asked about, if it is transient */
+    location where; /* at the last instruction asked about, if it is transient */
 } debug_variable;
 
 typedef struct {

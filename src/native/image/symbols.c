@@ -62,7 +62,8 @@ static bool classify(const module *m, const symbol_table *table, const Elf64_Sym
                   .local = ELF64_ST_BIND(raw->st_info) == STB_LOCAL,
                   .resolver = type == STT_GNU_IFUNC};
     uint64_t end = s->start + s->size;
-    if (type == STT_OBJECT && m->start <= s->start && s->start < end && end <= m->end)
+    if (type == STT_OBJECT && s->start < end &&
+        interval_holds(m->addresses, interval_before(s->start, end)))
         s->size = end_before_red_zone(s->start, end) - s->start;
     if (type == STT_OBJECT || type == STT_TLS)
         return s->size != 0;
@@ -201,7 +202,7 @@ const span_vector *symbol_extents(image *im, symbol_index *index, symbol_kind ki
         const symbol *s = &index->symbols.items[i];
         if (s->kind == kind && s->start + s->size > s->start &&
             !vector_push(im->heap, extents,
-                         (span){s->start, s->start + s->size, obscurity(s) << 32 | i}))
+                         (span){interval_of_bytes(s->start, s->size), obscurity(s) << 32 | i}))
             return NULL;
     }
     spans_settle(extents);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "native/libc/foreign_call.h"
-#include "native/libc/models.h"
+#include "native/libc/tables.h"
 #include "support/clock.h"
 #include "support/hash.h"
 #include "support/process.h"

@@ -3,7 +3,7 @@
 #ifndef NATIVE_LIBC_ARITHMETIC_H
 #define NATIVE_LIBC_ARITHMETIC_H
 
-#include "native/machine/machine.h"
+#include "native/machine.h"
 
 static inline bool is_false(value condition) { return is_constant(condition) && !condition.bits; }
 static inline bool is_true(value condition) { return is_constant(condition) && condition.bits; }

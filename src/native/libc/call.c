@@ -3,12 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-void return_float(machine *m, value bits)
-{
-    m->cpu.vectors[0][0] = bits;
-    m->cpu.vectors[0][1] = constant(0);
-}
-
 void do_nothing(machine *m) { (void)m; }
 
 void return_zero(machine *m) { machine_set_result(m, constant(0)); }
@@ -40,8 +34,7 @@ void check_fortified(machine *m, value needed, value available)
 
 void require_default_rounding(machine *m)
 {
-    enum { ROUNDING_AND_FLUSHING = 0xe040 };
-    if (m->cpu.mxcsr & ROUNDING_AND_FLUSHING)
+    if (!cpu_has_default_float_mode(cpu_of(m)))
         machine_give_up(m, "%s is modelled only in the default rounding mode",
                         machine_model_name(m));
 }

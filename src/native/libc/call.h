@@ -3,6 +3,7 @@
 #define NATIVE_LIBC_CALL_H
 
 #include "native/libc/arithmetic.h"
+#include TARGET_HEADER
 
 /* Rows of a table of models. */
 #define MODEL(name, run)                                                                           \
@@ -28,9 +29,6 @@ static inline value int_argument(machine *m, unsigned index)
 }
 
 static inline void return_int(machine *m, value x) { machine_set_result(m, widened(m, x)); }
-
-/* `bits` is 64 bits wide, with a float in its low half. */
-void return_float(machine *m, value bits);
 
 /* Two models. */
 void do_nothing(machine *m);

@@ -189,7 +189,7 @@ static void convert(machine *m, value end_slot, bool single)
     errno = host_error;
     set_errno_if(m, constant(error != 0), error);
     store_unless_null(m, end_slot, sizeof(char *), plus(m, r.text, r.accepted));
-    return_float(m, constant(result.bits));
+    abi_set_float_result(m, constant(result.bits));
 }
 
 static void model_strtod(machine *m) { convert(m, machine_argument(m, 1), false); }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "native/libc/scan.h"
-#include "native/libc/varargs.h"
+#include "native/varargs.h"
 #include "support/hash.h"
 
 enum { LARGEST_BUFFER = 1 << 20, COPY_ALIGNMENT = 16 };
@@ -61,8 +61,8 @@ static size_t size_of_copy(machine *m, const foreign_call *call, size_t index)
 static uint64_t real_function(machine *m)
 {
     Dl_info module;
-    if (dladdr((const void *)m->cpu.rip, &module))
-        return m->cpu.rip;
+    if (dladdr((const void *)cpu_of(m)->pc, &module))
+        return cpu_of(m)->pc;
     void *found = dlsym(RTLD_DEFAULT, machine_model_name(m));
     void *private_libm = found ? NULL : dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD);
     if (private_libm) {
@@ -177,7 +177,7 @@ void foreign_call_deliver(machine *m, const foreign_call *call)
     set_errno_if(m, constant(outcome->error != 0), (int)outcome->error);
     passing result = call->signature.result->passing;
     if (result == PASS_FLOAT)
-        return_float(m, constant(outcome->result));
+        abi_set_float_result(m, constant(outcome->result));
     else if (result == PASS_STRING)
         machine_set_result(m, returned_string(m, call));
     else if (result == PASS_INTEGER)

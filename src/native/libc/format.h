@@ -4,7 +4,7 @@
 #define NATIVE_LIBC_FORMAT_H
 
 #include "native/libc/output.h"
-#include "native/libc/varargs.h"
+#include "native/varargs.h"
 
 output format_output(machine *m, value format, varargs arguments);
 

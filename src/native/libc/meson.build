@@ -1,6 +1,3 @@
-if import('fs').size('../machine/meson.build') == 0
-  subdir_done()
-endif
 library_sources += files(
   'allocator.c',
   'allowed_calls.c',
@@ -12,6 +9,7 @@ library_sources += files(
   'compare.c',
   'copy.c',
   'floats.c',
+  'foreign_call.c',
   'format.c',
   'integers.c',
   'jumps.c',
@@ -21,7 +19,6 @@ library_sources += files(
   'printing.c',
   'process.c',
   'randomness.c',
-  'foreign_call.c',
   'refusals.c',
   'sanitizers.c',
   'scan.c',
@@ -31,7 +28,6 @@ library_sources += files(
   'termination.c',
   'thread_local.c',
   'tokens.c',
-  'varargs.c',
 )
 
 # For code that the engine executes: plain instructions and plain calls, whatever the project's flags.
@@ -39,7 +35,7 @@ emulated_code_options = ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', '
                          'b_ndebug=true', 'optimization=2']
 emulated_code_arguments = cc.get_supported_arguments(
   '-fno-sanitize=all', '-fno-builtin', '-fno-tree-vectorize', '-fno-tree-slp-vectorize',
-  '-fno-stack-protector', '-U_FORTIFY_SOURCE', '-march=x86-64')
+  '-fno-stack-protector', '-U_FORTIFY_SOURCE', target_baseline_arguments)
 
 replacement_library = static_library('symexe-replacements',
                                      'replacements/once.c', 'replacements/sort.c',

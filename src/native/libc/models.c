@@ -2,7 +2,7 @@
 
 #include "native/libc/tables.h"
 
-const model_entry *const libc_model_tables[] = {
+static const model_entry *const tables[] = {
     allocator_models,    callback_models, character_models,
     clock_models,        compare_models,  copy_models,
     float_models,        integer_models,  jump_models,
@@ -11,3 +11,5 @@ const model_entry *const libc_model_tables[] = {
     search_models,       stream_models,   termination_models,
     thread_local_models, token_models,    NULL,
 };
+
+const model_library libc_models = {tables, foreign_call_is_allowed, foreign_call_allowed};

@@ -120,7 +120,7 @@ static void model_drand48(machine *m)
         bits = choose(m, value_extract(m->pool, state, top, 1),
                       plus(m, shifted, exponent << FRACTION_BITS), bits);
     }
-    return_float(m, bits);
+    abi_set_float_result(m, bits);
 }
 
 static void model_arc4random(machine *m) { machine_set_result(m, random_bits(m, 32)); }

@@ -2,7 +2,6 @@
  * at their system call; here the reason names the function, and no code runs that needs the
  * kernel's cooperation. */
 #include "native/libc/call.h"
-#include "native/libc/models.h"
 #include "native/libc/tables.h"
 
 static void refuse(machine *m, const char *cause)

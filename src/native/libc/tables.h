@@ -2,7 +2,7 @@
 #ifndef NATIVE_LIBC_TABLES_H
 #define NATIVE_LIBC_TABLES_H
 
-#include "native/machine/machine.h"
+#include "native/machine.h"
 
 extern const model_entry allocator_models[];
 extern const model_entry callback_models[];
@@ -24,5 +24,9 @@ extern const model_entry stream_models[];
 extern const model_entry termination_models[];
 extern const model_entry thread_local_models[];
 extern const model_entry token_models[];
+
+/* For the option "allow-calls". */
+bool foreign_call_is_allowed(const options *o, const char *name);
+void foreign_call_allowed(machine *m);
 
 #endif

@@ -1,8 +1,8 @@
 /* Thread-local variables of shared objects. The loader's own code would allocate a module's block
  * on first use, which would then look like a leak, or like an allocation that may fail. */
+#include "native/executor/executor.h"
 #include "native/libc/call.h"
 #include "native/libc/tables.h"
-#include "native/machine/state.h"
 
 static uint64_t index_field(machine *m, unsigned number)
 {
@@ -14,7 +14,7 @@ static uint64_t index_field(machine *m, unsigned number)
 static void model_tls_get_addr(machine *m)
 {
     uint64_t module_id = index_field(m, 0), offset = index_field(m, 1);
-    uint64_t address = image_thread_local(thread_of(m)->engine->image, module_id, offset);
+    uint64_t address = image_thread_local(executor_of(m)->engine->image, module_id, offset);
     if (!address)
         machine_give_up(m, "a thread-local variable belongs to no loaded module");
     machine_set_result(m, constant(address));

@@ -1,40 +1,13 @@
-/* Straight runs of instructions, decoded once and linked to the blocks that followed them. */
+/* Decodes straight runs of instructions, once each, with their models and imports. */
 #ifndef NATIVE_MACHINE_BLOCKS_H
 #define NATIVE_MACHINE_BLOCKS_H
 
-#include "native/machine/registry.h"
-
-typedef struct block {
-    uint64_t address;
-    struct block *successors[2]; /* the latest first */
-    bound_model model;           /* without a name for ordinary code */
-    const char *import;          /* for a PLT stub, the symbol that it leads to */
-    bool foreign;                /* not the user's code: a library's, a model or a PLT stub */
-    bool writable;               /* so the path may have changed its bytes */
-    uint32_t count;
-    uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
-    uint64_t coverage_serial;
-    instruction instructions[];
-} block;
-
-typedef struct {
-    map by_address;
-    VECTOR(block *) all;
-    bool outside_modules; /* some code belongs to no module, and so may change unnoticed */
-} block_cache;
+#include "native/executor/executor.h"
 
 /* Ends the path if there is no code at `address` that can be run. */
-block *block_at(thread *t, uint64_t address);
-
-/* NULL if it has not been decoded. */
-const block *block_known_at(const block_cache *cache, uint64_t address);
+block *block_at(executor *ex, uint64_t address);
 
 /* Ends the path if it has written to the block's code. */
-void block_check_unchanged(thread *t, const block *b);
-
-/* Decodes one instruction of the host's code. */
-void decode_host_instruction(engine *e, uint64_t address, instruction *out);
-
-void block_cache_clear(heap *h, block_cache *cache);
+void block_check_unchanged(executor *ex, const block *b);
 
 #endif

@@ -2,44 +2,47 @@
 
 #include "native/machine/survey.h"
 
-void attach_probes(thread *t, block *b)
+void attach_probes(executor *ex, block *b)
 {
     if (!b->probes)
-        b->probes = heap_alloc(engine_heap(t->engine), b->count * sizeof *b->probes);
+        b->probes = heap_alloc(engine_heap(ex->engine), b->count * sizeof *b->probes);
     if (!b->probes)
-        thread_stop(t);
+        executor_stop(ex);
     for (size_t i = 0; i < b->count; i++)
-        b->probes[i] = b->foreign ? NOT_LISTED : survey_probe(t->engine, &b->instructions[i]);
-    stop_if_dead(t);
-    b->coverage_serial = t->coverage->serial;
+        b->probes[i] = b->foreign ? NOT_LISTED : survey_probe(ex->engine, &b->instructions[i]);
+    stop_if_dead(ex);
+    b->coverage_serial = ex->counting.coverage->serial;
 }
 
-void count_unusual_event(thread *t, uint32_t index, probe_event event)
+void count_unusual_event(executor *ex, uint32_t index, probe_event event)
 {
-    if (t->confluence)
-        (void)vector_push(engine_heap(t->engine), &t->held_back, (held_event){index, event});
-    else if (t->coverage->probes.items[index].counts[event]++ == 0)
-        coverage_note_first(t->coverage, index, event, findings_paths(t->engine->shared->findings));
+    if (ex->open_merge)
+        (void)vector_push(engine_heap(ex->engine), &ex->counting.held_back,
+                          (held_event){index, event});
+    else if (ex->counting.coverage->probes.items[index].counts[event]++ == 0)
+        coverage_note_first(ex->counting.coverage, index, event,
+                            findings_paths(ex->engine->shared->findings));
 }
 
-void count_split(thread *t)
+void count_split(executor *ex)
 {
-    if (!t->coverage)
+    if (!ex->counting.coverage)
         return;
-    uint32_t index = t->block->probes[t->current - t->block->instructions];
-    count_event(t, index, EVENT_FELL_THROUGH);
-    count_event(t, index, EVENT_JUMPED);
-    t->splits++;
+    uint32_t index = ex->block->probes[ex->current - ex->block->instructions];
+    count_event(ex, index, EVENT_FELL_THROUGH);
+    count_event(ex, index, EVENT_JUMPED);
+    ex->counting.splits++;
 }
 
-void count_attempt(thread *t, counting_mark mark, bool merged)
+void count_attempt(executor *ex, counting_mark mark, bool merged)
 {
     if (!merged) {
-        t->held_back.count = mark.held_back;
-        t->splits = mark.splits;
-    } else if (!t->confluence) {
-        for (size_t i = 0; i < t->held_back.count; i++)
-            count_unusual_event(t, t->held_back.items[i].probe, t->held_back.items[i].event);
-        t->held_back.count = 0;
+        ex->counting.held_back.count = mark.held_back;
+        ex->counting.splits = mark.splits;
+    } else if (!ex->open_merge) {
+        for (size_t i = 0; i < ex->counting.held_back.count; i++)
+            count_unusual_event(ex, ex->counting.held_back.items[i].probe,
+                                ex->counting.held_back.items[i].event);
+        ex->counting.held_back.count = 0;
     }
 }

@@ -2,34 +2,32 @@
 
 #include <string.h>
 
-#include "native/machine/host_memory.h"
+#include "native/executor/host_memory.h"
+#include "native/executor/locate.h"
+#include "native/executor/shadow.h"
+#include "native/executor/snapshot.h"
+#include "native/executor/space.h"
 #include "native/machine/leaks.h"
-#include "native/machine/locate.h"
+#include "native/machine/reconvergence.h"
 #include "native/machine/resolve.h"
 #include "native/machine/run.h"
-#include "native/machine/shadow.h"
-#include "native/machine/snapshot.h"
-#include "native/machine/space.h"
 #include "path/checkpoint.h"
-#include "path/inputs.h"
-
-/* Code reads a little above its arguments, as a variadic function does. */
-enum { STACK_HEADROOM = 256 };
 
 static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out);
 
 static interval variable_for_host(path *p, term tag)
 {
     const variable *v = variable_of_tag(p->shared->outside_owner, tag);
-    return v && is_firm(v) && v->size ? interval_of_bytes(v->start, v->size) : NO_OFFSET;
+    return v && is_firm(v) ? v->bytes : NO_OFFSET;
 }
 
-engine *engine_new(workspace *w)
+engine *engine_new(workspace *w, const model_library *library)
 {
     engine *e = heap_zeroed(&w->heap, 1, sizeof *e);
     if (!e)
         return NULL;
     e->shared = w;
+    e->models.library = library;
     e->image = image_new(&w->heap);
     if (!e->image) {
         engine_free(e);
@@ -42,17 +40,16 @@ engine *engine_new(workspace *w)
     return e;
 }
 
-static void thread_free(heap *h, thread *t)
+static void executor_free(heap *h, executor *ex)
 {
-    release_scratch(t, 0);
-    call_stack_empty(h, &t->calls);
-    vector_free(h, &t->calls.frames);
-    vector_free(h, &t->held_back);
-    vector_free(h, &t->scratch);
-    vector_free(h, &t->sources);
-    vector_free(h, &t->destinations);
-    vector_free(h, &t->pieces);
-    heap_free(h, t);
+    release_scratch(ex, 0);
+    engine_state_release(h, &ex->state);
+    vector_free(h, &ex->counting.held_back);
+    vector_free(h, &ex->scratch);
+    vector_free(h, &ex->sources);
+    vector_free(h, &ex->destinations);
+    vector_free(h, &ex->pieces);
+    heap_free(h, ex);
 }
 
 void engine_free(engine *e)
@@ -60,9 +57,9 @@ void engine_free(engine *e)
     if (!e)
         return;
     heap *h = engine_heap(e);
-    for (size_t i = 0; i < e->threads.count; i++)
-        thread_free(h, e->threads.items[i]);
-    vector_free(h, &e->threads);
+    for (size_t i = 0; i < e->executors.count; i++)
+        executor_free(h, e->executors.items[i]);
+    vector_free(h, &e->executors);
     vector_free(h, &e->pages_in_order);
     map *maps[] = {&e->statics, &e->writable_pages, &e->fault_sites, &e->block_names,
                    &e->run_notes};
@@ -119,207 +116,176 @@ void engine_start_run(engine *e)
     e->statics_used = e->pages_in_order.count = 0;
     map_clear(&e->run_notes);
     reconvergence_cache_clear(engine_heap(e), &e->windows);
-    e->threads_in_use = 0;
-}
-
-static void release_visit(guest *self, heap *h) { heap_free(h, self); }
-
-static void mark_visit(const guest *self, term_pool *pool)
-{
-    (void)self;
-    (void)pool;
+    e->executors_in_use = 0;
 }
 
 /* Returns NULL if the path is dead, or when memory runs out. */
-static thread *attach_thread(engine *e, path *p, bool whole_body)
+static executor *attach_executor(engine *e, path *p, bool whole_body)
 {
     heap *h = engine_heap(e);
-    if (path_alive(p) && !p->guest)
-        p->guest = heap_copy(h, &(visit){.guest = {release_visit, mark_visit}}, sizeof(visit));
-    if (path_alive(p) && e->threads_in_use == e->threads.count) {
-        thread *made = heap_zeroed(h, 1, sizeof *made);
-        if (!made || !vector_push(h, &e->threads, made))
+    if (path_alive(p) && e->executors_in_use == e->executors.count) {
+        executor *made = heap_zeroed(h, 1, sizeof *made);
+        if (!made || !vector_push(h, &e->executors, made))
             heap_free(h, made);
         else
             made->engine = e;
     }
     if (!path_alive(p))
         return NULL;
-    if (e->code_is_stale && e->threads_in_use == 0) {
+    if (e->code_is_stale && e->executors_in_use == 0) {
         block_cache_clear(h, &e->code);
         e->code_is_stale = false;
     }
 
-    thread *t = e->threads.items[e->threads_in_use++];
-    t->machine.pool = path_pool(p);
-    t->machine.path = p;
-    t->current = &t->between;
-    t->block = t->model = NULL;
-    t->activation = NULL;
-    t->confluence = NULL;
-    t->coverage = p->replay ? NULL : e->shared->coverage;
-    t->held_back.count = 0;
-    t->blamed = t->steps = t->noted = 0;
-    t->whole_body = whole_body;
-    t->asked = t->needs_tidying = false;
-    t->thread_pointer = image_thread_pointer();
-    t->run++;
-    forget_pages(t);
-    forget_bounds(t);
-    locator_init(&t->locator);
-    p->locator = &t->locator;
+    executor *ex = e->executors.items[e->executors_in_use++];
+    ex->machine.pool = path_pool(p);
+    ex->machine.path = p;
+    ex->current = &ex->between;
+    ex->block = ex->model = NULL;
+    ex->activation = NULL;
+    ex->open_merge = NULL;
+    ex->counting.coverage = p->replay ? NULL : e->shared->coverage;
+    ex->counting.held_back.count = 0;
+    ex->blamed = ex->steps = ex->noted = 0;
+    ex->whole_body = whole_body;
+    ex->asked = ex->needs_tidying = false;
+    ex->thread_pointer = abi_thread_pointer();
+    ex->caches.run++;
+    forget_pages(ex);
+    forget_bounds(ex);
+    locator_init(&ex->locator);
+    p->locator = &ex->locator;
     p->host.outside_page = host_page;
-    return t;
+    return ex;
 }
 
-static void detach_thread(thread *t)
+static void detach_executor(executor *ex)
 {
-    engine *e = t->engine;
-    path_take_steps(thread_path(t), t->steps);
-    thread_path(t)->locator = NULL;
-    thread_path(t)->needs_symbols = false;
-    release_scratch(t, 0);
-    call_stack_empty(engine_heap(e), &t->calls);
+    engine *e = ex->engine;
+    path_take_steps(executor_path(ex), ex->steps);
+    executor_path(ex)->locator = NULL;
+    executor_path(ex)->needs_symbols = false;
+    release_scratch(ex, 0);
+    call_stack_empty(engine_heap(e), &ex->state.calls);
     e->ran_out |= engine_heap(e)->exhausted;
-    if (e->threads_in_use > 0)
-        e->threads_in_use--;
+    if (e->executors_in_use > 0)
+        e->executors_in_use--;
 }
 
-static void start_afresh(thread *t, uint64_t function)
+static void start_afresh(executor *ex, uint64_t function)
 {
-    machine *m = &t->machine;
-    t->between.address = function;
-    t->asked = true; /* a fork before the first instruction needs no snapshot */
-    cpu_init(&m->cpu);
-    m->cpu.registers[RSP] = constant(STACK_TOP - STACK_HEADROOM);
-    call_stack_empty(engine_heap(t->engine), &t->calls);
-    if (!push_frame(engine_heap(t->engine), &t->calls, STACK_TOP, 0))
-        thread_stop(t);
-    open_address_space(t);
-}
-
-static value unwritten_word(machine *m)
-{
-    return value_of(m->pool, path_uninitialized(m->path, 64));
-}
-
-static void call_from_host(thread *t, uint64_t function, const value *arguments, size_t count)
-{
-    machine *m = &t->machine;
-    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
-        if (i != RSP)
-            m->cpu.registers[i] = unwritten_word(m);
-        m->cpu.vectors[i][0] = unwritten_word(m);
-        m->cpu.vectors[i][1] = unwritten_word(m);
-    }
-    begin_call(t, function, arguments, count);
+    ex->between.address = function;
+    ex->asked = true; /* a fork before the first instruction needs no snapshot */
+    if (!engine_state_reset(engine_heap(ex->engine), &ex->state))
+        executor_stop(ex);
+    open_address_space(ex);
 }
 
 void machine_finish(machine *m)
 {
-    thread *t = thread_of(m);
-    if (t->whole_body) {
-        check_leaks(t);
+    executor *ex = executor_of(m);
+    if (ex->whole_body) {
+        check_leaks(ex);
     } else {
         m->path->ended_early = path_alive(m->path);
         m->path->alive = false;
     }
-    thread_stop(t);
+    executor_stop(ex);
 }
 
-static void run_body(thread *t, uint64_t function, argument_maker *make, void *user)
+static void run_body(executor *ex, uint64_t function, argument_maker *make, void *user)
 {
-    const guest *saved = path_resumed_guest(thread_path(t));
+    const guest *saved = path_resumed_guest(executor_path(ex));
     if (saved) {
-        snapshot_restore(t, saved);
+        snapshot_restore(ex, saved);
     } else {
-        start_afresh(t, function);
+        start_afresh(ex, function);
         value arguments[MOST_ARGUMENTS];
-        size_t count = make ? make(&t->machine, arguments, user) : 0;
-        stop_if_dead(t);
-        forget_pages(t);
-        call_from_host(t, function, arguments, count);
+        size_t count = make ? make(&ex->machine, arguments, user) : 0;
+        stop_if_dead(ex);
+        forget_pages(ex);
+        begin_fresh_call(ex, function, arguments, count, RETURN_TO_ENGINE);
     }
-    run_until_return(t, 1);
-    check_leaks(t);
+    run_until_return(ex, 1);
+    check_leaks(ex);
 }
 
-static void run_body_until_stopped(thread *t, uint64_t function, argument_maker *make, void *user)
+static void run_body_until_stopped(executor *ex, uint64_t function, argument_maker *make,
+                                   void *user)
 {
-    if (!setjmp(t->stop))
-        run_body(t, function, make, user);
+    if (!setjmp(ex->stop))
+        run_body(ex, function, make, user);
 }
 
 void engine_run(engine *e, path *p, uint64_t function, argument_maker *make, void *user)
 {
-    thread *t = attach_thread(e, p, true);
-    if (!t)
+    executor *ex = attach_executor(e, p, true);
+    if (!ex)
         return;
-    run_body_until_stopped(t, function, make, user);
-    detach_thread(t);
+    run_body_until_stopped(ex, function, make, user);
+    detach_executor(ex);
 }
 
-static bool call_until_stopped(thread *t, uint64_t function, const value *arguments, size_t count)
+static bool call_until_stopped(executor *ex, uint64_t function, const value *arguments,
+                               size_t count)
 {
-    if (setjmp(t->stop))
+    if (setjmp(ex->stop))
         return false;
-    bool is_first_call = !memory_object_at(thread_memory(t), STACK_BOTTOM);
-    start_afresh(t, function);
+    bool is_first_call = !memory_object_at(executor_memory(ex), STACK_BOTTOM);
+    start_afresh(ex, function);
     if (!is_first_call)
-        show_host_changes(t);
-    call_from_host(t, function, arguments, count);
-    /* These frames all have one place and one return address. */
-    change_top_frame(&t->calls)->identity += thread_visit(t)->calls++;
-    run_until_return(t, 1);
-    end_stack_below(t, STACK_TOP);
+        show_host_changes(ex);
+    begin_fresh_call(ex, function, arguments, count, RETURN_TO_ENGINE);
+    /* These frames all have one address and one return address. The count wraps, since each value
+     * of it costs a tag for each variable of the frame. */
+    change_top_frame(&ex->state.calls)->identity += executor_path(ex)->now.compiled_calls++;
+    run_until_return(ex, 1);
+    end_stack_below(ex, STACK_TOP);
     return true;
 }
 
 value engine_call(engine *e, path *p, uint64_t function, const value *arguments, size_t count)
 {
     look_at_host_again(e);
-    thread *t = attach_thread(e, p, false);
-    if (!t)
+    executor *ex = attach_executor(e, p, false);
+    if (!ex)
         return constant(0);
-    bool returned = call_until_stopped(t, function, arguments, count);
-    detach_thread(t);
-    return returned && path_alive(p) ? t->machine.cpu.registers[RAX] : constant(0);
+    bool returned = call_until_stopped(ex, function, arguments, count);
+    detach_executor(ex);
+    return returned && path_alive(p) ? ex->state.cpu.registers[RESULT_REGISTER] : constant(0);
 }
 
-static uint64_t resolve_until_stopped(thread *t, bool is_new, const access_request *request,
+static uint64_t resolve_until_stopped(executor *ex, bool is_new, const access_request *request,
                                       targets *out)
 {
-    if (setjmp(t->stop))
+    if (setjmp(ex->stop))
         return 0;
     if (is_new)
-        start_afresh(t, 0);
-    return resolve_access(t, *request, out);
+        start_afresh(ex, 0);
+    return resolve_access(ex, *request, out);
 }
 
-/* An access of the explicit API's. A model borrows the thread that called it, which must not be
+/* An access of the explicit API's. A model borrows the executor that called it, which must not be
  * unwound past the host's frames. A body gets one that has no frames. */
 static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out)
 {
     engine *e = p->shared->outside_owner;
     bool in_model = p->locator != NULL;
-    thread *t = in_model ? thread_of_locator(p->locator) : attach_thread(e, p, false);
-    if (!t)
+    executor *ex = in_model ? executor_of_locator(p->locator) : attach_executor(e, p, false);
+    if (!ex)
         return 0;
     if (!in_model)
         p->locator = NULL; /* faults are at the body's site */
     jmp_buf outer;
-    memcpy(outer, t->stop, sizeof outer);
-    machine_forget_memory(&t->machine);
+    memcpy(outer, ex->stop, sizeof outer);
+    machine_forget_memory(&ex->machine);
     access_request request = {TERM_TRUE, value_of_tagged(path_pool(p), pointer),
                               value_of(path_pool(p), size), use, .direct = false};
-    uint64_t most = resolve_until_stopped(t, !in_model, &request, out);
-    memcpy(t->stop, outer, sizeof outer);
+    uint64_t most = resolve_until_stopped(ex, !in_model, &request, out);
+    memcpy(ex->stop, outer, sizeof outer);
     if (!in_model)
-        detach_thread(t);
+        detach_executor(ex);
     return most;
 }
 
-bool engine_path_is_repeatable(const path *p)
-{
-    return !p->guest || !((const visit *)p->guest)->unrepeatable;
-}
+bool engine_path_is_repeatable(const path *p) { return !p->now.unrepeatable; }

@@ -2,12 +2,12 @@
 #ifndef NATIVE_MACHINE_ENGINE_H
 #define NATIVE_MACHINE_ENGINE_H
 
-#include "native/machine/machine.h"
+#include "native/machine.h"
 
 typedef struct engine engine;
 
-/* Cheap, and NULL when memory runs out. It knows the models of native/libc from the start. */
-engine *engine_new(workspace *w);
+/* Cheap, and NULL when memory runs out. */
+engine *engine_new(workspace *w, const model_library *library);
 void engine_free(engine *e);
 
 /* More models, by name: they replace the functions of that name in every module. The table lives as
@@ -31,8 +31,8 @@ typedef size_t argument_maker(machine *m, value arguments[MOST_ARGUMENTS], void 
  */
 void engine_run(engine *e, path *p, uint64_t function, argument_maker *make, void *user);
 
-/* Runs a function inside a host's body, and returns its `rax`. Memory that it changes stays changed
- * for later calls on the path. Both return when the path dies. */
+/* Runs a function inside a host's body, and returns its result. Memory that it changes stays
+ * changed for later calls on the path. Both return when the path dies. */
 value engine_call(engine *e, path *p, uint64_t function, const value *arguments, size_t count);
 
 /* Whether a real call would do what the path did, up to the place where it last faulted or ended:

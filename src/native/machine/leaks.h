@@ -2,9 +2,9 @@
 #ifndef NATIVE_MACHINE_LEAKS_H
 #define NATIVE_MACHINE_LEAKS_H
 
-#include "native/machine/state.h"
+#include "native/executor/executor.h"
 
 /* Does nothing unless the option "check.leak" is on. */
-void check_leaks(thread *t);
+void check_leaks(executor *ex);
 
 #endif

@@ -4,45 +4,43 @@
 
 #include "memory/access.h"
 #include "memory/cells.h"
-#include "native/machine/binding.h"
-#include "native/machine/frame_slot.h"
+#include "native/bounds/bounds.h"
+#include "native/executor/shadow.h"
+#include "native/executor/space.h"
 #include "native/machine/resolve.h"
-#include "native/machine/shadow.h"
-#include "native/machine/space.h"
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 #define ALWAYS TERM_TRUE
 
-enum { VECTOR_BYTES = 16, MOST_MOVED_IN_PLACE = 4 * PAGE_BYTES };
+enum { MOST_MOVED_IN_PLACE = 4 * PAGE_BYTES };
 
 /* Whether a write there may touch the return address of a call that is still going on. */
-static NOT_INLINED bool hits_return_address(const thread *t, uint64_t address, uint64_t bytes)
+static NOT_INLINED bool hits_return_address(const executor *ex, uint64_t address, uint64_t bytes)
 {
-    size_t depth = frame_holding(&t->calls, address);
-    return depth > 0 && address + bytes > t->calls.frames.items[depth].cfa - WORD_BYTES;
+    size_t depth = frame_holding(&ex->state.calls, address);
+    return depth > 0 && address + bytes > return_slot(&ex->state.calls.frames.items[depth]);
 }
 
-static ALWAYS_INLINE bool above_frame(const thread *t, uint64_t address, uint64_t bytes)
+static ALWAYS_INLINE bool above_frame(const executor *ex, uint64_t address, uint64_t bytes)
 {
-    return address + bytes > top_frame(&t->calls)->cfa - WORD_BYTES && address < STACK_TOP;
+    return address + bytes > return_slot(top_frame(&ex->state.calls)) && address < STACK_TOP;
 }
 
-static ALWAYS_INLINE bool fits_bounds(const thread *t, const bounds_entry *b, uint64_t address,
+static ALWAYS_INLINE bool fits_bounds(const executor *ex, const bounds_entry *b, uint64_t address,
                                       uint64_t bytes, bool writing)
 {
-    uint64_t into = address - b->start;
-    return into < b->size && bytes <= b->size - into && (b->writable || !writing) &&
-           frame_is_live(t, b->depth, b->frame);
+    return interval_has(b->bytes, address) && bytes - 1 <= b->bytes.most - address &&
+           (b->writable || !writing) && frame_is_live(ex, b->depth, b->frame);
 }
 
-static bool plainly_fits(thread *t, value address, uint64_t bytes, bool writing)
+static bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writing)
 {
     if (!is_constant(address))
         return false;
     if (address.tag)
-        return fits_bounds(t, bounds_of_tag(t, address.tag), address.bits, bytes, writing);
-    if (writing && above_frame(t, address.bits, bytes))
-        return !hits_return_address(t, address.bits, bytes);
+        return fits_bounds(ex, bounds_of_tag(ex, address.tag), address.bits, bytes, writing);
+    if (writing && above_frame(ex, address.bits, bytes))
+        return !hits_return_address(ex, address.bits, bytes);
     return !among_objects(address.bits);
 }
 
@@ -89,7 +87,7 @@ static ALWAYS_INLINE bool holds_pointer(const page *p, unsigned cell, uint64_t s
              (get_bytes(tags + 16, 8) ^ pair) | (get_bytes(tags + 24, 8) ^ pair));
 }
 
-static bool load_cells(thread *t, const page *p, unsigned cell, unsigned bytes, value *out)
+static bool load_cells(executor *ex, const page *p, unsigned cell, unsigned bytes, value *out)
 {
     uint64_t states = get_bytes(p->states + cell, bytes);
     tagged loaded;
@@ -97,8 +95,8 @@ static bool load_cells(thread *t, const page *p, unsigned cell, unsigned bytes, 
         *out = constant(get_bytes(p->bytes + cell, bytes));
     else if (holds_pointer(p, cell, states))
         *out = (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};
-    else if (page_load(t->machine.pool, p, cell, bytes, &loaded))
-        *out = value_of_tagged(t->machine.pool, loaded);
+    else if (page_load(ex->machine.pool, p, cell, bytes, &loaded))
+        *out = value_of_tagged(ex->machine.pool, loaded);
     else
         return false;
     return true;
@@ -116,134 +114,136 @@ static ALWAYS_INLINE bool store_constant(page *p, unsigned cell, unsigned bytes,
     return true;
 }
 
-static void store_cells(thread *t, page *p, unsigned cell, unsigned bytes, value x)
+static void store_cells(executor *ex, page *p, unsigned cell, unsigned bytes, value x)
 {
     if (!store_constant(p, cell, bytes, x) &&
-        !page_store(t->machine.pool, p, cell, value_tagged(t->machine.pool, x, 8 * bytes)))
-        thread_stop(t);
+        !page_store(ex->machine.pool, p, cell, value_tagged(ex->machine.pool, x, 8 * bytes)))
+        executor_stop(ex);
 }
 
-static void end_access(thread *t)
+static void end_access(executor *ex)
 {
-    forget_pages(t);
-    stop_if_dead(t);
+    forget_pages(ex);
+    stop_if_dead(ex);
 }
 
-static const memory_host *host_of(const thread *t) { return &thread_path(t)->host; }
+static const memory_host *host_of(const executor *ex) { return &executor_path(ex)->host; }
 
-static access_request request_of(thread *t, term guard, value address, uint64_t bytes,
+static access_request request_of(executor *ex, term guard, value address, uint64_t bytes,
                                  pointer_use use)
 {
-    return (access_request){guard, address, constant(bytes), use, .direct = !t->model};
+    return (access_request){guard, address, constant(bytes), use, .direct = !ex->model};
 }
 
-/* Moves checked targets on, for the upper half of a vector. */
-static void advance(thread *t, targets *list, uint64_t bytes)
+/* Moves checked targets on, for the next word of a vector. */
+static void advance(executor *ex, targets *list, uint64_t bytes)
 {
     for (size_t i = 0; i < list->count; i++) {
         list->items[i].offset =
-            term_add(t->machine.pool, list->items[i].offset, word_term(t, bytes));
+            term_add(ex->machine.pool, list->items[i].offset, word_term(ex, bytes));
         list->items[i].range = interval_shifted(list->items[i].range, bytes);
     }
 }
 
 /* Reads `count` values of `bytes` each, as one access. */
-static NOT_INLINED void load_resolved(thread *t, term guard, value address, unsigned bytes,
+static NOT_INLINED void load_resolved(executor *ex, term guard, value address, unsigned bytes,
                                       unsigned count, value *out)
 {
-    resolve_access(t, request_of(t, guard, address, (uint64_t)bytes * count, USE_READ),
-                   &t->sources);
+    resolve_access(ex, request_of(ex, guard, address, (uint64_t)bytes * count, USE_READ),
+                   &ex->sources);
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
-            advance(t, &t->sources, bytes);
-        out[i] = value_of_tagged(t->machine.pool,
-                                 memory_read(thread_memory(t), host_of(t), &t->sources, bytes));
+            advance(ex, &ex->sources, bytes);
+        out[i] = value_of_tagged(
+            ex->machine.pool, memory_read(executor_memory(ex), host_of(ex), &ex->sources, bytes));
     }
-    stop_if_dead(t);
+    stop_if_dead(ex);
 }
 
-/* gcc's fence, `lock or $0, (%rsp)`, writes the return address back as it was. */
-static bool rewrites_return_address(thread *t, value address, unsigned bytes, value x)
+/* gcc's fence ors zero into the top of the stack, which writes the return address back as it was.
+ */
+static bool rewrites_return_address(executor *ex, value address, unsigned bytes, value x)
 {
-    const frame *f = top_frame(&t->calls);
-    return is_constant(address) && address.bits == f->cfa - WORD_BYTES && is_constant(x) &&
+    const frame *f = top_frame(&ex->state.calls);
+    return is_constant(address) && address.bits == return_slot(f) && is_constant(x) &&
            x.bits == (f->return_address & low_mask(8 * bytes));
 }
 
-static NOT_INLINED void store_resolved(thread *t, value address, unsigned bytes, unsigned count,
+static NOT_INLINED void store_resolved(executor *ex, value address, unsigned bytes, unsigned count,
                                        const value *parts)
 {
-    if (count == 1 && rewrites_return_address(t, address, bytes, parts[0]))
+    if (count == 1 && rewrites_return_address(ex, address, bytes, parts[0]))
         return;
-    for (unsigned i = 0; t->engine->has_shadow && i < count; i++)
-        note_shadow_write(t, address, i * bytes, bytes, parts[i]);
-    targets *list = &t->destinations;
-    resolve_access(t, request_of(t, ALWAYS, address, (uint64_t)bytes * count, USE_WRITE), list);
+    for (unsigned i = 0; ex->engine->has_shadow && i < count; i++)
+        note_shadow_write(ex, address, i * bytes, bytes, parts[i]);
+    targets *list = &ex->destinations;
+    resolve_access(ex, request_of(ex, ALWAYS, address, (uint64_t)bytes * count, USE_WRITE), list);
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
-            advance(t, list, bytes);
-        memory_write(thread_memory(t), host_of(t), list,
-                     value_tagged(t->machine.pool, parts[i], 8 * bytes));
+            advance(ex, list, bytes);
+        memory_write(executor_memory(ex), host_of(ex), list,
+                     value_tagged(ex->machine.pool, parts[i], 8 * bytes));
     }
-    end_access(t);
+    end_access(ex);
 }
 
-static bool load_in_place(thread *t, uint64_t address, unsigned bytes, value *out)
+static bool load_in_place(executor *ex, uint64_t address, unsigned bytes, value *out)
 {
-    const page *p = within_page(address, bytes) ? readable_page(t, address) : NULL;
-    return p && load_cells(t, p, address % PAGE_BYTES, bytes, out);
+    const page *p = within_page(address, bytes) ? readable_page(ex, address) : NULL;
+    return p && load_cells(ex, p, address % PAGE_BYTES, bytes, out);
 }
 
-static bool store_in_place(thread *t, uint64_t address, unsigned bytes, value x)
+static bool store_in_place(executor *ex, uint64_t address, unsigned bytes, value x)
 {
-    page *p = within_page(address, bytes) ? writable_page(t, address) : NULL;
+    page *p = within_page(address, bytes) ? writable_page(ex, address) : NULL;
     if (!p)
         return false;
-    note_stack_write(t, address);
-    store_cells(t, p, address % PAGE_BYTES, bytes, x);
+    note_stack_write(ex, address);
+    store_cells(ex, p, address % PAGE_BYTES, bytes, x);
     return true;
 }
 
-static NOT_INLINED value load_any(thread *t, value address, unsigned bytes)
+static NOT_INLINED value load_any(executor *ex, value address, unsigned bytes)
 {
     value x;
-    if (!plainly_fits(t, address, bytes, false) || !load_in_place(t, address.bits, bytes, &x))
-        load_resolved(t, ALWAYS, address, bytes, 1, &x);
-    if (t->current->memory.rip_relative && bytes == WORD_BYTES && is_constant(x) && !x.tag &&
-        address.bits == (uint64_t)t->current->memory.displacement)
-        x.tag = tag_of_loaded_pointer(t, address.bits, x.bits);
+    if (!plainly_fits(ex, address, bytes, false) || !load_in_place(ex, address.bits, bytes, &x))
+        load_resolved(ex, ALWAYS, address, bytes, 1, &x);
+    if (ex->current->memory.pc_relative && bytes == WORD_BYTES && is_constant(x) && !x.tag &&
+        address.bits == (uint64_t)ex->current->memory.displacement)
+        x.tag = bounds_of_loaded_pointer(ex, address.bits, x.bits);
     return x;
 }
 
-static NOT_INLINED void store_any(thread *t, value address, unsigned bytes, value x)
+static NOT_INLINED void store_any(executor *ex, value address, unsigned bytes, value x)
 {
-    if (!plainly_fits(t, address, bytes, true) || !store_in_place(t, address.bits, bytes, x))
-        store_resolved(t, address, bytes, 1, &x);
+    if (!plainly_fits(ex, address, bytes, true) || !store_in_place(ex, address.bits, bytes, x))
+        store_resolved(ex, address, bytes, 1, &x);
 }
 
 /* The page for the commonest accesses, which need no call at all; else NULL. */
-static ALWAYS_INLINE page *page_at_hand(thread *t, value address, unsigned bytes, bool writing)
+static ALWAYS_INLINE page *page_at_hand(executor *ex, value address, unsigned bytes, bool writing)
 {
-    const tlb_entry *entry = &(writing ? t->writable : t->readable)[tlb_index(address.bits)];
-    if (!is_constant(address) || entry->key != tlb_key(t, address.bits) ||
+    const tlb_entry *entry =
+        &(writing ? ex->caches.writable : ex->caches.readable)[tlb_index(address.bits)];
+    if (!is_constant(address) || entry->key != tlb_key(ex, address.bits) ||
         !within_page(address.bits, bytes))
         return NULL;
     if (!address.tag)
-        return among_objects(address.bits) || (writing && above_frame(t, address.bits, bytes))
+        return among_objects(address.bits) || (writing && above_frame(ex, address.bits, bytes))
                    ? NULL
                    : entry->page;
-    const bounds_entry *b = &t->bounds[address.tag % BOUNDS_ENTRIES];
-    return b->key == t->bounds_epoch + address.tag &&
-                   fits_bounds(t, b, address.bits, bytes, writing)
+    const bounds_entry *b = &ex->caches.bounds[address.tag % BOUNDS_ENTRIES];
+    return b->key == ex->caches.bounds_epoch + address.tag &&
+                   fits_bounds(ex, b, address.bits, bytes, writing)
                ? entry->page
                : NULL;
 }
 
-static ALWAYS_INLINE value load_sized(thread *t, value address, unsigned bytes)
+static ALWAYS_INLINE value load_sized(executor *ex, value address, unsigned bytes)
 {
-    const page *p = page_at_hand(t, address, bytes, false);
-    if (!p || (bytes == WORD_BYTES && t->current->memory.rip_relative))
-        return load_any(t, address, bytes);
+    const page *p = page_at_hand(ex, address, bytes, false);
+    if (!p || (bytes == WORD_BYTES && ex->current->memory.pc_relative))
+        return load_any(ex, address, bytes);
     unsigned cell = address.bits % PAGE_BYTES;
     uint64_t mask = UINT64_MAX >> (64 - 8 * bytes);
     uint64_t states = get_bytes(p->states + cell, bytes);
@@ -253,42 +253,42 @@ static ALWAYS_INLINE value load_sized(thread *t, value address, unsigned bytes)
         return (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};
     if (bytes == 1 && states == CELL_SYMBOLIC)
         return (value){0, p->values[cell], TERM_NONE};
-    return load_any(t, address, bytes);
+    return load_any(ex, address, bytes);
 }
 
-static ALWAYS_INLINE void store_sized(thread *t, value address, unsigned bytes, value x)
+static ALWAYS_INLINE void store_sized(executor *ex, value address, unsigned bytes, value x)
 {
-    page *p = page_at_hand(t, address, bytes, true);
+    page *p = page_at_hand(ex, address, bytes, true);
     if (p && store_constant(p, address.bits % PAGE_BYTES, bytes, x))
-        note_stack_write(t, address.bits);
+        note_stack_write(ex, address.bits);
     else
-        store_any(t, address, bytes, x);
+        store_any(ex, address, bytes, x);
 }
 
 /* Each common size gets its own copy, as does a slot of the frame, which has no tag to look at. */
 value machine_load(machine *m, value address, unsigned bytes)
 {
-    thread *t = thread_of(m);
-    return bytes == 8   ? load_sized(t, address, 8)
-           : bytes == 4 ? load_sized(t, address, 4)
-           : bytes == 1 ? load_sized(t, address, 1)
-           : bytes == 2 ? load_sized(t, address, 2)
-                        : load_any(t, address, bytes);
+    executor *ex = executor_of(m);
+    return bytes == 8   ? load_sized(ex, address, 8)
+           : bytes == 4 ? load_sized(ex, address, 4)
+           : bytes == 1 ? load_sized(ex, address, 1)
+           : bytes == 2 ? load_sized(ex, address, 2)
+                        : load_any(ex, address, bytes);
 }
 
 void machine_store(machine *m, value address, unsigned bytes, value x)
 {
-    thread *t = thread_of(m);
+    executor *ex = executor_of(m);
     if (bytes == 8)
-        store_sized(t, address, 8, x);
+        store_sized(ex, address, 8, x);
     else if (bytes == 4)
-        store_sized(t, address, 4, x);
+        store_sized(ex, address, 4, x);
     else if (bytes == 1)
-        store_sized(t, address, 1, x);
+        store_sized(ex, address, 1, x);
     else if (bytes == 2)
-        store_sized(t, address, 2, x);
+        store_sized(ex, address, 2, x);
     else
-        store_any(t, address, bytes, x);
+        store_any(ex, address, bytes, x);
 }
 
 static NOT_INLINED value load_addressed(machine *m, const memory_operand *operand, unsigned bytes)
@@ -304,109 +304,112 @@ static NOT_INLINED void store_addressed(machine *m, const memory_operand *operan
 
 value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes)
 {
-    thread *t = thread_of(m);
+    executor *ex = executor_of(m);
     uint64_t slot;
-    if ((bytes != 8 && bytes != 4) || !names_frame_slot(t, operand, &slot) || !in_stack(slot))
+    if ((bytes != 8 && bytes != 4) || !names_frame_slot(ex, operand, &slot) || !in_stack(slot))
         return load_addressed(m, operand, bytes);
-    return bytes == 8 ? load_sized(t, constant(slot), 8) : load_sized(t, constant(slot), 4);
+    return bytes == 8 ? load_sized(ex, constant(slot), 8) : load_sized(ex, constant(slot), 4);
 }
 
 void machine_store_operand(machine *m, const memory_operand *operand, unsigned bytes, value x)
 {
-    thread *t = thread_of(m);
+    executor *ex = executor_of(m);
     uint64_t slot;
-    if ((bytes != 8 && bytes != 4) || !names_frame_slot(t, operand, &slot) || !in_stack(slot))
+    if ((bytes != 8 && bytes != 4) || !names_frame_slot(ex, operand, &slot) || !in_stack(slot))
         store_addressed(m, operand, bytes, x);
     else if (bytes == 8)
-        store_sized(t, constant(slot), 8, x);
+        store_sized(ex, constant(slot), 8, x);
     else
-        store_sized(t, constant(slot), 4, x);
+        store_sized(ex, constant(slot), 4, x);
 }
 
 value machine_load_if(machine *m, value guard, value address, unsigned bytes)
 {
-    thread *t = thread_of(m);
+    executor *ex = executor_of(m);
     value x = constant(0);
     if (is_constant(guard) && !guard.bits)
         return x;
-    if (!plainly_fits(t, address, bytes, false) || !load_in_place(t, address.bits, bytes, &x))
-        load_resolved(t, value_term(m->pool, guard, 1), address, bytes, 1, &x);
+    if (!plainly_fits(ex, address, bytes, false) || !load_in_place(ex, address.bits, bytes, &x))
+        load_resolved(ex, value_term(m->pool, guard, 1), address, bytes, 1, &x);
     return x;
 }
 
-void machine_load_vector(machine *m, value address, value halves[2])
+void machine_load_vector(machine *m, value address, value *words, unsigned count)
 {
-    thread *t = thread_of(m);
-    value loaded[2];
-    if (!plainly_fits(t, address, VECTOR_BYTES, false) ||
-        !load_in_place(t, address.bits, WORD_BYTES, &loaded[0]) ||
-        !load_in_place(t, address.bits + WORD_BYTES, WORD_BYTES, &loaded[1]))
-        load_resolved(t, ALWAYS, address, WORD_BYTES, 2, loaded);
-    halves[0] = loaded[0];
-    halves[1] = loaded[1];
+    executor *ex = executor_of(m);
+    value loaded[MOST_VECTOR_WORDS];
+    bool done = plainly_fits(ex, address, (uint64_t)count * WORD_BYTES, false);
+    for (uint64_t i = 0; done && i < count; i++)
+        done = load_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, &loaded[i]);
+    if (!done)
+        load_resolved(ex, ALWAYS, address, WORD_BYTES, count, loaded);
+    for (unsigned i = 0; i < count; i++)
+        words[i] = loaded[i];
 }
 
-void machine_store_vector(machine *m, value address, const value halves[2])
+void machine_store_vector(machine *m, value address, const value *words, unsigned count)
 {
-    thread *t = thread_of(m);
-    if (!plainly_fits(t, address, VECTOR_BYTES, true) ||
-        !store_in_place(t, address.bits, WORD_BYTES, halves[0]) ||
-        !store_in_place(t, address.bits + WORD_BYTES, WORD_BYTES, halves[1]))
-        store_resolved(t, address, WORD_BYTES, 2, halves);
+    executor *ex = executor_of(m);
+    bool done = plainly_fits(ex, address, (uint64_t)count * WORD_BYTES, true);
+    for (uint64_t i = 0; done && i < count; i++)
+        done = store_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, words[i]);
+    if (!done)
+        store_resolved(ex, address, WORD_BYTES, count, words);
 }
 
-static uint64_t resolve_bulk(thread *t, value address, value size, pointer_use use, targets *out)
+static uint64_t resolve_bulk(executor *ex, value address, value size, pointer_use use, targets *out)
 {
-    return resolve_access(t, (access_request){ALWAYS, address, size, use, .direct = false}, out);
+    return resolve_access(ex, (access_request){ALWAYS, address, size, use, .direct = false}, out);
 }
 
-static bool is_short(thread *t, value address, value size, bool writing)
+static bool is_short(executor *ex, value address, value size, bool writing)
 {
     return is_constant(size) && size.bits - 1 < MOST_MOVED_IN_PLACE && address.tag &&
-           plainly_fits(t, address, size.bits, writing);
+           plainly_fits(ex, address, size.bits, writing);
 }
 
 /* Stops at bytes that are not in cells, and returns how many it has copied. */
-static uint64_t copy_in_place(thread *t, uint64_t to, uint64_t from, uint64_t size)
+static uint64_t copy_in_place(executor *ex, uint64_t to, uint64_t from, uint64_t size)
 {
     uint64_t done = 0;
     for (uint64_t count; done < size; done += count) {
         unsigned source = (from + done) % PAGE_BYTES, destination = (to + done) % PAGE_BYTES;
         count = lesser(size - done, PAGE_BYTES - greater(source, destination));
-        page *written = writable_page(t, to + done);
-        const page *read = readable_page(t, from + done);
+        page *written = writable_page(ex, to + done);
+        const page *read = readable_page(ex, from + done);
         if (!written || !read || memchr(read->states + source, 0, count))
             break;
-        note_stack_write(t, to + done);
-        if (!page_copy(engine_heap(t->engine), written, destination, read, source, (unsigned)count))
-            thread_stop(t);
+        note_stack_write(ex, to + done);
+        if (!page_copy(engine_heap(ex->engine), written, destination, read, source,
+                       (unsigned)count))
+            executor_stop(ex);
     }
     return done;
 }
 
 void machine_copy(machine *m, value to, value from, value size)
 {
-    thread *t = thread_of(m);
-    if (is_short(t, to, size, true) && is_short(t, from, size, false) &&
+    executor *ex = executor_of(m);
+    if (is_short(ex, to, size, true) && is_short(ex, from, size, false) &&
         lesser(to.bits - from.bits, from.bits - to.bits) >= size.bits &&
-        copy_in_place(t, to.bits, from.bits, size.bits) == size.bits)
+        copy_in_place(ex, to.bits, from.bits, size.bits) == size.bits)
         return;
-    uint64_t most = resolve_bulk(t, from, size, USE_READ, &t->sources);
-    most = lesser(most, resolve_bulk(t, to, size, USE_WRITE, &t->destinations));
+    uint64_t most = resolve_bulk(ex, from, size, USE_READ, &ex->sources);
+    most = lesser(most, resolve_bulk(ex, to, size, USE_WRITE, &ex->destinations));
     if (most)
-        memory_copy(thread_memory(t), host_of(t), &t->destinations, &t->sources,
+        memory_copy(executor_memory(ex), host_of(ex), &ex->destinations, &ex->sources,
                     (length){value_term(m->pool, size, 64), most});
-    end_access(t);
+    end_access(ex);
 }
 
-static bool fill_in_place(thread *t, uint64_t to, uint8_t byte, uint64_t size)
+static bool fill_in_place(executor *ex, uint64_t to, uint8_t byte, uint64_t size)
 {
     for (uint64_t count; size > 0; size -= count, to += count) {
         count = lesser(size, PAGE_BYTES - to % PAGE_BYTES);
-        page *written = writable_page(t, to);
+        page *written = writable_page(ex, to);
         if (!written)
             return false;
-        note_stack_write(t, to);
+        note_stack_write(ex, to);
         memset(written->bytes + to % PAGE_BYTES, byte, count);
         memset(written->states + to % PAGE_BYTES, CELL_CONSTANT, count);
     }
@@ -415,26 +418,26 @@ static bool fill_in_place(thread *t, uint64_t to, uint8_t byte, uint64_t size)
 
 void machine_fill(machine *m, value to, value byte, value size)
 {
-    thread *t = thread_of(m);
-    if (is_constant(byte) && is_short(t, to, size, true) &&
-        fill_in_place(t, to.bits, (uint8_t)byte.bits, size.bits))
+    executor *ex = executor_of(m);
+    if (is_constant(byte) && is_short(ex, to, size, true) &&
+        fill_in_place(ex, to.bits, (uint8_t)byte.bits, size.bits))
         return;
-    uint64_t most = resolve_bulk(t, to, size, USE_WRITE, &t->destinations);
+    uint64_t most = resolve_bulk(ex, to, size, USE_WRITE, &ex->destinations);
     term low = is_constant(byte) ? term_const(m->pool, 8, byte.bits)
                                  : term_extract(m->pool, byte.symbolic, 0, 8);
     if (most)
-        memory_fill(thread_memory(t), host_of(t), &t->destinations, low,
+        memory_fill(executor_memory(ex), host_of(ex), &ex->destinations, low,
                     (length){value_term(m->pool, size, 64), most});
-    end_access(t);
+    end_access(ex);
 }
 
 void machine_check_access(machine *m, value address, value size, pointer_use use)
 {
-    thread *t = thread_of(m);
+    executor *ex = executor_of(m);
     if (use == USE_FREE)
         machine_block_size(m, address);
-    else if (!is_short(t, address, size, use == USE_WRITE) || !among_objects(address.bits))
-        resolve_access(t, (access_request){ALWAYS, address, size, use, .only_checked = true},
-                       &t->sources);
-    end_access(t);
+    else if (!is_short(ex, address, size, use == USE_WRITE) || !among_objects(address.bits))
+        resolve_access(ex, (access_request){ALWAYS, address, size, use, .only_checked = true},
+                       &ex->sources);
+    end_access(ex);
 }

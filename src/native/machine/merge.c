@@ -2,11 +2,11 @@
  * behind always runs, so that they arrive together where they can. Two at one place become one. */
 #include <string.h>
 
+#include "native/executor/snapshot.h"
+#include "native/executor/space.h"
 #include "native/machine/counting.h"
+#include "native/machine/reconvergence.h"
 #include "native/machine/run.h"
-#include "native/machine/snapshot.h"
-#include "native/machine/space.h"
-#include "native/semantics/flags.h"
 #include "path/merge.h"
 
 /* What "soon" means. The steps count for nested attempts too. */
@@ -17,15 +17,13 @@ enum { PATIENCE = 4 };
 
 typedef struct {
     strand strand;
-    cpu cpu;
-    resumable_state state;
-    chain *calls;
+    engine_state state;
     uint64_t rank;
     unsigned tests; /* the conditional jumps that it has passed in the jump's own function */
 } side;
 
-typedef struct confluence {
-    struct confluence *outer;
+typedef struct open_merge {
+    struct open_merge *outer;
     merge_attempt attempt;
     const window *window;
     uint64_t jump;
@@ -39,112 +37,58 @@ typedef struct confluence {
     unsigned tests;
     uint64_t history, pause_rank;
     bool has_moved, has_split;
-} confluence;
+} open_merge;
 
-static uint64_t rank_at(const thread *t, const confluence *c, uint64_t address)
+static uint64_t rank_at(const executor *ex, const open_merge *merge, uint64_t address)
 {
-    if (t->calls.frames.count != c->depth)
-        return t->calls.frames.count < c->depth ? RANK_RETURNED : RANK_UNKNOWN;
-    const uint64_t *rank = map_find(&c->window->ranks, address);
+    if (ex->state.calls.frames.count != merge->depth)
+        return ex->state.calls.frames.count < merge->depth ? RANK_RETURNED : RANK_UNKNOWN;
+    const uint64_t *rank = map_find(&merge->window->ranks, address);
     return rank ? *rank : RANK_UNKNOWN;
 }
 
-static void save_thread(thread *t, side *s)
+static void save_state(executor *ex, side *s)
 {
-    s->cpu = t->machine.cpu;
-    s->state = t->state;
-    s->calls = call_stack_share(engine_heap(t->engine), &t->calls);
-    forget_pages(t);
+    engine_state_save(engine_heap(ex->engine), &ex->state, &s->state);
+    forget_pages(ex);
 }
 
-static void restore_thread(thread *t, side *s)
+static void restore_state(executor *ex, side *s)
 {
-    t->machine.cpu = s->cpu;
-    t->state = s->state;
-    if (s->calls)
-        call_stack_restore(engine_heap(t->engine), &t->calls, s->calls);
-    chain_release(engine_heap(t->engine), s->calls);
-    s->calls = NULL;
-    forget_pages(t);
-    forget_bounds(t);
+    engine_state_restore(engine_heap(ex->engine), &ex->state, &s->state);
+    engine_state_release(engine_heap(ex->engine), &s->state);
+    forget_pages(ex);
+    forget_bounds(ex);
 }
 
-/* Puts the running side in the list, at `rip` and for the inputs that meet `condition`. */
-static void set_aside(thread *t, confluence *c, term condition, uint64_t rip)
+/* Puts the running side in the list, at `pc` and for the inputs that meet `condition`. */
+static void set_aside(executor *ex, open_merge *merge, term condition, uint64_t pc)
 {
-    if (c->count == MOST_SIDES || path_history(thread_path(t)) != c->history)
-        thread_stop(t);
-    side *s = &c->sides[c->count++];
-    save_thread(t, s);
-    s->cpu.rip = rip;
-    s->rank = rank_at(t, c, rip);
-    s->tests = c->tests;
-    s->strand = strand_save(thread_path(t), c->guard, condition);
-    stop_if_dead(t);
+    if (merge->count == MOST_SIDES || path_history(executor_path(ex)) != merge->history)
+        executor_stop(ex);
+    side *s = &merge->sides[merge->count++];
+    save_state(ex, s);
+    s->state.cpu.pc = pc;
+    s->rank = rank_at(ex, merge, pc);
+    s->tests = merge->tests;
+    s->strand = strand_save(executor_path(ex), merge->guard, condition);
+    stop_if_dead(ex);
 }
 
-static void split(thread *t, confluence *c, term taken)
+static void split(executor *ex, open_merge *merge, term taken)
 {
-    set_aside(t, c, term_not(t->machine.pool, taken), t->machine.cpu.rip);
-    set_aside(t, c, taken, t->current->immediate);
-    count_split(t);
-    c->has_split = true;
+    set_aside(ex, merge, term_not(ex->machine.pool, taken), ex->state.cpu.pc);
+    set_aside(ex, merge, taken, ex->current->immediate);
+    count_split(ex);
+    merge->has_split = true;
 }
 
-static void remove_side(thread *t, confluence *c, size_t index)
+static void remove_side(executor *ex, open_merge *merge, size_t index)
 {
-    strand_release(thread_path(t), &c->sides[index].strand);
-    chain_release(engine_heap(t->engine), c->sides[index].calls);
-    if (index != --c->count)
-        c->sides[index] = c->sides[c->count];
-}
-
-static bool same_value(value a, value b)
-{
-    return a.symbolic == b.symbolic && a.tag == b.tag && (a.symbolic || a.bits == b.bits);
-}
-
-static void join_value(term_pool *pool, value chooses_other, value *into, value other)
-{
-    if (!same_value(*into, other))
-        *into = value_ite(pool, 64, chooses_other, other, *into);
-}
-
-static bool same_control_state(const cpu *a, const cpu *b)
-{
-    return a->registers[RSP].bits == b->registers[RSP].bits && a->backwards == b->backwards &&
-           a->mxcsr == b->mxcsr && !a->x87.occupied && !b->x87.occupied &&
-           a->x87.control == b->x87.control && a->x87.status == b->x87.status &&
-           a->x87.top == b->x87.top;
-}
-
-static void join_registers(machine *m, term guard, cpu *into, const cpu *other)
-{
-    value chooses_other = value_of(m->pool, guard);
-    for (size_t i = 0; i < REGISTER_COUNT; i++) {
-        join_value(m->pool, chooses_other, &into->registers[i], other->registers[i]);
-        join_value(m->pool, chooses_other, &into->vectors[i][0], other->vectors[i][0]);
-        join_value(m->pool, chooses_other, &into->vectors[i][1], other->vectors[i][1]);
-    }
-    m->cpu.flags = into->flags;
-    flags_restore_if(m, chooses_other, &other->flags);
-    into->flags = m->cpu.flags;
-}
-
-/* The seams bound the objects of a frame, and cannot depend on the input. */
-static bool same_seams(const resumable_state *a, const resumable_state *b)
-{
-    return memcmp(a->seams, b->seams, sizeof a->seams) == 0 && a->probed_frame == b->probed_frame;
-}
-
-static void join_state(resumable_state *into, const resumable_state *other)
-{
-    into->ran_replacement |= other->ran_replacement;
-    into->stack_unused = lesser(into->stack_unused, other->stack_unused);
-    into->stack_layered = interval_hull(into->stack_layered, other->stack_layered);
-    for (size_t i = 0; i < WALK_ENTRIES; i++)
-        if (!into->walks[i].tag)
-            into->walks[i] = other->walks[i];
+    strand_release(executor_path(ex), &merge->sides[index].strand);
+    engine_state_release(engine_heap(ex->engine), &merge->sides[index].state);
+    if (index != --merge->count)
+        merge->sides[index] = merge->sides[merge->count];
 }
 
 static bool is_pointer(value v) { return v.tag || (is_constant(v) && v.bits >= HOST_END / 4); }
@@ -152,97 +96,98 @@ static bool is_pointer(value v) { return v.tag || (is_constant(v) && v.bits >= H
 /* Past the join, two sides may be in different rounds of a loop, and merging them would make its
  * counter symbolic. They are taken for copies of one loop's end only if they have passed as many
  * tests, and have moved no pointer apart. */
-static bool are_in_step(const confluence *c, const side *a, const side *b)
+static bool are_in_step(const open_merge *merge, const side *a, const side *b)
 {
-    if (a->rank <= c->window->join)
+    if (a->rank <= merge->window->join)
         return true;
     for (size_t i = 0; i < REGISTER_COUNT; i++) {
-        value ours = a->cpu.registers[i], theirs = b->cpu.registers[i];
+        value ours = a->state.cpu.registers[i], theirs = b->state.cpu.registers[i];
         if (is_pointer(ours) && is_pointer(theirs) && !same_value(ours, theirs))
             return false;
     }
     return a->tests == b->tests;
 }
 
-static void join_arrivals(thread *t, confluence *c)
+static void join_arrivals(executor *ex, open_merge *merge)
 {
-    for (size_t later = c->count; later-- > 1;) {
+    for (size_t later = merge->count; later-- > 1;) {
         for (size_t earlier = 0; earlier < later; earlier++) {
-            side *into = &c->sides[earlier], *other = &c->sides[later];
-            if (into->cpu.rip != other->cpu.rip || into->rank != other->rank)
+            side *into = &merge->sides[earlier], *other = &merge->sides[later];
+            if (into->state.cpu.pc != other->state.cpu.pc || into->rank != other->rank)
                 continue;
-            if (!are_in_step(c, into, other) || into->calls->count != other->calls->count ||
-                !same_control_state(&into->cpu, &other->cpu) ||
-                !same_seams(&into->state, &other->state) ||
-                !strand_join(thread_path(t), &c->attempt, &into->strand, &other->strand))
-                thread_stop(t);
-            join_registers(&t->machine, other->strand.guard, &into->cpu, &other->cpu);
-            join_state(&into->state, &other->state);
-            remove_side(t, c, later);
+            state_relation relation = engine_state_compare(&into->state, &other->state);
+            if (relation == STATES_APART || !are_in_step(merge, into, other) ||
+                !strand_join(executor_path(ex), &merge->attempt, &into->strand, &other->strand))
+                executor_stop(ex);
+            if (relation != STATES_EQUAL)
+                engine_state_join(ex->machine.pool, &into->state, &other->state,
+                                  value_of(ex->machine.pool, other->strand.guard));
+            remove_side(ex, merge, later);
             break;
         }
     }
 }
 
-static void resume(thread *t, confluence *c, size_t index)
+static void resume(executor *ex, open_merge *merge, size_t index)
 {
-    side *s = &c->sides[index];
-    c->guard = s->strand.guard;
-    c->tests = s->tests;
-    c->history = path_history(thread_path(t));
-    c->has_moved = c->has_split = false;
-    strand_resume(thread_path(t), &s->strand);
-    restore_thread(t, s);
-    remove_side(t, c, index);
-    stop_if_dead(t);
+    side *s = &merge->sides[index];
+    merge->guard = s->strand.guard;
+    merge->tests = s->tests;
+    merge->history = path_history(executor_path(ex));
+    merge->has_moved = merge->has_split = false;
+    strand_resume(executor_path(ex), &s->strand);
+    restore_state(ex, s);
+    remove_side(ex, merge, index);
+    stop_if_dead(ex);
 }
 
-static bool must_pause(thread *t, const instruction *next)
+static bool must_pause(executor *ex, const instruction *next)
 {
-    confluence *c = t->confluence;
-    uint64_t rank = rank_at(t, c, next->address);
-    bool is_back = rank != RANK_UNKNOWN && next->address == c->jump;
-    if (c->has_split || (c->has_moved && (rank >= c->pause_rank || is_back)))
+    open_merge *merge = ex->open_merge;
+    uint64_t rank = rank_at(ex, merge, next->address);
+    bool is_back = rank != RANK_UNKNOWN && next->address == merge->jump;
+    if (merge->has_split || (merge->has_moved && (rank >= merge->pause_rank || is_back)))
         return true;
-    if (*c->instructions_left == 0)
-        thread_stop(t);
-    --*c->instructions_left;
-    c->has_moved = true;
-    c->tests += rank != RANK_UNKNOWN && next->flow == FLOW_BRANCH;
+    if (*merge->instructions_left == 0)
+        executor_stop(ex);
+    --*merge->instructions_left;
+    merge->has_moved = true;
+    merge->tests += rank != RANK_UNKNOWN && next->flow == FLOW_BRANCH;
     return false;
 }
 
-static void advance_hindmost(thread *t, confluence *c)
+static void advance_hindmost(executor *ex, open_merge *merge)
 {
     size_t hindmost = 0;
-    for (size_t i = 1; i < c->count; i++)
-        if (c->sides[i].rank < c->sides[hindmost].rank)
+    for (size_t i = 1; i < merge->count; i++)
+        if (merge->sides[i].rank < merge->sides[hindmost].rank)
             hindmost = i;
-    if (c->sides[hindmost].rank == RANK_RETURNED || c->sides[hindmost].cpu.rip == c->jump)
-        thread_stop(t);
-    resume(t, c, hindmost);
-    c->pause_rank = RANK_RETURNED;
-    for (size_t i = 0; i < c->count; i++)
-        c->pause_rank = lesser(c->pause_rank, greater(c->sides[i].rank, 1));
-    run_until_paused(t, must_pause);
-    if (!c->has_split)
-        set_aside(t, c, TERM_TRUE, t->machine.cpu.rip);
+    if (merge->sides[hindmost].rank == RANK_RETURNED ||
+        merge->sides[hindmost].state.cpu.pc == merge->jump)
+        executor_stop(ex);
+    resume(ex, merge, hindmost);
+    merge->pause_rank = RANK_RETURNED;
+    for (size_t i = 0; i < merge->count; i++)
+        merge->pause_rank = lesser(merge->pause_rank, greater(merge->sides[i].rank, 1));
+    run_until_paused(ex, must_pause);
+    if (!merge->has_split)
+        set_aside(ex, merge, TERM_TRUE, ex->state.cpu.pc);
 }
 
 /* Whatever would end the path, or leave by longjmp, lands here and ends only the attempt. */
-static bool run_sides(thread *t, confluence *c, term taken)
+static bool run_sides(executor *ex, open_merge *merge, term taken)
 {
-    activation own = {.outer = t->activation, .scratch_count = t->scratch.count};
+    activation own = {.outer = ex->activation, .scratch_count = ex->scratch.count};
     own.nesting = own.outer->nesting + 1;
-    t->activation = &own;
-    if (setjmp(t->stop))
+    ex->activation = &own;
+    if (setjmp(ex->stop))
         return false;
     if (setjmp(own.resume))
         return false;
-    split(t, c, taken);
-    for (join_arrivals(t, c); c->count > 1; join_arrivals(t, c))
-        advance_hindmost(t, c);
-    resume(t, c, 0);
+    split(ex, merge, taken);
+    for (join_arrivals(ex, merge); merge->count > 1; join_arrivals(ex, merge))
+        advance_hindmost(ex, merge);
+    resume(ex, merge, 0);
     return true;
 }
 
@@ -255,87 +200,88 @@ typedef struct {
     jmp_buf stop;
 } caller_state;
 
-static bool merge(thread *t, confluence *c, term taken)
+static bool run_attempt(executor *ex, open_merge *merge, term taken)
 {
-    path *p = thread_path(t);
-    caller_state caller = {.activation = t->activation, .block = t->block, .current = t->current};
-    caller.scratch_count = t->scratch.count;
-    memcpy(caller.stop, t->stop, sizeof caller.stop);
-    save_thread(t, &c->start);
-    c->history = path_history(p);
-    t->confluence = c;
-    counting_mark counted = counting_now(t);
+    path *p = executor_path(ex);
+    caller_state caller = {
+        .activation = ex->activation, .block = ex->block, .current = ex->current};
+    caller.scratch_count = ex->scratch.count;
+    memcpy(caller.stop, ex->stop, sizeof caller.stop);
+    save_state(ex, &merge->start);
+    merge->history = path_history(p);
+    ex->open_merge = merge;
+    counting_mark counted = counting_now(ex);
 
-    bool merged = run_sides(t, c, taken);
+    bool merged = run_sides(ex, merge, taken);
 
-    while (c->count > 0)
-        remove_side(t, c, c->count - 1);
+    while (merge->count > 0)
+        remove_side(ex, merge, merge->count - 1);
     if (merged) {
-        chain_release(engine_heap(t->engine), c->start.calls);
-        attempt_succeed(p, &c->attempt);
+        engine_state_release(engine_heap(ex->engine), &merge->start.state);
+        attempt_succeed(p, &merge->attempt);
     } else {
-        restore_thread(t, &c->start);
-        attempt_abandon(p, &c->attempt);
+        restore_state(ex, &merge->start);
+        attempt_abandon(p, &merge->attempt);
     }
-    release_scratch(t, caller.scratch_count);
-    memcpy(t->stop, caller.stop, sizeof caller.stop);
-    t->confluence = c->outer;
-    count_attempt(t, counted, merged);
-    t->activation = caller.activation;
-    t->block = caller.block;
-    t->current = caller.current;
-    t->model = NULL;
-    t->blamed = 0;
-    thread_path(t)->needs_symbols = false;
-    t->needs_tidying = true;
-    forget_pages(t);
+    release_scratch(ex, caller.scratch_count);
+    memcpy(ex->stop, caller.stop, sizeof caller.stop);
+    ex->open_merge = merge->outer;
+    count_attempt(ex, counted, merged);
+    ex->activation = caller.activation;
+    ex->block = caller.block;
+    ex->current = caller.current;
+    ex->model = NULL;
+    ex->blamed = 0;
+    executor_path(ex)->needs_symbols = false;
+    ex->needs_tidying = true;
+    forget_pages(ex);
     return merged;
 }
 
-static bool attempt_merge(thread *t, term taken)
+static bool attempt_merge(executor *ex, term taken)
 {
-    heap *h = engine_heap(t->engine);
-    confluence *outer = t->confluence;
-    window *w = window_after(t->engine, t->current);
-    confluence *c = w ? heap_alloc(h, sizeof *c) : NULL;
-    if (!c)
-        thread_stop(t);
+    heap *h = engine_heap(ex->engine);
+    open_merge *outer = ex->open_merge;
+    window *w = window_after(ex->engine, ex->current);
+    open_merge *merge = w ? heap_alloc(h, sizeof *merge) : NULL;
+    if (!merge)
+        executor_stop(ex);
     uint64_t budget = MOST_INSTRUCTIONS;
-    c->outer = outer;
-    c->window = w;
-    c->jump = t->current->address;
-    c->depth = t->calls.frames.count;
-    c->nesting = outer ? outer->nesting + 1 : 0;
-    c->instructions_left = outer ? outer->instructions_left : &budget;
-    c->count = c->tests = 0;
-    c->guard = TERM_TRUE;
+    merge->outer = outer;
+    merge->window = w;
+    merge->jump = ex->current->address;
+    merge->depth = ex->state.calls.frames.count;
+    merge->nesting = outer ? outer->nesting + 1 : 0;
+    merge->instructions_left = outer ? outer->instructions_left : &budget;
+    merge->count = merge->tests = 0;
+    merge->guard = TERM_TRUE;
 
-    bool worthwhile = c->nesting < MOST_NESTED && w->failures < PATIENCE + 2 * w->successes;
+    bool worthwhile = merge->nesting < MOST_NESTED && w->failures < PATIENCE + 2 * w->successes;
     bool merged = false;
-    if (attempt_begin(thread_path(t), &c->attempt, taken, worthwhile)) {
-        merged = merge(t, c, taken);
-        *(merged ? &w->successes : &w->failures) += !c->attempt.repeats;
+    if (attempt_begin(executor_path(ex), &merge->attempt, taken, worthwhile)) {
+        merged = run_attempt(ex, merge, taken);
+        *(merged ? &w->successes : &w->failures) += !merge->attempt.repeats;
     }
-    heap_free(h, c);
-    stop_if_dead(t);
+    heap_free(h, merge);
+    stop_if_dead(ex);
     return merged;
 }
 
 bool machine_merge_sides(machine *m, value taken)
 {
-    thread *t = thread_of(m);
+    executor *ex = executor_of(m);
     if (!path_may_merge(m->path))
         return false;
-    unsigned sides = path_sides(prepare_question(t), taken.symbolic);
-    stop_if_dead(t);
+    unsigned sides = path_sides(prepare_question(ex), taken.symbolic);
+    stop_if_dead(ex);
     if (sides == SIDE_TRUE)
-        m->cpu.rip = t->current->immediate;
+        cpu_of(m)->pc = ex->current->immediate;
     if (sides != BOTH_SIDES)
         return sides != 0;
 
-    confluence *c = t->confluence;
-    if (!c || t->calls.frames.count != c->depth)
-        return attempt_merge(t, taken.symbolic);
-    split(t, c, taken.symbolic);
+    open_merge *merge = ex->open_merge;
+    if (!merge || ex->state.calls.frames.count != merge->depth)
+        return attempt_merge(ex, taken.symbolic);
+    split(ex, merge, taken.symbolic);
     return true;
 }

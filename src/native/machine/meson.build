@@ -1,5 +1,2 @@
-library_sources += files('address.c', 'allocation.c', 'binding.c', 'blocks.c', 'call_stack.c',
-  'cases.c', 'control.c', 'counting.c', 'decide.c', 'engine.c', 'host_memory.c', 'infer.c',
-  'leaks.c', 'load_store.c', 'locate.c', 'merge.c', 'nameless.c', 'premises.c', 'reconvergence.c',
-  'registry.c', 'resolve.c', 'run.c', 'shadow.c', 'snapshot.c', 'space.c', 'survey.c',
-  'variables.c')
+library_sources += files('allocation.c', 'blocks.c', 'control.c', 'counting.c', 'engine.c',
+  'leaks.c', 'load_store.c', 'merge.c', 'reconvergence.c', 'resolve.c', 'run.c', 'survey.c')

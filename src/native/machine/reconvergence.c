@@ -1,7 +1,5 @@
 #include "native/machine/reconvergence.h"
 
-#include "native/machine/state.h"
-
 enum { MOST_NODES = 400, NO_NODE = MOST_NODES };
 
 typedef struct {

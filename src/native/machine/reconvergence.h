@@ -2,24 +2,18 @@
 #ifndef NATIVE_MACHINE_RECONVERGENCE_H
 #define NATIVE_MACHINE_RECONVERGENCE_H
 
-#include "native/machine/engine.h"
-#include "support/map.h"
+#include "native/executor/executor.h"
 
 /* Ranks order the instructions so that, loops aside, each comes after all that lead to it. */
 enum { RANK_UNKNOWN = 0, RANK_RETURNED = 1 << 20 };
 
-typedef struct {
+typedef struct window {
     map ranks; /* by address; the jump itself is ranked as where it is next reached */
     /* The first rank that every way must pass before it reaches the jump again; RANK_UNKNOWN if
      * there is none, as for a jump that leaves a loop. */
     uint64_t join;
     uint64_t successes, failures;
 } window;
-
-typedef struct {
-    map by_address;
-    VECTOR(window *) all;
-} reconvergence_cache;
 
 /* Returns NULL when memory runs out. */
 window *window_after(engine *e, const instruction *jump);

@@ -1,95 +1,97 @@
 #include "native/machine/run.h"
 
+#include "native/executor/snapshot.h"
+#include "native/executor/space.h"
+#include "native/machine/blocks.h"
 #include "native/machine/counting.h"
-#include "native/machine/snapshot.h"
-#include "native/machine/space.h"
 
 enum { STEPS_IN_BATCH = 4096 };
 
-void release_scratch(thread *t, size_t kept)
+void release_scratch(executor *ex, size_t kept)
 {
-    while (t->scratch.count > kept)
-        heap_free(engine_heap(t->engine), vector_pop(&t->scratch));
+    while (ex->scratch.count > kept)
+        heap_free(engine_heap(ex->engine), vector_pop(&ex->scratch));
 }
 
 void *machine_scratch(machine *m, size_t size)
 {
-    thread *t = thread_of(m);
-    heap *h = engine_heap(t->engine);
-    void *bytes = vector_reserve(h, &t->scratch, t->scratch.count + 1) ? heap_alloc(h, size) : NULL;
+    executor *ex = executor_of(m);
+    heap *h = engine_heap(ex->engine);
+    void *bytes =
+        vector_reserve(h, &ex->scratch, ex->scratch.count + 1) ? heap_alloc(h, size) : NULL;
     if (!bytes)
-        thread_stop(t);
-    t->needs_tidying = true;
-    return t->scratch.items[t->scratch.count++] = bytes;
+        executor_stop(ex);
+    ex->needs_tidying = true;
+    return ex->scratch.items[ex->scratch.count++] = bytes;
 }
 
-static inline bool stack_pointer_is_plain(const thread *t)
+static inline bool stack_pointer_is_plain(const executor *ex)
 {
-    const value *rsp = &t->machine.cpu.registers[RSP];
-    return !(rsp->symbolic | rsp->tag) && in_stack(rsp->bits);
+    const value *top = &ex->state.cpu.registers[STACK_POINTER];
+    return !(top->symbolic | top->tag) && in_stack(top->bits);
 }
 
 /* After this it is a constant inside the stack, which the rest of the engine relies on. */
-static void settle_stack_pointer(thread *t)
+static void settle_stack_pointer(executor *ex)
 {
-    machine *m = &t->machine;
-    value rsp = untagged(m->cpu.registers[RSP]);
-    if (!is_constant(rsp) || !in_stack(rsp.bits)) {
-        prepare_question_at(t, m->cpu.rip);
-        if (is_constant(rsp) && is_other_stack(t, rsp.bits))
+    machine *m = &ex->machine;
+    value top = untagged(cpu_of(m)->registers[STACK_POINTER]);
+    if (!is_constant(top) || !in_stack(top.bits)) {
+        prepare_question_at(ex, cpu_of(m)->pc);
+        if (is_constant(top) && is_other_stack(ex, top.bits))
             machine_give_up(m, "the code moves to a stack of its own");
-        value used = value_binary(m->pool, OP_SUB, 64, rsp, constant(STACK_BOTTOM));
+        value used = value_binary(m->pool, OP_SUB, 64, top, constant(STACK_BOTTOM));
         machine_check(m, FAULT_STACK_OVERFLOW,
                       value_binary(m->pool, OP_ULT, 64, constant(STACK_BYTES - 1), used),
                       STACK_OVERFLOW_MESSAGE);
-        term chosen = rsp.symbolic;
-        rsp = constant(machine_enumerate(m, rsp));
+        term chosen = top.symbolic;
+        top = constant(machine_enumerate(m, top));
         /* Clang goes on to use the register in which it worked out an array's address. */
-        for (size_t i = 0; chosen && i < COUNT_OF(m->cpu.registers); i++)
-            if (m->cpu.registers[i].symbolic == chosen)
-                m->cpu.registers[i] = rsp;
-        if (!in_stack(rsp.bits))
+        for (size_t i = 0; chosen && i < COUNT_OF(cpu_of(m)->registers); i++)
+            if (cpu_of(m)->registers[i].symbolic == chosen)
+                cpu_of(m)->registers[i] = top;
+        if (!in_stack(top.bits))
             machine_fault(m, FAULT_STACK_OVERFLOW, STACK_OVERFLOW_MESSAGE);
     }
-    m->cpu.registers[RSP] = rsp;
+    cpu_of(m)->registers[STACK_POINTER] = top;
 }
 
-static void end_instruction(thread *t)
+static void end_instruction(executor *ex)
 {
-    release_scratch(t, t->activation->scratch_count);
-    t->needs_tidying = false;
-    if (t->asked && !t->activation->outer)
-        end_questions(t);
+    release_scratch(ex, ex->activation->scratch_count);
+    ex->needs_tidying = false;
+    if (ex->asked && !ex->activation->outer)
+        end_questions(ex);
 }
 
-static NOT_INLINED void tidy(thread *t)
+static NOT_INLINED void tidy(executor *ex)
 {
-    end_instruction(t);
-    if (!stack_pointer_is_plain(t)) {
-        settle_stack_pointer(t);
-        end_instruction(t);
+    end_instruction(ex);
+    if (!stack_pointer_is_plain(ex)) {
+        settle_stack_pointer(ex);
+        end_instruction(ex);
     }
 }
 
 /* Notes where the user's code was left, which the stack does not show after a tail call. */
-static NOT_INLINED void leave_user_code(thread *t, const block *to, size_t earlier_depth)
+static NOT_INLINED void leave_user_code(executor *ex, const block *to, size_t earlier_depth)
 {
-    size_t depth = t->calls.frames.count;
-    if (depth < earlier_depth || top_frame(&t->calls)->replaced)
+    size_t depth = ex->state.calls.frames.count;
+    if (depth < earlier_depth || top_frame(&ex->state.calls)->replaced)
         return;
-    frame *f = change_top_frame(&t->calls);
+    frame *f = change_top_frame(&ex->state.calls);
     f->entered = to->address;
-    f->left_from = depth == earlier_depth ? t->current->address : 0;
+    f->left_from = depth == earlier_depth ? ex->current->address : 0;
 }
 
-static NOT_INLINED block *find_successor(thread *t, block *from)
+static NOT_INLINED block *find_successor(executor *ex, block *from)
 {
-    uint64_t rip = t->machine.cpu.rip;
-    if (rip == RETURN_TO_ENGINE)
+    uint64_t pc = ex->state.cpu.pc;
+    if (pc == RETURN_TO_ENGINE)
         return NULL;
-    block *next = block_at(t, rip);
+    block *next = block_at(ex, pc);
     if (next->writable) {
-        block_check_unchanged(t, next);
+        block_check_unchanged(ex, next);
     } else if (from) {
         from->successors[1] = from->successors[0];
         from->successors[0] = next;
@@ -97,64 +99,67 @@ static NOT_INLINED block *find_successor(thread *t, block *from)
     return next;
 }
 
-static inline block *successor(thread *t, block *from)
+static inline block *successor(executor *ex, block *from)
 {
-    uint64_t rip = t->machine.cpu.rip;
+    uint64_t pc = ex->state.cpu.pc;
     for (size_t i = 0; i < COUNT_OF(from->successors); i++)
-        if (from->successors[i] && from->successors[i]->address == rip)
+        if (from->successors[i] && from->successors[i]->address == pc)
             return from->successors[i];
-    return find_successor(t, from);
+    return find_successor(ex, from);
 }
 
-static ALWAYS_INLINE void run_blocks_until(thread *t, pause_test *pauses, bool counts)
+static ALWAYS_INLINE void run_blocks_until(executor *ex, pause_test *pauses, bool counts)
 {
-    machine *m = &t->machine;
-    tidy(t);
-    for (block *b = find_successor(t, NULL); b;) {
-        size_t depth = t->calls.frames.count;
-        t->block = b;
-        t->steps += b->count;
-        if (counts && b->coverage_serial != t->coverage->serial)
-            attach_probes(t, b);
+    machine *m = &ex->machine;
+    tidy(ex);
+    for (block *b = find_successor(ex, NULL); b;) {
+        size_t depth = ex->state.calls.frames.count;
+        ex->block = b;
+        ex->steps += b->count;
+        if (counts && b->coverage_serial != ex->counting.coverage->serial)
+            attach_probes(ex, b);
         const instruction *end = b->instructions + b->count;
         for (const instruction *i = b->instructions; i < end; i++) {
-            if (pauses && pauses(t, i)) {
-                m->cpu.rip = i->address;
+            if (pauses && pauses(ex, i)) {
+                cpu_of(m)->pc = i->address;
                 return;
             }
-            t->current = i;
-            m->cpu.rip = i->address + i->length;
+            ex->current = i;
+            cpu_of(m)->pc = i->address + i->length;
             if (counts)
-                execute_counting(t, b->probes[i - b->instructions], i);
+                execute_counting(ex, b->probes[i - b->instructions], i);
             else
                 i->execute(m, i);
-            if (t->needs_tidying || !stack_pointer_is_plain(t))
-                tidy(t);
+            if (ex->needs_tidying || !stack_pointer_is_plain(ex))
+                tidy(ex);
         }
-        if (t->steps >= STEPS_IN_BATCH)
-            count_steps(t);
-        block *next = successor(t, b);
+        if (ex->steps >= STEPS_IN_BATCH)
+            count_steps(ex);
+        block *next = successor(ex, b);
         if (next && next->foreign && !b->foreign)
-            leave_user_code(t, next, depth);
+            leave_user_code(ex, next, depth);
         b = next;
     }
 }
 
-static NOT_INLINED void run_blocks(thread *t) { run_blocks_until(t, NULL, false); }
-static NOT_INLINED void run_blocks_counting(thread *t) { run_blocks_until(t, NULL, true); }
+static NOT_INLINED void run_blocks(executor *ex) { run_blocks_until(ex, NULL, false); }
+static NOT_INLINED void run_blocks_counting(executor *ex) { run_blocks_until(ex, NULL, true); }
 
-void run_until_paused(thread *t, pause_test *pauses) { run_blocks_until(t, pauses, t->coverage); }
-
-void run_until_return(thread *t, size_t depth)
+void run_until_paused(executor *ex, pause_test *pauses)
 {
-    activation self = {.outer = t->activation, .depth = depth, .scratch_count = t->scratch.count};
+    run_blocks_until(ex, pauses, ex->counting.coverage);
+}
+
+void run_until_return(executor *ex, size_t depth)
+{
+    activation self = {.outer = ex->activation, .depth = depth, .scratch_count = ex->scratch.count};
     self.nesting = self.outer ? self.outer->nesting + 1 : 0;
     setjmp(self.resume);
-    t->activation = &self;
-    t->model = NULL;
-    if (t->coverage)
-        run_blocks_counting(t);
+    ex->activation = &self;
+    ex->model = NULL;
+    if (ex->counting.coverage)
+        run_blocks_counting(ex);
     else
-        run_blocks(t);
-    t->activation = self.outer;
+        run_blocks(ex);
+    ex->activation = self.outer;
 }

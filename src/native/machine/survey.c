@@ -1,16 +1,10 @@
 #include "native/machine/survey.h"
 
-#include <Zydis/Mnemonic.h>
 #include <limits.h>
 #include <string.h>
 
 #include "native/image/outline.h"
 #include "support/file_name.h"
-
-static bool is_padding(const instruction *i)
-{
-    return i->mnemonic == ZYDIS_MNEMONIC_NOP || i->mnemonic == ZYDIS_MNEMONIC_INT3;
-}
 
 static void list_run(engine *e, const module *m, const code_run *run)
 {
@@ -25,10 +19,11 @@ static void list_run(engine *e, const module *m, const code_run *run)
             coverage_line(c, file_name_join(run->folder, run->file, file, sizeof file), run->line);
 
     instruction i = {.length = 1};
-    for (uint64_t at = run->start; at < run->end && i.length; at += i.length) {
+    for (uint64_t at = run->addresses.least; at <= run->addresses.most && i.length;
+         at += i.length) {
         decode_host_instruction(e, m->bias + at, &i);
         /* A statement such as `break` may be nothing but a nop. */
-        if (!is_padding(&i) || (run->file && at == run->start))
+        if (!instruction_is_padding(&i) || (run->file && at == run->addresses.least))
             coverage_add_probe(c, function, at, line, i.flow == FLOW_BRANCH);
     }
 }
@@ -53,9 +48,9 @@ uint32_t survey_probe(engine *e, const instruction *i)
 
     uint64_t offset = i->address - m->bias;
     code_run whole;
-    if (coverage_find_probe(c, m->path, offset) == NOT_LISTED && !is_padding(i) &&
+    if (coverage_find_probe(c, m->path, offset) == NOT_LISTED && !instruction_is_padding(i) &&
         module_function_extent(e->image, m, offset, &whole) &&
-        coverage_find_probe(c, m->path, whole.start) == NOT_LISTED)
+        coverage_find_probe(c, m->path, whole.addresses.least) == NOT_LISTED)
         list_run(e, m, &whole);
     return coverage_find_probe(c, m->path, offset);
 }

@@ -3,7 +3,7 @@
 #ifndef NATIVE_MACHINE_SURVEY_H
 #define NATIVE_MACHINE_SURVEY_H
 
-#include "native/machine/state.h"
+#include "native/executor/executor.h"
 #include "report/coverage.h"
 
 /* The index of the instruction's probe; NOT_LISTED for one that is not counted. */

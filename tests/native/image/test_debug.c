@@ -128,7 +128,7 @@ static void check_every_instruction(void)
         return;
     image_mapping code = image_mapping_at(im, ADDRESS(current.code->show_locals));
     int64_t offset = 0;
-    for (uint64_t address = code.start; address < code.end; address++) {
+    for (uint64_t address = code.addresses.least; address <= code.addresses.most; address++) {
         sx_frame frame;
         image_frames(im, address, &frame, 1);
         if (!same_text(frame.function, "plain"))

@@ -106,7 +106,8 @@ static uint64_t survey(uint64_t step)
     image_global variable;
     image_global_at(im, ADDRESS(current.code->inlining_lines), &variable);
     uint64_t target = 0;
-    sum += variable.size + (find_slot(current.code, "malloc", &target) ? target : 0);
+    sum += interval_size(variable.addresses) +
+           (find_slot(current.code, "malloc", &target) ? target : 0);
     return sum + has_name(ADDRESS(current.code->static_function), "rarely") +
            (image_page(im, start) != NULL) + image_mapping_at(im, ADDRESS(&current)).permissions;
 }

@@ -60,7 +60,7 @@ static void wild_addresses_are_nothing(void **state)
         assert_int_equal(errno, EDOM);
         image_mapping hole = image_mapping_at(im, wild[i]);
         assert_int_equal(hole.permissions, 0);
-        assert_in_range(wild[i], hole.start, hole.end);
+        assert_in_range(wild[i], hole.addresses.least, hole.addresses.most);
         assert_int_equal(image_module_role(im, wild[i]), MODULE_NONE);
         assert_false(has_name(wild[i], "main"));
         const char *name;
@@ -71,7 +71,7 @@ static void wild_addresses_are_nothing(void **state)
         assert_true(!frame.module && !frame.function && frame.address == wild[i]);
         image_global gap;
         assert_false(image_global_at(im, wild[i], &gap));
-        assert_true(!gap.name && gap.start == hole.start && gap.size == hole.end - hole.start);
+        assert_true(!gap.name && intervals_equal(gap.addresses, hole.addresses));
         assert_false(image_locals(im, wild[i]).described);
     }
 }
@@ -81,8 +81,8 @@ static void assert_mapping(const uint8_t *start, size_t size, unsigned permissio
     for (size_t offset = 0; offset < size; offset += size - 1) {
         image_refresh(im);
         image_mapping mapping = image_mapping_at(im, ADDRESS(start + offset));
-        assert_int_equal(mapping.start, ADDRESS(start));
-        assert_int_equal(mapping.end, ADDRESS(start + size));
+        assert_int_equal(mapping.addresses.least, ADDRESS(start));
+        assert_int_equal(interval_end(mapping.addresses), ADDRESS(start + size));
         assert_int_equal(mapping.permissions, permissions);
     }
 }

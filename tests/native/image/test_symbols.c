@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "native/target.h"
 
 static uint64_t defined_in(const char *library, const char *name)
 {
@@ -82,24 +83,24 @@ static void functions_have_all_their_names(void **state)
 
 static void check_slot(const void *in_module, const char *name, uint64_t expected)
 {
-    uint64_t target, slot = find_slot(in_module, name, &target);
-    expect(slot && target == expected);
+    uint64_t destination, slot = find_slot(in_module, name, &destination);
+    expect(slot && destination == expected);
 }
 
 static void check_slots(void)
 {
     const void *code = current.code;
-    uint64_t target, slot = find_slot(code, "strlen", &target);
-    expect(slot && *(uint64_t *)slot != target && has_name(target, "strlen"));
+    uint64_t destination, slot = find_slot(code, "strlen", &destination);
+    expect(slot && *(uint64_t *)slot != destination && has_name(destination, "strlen"));
     expect(!image_got_slot(im, slot));
     check_slot(code, "malloc", ADDRESS(dlsym(RTLD_DEFAULT, "malloc")));
     check_slot(code, "dispatched", exported("dispatched"));
     check_slot(code, "klee_assume", 0);
     check_slot(code, "weakly_missing", 0);
-    expect(find_slot(code, "time", &target) && has_name(target, "time"));
-    expect(find_slot(code, "realpath", &target));
-    expect(target != defined_in("libc.so.6", "realpath") && has_name(target, "realpath"));
-    expect(image_got_slot(im, find_slot(code, "__cxa_finalize", &target)));
+    expect(find_slot(code, "time", &destination) && has_name(destination, "time"));
+    expect(find_slot(code, "realpath", &destination));
+    expect(destination != defined_in("libc.so.6", "realpath") && has_name(destination, "realpath"));
+    expect(image_got_slot(im, find_slot(code, "__cxa_finalize", &destination)));
     expect(dlerror() == NULL);
 }
 
@@ -115,12 +116,12 @@ static void a_slot_is_the_same_before_and_after_binding(void **state)
 {
     (void)state;
     pid_t (*volatile taken)(void) = getppid;
-    uint64_t target, slot = find_slot(&im, "getppid", &target);
+    uint64_t destination, slot = find_slot(&im, "getppid", &destination);
     assert_true(slot);
-    assert_int_equal(target, defined_in("libc.so.6", "getppid"));
+    assert_int_equal(destination, defined_in("libc.so.6", "getppid"));
     assert_int_equal(taken(), getppid());
-    assert_int_equal(*(volatile uint64_t *)slot, target);
-    check_slot(&im, "getppid", target);
+    assert_int_equal(*(volatile uint64_t *)slot, destination);
+    check_slot(&im, "getppid", destination);
 }
 
 static void slots_see_only_their_scope(void **state)
@@ -139,10 +140,10 @@ static void slots_see_only_their_scope(void **state)
     dlclose(current.handle);
 
     current = load_fixture("plugin");
-    uint64_t target, slot = find_slot((void *)exported("consume"), "provided", &target);
-    assert_int_equal(target, exported("provided"));
+    uint64_t destination, slot = find_slot((void *)exported("consume"), "provided", &destination);
+    assert_int_equal(destination, exported("provided"));
     assert_int_equal(((int (*)(void))exported("consume"))(), 6);
-    assert_int_equal(*(volatile uint64_t *)slot, target);
+    assert_int_equal(*(volatile uint64_t *)slot, destination);
     dlclose(current.handle);
 }
 
@@ -151,7 +152,8 @@ static bool is_variable(const char *name, const volatile void *address, size_t s
     for (size_t offset = 0; offset < size; offset++) {
         image_global found;
         if (!image_global_at(im, ADDRESS(address) + offset, &found) ||
-            strcmp(found.name, name) != 0 || found.start != ADDRESS(address) || found.size != size)
+            strcmp(found.name, name) != 0 ||
+            !intervals_equal(found.addresses, interval_of_bytes(ADDRESS(address), size)))
             return false;
     }
     return true;
@@ -167,9 +169,9 @@ static void see_global(const char *name, const volatile void *address, size_t si
     }
     image_global gap, neighbour;
     expect(!image_global_at(im, ADDRESS(address), &gap) && !gap.name);
-    expect(gap.start <= ADDRESS(address) && ADDRESS(address) + size <= gap.start + gap.size);
-    expect(!image_global_at(im, gap.start, &neighbour));
-    expect(!image_global_at(im, gap.start + gap.size - 1, &neighbour));
+    expect(interval_holds(gap.addresses, interval_of_bytes(ADDRESS(address), size)));
+    expect(!image_global_at(im, gap.addresses.least, &neighbour));
+    expect(!image_global_at(im, gap.addresses.most, &neighbour));
 }
 
 static void check_globals(void)
@@ -203,7 +205,7 @@ static void *look_from_another_thread(void *main_threads)
     image_page(im, ADDRESS(nearby));
     uint64_t block = image_thread_local(im, module_id, 0), variable = exported("per_thread");
     free(nearby);
-    bool right = image_thread_pointer() == ADDRESS(pthread_self()) &&
+    bool right = abi_thread_pointer() == ADDRESS(pthread_self()) &&
                  is_variable("own_per_thread", own_per_thread, sizeof own_per_thread) &&
                  !image_global_at(im, ADDRESS(main_threads), &other) && block == variable &&
                  image_page(im, variable)[variable % HOST_PAGE_BYTES] == 7;

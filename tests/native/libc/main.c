@@ -7,7 +7,7 @@
 static void every_model_was_exercised(void **state)
 {
     (void)state;
-    for (const model_entry *const *table = libc_model_tables; *table; table++)
+    for (const model_entry *const *table = libc_models.tables; *table; table++)
         for (const model_entry *entry = *table; entry->name; entry++)
             if (!was_exercised(entry->name))
                 fail_msg("no test calls %s", entry->name);

@@ -55,7 +55,7 @@ static const model_entry *exercised[MOST_MODELS];
 
 static const model_entry *model_named(const char *name)
 {
-    for (const model_entry *const *table = libc_model_tables; *table; table++)
+    for (const model_entry *const *table = libc_models.tables; *table; table++)
         for (const model_entry *entry = *table; entry->name; entry++)
             if (strcmp(entry->name, name) == 0)
                 return entry;
@@ -374,7 +374,7 @@ static session *start(const trial *t)
     if (!s->context) {
         s->context = sx_context_new();
         assert_non_null(s->context);
-        s->engine = engine_new(&s->context->shared);
+        s->engine = engine_new(&s->context->shared, &libc_models);
         assert_non_null(s->engine);
         atexit(release_context);
     }

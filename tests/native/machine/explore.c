@@ -1,6 +1,7 @@
 #include "explore.h"
 
 #include "explore/run.h"
+#include "native/libc/models.h"
 #include "path/inputs.h"
 
 typedef struct {
@@ -23,7 +24,7 @@ static void run_path(const subject *self, path *p)
 {
     exploration x = *(const exploration *)self;
     if (!*x.engine) {
-        *x.engine = engine_new(p->shared);
+        *x.engine = engine_new(p->shared, &libc_models);
         if (!*x.engine || (x.models && !engine_add_models(*x.engine, x.models)))
             return;
         engine_start_run(*x.engine);

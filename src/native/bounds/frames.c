@@ -1,0 +1,193 @@
+#include "native/bounds/frames.h"
+
+#include <string.h>
+
+#include "native/bounds/red_zones.h"
+
+static image_frame_layout layout_of(executor *ex, size_t depth)
+{
+    const call_stack *s = &ex->state.calls;
+    if (depth == 0 || depth >= s->frames.count)
+        return (image_frame_layout){.optimized = true};
+    uint64_t at = depth + 1 < s->frames.count ? s->frames.items[depth + 1].return_address - 1
+                                              : ex->current->address;
+    if (role_at(ex, at) != MODULE_USER)
+        return (image_frame_layout){.optimized = true};
+    return image_locals(ex->engine->image, at);
+}
+
+static variable in_frame(const executor *ex, size_t depth, const char *name, interval bytes)
+{
+    variable v = variable_of(name, bytes, BINDING_UNBOUNDED);
+    v.frame = ex->state.calls.frames.items[depth].identity;
+    v.depth = (uint32_t)depth;
+    return v;
+}
+
+static interval bytes_of(const image_local *local, uint64_t cfa)
+{
+    return interval_of_bytes(cfa + (uint64_t)local->offset, local->size);
+}
+
+/* A scalar that is only passing through may be a copy that lies inside something larger. */
+static bool owns_slot(const image_local *local) { return !local->transient || local->aggregate; }
+
+static const image_local *local_at(const image_local *locals, size_t count, uint64_t cfa,
+                                   uint64_t address)
+{
+    const image_local *largest = NULL;
+    for (const image_local *local = locals; count-- > 0; local++)
+        if (owns_slot(local) && interval_has(bytes_of(local, cfa), address) &&
+            (!largest || local->size > largest->size))
+            largest = local;
+    return largest;
+}
+
+/* An optimiser moves accesses out of their variable's scope, so the bounds take in all that share
+ * the slot. Both of these may lie at (%rsp), and a store to `b` may come before its block opens:
+ *
+ *     { char a[8]; ... }  { char b[64]; ... }
+ */
+static void cover_sharers(variable *v, const image_frame_layout *layout, uint64_t cfa)
+{
+    for (size_t i = 0; i < layout->all_count; i++) {
+        interval bytes = bytes_of(&layout->all[i], cfa);
+        if (owns_slot(&layout->all[i]) && intervals_overlap(bytes, v->bytes))
+            v->bytes = interval_hull(bytes, v->bytes);
+    }
+}
+
+/* A compound literal or a temporary has no debug information, and may share a smaller variable's
+ * slot. That shows as more room after the variable than its alignment explains:
+ *
+ *     { char a[8]; ... }  f((char[64]){0});
+ */
+static void cover_nameless_sharer(variable *v, const image_frame_layout *layout, uint64_t cfa)
+{
+    uint64_t end = interval_end(v->bytes), next = cfa - MOST_SAVED_BYTES;
+    for (size_t i = 0; i < layout->all_count; i++) {
+        interval bytes = bytes_of(&layout->all[i], cfa);
+        if (bytes.most >= end)
+            next = lesser(next, bytes.least);
+    }
+    if (next >= end + (interval_size(v->bytes) < STACK_ALIGNMENT ? WORD_BYTES : STACK_ALIGNMENT))
+        v->bytes.most = next - 1;
+}
+
+void note_stack_seam(machine *m, const instruction *self)
+{
+    executor *ex = executor_of(m);
+    stack_seam *seams = ex->state.seams;
+    stack_seam here = {stack_pointer(ex), top_frame(&ex->state.calls)->identity};
+    (void)self;
+    stack_seam kept[MOST_SEAMS] = {here};
+    size_t count = 1;
+    for (size_t i = 0; i < MOST_SEAMS && count < MOST_SEAMS; i++)
+        if (seams[i].address > here.address)
+            kept[count++] = seams[i];
+    memcpy(seams, kept, sizeof kept);
+    /* In a loop, the same instructions go on to use an array of another length. */
+    for (walk_entry *walk = ex->state.walks; walk < ex->state.walks + WALK_ENTRIES; walk++) {
+        const variable *v = variable_of_tag(ex->engine, walk->tag);
+        if (v && v->is_area)
+            *walk = (walk_entry){0};
+    }
+}
+
+void note_stack_probe(machine *m, const instruction *self)
+{
+    executor *ex = executor_of(m);
+    (void)self;
+    ex->state.probed_frame = top_frame(&ex->state.calls)->identity;
+}
+
+variable frame_area(const executor *ex, size_t depth, uint64_t address)
+{
+    const call_stack *s = &ex->state.calls;
+    const frame *f = &s->frames.items[depth];
+    uint64_t start =
+        depth + 1 < s->frames.count ? s->frames.items[depth + 1].cfa : live_stack_start(ex);
+    uint64_t end = depth ? return_slot(f) : f->cfa;
+    for (const stack_seam *seam = ex->state.seams; seam < ex->state.seams + MOST_SEAMS; seam++) {
+        if (seam->frame != f->identity || f->identity == ex->state.probed_frame)
+            continue;
+        if (seam->address > address)
+            end = lesser(end, seam->address);
+        else
+            start = greater(start, seam->address);
+    }
+    return in_frame(ex, depth, NULL, interval_before(start, end));
+}
+
+/* AddressSanitizer may be in the process without having built this function. */
+static bool lies_between_red_zones(executor *ex, const variable *v)
+{
+    interval area = frame_area(ex, v->depth, v->bytes.least).bytes;
+    return ex->engine->has_shadow && bound_by_red_zones(ex, v->bytes.least, &area);
+}
+
+static bool find_local(executor *ex, size_t depth, const image_frame_layout *layout,
+                       uint64_t address, occupant *out)
+{
+    if (layout->count == 0)
+        return false;
+    uint64_t cfa = ex->state.calls.frames.items[depth].cfa;
+    const image_local *local = local_at(layout->locals, layout->count, cfa, address);
+    if (!local)
+        return false;
+    const char *name = local->name ? local->name : "on the stack";
+    *out = (occupant){.variable = in_frame(ex, depth, name, bytes_of(local, cfa)),
+                      .aggregate = local->aggregate,
+                      .unoptimized = !layout->optimized,
+                      .parameter = local->offset >= 0,
+                      .nested = local->nested};
+    if (layout->optimized)
+        cover_sharers(&out->variable, layout, cfa);
+    if (layout->optimized && layout->dense && !lies_between_red_zones(ex, &out->variable))
+        cover_nameless_sharer(&out->variable, layout, cfa);
+    return true;
+}
+
+/* Narrows an area to the gap between the variables on either side of `address`. */
+static void keep_between_locals(interval *area, const image_frame_layout *layout, uint64_t cfa,
+                                uint64_t address)
+{
+    for (size_t i = 0; i < layout->count; i++) {
+        interval bytes = bytes_of(&layout->locals[i], cfa);
+        if (!owns_slot(&layout->locals[i]))
+            continue;
+        if (bytes.least > address)
+            area->most = lesser(area->most, bytes.least - 1);
+        else
+            area->least = greater(area->least, interval_end(bytes));
+    }
+}
+
+occupant occupant_in_stack(executor *ex, uint64_t address)
+{
+    size_t depth = frame_holding(&ex->state.calls, address);
+    image_frame_layout layout = layout_of(ex, depth);
+    occupant found;
+    if (find_local(ex, depth, &layout, address, &found))
+        return found;
+    /* A function's arguments lie in its caller's frame. */
+    image_frame_layout callee = layout_of(ex, depth + 1);
+    if (find_local(ex, depth + 1, &callee, address, &found))
+        return found;
+
+    uint64_t cfa = ex->state.calls.frames.items[depth].cfa;
+    found = (occupant){.variable = frame_area(ex, depth, address),
+                       .unoptimized = !layout.optimized,
+                       .padding = layout.complete &&
+                                  !local_at(layout.all, layout.all_count, cfa, address)};
+    interval *bytes = &found.variable.bytes;
+    if (!interval_has(*bytes, address))
+        return (occupant){.variable = NO_VARIABLE, .padding = found.padding};
+    keep_between_locals(bytes, &layout, cfa, address);
+    if (ex->engine->has_shadow && bound_by_red_zones(ex, address, bytes)) {
+        found.aggregate = !interval_empty(*bytes);
+        found.variable.name = found.aggregate ? "on the stack" : NULL;
+        found.padding = found.unoptimized = false;
+    }
+    return found;
+}

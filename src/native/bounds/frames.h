@@ -1,0 +1,17 @@
+/* The parts of a stack frame: its variables, by the debug information, and the areas between. */
+#ifndef NATIVE_BOUNDS_FRAMES_H
+#define NATIVE_BOUNDS_FRAMES_H
+
+#include "native/bounds/occupant.h"
+
+occupant occupant_in_stack(executor *ex, uint64_t address);
+
+/* The part of a frame around `address`, up to what no object can span: a seam or a return address.
+ */
+variable frame_area(const executor *ex, size_t depth, uint64_t address);
+
+/* These two run around an instruction that moves the stack pointer by a register, or by a page. */
+void note_stack_seam(machine *m, const instruction *self);
+void note_stack_probe(machine *m, const instruction *self);
+
+#endif

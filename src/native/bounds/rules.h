@@ -1,0 +1,56 @@
+/* What the lists of rules offer one another. */
+#ifndef NATIVE_BOUNDS_RULES_H
+#define NATIVE_BOUNDS_RULES_H
+
+#include "native/bounds/bounds.h"
+#include "native/bounds/occupant.h"
+
+/* An access this close to a variable, in padding, is taken for that variable's. */
+enum { PADDING_REACH = 32 };
+
+/* How far below an array compilers are seen to fold its address. */
+enum { FOLDING_REACH = 256 };
+
+/* ---- taken_address.c ---- */
+
+origin_entry *find_origin(executor *ex, origin_entry *entry, uint64_t address);
+
+/* The tag for an address that the current instruction takes. */
+static inline const origin_entry *origin_of(executor *ex, uint64_t address)
+{
+    uint64_t at = ex->current->address,
+             identity = in_stack(address) ? top_frame(&ex->state.calls)->identity : 0;
+    origin_entry *entry = &ex->engine->origins[(at ^ address / 16) % ORIGIN_ENTRIES];
+    if (entry->instruction == at && entry->address == address && entry->frame == identity)
+        return entry;
+    *entry = (origin_entry){.instruction = at, .address = address, .frame = identity};
+    return find_origin(ex, entry, address);
+}
+
+/* Two notes: see notes.c for where they run. */
+void tag_immediate_address(machine *m, const instruction *self);
+void tag_loop_end(machine *m, const instruction *self);
+
+/* ---- first_use.c ---- */
+
+/* Whether the tag alone decides what an access at `address` may touch. */
+bool tag_decides(executor *ex, term tag, uint64_t address);
+
+/* The tag for an access at a constant address whose own tag does not decide. `pointer` is the value
+ * that it was reached from, or 0 if the instruction itself names the address. */
+term bind_access(executor *ex, value address, uint64_t pointer);
+
+/* Lists what a verdict takes for granted once an access has had bounds that are not exact. */
+void note_partial_bounds(executor *ex, uint64_t address);
+
+/* ---- symbolic.c ---- */
+
+access_bounds bounds_of_symbolic_access(executor *ex, pointer_case c,
+                                        const access_request *request);
+
+/* ---- cases.c ---- */
+
+/* A constant in the address that is itself an address, or the pointer's origin; else 0. */
+uint64_t anchor_of(executor *ex, pointer_case c);
+
+#endif

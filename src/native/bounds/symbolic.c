@@ -1,0 +1,291 @@
+/* The bounds of an access at a symbolic address. Where its tag does not give them, they are worked
+ * out from the addresses that are feasible. */
+#include "native/bounds/rules.h"
+#include "native/executor/snapshot.h"
+#include "native/executor/space.h"
+#include "path/decide.h"
+
+enum { LIKELY_FOLD = 16, EDGE_BYTES = 16, MOST_CANDIDATES = 64 };
+
+typedef struct {
+    executor *executor;
+    pointer_case pointer;
+    const access_request *request;
+} symbolic_access;
+
+typedef bool symbolic_rule(const symbolic_access *access, access_bounds *out);
+
+/* A variable, or else all of a stretch. */
+typedef struct {
+    occupant occupant;
+    variable variable; /* not firm for a stretch */
+    uint64_t address;  /* any in it */
+    interval addresses;
+    bool is_memory;
+} candidate;
+
+static candidate candidate_of(executor *ex, occupant found, uint64_t address)
+{
+    variable v = bounds_of_occupant(ex, &found);
+    if (!interval_empty(v.bytes) && is_firm(&v))
+        return (candidate){found, v, v.bytes.least, v.bytes, true};
+    stretch around = stretch_at(ex, address);
+    return (candidate){found, NO_VARIABLE, address, around.addresses, around.object};
+}
+
+static candidate candidate_at(executor *ex, uint64_t address)
+{
+    return candidate_of(ex, occupant_at(ex, address), address);
+}
+
+static bool may_lie_in(const symbolic_access *a, interval addresses)
+{
+    return may_hold(a->executor, a->pointer.guard,
+                    lies_within(a->executor, a->pointer.address, addresses));
+}
+
+/* Whether an input that meets `guard` puts the address outside the candidate. */
+static bool may_leave(const symbolic_access *a, term guard, const candidate *c)
+{
+    term inside = lies_within(a->executor, a->pointer.address, c->addresses);
+    return may_hold(a->executor, guard, term_not(a->executor->machine.pool, inside));
+}
+
+static bool may_touch_edge(const symbolic_access *a, const candidate *c)
+{
+    term near =
+        lies_within(a->executor, a->pointer.address, interval_widened(c->addresses, EDGE_BYTES));
+    return may_leave(a, term_and(a->executor->machine.pool, a->pointer.guard, near), c);
+}
+
+/* The padding from `edge` on, upwards or downwards, that first_use.c gives to the variable. */
+static interval padding_beside(executor *ex, uint64_t edge, bool upwards)
+{
+    uint64_t count = 0;
+    while (count < PADDING_REACH &&
+           occupant_at(ex, upwards ? edge + count : edge - 1 - count).padding)
+        count++;
+    return interval_of_bytes(upwards ? edge : edge - count, count);
+}
+
+static bool settle_on(const symbolic_access *a, const candidate *c, bool may_overrun,
+                      access_bounds *out)
+{
+    executor *ex = a->executor;
+    *out = (access_bounds){.kind = is_firm(&c->variable) ? BOUNDED_BY_VARIABLE : BOUNDED_BY_STRETCH,
+                           .variable = c->variable,
+                           .address = c->address,
+                           .inferred = true,
+                           .evident = {NO_OFFSET, NO_OFFSET}};
+    if (!among_objects(c->address))
+        note_partial_bounds(ex, c->address);
+    if (may_overrun && c->occupant.aggregate &&
+        origin_of_tag(ex->engine, a->pointer.tag) == c->address) {
+        out->evident[0] = padding_beside(ex, interval_end(c->addresses), true);
+        if (in_stack(c->address))
+            out->evident[1] = padding_beside(ex, c->addresses.least, false);
+    }
+    return true;
+}
+
+/* A pointer to a heap block or an input has had its tag from the start. */
+static bool tag_of_region(const symbolic_access *a, access_bounds *out)
+{
+    *out = (access_bounds){.kind = BOUNDED_BY_REGION,
+                           .region = region_of_tag(a->executor, a->pointer.tag)};
+    return out->region;
+}
+
+/* An exact tag stands wherever the address lies. Any other may have strayed, and stands if the
+ * address can lie in its variable, or if it would stand for the path's example as a constant.
+ *
+ *     p = a; *p = 0; p[i] = 1;    movb $0, (%rax)            binds %rax to a
+ *                                 movb $1, (%rax,%rdi)
+ */
+static bool tag_of_variable(const symbolic_access *a, access_bounds *out)
+{
+    executor *ex = a->executor;
+    const variable *known = variable_of_tag(ex->engine, a->pointer.tag);
+    if (!known)
+        return false;
+    *out = (access_bounds){.kind = BOUNDED_BY_VARIABLE, .variable = *known};
+    const variable *v = &out->variable;
+    if (!variable_is_live(ex, v))
+        return may_lie_in(a, variable_extent(v));
+    if (!is_firm(v))
+        return false;
+    if (v->binding == BINDING_EXACT && interval_empty(v->alternative))
+        return true;
+    value address = value_of(ex->machine.pool, a->pointer.address);
+    return interval_holds(v->bytes, machine_range(&ex->machine, address)) ||
+           may_lie_in(a, v->bytes) ||
+           tag_decides(ex, a->pointer.tag, path_example(prepare_question(ex), a->pointer.address));
+}
+
+/* All the addresses plainly lie in one variable, or in one stretch with no array within reach.
+ *
+ *     int a[4]; a[i & 3]          and $3, %edi
+ *                                 mov 16(%rsp,%rdi,4), %eax
+ */
+static bool range_in_one_candidate(const symbolic_access *a, access_bounds *out)
+{
+    executor *ex = a->executor;
+    interval range = machine_range(&ex->machine, value_of(ex->machine.pool, a->pointer.address));
+    candidate c = candidate_at(ex, range.least);
+    bool in_red_zone = in_stack(range.least) && !is_firm(&c.variable);
+    if (!c.is_memory || in_red_zone || !interval_holds(c.addresses, range) || c.occupant.padding)
+        return false;
+    uint64_t reach = lesser(range.most - range.least, FOLDING_REACH);
+    return (c.occupant.variable.name || !occupant_above(ex, range.least, reach).aggregate) &&
+           settle_on(a, &c, false, out);
+}
+
+/* The anchor is the constant that the index is added to. It lies in the variable, or was folded to
+ * just below it.
+ *
+ *     counts[c - '0']++           incl -192(%rsp,%rax,4)     with counts at (%rsp)
+ */
+static bool find_by_anchor(const symbolic_access *a, uint64_t anchor, candidate *out)
+{
+    executor *ex = a->executor;
+    candidate candidates[2] = {candidate_at(ex, anchor)};
+    const occupant *here = &candidates[0].occupant;
+    occupant above = occupant_above(ex, anchor, FOLDING_REACH);
+    size_t count = 1;
+    if (above.aggregate) {
+        uint64_t start = above.variable.bytes.least;
+        candidates[count++] = candidate_of(ex, above, start);
+        bool at_array = here->aggregate && here->variable.bytes.least == anchor;
+        if (!here->aggregate || (!at_array && start - anchor <= LIKELY_FOLD)) {
+            candidate folded = candidates[1];
+            candidates[1] = candidates[0];
+            candidates[0] = folded;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        *out = candidates[i];
+        const occupant *found = &out->occupant;
+        bool is_scalar = found->variable.name && !found->aggregate;
+        /* Where nothing has a name, an example may yet lead to a variable. */
+        bool is_vague = !found->variable.name &&
+                        (found->padding || (in_stack(anchor) && !is_firm(&out->variable)));
+        if (!is_vague && out->is_memory && may_lie_in(a, out->addresses) &&
+            !(is_scalar && count > 1 && i == 0))
+            return true;
+    }
+    /* No input gets it right, but it lands beside the array whose address was taken. */
+    *out = candidate_at(ex, anchor);
+    if (!out->occupant.aggregate || out->address != anchor)
+        return false;
+    uint64_t end = interval_end(out->addresses);
+    return occupant_at(ex, end).padding && may_lie_in(a, interval_of_bytes(end, 1));
+}
+
+/* Records a fault if the address may be null or far from everything, and returns whether it may. */
+static bool check_wildness(const symbolic_access *a, const candidate *c)
+{
+    executor *ex = a->executor;
+    term_pool *pool = ex->machine.pool;
+    term guard = a->pointer.guard, address = a->pointer.address;
+    term null = lies_within(ex, term_add(pool, address, word_term(ex, NULL_REACH)),
+                            (interval){0, 2 * NULL_REACH - 1});
+    check_stray(ex, term_and(pool, guard, null), address, a->request);
+    const uint64_t probes[] = {UINT64_C(1) << 63, c->addresses.most + 1, c->addresses.least - 1,
+                               c->addresses.least + (UINT64_C(1) << 30),
+                               c->addresses.least - (UINT64_C(1) << 30)};
+    for (size_t i = 0; i < COUNT_OF(probes); i++) {
+        stretch hole = stretch_at(ex, probes[i]);
+        term inside =
+            lies_within(ex, address, i ? hole.addresses : (interval){probes[0], UINT64_MAX});
+        if (!hole.object && may_hold(ex, guard, inside)) {
+            check_stray(ex, term_and(pool, guard, inside), address, a->request);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The condition that the access, if it happens, starts in the candidate. */
+static term fits(const symbolic_access *a, const candidate *c)
+{
+    term_pool *pool = a->executor->machine.pool;
+    return term_or(pool, term_not(pool, a->pointer.guard),
+                   lies_within(a->executor, a->pointer.address, c->addresses));
+}
+
+/* An index that runs from inside a large array over its edge is an overrun, and no choice between
+ * two variables. */
+static bool crosses_edge_of_array(const symbolic_access *a, const candidate *c)
+{
+    return is_firm(&c->variable) && c->occupant.aggregate &&
+           interval_size(c->addresses) > EDGE_BYTES &&
+           may_lie_in(a, (interval){c->addresses.least + 1, c->addresses.most}) &&
+           may_touch_edge(a, c);
+}
+
+/* Tries the anchor's variable, and then those that the path's examples land in. An address that
+ * may lie in several, with no sign of which was meant, forks over them.
+ *
+ *     p = table[i]; *p            mov table(,%rdi,8), %rax
+ *                                 movzbl (%rax), %eax
+ */
+static bool anchor_or_examples(const symbolic_access *a, access_bounds *out)
+{
+    executor *ex = a->executor;
+    machine *m = &ex->machine;
+    term guard = a->pointer.guard, address = a->pointer.address;
+    candidate c;
+    uint64_t anchor = anchor_of(ex, a->pointer);
+    bool anchored = anchor && find_by_anchor(a, anchor, &c);
+    for (unsigned round = 0;; round++, anchored = false) {
+        if (!anchored) {
+            /* The path's example is of use only if it meets the guard. */
+            c = candidate_at(ex, path_example(prepare_question(ex), address));
+            if (!may_lie_in(a, c.addresses)) {
+                if (!machine_branch(m, value_of(m->pool, guard)))
+                    return false;
+                continue;
+            }
+        }
+        if (!c.is_memory) {
+            term inside = lies_within(ex, address, c.addresses);
+            check_stray(ex, term_and(m->pool, guard, inside), address, a->request);
+            if (round < MOST_CANDIDATES)
+                continue;
+            machine_give_up(m, "an address may lie in very many places");
+        }
+        if (!may_leave(a, guard, &c))
+            return settle_on(a, &c, false, out);
+        bool firm = is_firm(&c.variable);
+        if ((anchored && (firm || among_objects(c.address))) ||
+            (firm && anchor && may_touch_edge(a, &c)))
+            return settle_on(a, &c, true, out);
+        if (check_wildness(a, &c) || round >= MOST_CANDIDATES) {
+            path_restrict(prepare_question(ex), fits(a, &c),
+                          "an address may lie in very many places, and one of them was tried");
+            stop_if_dead(ex);
+            return settle_on(a, &c, false, out);
+        }
+        if (crosses_edge_of_array(a, &c))
+            return settle_on(a, &c, true, out);
+        if (machine_branch(m, value_of(m->pool, fits(a, &c))))
+            return settle_on(a, &c, false, out);
+    }
+}
+
+static symbolic_rule *const rules[] = {
+    tag_of_region,
+    tag_of_variable,
+    range_in_one_candidate,
+    anchor_or_examples,
+};
+
+access_bounds bounds_of_symbolic_access(executor *ex, pointer_case c, const access_request *request)
+{
+    symbolic_access access = {ex, c, request};
+    access_bounds bounds;
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i](&access, &bounds))
+            return bounds;
+    return (access_bounds){.kind = NO_INPUT_LEFT};
+}

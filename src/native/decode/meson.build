@@ -1,1 +1,0 @@
-library_sources += files('../cpu.c', '../value.c', 'instruction.c')

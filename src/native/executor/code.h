@@ -1,0 +1,35 @@
+/* The host's code, as single instructions and as the blocks that have been decoded. */
+#ifndef NATIVE_EXECUTOR_CODE_H
+#define NATIVE_EXECUTOR_CODE_H
+
+#include "native/executor/registry.h"
+#include TARGET_HEADER
+
+typedef struct block {
+    uint64_t address;
+    struct block *successors[2]; /* the latest first */
+    bound_model model;           /* without a name for ordinary code */
+    const char *import;          /* for a PLT stub, the symbol that it leads to */
+    bool foreign;                /* not the user's code: a library's, a model or a PLT stub */
+    bool writable;               /* so the path may have changed its bytes */
+    uint32_t count;
+    uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
+    uint64_t coverage_serial;
+    instruction instructions[];
+} block;
+
+typedef struct {
+    map by_address;
+    VECTOR(block *) all;
+    bool outside_modules; /* some code belongs to no module, and so may change unnoticed */
+} block_cache;
+
+/* NULL if it has not been decoded. */
+const block *block_known_at(const block_cache *cache, uint64_t address);
+
+/* Decodes one instruction of the host's code. */
+void decode_host_instruction(engine *e, uint64_t address, instruction *out);
+
+void block_cache_clear(heap *h, block_cache *cache);
+
+#endif

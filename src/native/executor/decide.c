@@ -1,0 +1,105 @@
+/* The questions that instructions and models put to the path, and the ways in which they end it. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "native/executor/locate.h"
+#include "native/executor/snapshot.h"
+#include "path/check.h"
+#include "path/decide.h"
+#include "path/inputs.h"
+
+static uint64_t if_alive(machine *m, uint64_t result)
+{
+    stop_if_dead(executor_of(m));
+    return result;
+}
+
+static path *ask(machine *m) { return prepare_question(executor_of(m)); }
+
+bool machine_branch(machine *m, value condition)
+{
+    if (is_constant(condition))
+        return condition.bits;
+    return if_alive(m, path_branch(ask(m), condition.symbolic));
+}
+
+uint64_t machine_enumerate(machine *m, value x)
+{
+    return is_constant(x) ? x.bits : if_alive(m, path_enumerate(ask(m), x.symbolic));
+}
+
+void machine_assume(machine *m, value condition)
+{
+    if (!is_constant(condition) || !condition.bits)
+        if_alive(m, path_assume(ask(m), value_term(m->pool, condition, 1)));
+}
+
+bool machine_may(machine *m, value condition)
+{
+    if (is_constant(condition))
+        return condition.bits;
+    return if_alive(m, path_query(ask(m), condition.symbolic) != ANSWER_IMPOSSIBLE);
+}
+
+interval machine_range(machine *m, value x)
+{
+    if (is_constant(x))
+        return (interval){x.bits, x.bits};
+    interval range = path_range(ask(m), x.symbolic);
+    stop_if_dead(executor_of(m));
+    return range;
+}
+
+uint64_t machine_pin(machine *m, value x, const char *reason)
+{
+    return is_constant(x) ? x.bits : if_alive(m, path_pin(ask(m), x.symbolic, reason));
+}
+
+void machine_check(machine *m, fault_kind kind, value fails, const char *message)
+{
+    if (!is_constant(fails) || fails.bits)
+        if_alive(m, path_check_for(ask(m), kind, value_term(m->pool, fails, 1), message));
+}
+
+void machine_fault(machine *m, fault_kind kind, const char *message)
+{
+    machine_check(m, kind, constant(1), message);
+    machine_give_up(m, "nothing can follow this %s, though check.%s asks to go on: %s",
+                    fault_kind_name(kind), fault_kind_name(kind), message);
+}
+
+void machine_note_gap(machine *m, const char *reason)
+{
+    const char *function = library_function(executor_of(m));
+    if (!function) {
+        path_note_gap(m->path, reason);
+        return;
+    }
+    char placed[2 * MESSAGE_BYTES];
+    snprintf(placed, sizeof placed, "%s, inside %s", reason, function);
+    path_note_gap(m->path, placed);
+}
+
+void machine_give_up(machine *m, const char *format, ...)
+{
+    char reason[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    const char *function = library_function(executor_of(m));
+    if (function && length >= 0 && (size_t)length < sizeof reason)
+        snprintf(reason + length, sizeof reason - (size_t)length, ", inside %s", function);
+    path_give_up(m->path, reason);
+    executor_stop(executor_of(m));
+}
+
+void machine_note_effect(machine *m) { m->path->now.unrepeatable = true; }
+
+value machine_outside_value(machine *m, const char *name, sx_type type)
+{
+    term symbol = path_symbol(ask(m), name, type);
+    machine_note_effect(m);
+    stop_if_dead(executor_of(m));
+    return value_of(m->pool, symbol);
+}

@@ -1,0 +1,90 @@
+#include "native/executor/snapshot.h"
+
+#include "native/executor/space.h"
+#include "path/checkpoint.h"
+#include "path/decide.h"
+
+typedef struct {
+    guest guest;
+    engine_state state;
+    uint64_t instruction;
+} snapshot;
+
+static void release_snapshot(guest *self, heap *h)
+{
+    engine_state_release(h, &((snapshot *)self)->state);
+    heap_free(h, self);
+}
+
+static void mark_snapshot(const guest *self, term_pool *pool)
+{
+    engine_state_mark(&((const snapshot *)self)->state, pool);
+}
+
+void count_steps(executor *ex)
+{
+    uint64_t steps = ex->steps;
+    ex->steps = 0;
+    path_take_steps(executor_path(ex), steps);
+    stop_if_dead(ex);
+}
+
+/* Returns NULL when memory runs out. */
+static guest *take_snapshot(executor *ex, uint64_t pc)
+{
+    heap *h = engine_heap(ex->engine);
+    snapshot *s = heap_alloc(h, sizeof *s);
+    if (!s)
+        return NULL;
+    s->guest = (guest){release_snapshot, mark_snapshot};
+    engine_state_save(h, &ex->state, &s->state);
+    s->state.cpu.pc = pc;
+    s->instruction = ex->current->address;
+    forget_pages(ex);
+    return &s->guest;
+}
+
+void prepare_question_at(executor *ex, uint64_t pc)
+{
+    if (ex->asked)
+        return;
+    ex->asked = ex->needs_tidying = true;
+    if (!ex->whole_body || !path_wants_checkpoint(executor_path(ex)))
+        return;
+    count_steps(ex);
+    path_checkpoint(executor_path(ex), take_snapshot(ex, pc));
+    stop_if_dead(ex);
+}
+
+static guest *save_at_jump(path *p)
+{
+    executor *ex = executor_of_locator(p->locator);
+    ex->asked = ex->needs_tidying = true;
+    return take_snapshot(ex, ex->current->address);
+}
+
+bool machine_takes_jump(machine *m, value taken)
+{
+    executor *ex = executor_of(m);
+    if (ex->asked || !ex->whole_body || !path_may_save_late(m->path, taken.symbolic))
+        return machine_branch(m, taken);
+    count_steps(ex);
+    bool side = path_branch_saving_late(m->path, taken.symbolic, save_at_jump);
+    stop_if_dead(ex);
+    return side;
+}
+
+void end_questions(executor *ex)
+{
+    ex->asked = false;
+    if (ex->whole_body)
+        path_end_checkpoint(executor_path(ex));
+}
+
+void snapshot_restore(executor *ex, const guest *saved)
+{
+    const snapshot *s = (const snapshot *)saved;
+    ex->between.address = s->instruction;
+    if (!engine_state_restore(engine_heap(ex->engine), &ex->state, &s->state))
+        executor_stop(ex);
+}

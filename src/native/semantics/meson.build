@@ -1,4 +1,0 @@
-library_sources += files(
-  'arithmetic.c', 'bits.c', 'control.c', 'flags.c', 'formulas.c', 'host.c', 'move.c',
-  'multiply.c', 'operands.c', 'rules.c', 'shift.c', 'string.c', 'system.c', 'vector.c',
-  'vector_arithmetic.c', 'vector_host.c', 'vector_move.c', 'vector_shuffle.c', 'x87.c')

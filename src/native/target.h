@@ -1,0 +1,92 @@
+/* All that the engine asks of a processor and its ABI. One folder, such as x86_64/, defines these
+ * functions and those of varargs.h, and is chosen when the library is built.
+ *
+ * What must be known at compile time is in two headers of that folder. TARGET_NUMBERS has the ABI's
+ * constants, and TARGET_HEADER adds the types `cpu` and `instruction`. Of a `cpu` the engine uses
+ * only `pc` and `registers`, which it indexes by an operand or by a role such as STACK_POINTER. */
+#ifndef NATIVE_TARGET_H
+#define NATIVE_TARGET_H
+
+#include "native/machine.h"
+
+typedef struct cpu cpu;
+
+/* ---- Registers. They are plain data, so that a snapshot is an assignment. ---- */
+
+/* Zeros, with the control words that a process starts with. */
+void cpu_init(cpu *c);
+
+/* Gives each register that a function may find anything in, but the stack pointer, a new value. */
+void cpu_fill(machine *m, value (*new_word)(machine *m));
+
+void cpu_mark(const cpu *c, term_pool *pool);
+
+typedef enum {
+    STATES_EQUAL,
+    STATES_JOINABLE, /* they differ only in what a conditional value, or a safe bound, can hold */
+    STATES_APART,
+} state_relation;
+
+state_relation cpu_compare(const cpu *a, const cpu *b);
+
+/* Gives `into` the values of `other` for the inputs that meet the condition. */
+void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition);
+
+/* Whether it rounds to nearest and keeps subnormal numbers. */
+bool cpu_has_default_float_mode(const cpu *c);
+
+/* ---- Calls ---- */
+
+/* Puts integer arguments where a function expects them, and aligns the stack for the call. */
+void abi_pass_arguments(machine *m, const value *arguments, size_t count);
+
+/* These are for a function that has just been entered. A float is in the low half of `bits`. */
+value abi_argument(machine *m, unsigned index);
+void abi_set_float_result(machine *m, value bits);
+
+/* setjmp(), and longjmp(), which makes it return `result`. */
+void abi_fill_jump_buffer(machine *m, value buffer);
+_Noreturn void abi_long_jump(machine *m, value buffer, value result);
+
+/* That of the calling thread of the host. */
+uint64_t abi_thread_pointer(void);
+
+/* Whether the address is where the C library keeps its own thread-local variables. */
+bool abi_is_beside_thread_pointer(uint64_t thread_pointer, uint64_t address);
+
+/* ---- Instructions ---- */
+
+/* Never fails: bytes that are no instruction, or too few, give one that says so when it runs. */
+void instruction_decode(instruction *out, const uint8_t *bytes, size_t size, uint64_t address);
+
+/* ---- Compilers' idioms. A target that recognises none only gets looser bounds. ---- */
+
+bool instruction_is_padding(const instruction *i);
+
+typedef enum { NO_SLOT_TRANSFER, CALL_THROUGH_SLOT, JUMP_THROUGH_SLOT } slot_transfer;
+
+/* Whether it goes to the address that is stored at its pc-relative operand, as in a PLT. */
+slot_transfer instruction_slot_transfer(const instruction *i);
+
+/* Whether the DIRECT_CALL_BYTES that start with this byte are a call of a fixed address. */
+bool starts_direct_call(uint8_t first_byte);
+
+typedef enum {
+    STACK_STEP_PLAIN,    /* none, or by an amount that the compiler knew */
+    STACK_STEP_COMPUTED, /* as for a variable-length array */
+    STACK_STEP_PROBE,    /* by one page, as under -fstack-clash-protection */
+} stack_step;
+
+stack_step instruction_stack_step(const instruction *i);
+
+/* The register that its first operand is. */
+uint8_t instruction_destination(const instruction *i);
+
+bool instruction_loads_immediate(const instruction *i); /* into a register */
+bool instruction_adds_to(const instruction *i, uint8_t number);
+
+/* Whether `jump` is taken exactly while the two registers that `test` compares differ. */
+bool jumps_while_unequal(const instruction *test, const instruction *jump);
+void compared_registers(const instruction *test, uint8_t pair[2]);
+
+#endif

@@ -1,0 +1,49 @@
+/* The System V calling convention, and thread-local storage. */
+#include "memory/interval.h"
+#include "native/x86_64/target.h"
+
+static const register_number argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
+
+void abi_pass_arguments(machine *m, const value *arguments, size_t count)
+{
+    value *registers = cpu_of(m)->registers;
+    size_t in_registers = lesser(count, COUNT_OF(argument_registers));
+    uint64_t top =
+        (registers[RSP].bits - WORD_BYTES * (count - in_registers)) & -(uint64_t)STACK_ALIGNMENT;
+    for (size_t i = in_registers; i < count; i++)
+        machine_store(m, constant(top + WORD_BYTES * (i - in_registers)), WORD_BYTES, arguments[i]);
+    for (size_t i = 0; i < in_registers; i++)
+        registers[argument_registers[i]] = arguments[i];
+    registers[RAX] = constant(0); /* a variadic function's count of vector arguments */
+    registers[RSP] = constant(top);
+}
+
+value abi_argument(machine *m, unsigned index)
+{
+    const value *registers = cpu_of(m)->registers;
+    if (index < COUNT_OF(argument_registers))
+        return registers[argument_registers[index]];
+    uint64_t first = registers[RSP].bits + RETURN_ADDRESS_BYTES;
+    uint64_t at = first + WORD_BYTES * (index - COUNT_OF(argument_registers));
+    return machine_load(m, constant(at), WORD_BYTES);
+}
+
+void abi_set_float_result(machine *m, value bits)
+{
+    cpu_of(m)->vectors[0][0] = bits;
+    cpu_of(m)->vectors[0][1] = constant(0);
+}
+
+uint64_t abi_thread_pointer(void)
+{
+    uint64_t base; /* the ABI keeps it in the first word that it points to */
+    __asm__ volatile("mov %%fs:0, %0" : "=r"(base));
+    return base;
+}
+
+/* The blocks of the first modules lie just below it. */
+bool abi_is_beside_thread_pointer(uint64_t thread_pointer, uint64_t address)
+{
+    enum { REACH = 4096 };
+    return thread_pointer - address < REACH;
+}

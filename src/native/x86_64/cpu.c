@@ -1,0 +1,112 @@
+#include "native/x86_64/cpu.h"
+
+#include <string.h>
+
+#include "native/x86_64/flags.h"
+
+/* Every exception masked, and rounding to nearest. */
+enum { INITIAL_MXCSR = 0x1f80, INITIAL_X87_CONTROL = 0x37f };
+enum { ROUNDING_AND_FLUSHING = 0xe040 };
+
+void cpu_init(cpu *c)
+{
+    *c = (cpu){
+        .flags = {.width = 64, .overridden = (1 << FLAG_COUNT) - 1},
+        .mxcsr = INITIAL_MXCSR,
+        .x87.control = INITIAL_X87_CONTROL,
+    };
+}
+
+/* The upper halves of the ymm registers stay zero, as compilers leave them around a call. */
+void cpu_fill(machine *m, value (*new_word)(machine *m))
+{
+    cpu *c = cpu_of(m);
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        if (i != RSP)
+            c->registers[i] = new_word(m);
+        for (unsigned word = 0; word < XMM_WORDS; word++)
+            c->vectors[i][word] = new_word(m);
+    }
+}
+
+void cpu_mark(const cpu *c, term_pool *pool)
+{
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        value_mark(pool, c->registers[i]);
+        for (unsigned word = 0; word < YMM_WORDS; word++)
+            value_mark(pool, c->vectors[i][word]);
+    }
+    value_mark(pool, c->flags.left);
+    value_mark(pool, c->flags.right);
+    value_mark(pool, c->flags.result);
+    for (unsigned i = 0; i < FLAG_COUNT; i++)
+        value_mark(pool, c->flags.overrides[i]);
+    for (unsigned i = 0; i < X87_REGISTER_COUNT; i++) {
+        value_mark(pool, c->x87.registers[i].significand);
+        value_mark(pool, c->x87.registers[i].exponent);
+    }
+}
+
+/* What steers instructions, and so cannot depend on the input. A number on the x87 stack would be
+ * pinned by its next use if it did. */
+static bool can_join(const cpu *a, const cpu *b)
+{
+    return a->pc == b->pc && same_value(a->registers[RSP], b->registers[RSP]) &&
+           a->backwards == b->backwards && a->mxcsr == b->mxcsr &&
+           a->x87.control == b->x87.control && a->x87.status == b->x87.status &&
+           a->x87.top == b->x87.top && a->x87.occupied == b->x87.occupied &&
+           (!a->x87.occupied ||
+            memcmp(a->x87.registers, b->x87.registers, sizeof a->x87.registers) == 0);
+}
+
+static bool same_flags(const lazy_flags *a, const lazy_flags *b)
+{
+    return a->origin == b->origin && a->overridden == b->overridden && a->width == b->width &&
+           same_value(a->left, b->left) && same_value(a->right, b->right) &&
+           same_value(a->result, b->result) &&
+           memcmp(a->overrides, b->overrides, sizeof a->overrides) == 0;
+}
+
+state_relation cpu_compare(const cpu *a, const cpu *b)
+{
+    if (!can_join(a, b))
+        return STATES_APART;
+    bool equal = memcmp(a->registers, b->registers, sizeof a->registers) == 0 &&
+                 same_flags(&a->flags, &b->flags) &&
+                 memcmp(a->vectors, b->vectors, sizeof a->vectors) == 0 &&
+                 memcmp(a->x87.registers, b->x87.registers, sizeof a->x87.registers) == 0;
+    return equal ? STATES_EQUAL : STATES_JOINABLE;
+}
+
+static inline void join_value(term_pool *pool, unsigned width, value *into, value other,
+                              value condition)
+{
+    if (!same_value(*into, other))
+        *into = value_ite(pool, width, condition, other, *into);
+}
+
+void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition)
+{
+    bool same_vectors = memcmp(into->vectors, other->vectors, sizeof into->vectors) == 0;
+    for (size_t i = 0; i < REGISTER_COUNT; i++) {
+        join_value(pool, 64, &into->registers[i], other->registers[i], condition);
+        for (unsigned word = 0; !same_vectors && word < YMM_WORDS; word++)
+            join_value(pool, 64, &into->vectors[i][word], other->vectors[i][word], condition);
+    }
+    flags_join(pool, &into->flags, &other->flags, condition);
+    for (size_t i = 0; i < X87_REGISTER_COUNT; i++) {
+        x87_number *ours = &into->x87.registers[i], theirs = other->x87.registers[i];
+        join_value(pool, 64, &ours->significand, theirs.significand, condition);
+        join_value(pool, 16, &ours->exponent, theirs.exponent, condition);
+    }
+}
+
+bool cpu_has_default_float_mode(const cpu *c) { return !(c->mxcsr & ROUNDING_AND_FLUSHING); }
+
+void cpu_push_x87(cpu *c, x87_number number)
+{
+    x87_unit *unit = &c->x87;
+    unit->top = (unit->top + X87_REGISTER_COUNT - 1) % X87_REGISTER_COUNT;
+    unit->occupied |= 1 << unit->top;
+    unit->registers[unit->top] = number;
+}

@@ -1,0 +1,46 @@
+/* The tables that give each mnemonic its meaning. Each file of this folder has one. */
+#ifndef NATIVE_X86_64_INSTRUCTIONS_RULES_H
+#define NATIVE_X86_64_INSTRUCTIONS_RULES_H
+
+#include <Zydis/Mnemonic.h>
+
+#include "native/x86_64/instruction.h"
+#include "native/x86_64/instructions/shapes.h"
+
+enum {
+    RULE_ENDS_BLOCK = 1,
+    RULE_FIXED_REGISTERS = 2, /* it addresses or counts with registers that it does not name */
+};
+
+typedef struct {
+    instruction_handler *execute; /* NULL ends a table */
+    uint8_t variant, lane, traits;
+    ZydisMnemonic mnemonic;
+    const shaped_handler *shapes; /* may be NULL */
+} instruction_rule;
+
+#define RULE(name, ...)                                                                            \
+    {                                                                                              \
+        .mnemonic = ZYDIS_MNEMONIC_##name, .execute = __VA_ARGS__                                  \
+    }
+#define SHAPED_RULE(name, handler) RULE(name, handler, .shapes = handler##_shapes)
+#define END_OF_RULES                                                                               \
+    {                                                                                              \
+        .execute = NULL                                                                            \
+    }
+
+extern const instruction_rule move_instructions[], arithmetic_instructions[],
+    multiply_instructions[], shift_instructions[], bit_instructions[], control_instructions[],
+    string_instructions[], system_instructions[], vector_move_instructions[],
+    vector_shuffle_instructions[], vector_arithmetic_instructions[], vector_host_instructions[],
+    x87_instructions[];
+
+extern const instruction_rule *const rule_tables[]; /* ends with NULL */
+
+/* NULL if there is none. Two string instructions have the same names as SSE ones. */
+const instruction_rule *rule_find(ZydisMnemonic mnemonic, bool is_string);
+
+/* The fastest of a rule's handlers that suits the operands. */
+instruction_handler *rule_handler(const instruction_rule *rule, const instruction *decoded);
+
+#endif

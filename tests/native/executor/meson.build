@@ -1,0 +1,2 @@
+unit_tests += {'name': 'engine-state',
+               'sources': files('packed_sizes.c', 'test_engine_state.c')}
