@@ -20,6 +20,40 @@ uint64_t debug_number(Dwarf_Die *entry, unsigned attribute)
                                                                                          : 0;
 }
 
+static bool dimension_of(Dwarf_Die *range, Dwarf_Word *count)
+{
+    Dwarf_Attribute found;
+    if (dwarf_formudata(dwarf_attr(range, DW_AT_count, &found), count) == 0)
+        return true;
+    if (dwarf_formudata(dwarf_attr(range, DW_AT_upper_bound, &found), count) != 0)
+        return false;
+    *count += 1 - debug_number(range, DW_AT_lower_bound);
+    return true;
+}
+
+/* libdw needs an array's language for its lower bound, and the units that dwz makes have none. */
+bool debug_type_size(Dwarf_Die *type, Dwarf_Word *size)
+{
+    enum { MOST_NESTED = 64 };
+    Dwarf_Die at = *type, range;
+    Dwarf_Word elements = 1, count;
+    for (int depth = 0; dwarf_aggregate_size(&at, size) != 0; depth++) {
+        Dwarf_Attribute element;
+        if (depth == MOST_NESTED || dwarf_peel_type(&at, &at) != 0 ||
+            dwarf_tag(&at) != DW_TAG_array_type || dwarf_child(&at, &range) != 0)
+            return false;
+        do {
+            if (!dimension_of(&range, &count))
+                return false;
+            elements *= count;
+        } while (dwarf_siblingof(&range, &range) == 0);
+        if (!dwarf_formref_die(dwarf_attr(&at, DW_AT_type, &element), &at))
+            return false;
+    }
+    *size *= elements;
+    return true;
+}
+
 bool debug_add_ranges(heap *h, const module *m, Dwarf_Die *entry, uint64_t owner, span_vector *to)
 {
     Dwarf_Addr base, start, end;
@@ -57,17 +91,48 @@ static Dwarf *open_if_it_has_units(Elf *file)
     return NULL;
 }
 
+static const char *first_split_name(Dwarf *dwarf)
+{
+    Dwarf_Die root;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL) == 0;) {
+        Dwarf_Attribute name;
+        if (type == DW_UT_skeleton && (dwarf_attr(&root, DW_AT_dwo_name, &name) ||
+                                       dwarf_attr(&root, DW_AT_GNU_dwo_name, &name)))
+            return dwarf_formstring(&name);
+    }
+    return NULL;
+}
+
+static void look_for_moved_split_files(debug_index *index, const char *path)
+{
+    const char *name = first_split_name(index->dwarf);
+    Dwarf *again =
+        name ? begin_dwarf_near_split_file(dwarf_getelf(index->dwarf), path, name, &index->reopened)
+             : NULL;
+    if (!again)
+        return;
+    dwarf_new_oom_handler(again, escape_from_libdw);
+    dwarf_end(index->dwarf);
+    index->dwarf = again;
+}
+
 /* The units are walked because clang emits no .debug_aranges. */
 static bool list_units(image *im, module *m, debug_index *index)
 {
     index->dwarf = open_if_it_has_units(module_own_file(im, m));
-    if (!index->dwarf)
+    const char *path = m->files.own_path;
+    if (!index->dwarf) {
         index->dwarf = open_if_it_has_units(module_separate_file(im, m));
+        path = m->files.separate_path;
+    }
     if (!index->dwarf)
         return m->role != MODULE_USER || m->files.separate_sought;
+    look_for_moved_split_files(index, path);
 
     /* Left to itself, libdw would keep an inheritable descriptor of this file. */
-    index->shared_file = open_shared_debug_file(index->dwarf);
+    index->shared_file = open_shared_debug_file(index->dwarf, path);
     index->shared = open_dwarf(index->shared_file);
     if (index->shared)
         dwarf_setalt(index->dwarf, index->shared);
@@ -176,6 +241,7 @@ static void free_index(heap *h, debug_index *index)
     dwarf_end(index->dwarf);
     dwarf_end(index->shared);
     elf_end(index->shared_file);
+    elf_end(index->reopened);
     heap_free(h, index);
 }
 
@@ -203,6 +269,13 @@ static bool add_function(heap *h, const module *m, debug_unit *unit, Dwarf_Die *
     return false;
 }
 
+static bool has_import(Dwarf_Die *entry)
+{
+    Dwarf_Attribute link;
+    Dwarf_Die imported;
+    return dwarf_formref_die(dwarf_attr(entry, DW_AT_import, &link), &imported);
+}
+
 /* Nearly all functions are at the top level or in namespaces, so the rest of a unit is read only
  * if one is missed: a nested function, or a method of a local class. */
 static bool list_functions(heap *h, const module *m, debug_unit *unit, bool everywhere)
@@ -224,7 +297,9 @@ static bool list_functions(heap *h, const module *m, debug_unit *unit, bool ever
         for (int end = dwarf_child(&parent, &entry); ok && !end;
              end = dwarf_siblingof(&entry, &entry)) {
             int tag = dwarf_tag(&entry);
-            unit->has_types |= tag == DW_TAG_base_type || tag == DW_TAG_pointer_type;
+            /* dwz moves the types that units share into one that they import. */
+            unit->has_types |= tag == DW_TAG_base_type || tag == DW_TAG_pointer_type ||
+                               (tag == DW_TAG_imported_unit && has_import(&entry));
             if (tag == DW_TAG_subprogram)
                 ok = add_function(h, m, unit, &entry);
             if (ok && (everywhere || tag == DW_TAG_namespace) && dwarf_haschildren(&entry) > 0)

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct debug_index {
     Dwarf *dwarf; /* NULL if the module has no debug information */
     Dwarf *shared;
-    Elf *shared_file;
+    Elf *shared_file, *reopened;
     Dwarf_CFI *unwind_tables;
     VECTOR(debug_unit) units;
     span_vector ranges;          /* owned by units */
@@ -49,6 +49,9 @@ bool debug_find(image *im, const module *m, uint64_t address, debug_unit **unit,
 
 /* Appends the address ranges of an entry, but not those of code that the linker dropped. */
 bool debug_add_ranges(heap *h, const module *m, Dwarf_Die *entry, uint64_t owner, span_vector *to);
+
+/* Returns false if it is not a constant. */
+bool debug_type_size(Dwarf_Die *type, Dwarf_Word *size);
 
 /* These two follow abstract origins and specifications. They give NULL or 0 for what is missing. */
 const char *debug_string(Dwarf_Die *entry, unsigned attribute);

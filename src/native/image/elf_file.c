@@ -15,21 +15,35 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
+/* The descriptor is left open, or is -1. */
+static Elf *begin_elf(const char *path, int *descriptor)
+{
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat status;
+    bool is_readable = *descriptor >= 0 && fstat(*descriptor, &status) == 0 &&
+                       S_ISREG(status.st_mode) && elf_version(EV_CURRENT) != EV_NONE;
+    return is_readable ? elf_begin(*descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+}
+
 static Elf *open_elf(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return NULL;
-    struct stat status;
-    Elf *elf = NULL;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-        elf_version(EV_CURRENT) != EV_NONE)
-        elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    int descriptor;
+    Elf *elf = begin_elf(path, &descriptor);
     if (elf && (!elf64_getehdr(elf) || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
         elf_end(elf);
         elf = NULL;
     }
-    close(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
+    return elf;
+}
+
+/* Notes where the file really is, since its links to other files are relative to that. */
+static Elf *noting_path(image *im, const char **kept, const char *path, Elf *elf)
+{
+    char real[PATH_MAX];
+    if (elf && realpath(path, real))
+        *kept = image_keep(im, real, strlen(real) + 1);
     return elf;
 }
 
@@ -77,12 +91,13 @@ static bool has_same_contents(Elf *elf, const module *m)
     return true;
 }
 
-static Elf *open_if_loaded(const char *path, const module *m)
+static Elf *open_if_loaded(image *im, const char *path, module *m)
 {
     Elf *elf = open_elf(path);
-    return keep_if(elf && ((m->id.size && has_build_id(elf, m->id.bytes, m->id.size)) ||
-                           has_same_contents(elf, m)),
-                   elf);
+    elf = keep_if(elf && ((m->id.size && has_build_id(elf, m->id.bytes, m->id.size)) ||
+                          has_same_contents(elf, m)),
+                  elf);
+    return noting_path(im, &m->files.own_path, path, elf);
 }
 
 Elf *module_own_file(image *im, module *m)
@@ -90,25 +105,25 @@ Elf *module_own_file(image *im, module *m)
     module_files *files = &m->files;
     if (files->own_sought || m->role != MODULE_USER)
         return files->own;
-    files->own = open_if_loaded(m->executable ? "/proc/self/exe" : m->path, m);
+    files->own = open_if_loaded(im, m->executable ? "/proc/self/exe" : m->path, m);
     if (!files->own && m->executable)
-        files->own = open_if_loaded(m->path, m);
+        files->own = open_if_loaded(im, m->path, m);
     /* The path may be relative to a folder that the process has left. */
     char path[PATH_MAX];
     if (!files->own && mapped_file_path(im, m->addresses.least, path, sizeof path))
-        files->own = open_if_loaded(path, m);
+        files->own = open_if_loaded(im, path, m);
     files->own_sought = files->own || !im->heap->exhausted;
     return files->own;
 }
 
-static Elf *open_by_build_id(const uint8_t *id, size_t size)
+static Elf *open_by_build_id(const uint8_t *id, size_t size, char path[PATH_MAX])
 {
     if (size < 2 || size > LONGEST_BUILD_ID)
         return NULL;
-    char digits[2 * LONGEST_BUILD_ID + 1], path[PATH_MAX];
+    char digits[2 * LONGEST_BUILD_ID + 1];
     for (size_t i = 0; i < size; i++)
         snprintf(digits + 2 * i, 3, "%02x", id[i]);
-    snprintf(path, sizeof path, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", digits, digits + 2);
+    snprintf(path, PATH_MAX, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", digits, digits + 2);
     Elf *elf = open_elf(path);
     return keep_if(has_build_id(elf, id, size), elf);
 }
@@ -129,7 +144,7 @@ static uint32_t checksum(Elf *elf)
     return ~sum;
 }
 
-static Elf *open_by_link(image *im, const module *m, Elf *own)
+static Elf *open_by_link(image *im, const module *m, Elf *own, char path[PATH_MAX])
 {
     static const struct {
         const char *before, *after;
@@ -137,16 +152,16 @@ static Elf *open_by_link(image *im, const module *m, Elf *own)
 
     GElf_Word sum;
     const char *name = dwelf_elf_gnu_debuglink(own, &sum);
-    char folder[PATH_MAX], path[PATH_MAX];
+    char folder[PATH_MAX];
     if (!name || (!mapped_file_path(im, m->addresses.least, folder, sizeof folder) &&
                   !realpath(m->path, folder)))
         return NULL;
     *strrchr(folder, '/') = '\0';
     Elf *elf = NULL;
     for (size_t i = 0; i < COUNT_OF(places) && !elf; i++) {
-        int length = snprintf(path, sizeof path, "%s%s%s/%s", places[i].before, folder,
-                              places[i].after, name);
-        elf = length < (int)sizeof path ? open_elf(path) : NULL;
+        int length =
+            snprintf(path, PATH_MAX, "%s%s%s/%s", places[i].before, folder, places[i].after, name);
+        elf = length < PATH_MAX ? open_elf(path) : NULL;
         /* A link may have the module's own name, and the module has the right build id too. */
         elf = keep_if(
             elf && !dwelf_elf_gnu_debuglink(elf, &(GElf_Word){0}) &&
@@ -161,9 +176,11 @@ Elf *module_separate_file(image *im, module *m)
     module_files *files = &m->files;
     if (files->separate_sought || m->role != MODULE_USER)
         return files->separate;
-    files->separate = open_by_build_id(m->id.bytes, m->id.size);
+    char path[PATH_MAX];
+    files->separate = open_by_build_id(m->id.bytes, m->id.size, path);
     if (!files->separate && module_own_file(im, m))
-        files->separate = open_by_link(im, m, files->own);
+        files->separate = open_by_link(im, m, files->own, path);
+    noting_path(im, &files->separate_path, path, files->separate);
     files->separate_sought = files->separate || !im->heap->exhausted;
     return files->separate;
 }
@@ -174,16 +191,75 @@ void module_files_close(module_files *files)
     elf_end(files->separate);
 }
 
-Elf *open_shared_debug_file(Dwarf *dwarf)
+static const char *leaf_of(const char *path)
 {
-    const char *path;
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool path_beside(const char *file, const char *name, char path[PATH_MAX])
+{
+    return snprintf(path, PATH_MAX, "%.*s%s", (int)(leaf_of(file) - file), file, name) < PATH_MAX;
+}
+
+Elf *open_shared_debug_file(Dwarf *dwarf, const char *dwarf_path)
+{
+    const char *link;
     const void *id;
-    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id);
     if (size <= 0)
         return NULL;
-    Elf *elf = open_by_build_id(id, (size_t)size);
-    if (elf)
-        return elf;
-    elf = open_elf(path);
-    return keep_if(has_build_id(elf, id, (size_t)size), elf);
+    char path[PATH_MAX];
+    Elf *elf = open_by_build_id(id, (size_t)size, path);
+    /* As the link says; and beside the file, in case the two were moved together. */
+    const char *const names[] = {link, leaf_of(link)};
+    for (size_t i = 0; !elf && i < COUNT_OF(names); i++) {
+        bool is_beside =
+            names[i][0] != '/' && dwarf_path && path_beside(dwarf_path, names[i], path);
+        elf = open_elf(is_beside ? path : names[i]);
+        elf = keep_if(has_build_id(elf, id, (size_t)size), elf);
+    }
+    return elf;
+}
+
+/* Opens the first part of a relative name, in the nearest folder above `file` that has the whole.
+ */
+static int open_landmark(const char *file, const char *name)
+{
+    char folder[PATH_MAX], path[PATH_MAX];
+    while (strncmp(name, "./", 2) == 0)
+        name += 2;
+    snprintf(folder, sizeof folder, "%s", file);
+    for (char *slash; name[0] != '/' && (slash = strrchr(folder, '/'));) {
+        if (path_beside(folder, name, path) && access(path, R_OK) == 0) {
+            size_t end = (size_t)(slash + 1 - folder) + strcspn(name, "/");
+            path[end] = '\0';
+            return open(strncmp(name, "../", 3) == 0 ? folder : path,
+                        O_PATH | O_NOFOLLOW | O_CLOEXEC);
+        }
+        *slash = '\0';
+    }
+    return -1;
+}
+
+/* libdw looks for .dwo files in the compiler's folder, and in the one that holds whatever the
+ * file's descriptor names when it begins. There is no other way to tell it a folder. Once the file
+ * is mapped, the descriptor has no other use. */
+Dwarf *begin_dwarf_near_split_file(Elf *file, const char *path, const char *split_name, Elf **copy)
+{
+    int descriptor = -1, landmark = path ? open_landmark(path, split_name) : -1;
+    if (landmark < 0)
+        return NULL;
+    *copy = begin_elf(path, &descriptor);
+    size_t size = 0, copy_size = 0;
+    const char *bytes = elf_rawfile(file, &size), *copied = elf_rawfile(*copy, &copy_size);
+    bool is_same = bytes && copied && size == copy_size && memcmp(bytes, copied, size) == 0;
+    Dwarf *dwarf = is_same && dup3(landmark, descriptor, O_CLOEXEC) >= 0
+                       ? dwarf_begin_elf(*copy, DWARF_C_READ, NULL)
+                       : NULL;
+    elf_cntl(*copy, ELF_C_FDDONE);
+    if (descriptor >= 0)
+        close(descriptor);
+    close(landmark);
+    return dwarf;
 }

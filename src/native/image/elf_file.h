@@ -9,6 +9,7 @@
 
 typedef struct {
     Elf *own, *separate;
+    const char *own_path, *separate_path; /* with no symbolic link; or NULL */
     bool own_sought, separate_sought;
 } module_files;
 
@@ -20,6 +21,11 @@ Elf *module_separate_file(image *im, module *m); /* by build id, or else by .gnu
 void module_files_close(module_files *files);
 
 /* Opens the file into which dwz moved what `dwarf` shares with others, or gives NULL. */
-Elf *open_shared_debug_file(Dwarf *dwarf);
+Elf *open_shared_debug_file(Dwarf *dwarf, const char *dwarf_path);
+
+/* Opens the file at `path` again, so that .dwo files which were moved with it are found.
+ * `split_name` is what it calls one of them. Gives NULL if that is not near it. The caller ends
+ * `*copy`, after the result. */
+Dwarf *begin_dwarf_near_split_file(Elf *file, const char *path, const char *split_name, Elf **copy);
 
 #endif

@@ -71,7 +71,7 @@ static bool read_type(Dwarf_Die *variable, image_local *local)
     int tag = dwarf_tag(&type);
     local->aggregate = tag == DW_TAG_array_type || tag == DW_TAG_structure_type ||
                        tag == DW_TAG_union_type || tag == DW_TAG_class_type;
-    return dwarf_aggregate_size(&type, &local->size) == 0;
+    return debug_type_size(&type, &local->size);
 }
 
 static int by_offset(const void *left, const void *right)
