@@ -64,13 +64,21 @@ class Equiv(unittest.TestCase):
         for more in "", "void missing(void); void unused(void) { missing(); }":
             build_version("first.so", "-Wl,-z,lazy", helper="ffs", more=more)
             build_version("second.so", "-Wl,-z,lazy", helper="ffs", step=5, more=more)
-            result = equiv("first.so:f", "second.so:f")
-            if more or result.returncode == 2:  # as under AddressSanitizer
-                self.check(result, 2, "would use the ffs of", "-Bsymbolic")
-            else:
-                self.check(result, 1, "x = 77")
-        build_version("first.so", "-Wl,-z,lazy,-Bsymbolic", helper="ffs", more=more)
-        self.check(equiv("first.so:f", "helper's.so:f"), 1, "x = 77")
+            self.check(equiv("first.so:f", "second.so:f"), 1, "x = 77")
+
+    def test_results_in_one_written_buffer_are_not_taken_for_equal(self):
+        build("texts.so", """
+            static char text[2] = "a", table[] = "xy";
+            int calls;
+            char *kept(int x) { return text; }
+            char *digit(int x) { text[0] = '0' + (x & 1); return text; }
+            char *letter(int x) { text[0] = 'a' + (x & 1); return text; }
+            char *entry(int x) { calls++; return table + (x & 1); }""")
+        for pair in ("digit", "letter"), ("kept", "letter"), ("letter", "kept"):
+            self.check(equiv(*(f"texts.so:{name}" for name in pair), signature="ptr(i32)"), 3,
+                       "one buffer")
+        self.check(equiv("texts.so:entry", "texts.so:entry", signature="ptr(i32)"), 0)
+        self.check(equiv("texts.so:entry", "texts.so:digit", signature="ptr(i32)"), 1)
 
     def test_two_dependencies_of_one_name_are_refused(self):
         for folder, step in ("a", 0), ("b", 5):

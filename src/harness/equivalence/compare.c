@@ -84,15 +84,18 @@ static void leave_out(machine *m, term condition, const char *reason)
     machine_assume(m, constant(path_alive(m->path)));
 }
 
-/* Ends the call that has just returned, and gives its result. */
-static term end_call(machine *m, sx_type type, sx_function function)
+/* Ends the call that has just returned, and gives its result. `is_changed` becomes the condition
+ * that this points into a variable which the call changed. */
+static term end_call(machine *m, sx_type type, sx_function function, term *is_changed)
 {
     value result = type == SX_VOID ? constant(0) : machine_result(m);
+    bool is_pointer = type == SX_PTR && plan_compares_results(&run_of(m)->plan);
     isolation_blame(m, function);
-    if (type == SX_PTR && plan_compares_results(&run_of(m)->plan))
+    if (is_pointer)
         leave_out(m, isolation_in_stack(m, result), "the result points into the stack");
     isolation_blame(m, NULL);
-    isolation_note_effects(m);
+    *is_changed =
+        isolation_note_effects(m, value_term(m->pool, is_pointer ? result : constant(0), 64));
     isolation_undo(m, result);
     term word = value_term(m->pool, result, 64);
     return type == SX_VOID ? word : operands_extend(m->pool, type, word);
@@ -102,7 +105,8 @@ static void after_first(machine *m)
 {
     const comparison_run *run = run_of(m);
     const plan *p = &run->plan;
-    operands_save(m, run->operands, end_call(m, p->prototype.result, p->request.first));
+    term is_changed, result = end_call(m, p->prototype.result, p->request.first, &is_changed);
+    operands_save(m, run->operands, result, is_changed);
     if (p->length != NO_ARGUMENT)
         check_returned_length(m, run->operands);
     value arguments[SX_MAX_ARGUMENTS];
@@ -115,7 +119,7 @@ static void after_second(machine *m)
     const comparison_run *run = run_of(m);
     const plan *p = &run->plan;
     const operands *o = run->operands;
-    term result = end_call(m, plan_second_result(p), p->request.second);
+    term is_changed, result = end_call(m, plan_second_result(p), p->request.second, &is_changed);
     if (p->prototype.result == SX_PTR && plan_compares_results(p)) {
         term first = operands_number(m, o, FIRST_RESULT);
         isolation_blame(m, p->request.second);
@@ -123,6 +127,12 @@ static void after_second(machine *m)
                   term_and(m->pool, isolation_in_new_object(m, first, o->first_new),
                            isolation_in_new_object(m, result, o->first_new)),
                   "both results point into new heap blocks, which are not compared");
+        term first_is_changed =
+            term_extract(m->pool, operands_number(m, o, FIRST_IS_CHANGED), 0, 1);
+        leave_out(m,
+                  term_and(m->pool, term_eq(m->pool, first, result),
+                           term_or(m->pool, first_is_changed, is_changed)),
+                  "both results point into one buffer that was written, and is not compared");
     }
     check_agreement(m, o, result);
     *run->compared = true;

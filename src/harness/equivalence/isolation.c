@@ -55,29 +55,44 @@ static unsigned find_change(executor *ex, object_id id, uint64_t offset, const u
     return cell;
 }
 
-static void note_changed_globals(executor *ex, uint64_t start)
+static term lies_in(term_pool *pool, term address, uint64_t start, uint64_t size)
 {
+    return term_ult(pool, term_sub(pool, address, term_const(pool, 64, start)),
+                    term_const(pool, 64, size));
+}
+
+/* Returns the condition that `address` lies in one of them. */
+static term note_changed_globals(executor *ex, uint64_t start, term address)
+{
+    term_pool *pool = ex->machine.pool;
+    term inside = TERM_FALSE;
     const uint8_t *original = image_page(ex->engine->image, start);
     for (unsigned cell = 0; original && cell < PAGE_BYTES;) {
         cell = find_change(ex, ex->state.host, start, original + start % HOST_PAGE_BYTES, cell);
         if (cell == PAGE_BYTES)
-            return;
+            break;
         image_global global = {0};
         char what[MESSAGE_BYTES / 2] = "what is written to the host's memory";
         if (image_global_at(ex->engine->image, start + cell, &global))
             snprintf(what, sizeof what, "what is written to the variable %s", global.name);
         note_not_compared(executor_path(ex), what);
-        cell = (unsigned)lesser(greater(interval_end(global.addresses), start + cell + 1) - start,
-                                PAGE_BYTES);
+        interval bytes = global.addresses;
+        inside = term_or(pool, inside,
+                         lies_in(pool, address, bytes.least, interval_end(bytes) - bytes.least));
+        cell = (unsigned)lesser(greater(interval_end(bytes), start + cell + 1) - start, PAGE_BYTES);
     }
+    return inside;
 }
 
-void isolation_note_effects(machine *m)
+term isolation_note_effects(machine *m, term address)
 {
     executor *ex = executor_of(m);
     const engine *e = ex->engine;
+    /* The models' own memory starts empty, so whatever a result finds there is the call's work. */
+    term inside = lies_in(m->pool, address, STATICS_START, e->statics_used);
     for (size_t i = 0; i < e->pages_in_order.count; i++)
-        note_changed_globals(ex, e->pages_in_order.items[i]);
+        inside =
+            term_or(m->pool, inside, note_changed_globals(ex, e->pages_in_order.items[i], address));
 
     uint64_t printed = output_mark(m).bits - STATICS_START;
     for (uint64_t start = 0; start < e->statics_used; start += PAGE_BYTES)
@@ -87,6 +102,7 @@ void isolation_note_effects(machine *m)
                                            ? "what is printed"
                                            : "the state that is left in the C library");
     forget_pages(ex);
+    return inside;
 }
 
 void isolation_undo(machine *m, value result)
@@ -112,12 +128,6 @@ void isolation_undo(machine *m, value result)
     forget_pages(ex);
     forget_bounds(ex);
     stop_if_dead(ex);
-}
-
-static term lies_in(term_pool *pool, term address, uint64_t start, uint64_t size)
-{
-    return term_ult(pool, term_sub(pool, address, term_const(pool, 64, start)),
-                    term_const(pool, 64, size));
 }
 
 term isolation_in_new_object(machine *m, term address, object_id first)

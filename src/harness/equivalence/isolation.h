@@ -11,8 +11,9 @@
 void isolation_call(machine *m, sx_function function, const value *arguments, size_t count,
                     uint64_t next);
 
-/* Lists as assumptions what the last call changed outside its buffers. */
-void isolation_note_effects(machine *m);
+/* Lists as assumptions what the last call changed outside its buffers. Returns the condition that
+ * `address` points into a variable that it changed. */
+term isolation_note_effects(machine *m, term address);
 
 /* Undoes the last call's writes to the host's memory and to the models', after looking for leaks.
  * A block that `result` points at is no leak. */

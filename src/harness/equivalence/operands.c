@@ -139,7 +139,7 @@ static buffer_objects make_buffer(machine *m, const operands *o, const formal *f
 void operands_make(machine *m, operands *o)
 {
     const prototype *s = &o->plan->prototype;
-    uint64_t bytes = (uint64_t)NUMBER_BYTES * (FIRST_RESULT + 1);
+    uint64_t bytes = (uint64_t)NUMBER_BYTES * NUMBER_COUNT;
     path_allocate(m->path, (object_info){.name = "of the engine",
                                          .size = term_const(m->pool, 64, bytes),
                                          .storage = STORAGE_STATIC});
@@ -159,9 +159,10 @@ void operands_make(machine *m, operands *o)
     o->first_new = newest_object(m) + 1;
 }
 
-void operands_save(machine *m, const operands *o, term result)
+void operands_save(machine *m, const operands *o, term result, term is_changed)
 {
     set_number(m, o, FIRST_RESULT, result);
+    set_number(m, o, FIRST_IS_CHANGED, term_zext(m->pool, is_changed, 64));
     for (size_t i = 0; i < o->plan->prototype.count; i++)
         if (o->buffers[i].saved)
             memory_set_contents(objects_of(m), &m->path->host, o->buffers[i].saved,

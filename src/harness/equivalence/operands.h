@@ -16,12 +16,13 @@ typedef struct {
 /* Every path numbers its objects alike, so that one of these serves a whole run. */
 typedef struct {
     const plan *plan;
-    object_id numbers; /* a word for each integer argument, and then the first result */
+    object_id numbers; /* a word for each integer argument, and then the two below */
     buffer_objects buffers[SX_MAX_ARGUMENTS];
     object_id first_new; /* the objects from this one on are made by the calls */
 } operands;
 
-enum { FIRST_RESULT = SX_MAX_ARGUMENTS };
+/* The second says whether the result points into a variable that the first function changed. */
+enum { FIRST_RESULT = SX_MAX_ARGUMENTS, FIRST_IS_CHANGED, NUMBER_COUNT };
 
 /* Makes the inputs: the integers, then the buffers, and for UNDO_OUTPUT the second `sink`. */
 void operands_make(machine *m, operands *o);
@@ -34,7 +35,7 @@ term object_size(const machine *m, object_id id);
 term object_byte(machine *m, object_id id, uint64_t offset);
 
 /* Keeps the first function's result and buffers. */
-void operands_save(machine *m, const operands *o, term result);
+void operands_save(machine *m, const operands *o, term result, term is_changed);
 
 /* Each readies the buffers, and gives the arguments as a caller passes them. The first is also for
  * the precondition. */
