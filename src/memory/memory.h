@@ -57,6 +57,7 @@ typedef struct {
     bool
         placed; /* `address` is the maker's choice, below FIRST_SLOT and a multiple of PAGE_BYTES */
     bool only_constants; /* its maker reads the cells in place, so no merge may make one symbolic */
+    uint8_t allocator;   /* for a maker that has several */
     uint64_t address;
     uint64_t origin; /* the maker's own note, such as where it was allocated */
     /* The memory sets the rest. */

@@ -84,6 +84,18 @@ value machine_allocate(machine *m, value size, bool zeroed);
 void machine_free(machine *m, value pointer);
 value machine_block_size(machine *m, value pointer); /* checks it as machine_free() does */
 
+/* A block must be given back to the allocator that made it. The functions above are malloc()'s. */
+typedef enum {
+    BY_MALLOC,
+    BY_NEW,
+    BY_NEW_ARRAY,
+    BY_ALIGNED_NEW,
+    BY_ALIGNED_NEW_ARRAY
+} allocator_kind;
+value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zeroed);
+/* `size` is what the caller takes the block's to be, or NULL. */
+void machine_free_by(machine *m, allocator_kind maker, value pointer, const value *size);
+
 /* ---- Control ---- */
 
 void machine_jump(machine *m, value target); /* forks over the feasible targets */

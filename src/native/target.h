@@ -13,7 +13,7 @@ typedef struct cpu cpu;
 
 /* ---- Registers. They are plain data, so that a snapshot is an assignment. ---- */
 
-/* Zeros, with the control words that a process starts with. */
+/* Zeros, with the floating-point modes of the host's calling thread. */
 void cpu_init(cpu *c);
 
 /* Gives each register that a function may find anything in, but the stack pointer, a new value. */
@@ -32,8 +32,14 @@ state_relation cpu_compare(const cpu *a, const cpu *b);
 /* Gives `into` the values of `other` for the inputs that meet the condition. */
 void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition);
 
-/* Whether it rounds to nearest and keeps subnormal numbers. */
-bool cpu_has_default_float_mode(const cpu *c);
+/* Whether it rounds and flushes as the host's calling thread does, and no exception would trap. */
+bool cpu_has_host_float_mode(const cpu *c);
+
+/* Those modes of the host, as a number to compare. */
+uint64_t host_float_mode(void);
+
+/* Zeroes the integer registers that a call need not preserve. */
+void cpu_clear_scratch(cpu *c);
 
 /* ---- Calls ---- */
 

@@ -25,6 +25,7 @@ const char *fault_kind_name(fault_kind kind)
         [FAULT_SIGN_CHANGE] = "sign-change",
         [FAULT_LEAK] = "leak",
         [FAULT_UNINITIALIZED] = "uninitialized",
+        [FAULT_OVERLAP] = "overlap",
     };
     return names[kind];
 }

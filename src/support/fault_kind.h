@@ -25,6 +25,7 @@ typedef enum {
     FAULT_SIGN_CHANGE,
     FAULT_LEAK,
     FAULT_UNINITIALIZED,
+    FAULT_OVERLAP,
     FAULT_KIND_COUNT
 } fault_kind;
 

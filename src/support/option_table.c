@@ -122,6 +122,7 @@ static const option table[] = {
     FORKING_CHECK("lossy-cast", FAULT_LOSSY_CAST, "off", "An sx_cast() that drops bits."),
     FORKING_CHECK("sign-change", FAULT_SIGN_CHANGE, "off", "An sx_cast() that changes the sign."),
     CHECK("leak", FAULT_LEAK, "off", "An allocation that is not freed by the end of its path."),
+    CHECK("overlap", FAULT_OVERLAP, "fault", "A copy whose source and target must not overlap."),
     CHECK("uninitialized", FAULT_UNINITIALIZED, "off",
           "A branch or an address that depends on unwritten memory."),
 };

@@ -92,7 +92,8 @@ static void each_kind_of_fault_has_its_option(void **state)
         snprintf(name, sizeof name, "check.%s", fault_kind_name(kind));
         bool always = kind <= FAULT_MISMATCH;
         bool forks = kind >= FAULT_SIGNED_OVERFLOW && kind <= FAULT_SIGN_CHANGE;
-        assert_int_equal(o.check[kind], kind >= FAULT_UNSIGNED_WRAP ? CHECK_OFF : CHECK_FAULT);
+        bool is_off = kind >= FAULT_UNSIGNED_WRAP && kind <= FAULT_UNINITIALIZED;
+        assert_int_equal(o.check[kind], is_off ? CHECK_OFF : CHECK_FAULT);
         assert_int_equal(options_set(&o, name, "off", &error) == SX_OK, !always);
         assert_int_equal(options_set(&o, name, "fork", &error) == SX_OK, forks);
         assert_int_equal(o.check[kind], always ? CHECK_FAULT : forks ? CHECK_FORK : CHECK_OFF);

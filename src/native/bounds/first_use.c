@@ -40,7 +40,8 @@ void note_partial_bounds(executor *ex, uint64_t address)
     if (abi_is_beside_thread_pointer(ex->thread_pointer, address) &&
         !occupant_at(ex, address).variable.name)
         return;
-    note_assumption(ex, which);
+    if (ex->model || !image_in_command(ex->engine->image, ex->current->address))
+        note_assumption(ex, which);
 }
 
 typedef struct {

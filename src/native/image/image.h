@@ -60,6 +60,17 @@ bool image_plt_slot(image *im, uint64_t slot, const char **name, uint64_t *targe
 /* Whether `slot` is where the loader put the address of a variable or a function (GLOB_DAT). */
 bool image_got_slot(image *im, uint64_t slot);
 
+/* An address in each loaded module, by index; 0 past the last. */
+uint64_t image_module_start(image *im, size_t index);
+
+/* Whether it is in the command symexe, whose code calls the entry and the destructors. */
+bool image_in_command(image *im, uint64_t address);
+
+/* These two ask the user's module that holds `address`: where it defines a name that it exports, or
+ * else 0; and whether it needs that name of another module. */
+uint64_t image_export(image *im, uint64_t address, const char *name);
+bool image_imports(image *im, uint64_t address, const char *name);
+
 /* The frames of an instruction, inlined ones first. Always at least one, and at most `capacity`.
  * For a caller's frames, pass an address inside the call instruction. */
 size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capacity);

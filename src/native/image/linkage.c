@@ -186,3 +186,46 @@ bool image_got_slot(image *im, uint64_t slot)
     const Elf64_Rela *relocation = m ? relocation_of(im->heap, m, slot) : NULL;
     return relocation && ELF64_R_TYPE(relocation->r_info) == RELOCATION_GOT_SLOT;
 }
+
+uint64_t image_module_start(image *im, size_t index)
+{
+    modules_update(im);
+    const module_vector *loaded = &im->modules.loaded;
+    return index < loaded->count ? loaded->items[index]->addresses.least : 0;
+}
+
+static const module *user_module_at(image *im, uint64_t address)
+{
+    const module *m = module_at(im, address);
+    return m && m->role == MODULE_USER ? m : NULL;
+}
+
+bool image_in_command(image *im, uint64_t address)
+{
+    const module *m = module_at(im, address);
+    return m && strcmp(module_soname(m), "symexe-command") == 0;
+}
+
+uint64_t image_export(image *im, uint64_t address, const char *name)
+{
+    const module *m = user_module_at(im, address);
+    const Elf64_Sym *symbol = m ? dynamic_find(&m->dynamic, name, NULL) : NULL;
+    return symbol ? address_of(m, symbol) : 0;
+}
+
+static bool names_import(const dynamic_tables *tables, relocation_table table, const char *name)
+{
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(table.items[i].r_info)];
+        if (symbol->st_shndx == SHN_UNDEF && strcmp(tables->strings + symbol->st_name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool image_imports(image *im, uint64_t address, const char *name)
+{
+    const module *m = user_module_at(im, address);
+    return m && (names_import(&m->dynamic, m->dynamic.plt_relocations, name) ||
+                 names_import(&m->dynamic, m->dynamic.other_relocations, name));
+}

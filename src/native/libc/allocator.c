@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "native/libc/own_allocator.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 
@@ -17,45 +18,80 @@ static bool allocation_fails(machine *m, value size)
     return false;
 }
 
-bool allocate_block(machine *m, value size, bool zeroed, value *block)
+static bool allocate_by(machine *m, allocator_kind maker, value size, bool zeroed, value *block)
 {
     if (allocation_fails(m, size)) {
         set_errno(m, ENOMEM);
         *block = constant(0);
         return false;
     }
-    *block = machine_allocate(m, size, zeroed);
+    *block = machine_allocate_by(m, maker, size, zeroed);
     return true;
 }
 
-static bool return_block(machine *m, value size, bool zeroed)
+bool allocate_block(machine *m, value size, bool zeroed, value *block)
 {
-    value block;
-    bool allocated = allocate_block(m, size, zeroed, &block);
-    machine_set_result(m, block);
-    return allocated;
+    if (!run_own_allocator(m, "malloc", (value[3]){size}, block))
+        return allocate_by(m, BY_MALLOC, size, zeroed, block);
+    if (machine_branch(m, is_zero(m, *block)))
+        return false;
+    if (zeroed)
+        machine_fill(m, *block, constant(0), size);
+    return true;
 }
 
-static void model_malloc(machine *m) { return_block(m, machine_argument(m, 0), false); }
+static void return_block(machine *m, value size, bool zeroed)
+{
+    value block;
+    allocate_by(m, BY_MALLOC, size, zeroed, &block);
+    machine_set_result(m, block);
+}
+
+/* Passes the call on to the program's own allocator, if it has one. */
+static bool delegates(machine *m)
+{
+    const value arguments[] = {abi_argument(m, 0), abi_argument(m, 1), abi_argument(m, 2)};
+    value result;
+    if (!run_own_allocator(m, machine_model_name(m), arguments, &result))
+        return false;
+    machine_set_result(m, result);
+    return true;
+}
+
+static void model_malloc(machine *m)
+{
+    if (!delegates(m))
+        return_block(m, machine_argument(m, 0), false);
+}
 
 static void model_calloc(machine *m)
 {
-    return_block(m, saturated_product(m, machine_argument(m, 0), machine_argument(m, 1)), true);
+    if (!delegates(m))
+        return_block(m, saturated_product(m, machine_argument(m, 0), machine_argument(m, 1)), true);
 }
 
-static void model_free(machine *m) { machine_free(m, machine_argument(m, 0)); }
+static void model_free(machine *m)
+{
+    if (!delegates(m))
+        machine_free(m, machine_argument(m, 0));
+}
 
 /* The block always moves, so that every stale pointer is caught. */
 static void reallocate(machine *m, value old, value size)
 {
+    value block = constant(0);
+    if (run_own_allocator(m, "realloc", (value[3]){old, size}, &block)) {
+        machine_set_result(m, block);
+        return;
+    }
     if (machine_branch(m, is_zero(m, old))) {
         return_block(m, size, false);
         return;
     }
-    value old_size = machine_block_size(m, old), block = constant(0);
+    value old_size = machine_block_size(m, old);
     if (machine_branch(m, is_zero(m, size))) {
         machine_free(m, old);
-    } else if (allocate_block(m, size, false, &block)) {
+    } else if (allocate_by(m, BY_MALLOC, size, false, &block)) {
         machine_copy(m, block, old, smaller(m, size, old_size));
         machine_free(m, old);
     }
@@ -86,9 +122,10 @@ static value is_power_of_two(machine *m, value x)
     return both(m, negated(m, is_zero(m, x)), is_zero(m, others));
 }
 
-static bool allocate_aligned(machine *m, value alignment, value size, value *block)
+static bool allocate_aligned(machine *m, allocator_kind maker, value alignment, value size,
+                             value *block)
 {
-    if (!allocate_block(m, size, false, block))
+    if (!allocate_by(m, maker, size, false, block))
         return false;
     value lowest_bit =
         value_binary(m->pool, OP_AND, 64, *block, difference(m, constant(0), *block));
@@ -104,7 +141,7 @@ static void model_memalign(machine *m)
     if (machine_branch(m, below(m, constant(SIZE_MAX / 2 + 1), alignment)))
         set_errno(m, EINVAL);
     else
-        allocate_aligned(m, alignment, machine_argument(m, 1), &block);
+        allocate_aligned(m, BY_MALLOC, alignment, machine_argument(m, 1), &block);
     machine_set_result(m, block);
 }
 
@@ -116,7 +153,7 @@ static void model_posix_memalign(machine *m)
     int error = 0;
     if (!machine_branch(m, valid))
         error = EINVAL;
-    else if (!allocate_aligned(m, alignment, machine_argument(m, 2), &block))
+    else if (!allocate_aligned(m, BY_MALLOC, alignment, machine_argument(m, 2), &block))
         error = ENOMEM;
     else
         machine_store(m, machine_argument(m, 0), sizeof(void *), block);
@@ -135,24 +172,58 @@ static void duplicate(machine *m, value limit)
 static void model_strdup(machine *m) { duplicate(m, NO_LIMIT); }
 static void model_strndup(machine *m) { duplicate(m, machine_argument(m, 1)); }
 
-static _Noreturn void throw_bad_alloc(machine *m)
+static void throw_if_null(machine *m)
 {
-    machine_give_up(m, "operator new throws std::bad_alloc, and exceptions are not supported");
+    if (machine_branch(m, is_zero(m, machine_result(m))))
+        machine_give_up(m, "operator new throws std::bad_alloc, and exceptions are not supported");
 }
 
-static void model_new(machine *m)
+/* A program's own operator new may take its blocks from malloc(), and leave them to the library's
+ * operator delete, or the other way round. */
+static allocator_kind paired_as(machine *m, allocator_kind maker)
 {
-    if (!return_block(m, machine_argument(m, 0), false))
-        throw_bad_alloc(m);
+    if (!has_own_operators(m))
+        return maker;
+    path_note_assumption(m->path, "the program's own operators new and delete are paired rightly");
+    return BY_MALLOC;
 }
 
-static void model_aligned_new(machine *m)
+static void operator_new(machine *m, allocator_kind maker)
 {
-    value block;
-    if (!allocate_aligned(m, machine_argument(m, 1), machine_argument(m, 0), &block))
-        throw_bad_alloc(m);
+    if (delegates(m))
+        return;
+    value size = machine_argument(m, 0), block;
+    if (maker == BY_ALIGNED_NEW || maker == BY_ALIGNED_NEW_ARRAY)
+        allocate_aligned(m, paired_as(m, maker), machine_argument(m, 1), size, &block);
+    else
+        allocate_by(m, paired_as(m, maker), size, false, &block);
     machine_set_result(m, block);
 }
+
+static void operator_delete(machine *m, allocator_kind maker, bool is_sized)
+{
+    if (delegates(m))
+        return;
+    value size = abi_argument(m, 1);
+    machine_free_by(m, paired_as(m, maker), machine_argument(m, 0), is_sized ? &size : NULL);
+}
+
+#define DEFINE_OPERATORS(form, maker)                                                              \
+    static void new_##form(machine *m)                                                             \
+    {                                                                                              \
+        operator_new(m, maker);                                                                    \
+        throw_if_null(m);                                                                          \
+    }                                                                                              \
+    static void delete_##form(machine *m) { operator_delete(m, maker, false); }                    \
+    static void delete_sized_##form(machine *m) { operator_delete(m, maker, true); }
+
+DEFINE_OPERATORS(object, BY_NEW)
+DEFINE_OPERATORS(array, BY_NEW_ARRAY)
+DEFINE_OPERATORS(aligned_object, BY_ALIGNED_NEW)
+DEFINE_OPERATORS(aligned_array, BY_ALIGNED_NEW_ARRAY)
+
+static void new_nothrow_object(machine *m) { operator_new(m, BY_NEW); }
+static void new_nothrow_array(machine *m) { operator_new(m, BY_NEW_ARRAY); }
 
 const model_entry allocator_models[] = {
     MODEL("malloc", model_malloc),
@@ -167,22 +238,21 @@ const model_entry allocator_models[] = {
     MODEL("posix_memalign", model_posix_memalign),
     MODEL("strdup", model_strdup),
     MODEL("strndup", model_strndup),
-    /* C++: new and new[], then delete and delete[]; plain, nothrow, sized and aligned. */
-    MODEL("_Znwm", model_new),
-    MODEL("_Znam", model_new),
-    MODEL("_ZnwmRKSt9nothrow_t", model_malloc),
-    MODEL("_ZnamRKSt9nothrow_t", model_malloc),
-    MODEL("_ZnwmSt11align_val_t", model_aligned_new),
-    MODEL("_ZnamSt11align_val_t", model_aligned_new),
-    MODEL("_ZdlPv", model_free),
-    MODEL("_ZdaPv", model_free),
-    MODEL("_ZdlPvm", model_free),
-    MODEL("_ZdaPvm", model_free),
-    MODEL("_ZdlPvRKSt9nothrow_t", model_free),
-    MODEL("_ZdaPvRKSt9nothrow_t", model_free),
-    MODEL("_ZdlPvSt11align_val_t", model_free),
-    MODEL("_ZdaPvSt11align_val_t", model_free),
-    MODEL("_ZdlPvmSt11align_val_t", model_free),
-    MODEL("_ZdaPvmSt11align_val_t", model_free),
+    MODEL("_Znwm", new_object),
+    MODEL("_Znam", new_array),
+    MODEL("_ZnwmRKSt9nothrow_t", new_nothrow_object),
+    MODEL("_ZnamRKSt9nothrow_t", new_nothrow_array),
+    MODEL("_ZnwmSt11align_val_t", new_aligned_object),
+    MODEL("_ZnamSt11align_val_t", new_aligned_array),
+    MODEL("_ZdlPv", delete_object),
+    MODEL("_ZdaPv", delete_array),
+    MODEL("_ZdlPvm", delete_sized_object),
+    MODEL("_ZdaPvm", delete_sized_array),
+    MODEL("_ZdlPvRKSt9nothrow_t", delete_object),
+    MODEL("_ZdaPvRKSt9nothrow_t", delete_array),
+    MODEL("_ZdlPvSt11align_val_t", delete_aligned_object),
+    MODEL("_ZdaPvSt11align_val_t", delete_aligned_array),
+    MODEL("_ZdlPvmSt11align_val_t", delete_sized_aligned_object),
+    MODEL("_ZdaPvmSt11align_val_t", delete_sized_aligned_array),
     END_OF_MODELS,
 };

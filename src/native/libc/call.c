@@ -32,10 +32,12 @@ void check_fortified(machine *m, value needed, value available)
                   "_FORTIFY_SOURCE detected a buffer overflow");
 }
 
-void require_default_rounding(machine *m)
+void require_host_float_mode(machine *m)
 {
-    if (!cpu_has_default_float_mode(cpu_of(m)))
-        machine_give_up(m, "%s is modelled only in the default rounding mode",
+    if (!cpu_has_host_float_mode(cpu_of(m)))
+        machine_give_up(m,
+                        "%s is modelled only in the rounding mode that the run started with, "
+                        "and with floating-point exceptions masked",
                         machine_model_name(m));
 }
 

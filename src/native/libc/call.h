@@ -44,8 +44,8 @@ void store_unless_null(machine *m, value address, unsigned bytes, value x);
 /* The test that a fortified function makes of the size that the compiler told it. */
 void check_fortified(machine *m, value needed, value available);
 
-/* The host computes in the default rounding mode, so this gives up in any other. */
-void require_default_rounding(machine *m);
+/* For a model that has the host compute: gives up if the path has changed the rounding mode. */
+void require_host_float_mode(machine *m);
 
 /* Counts a model's own work against the limits. */
 void take_step(machine *m);

@@ -1,5 +1,7 @@
 /* The functions that copy and fill blocks and strings. A fortified form takes the size of its
  * target as one more argument. */
+#include "native/libc/callers.h"
+#include "native/libc/overlap.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 
@@ -10,10 +12,39 @@ static void model_memmove(machine *m)
     machine_set_result(m, to);
 }
 
+static void check_apart(machine *m, byte_range written, byte_range read)
+{
+    check_no_overlap(m, ranges_overlap(m, written, read));
+}
+
+/* Compilers assign a structure to itself with memcpy(p, p, n), so that is no overlap. */
+static void model_memcpy(machine *m)
+{
+    value to = machine_argument(m, 0), from = machine_argument(m, 1), size = machine_argument(m, 2);
+    model_memmove(m);
+    value overlaps = ranges_overlap(m, (byte_range){to, size}, (byte_range){from, size});
+    if (is_false(overlaps))
+        return;
+    overlaps = both(m, overlaps, negated(m, equal(m, 64, to, from)));
+    /* glibc gives memcpy and memmove one address, so a pointer to it may mean either. */
+    if (is_called_by_name(m))
+        check_no_overlap(m, overlaps);
+    else if (machine_may(m, overlaps))
+        path_note_assumption(m->path, "an overlapping copy through a function pointer is memmove");
+}
+
+static void model_memmove_or_alias(machine *m)
+{
+    if (is_called_by_name(m))
+        model_memmove(m);
+    else
+        model_memcpy(m);
+}
+
 static void model_mempcpy(machine *m)
 {
     value end = sum(m, machine_argument(m, 0), machine_argument(m, 2));
-    model_memmove(m);
+    model_memcpy(m);
     machine_set_result(m, end);
 }
 
@@ -48,7 +79,9 @@ static void model_memccpy(machine *m)
     for (; scan_goes_on_below(&s, size, constant(0)); s.index++)
         scan_stop_if(&s, equal(m, 8, scan_read(&s, from), last), constant(s.index + 1));
     value through_last = scan_result(&s), missing = is_zero(m, through_last);
-    machine_copy(m, to, from, choose(m, missing, size, through_last));
+    value count = choose(m, missing, size, through_last);
+    machine_copy(m, to, from, count);
+    check_apart(m, (byte_range){to, count}, (byte_range){from, count});
     machine_set_result(m, choose(m, missing, constant(0), sum(m, to, through_last)));
 }
 
@@ -57,8 +90,10 @@ static value copy_string(machine *m, unsigned unit, value room)
 {
     value to = machine_argument(m, 0), from = machine_argument(m, 1);
     value bytes = times(m, string_length(m, from, unit, NO_LIMIT), unit);
-    check_fortified(m, plus(m, bytes, unit), room);
-    machine_copy(m, to, from, plus(m, bytes, unit));
+    value size = plus(m, bytes, unit);
+    check_fortified(m, size, room);
+    machine_copy(m, to, from, size);
+    check_apart(m, (byte_range){to, size}, (byte_range){from, size});
     machine_set_result(m, to);
     return sum(m, to, bytes);
 }
@@ -79,6 +114,7 @@ static value copy_padded(machine *m)
     value to = machine_argument(m, 0), from = machine_argument(m, 1), size = machine_argument(m, 2);
     value count = string_length(m, from, NARROW, size), padding = sum(m, to, count);
     machine_check_access(m, to, size, USE_WRITE);
+    check_apart(m, (byte_range){to, size}, (byte_range){from, smaller(m, plus(m, count, 1), size)});
     machine_copy(m, to, from, count);
     machine_fill(m, padding, constant(0), difference(m, size, count));
     machine_set_result(m, to);
@@ -95,6 +131,8 @@ static void append(machine *m, value limit, value room)
     value added = string_length(m, from, NARROW, limit), total = sum(m, kept, added);
     check_fortified(m, plus(m, total, 1), room);
     machine_check_access(m, to, plus(m, total, 1), USE_WRITE);
+    value read = choose(m, is_zero(m, added), constant(0), smaller(m, plus(m, added, 1), limit));
+    check_apart(m, (byte_range){to, plus(m, total, 1)}, (byte_range){from, read});
     machine_copy(m, sum(m, to, kept), from, added);
     machine_store(m, sum(m, to, total), 1, constant(0));
     machine_set_result(m, to);
@@ -118,6 +156,7 @@ static void model_strncat_chk(machine *m)
         model(m);                                                                                  \
     }
 
+FORTIFIED(model_memcpy, 2)
 FORTIFIED(model_memmove, 2)
 FORTIFIED(model_mempcpy, 2)
 FORTIFIED(model_memset, 2)
@@ -127,9 +166,8 @@ FORTIFIED(model_strncpy, 2)
 FORTIFIED(model_stpncpy, 2)
 
 const model_entry copy_models[] = {
-    /* memcpy and memmove share an address, so an overlap cannot be held against the first. */
-    MODEL("memcpy", model_memmove),
-    MODEL("memmove", model_memmove),
+    MODEL("memcpy", model_memcpy),
+    MODEL("memmove", model_memmove_or_alias),
     MODEL("mempcpy", model_mempcpy),
     MODEL("memccpy", model_memccpy),
     MODEL("memset", model_memset),
@@ -143,7 +181,7 @@ const model_entry copy_models[] = {
     MODEL("stpncpy", model_stpncpy),
     MODEL("strcat", model_strcat),
     MODEL("strncat", model_strncat),
-    MODEL("__memcpy_chk", model_memmove_chk),
+    MODEL("__memcpy_chk", model_memcpy_chk),
     MODEL("__memmove_chk", model_memmove_chk),
     MODEL("__mempcpy_chk", model_mempcpy_chk),
     MODEL("__memset_chk", model_memset_chk),
@@ -155,7 +193,7 @@ const model_entry copy_models[] = {
     MODEL("__stpncpy_chk", model_stpncpy_chk),
     MODEL("__strcat_chk", model_strcat_chk),
     MODEL("__strncat_chk", model_strncat_chk),
-    MODEL("__asan_memcpy", model_memmove),
+    MODEL("__asan_memcpy", model_memcpy),
     MODEL("__asan_memmove", model_memmove),
     MODEL("__asan_memset", model_memset),
     END_OF_MODELS,

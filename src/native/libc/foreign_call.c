@@ -79,7 +79,7 @@ void foreign_call_prepare(machine *m, const char *signature_text, foreign_call *
     if (!signature_parse(signature_text, &out->signature))
         machine_give_up(m, "the signature of %s in allow-calls is not like i32(str,out(@3),u64)",
                         machine_model_name(m));
-    require_default_rounding(m);
+    require_host_float_mode(m);
     out->function = real_function(m);
     take_arguments(m, out);
     size_t used = 0;

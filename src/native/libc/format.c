@@ -208,6 +208,8 @@ static void put_string_at(formatter *f, const directive *d, value string)
     value size = string_length(f->machine, string, NARROW, d->precision);
     value padding = open_field(f, d, size);
     output_memory(&f->out, string, size);
+    value read = smaller(f->machine, plus(f->machine, size, 1), d->precision);
+    output_depends_on(&f->out, (byte_range){string, read});
     close_field(f, padding);
 }
 
@@ -251,7 +253,7 @@ static int print_float(char *text, size_t size, const char *format, const host_f
 static void put_float(formatter *f, const directive *d)
 {
     machine *m = f->machine;
-    require_default_rounding(m);
+    require_host_float_mode(m);
     host_float x = {{0, 0}};
     if (d->long_double) {
         value address = next_long_double(&f->arguments);
@@ -330,6 +332,7 @@ output format_output(machine *m, value format, varargs arguments)
     while (put_literal(&f))
         put_directive(&f);
     machine_check_access(m, format, constant(f.position), USE_READ);
+    output_depends_on(&f.out, (byte_range){format, constant(f.position)});
     return f.out;
 }
 

@@ -41,6 +41,12 @@ void output_numeral(output *out, const numeral *n, value size)
     add_piece(out, (piece){.kind = PIECE_NUMERAL, .size = size, .numeral = *n});
 }
 
+void output_depends_on(output *out, byte_range source)
+{
+    out->sources = scratch_extend(out->machine, out->sources, out->source_count, sizeof source);
+    out->sources[out->source_count++] = source;
+}
+
 value numeral_size(machine *m, const numeral *n)
 {
     uint64_t most = machine_range(m, n->magnitude).most;
@@ -101,7 +107,10 @@ void output_store(const output *out, value to, value capacity)
     machine *m = out->machine;
     value room = excess(m, capacity, constant(1)), kept = smaller(m, out->size, room);
     value terminators = widened(m, negated(m, is_zero(m, capacity)));
-    machine_check_access(m, to, sum(m, kept, terminators), USE_WRITE);
+    byte_range written = {to, sum(m, kept, terminators)};
+    machine_check_access(m, to, written.size, USE_WRITE);
+    for (size_t i = 0; i < out->source_count; i++)
+        check_no_overlap(m, ranges_overlap(m, written, out->sources[i]));
     bool may_cut = machine_may(m, below(m, room, out->size));
     value offset = constant(0);
     for (size_t i = 0; i < out->piece_count; i++) {

@@ -3,7 +3,7 @@
 #ifndef NATIVE_LIBC_OUTPUT_H
 #define NATIVE_LIBC_OUTPUT_H
 
-#include "native/libc/call.h"
+#include "native/libc/overlap.h"
 
 /* Zeroed but for the machine, it is empty. It lives in scratch memory. */
 typedef struct {
@@ -11,6 +11,8 @@ typedef struct {
     struct piece *pieces;
     size_t piece_count;
     value size;
+    byte_range *sources; /* the strings that were read, with their terminators */
+    size_t source_count;
 } output;
 
 typedef struct {
@@ -27,6 +29,9 @@ void output_repeat(output *out, value byte, value count);
 void output_memory(output *out, value address, value size);
 void output_text(output *out, const char *text, value size); /* `text` must outlast `out` */
 void output_numeral(output *out, const numeral *n, value size);
+
+/* Notes memory that the text must not be stored over. */
+void output_depends_on(output *out, byte_range source);
 
 /* Stores as much as fits in `capacity` bytes with a terminator, as snprintf() does. */
 void output_store(const output *out, value to, value capacity);

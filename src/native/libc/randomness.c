@@ -8,11 +8,15 @@
 #include <string.h>
 
 #include "native/libc/call.h"
+#include "native/libc/sequences.h"
 #include "native/libc/tables.h"
 #include "path/merge.h"
 #include "path/seed.h"
 
 enum { WORD = 8, MOST_RANDOM_BYTES = 4096, MOST_ENTROPY_BYTES = 256, STATE_BITS = 48 };
+
+#define RAND_SEQUENCES "sequences of rand"
+#define RAND48_SEQUENCES "sequences of rand48"
 
 enum { TABLE_BYTES = 128 }; /* which selects the generator that rand() uses */
 
@@ -58,6 +62,9 @@ static void model_srand(machine *m)
     value number = int_argument(m, 0);
     bool known = seed_is_known(m, number);
     machine_store(m, generator_field(m, offsetof(generator, seeded)), 1, constant(known));
+    /* glibc takes the seed 0 for 1. */
+    sequence_start(m, RAND_SEQUENCES,
+                   value_ite(m->pool, 32, equals(m, 32, number, 0), constant(1), number), known);
     if (!known)
         return;
     value arguments[] = {number, generator_field(m, offsetof(generator, table)),
@@ -65,17 +72,20 @@ static void model_srand(machine *m)
     machine_run_function(m, constant((uintptr_t)initstate_r), arguments, COUNT_OF(arguments));
 }
 
-static void model_rand(machine *m)
+static value draw_real(machine *m)
 {
-    if (!machine_enumerate(m,
-                           machine_load(m, generator_field(m, offsetof(generator, seeded)), 1))) {
-        machine_set_result(m, random_bits(m, 31));
-        return;
-    }
     value arguments[] = {generator_field(m, offsetof(generator, data)),
                          generator_field(m, offsetof(generator, drawn))};
     machine_run_function(m, constant((uintptr_t)random_r), arguments, COUNT_OF(arguments));
-    return_int(m, machine_load(m, arguments[1], sizeof(int32_t)));
+    return widened(m, machine_load(m, arguments[1], sizeof(int32_t)));
+}
+
+static void model_rand(machine *m)
+{
+    value seeded = machine_load(m, generator_field(m, offsetof(generator, seeded)), 1);
+    value number = machine_enumerate(m, seeded) ? draw_real(m) : random_bits(m, 31);
+    sequence_extend(m, RAND_SEQUENCES, number, 31);
+    machine_set_result(m, number);
 }
 
 /* The state of the rand48 family, with this bit set once it is known. */
@@ -89,10 +99,11 @@ static void model_srand48(machine *m)
     bool known = seed_is_known(m, number);
     machine_store(m, congruential_state(m), WORD,
                   constant(known ? SEEDED | number.bits << 16 | 0x330e : 0));
+    sequence_start(m, RAND48_SEQUENCES, number, known);
 }
 
 /* The top bits of the next state, by POSIX's recurrence. */
-static value draw48(machine *m, unsigned count)
+static value step48(machine *m, unsigned count)
 {
     uint64_t state = machine_enumerate(m, machine_load(m, congruential_state(m), WORD));
     if (!(state & SEEDED))
@@ -100,6 +111,13 @@ static value draw48(machine *m, unsigned count)
     state = (state * UINT64_C(0x5deece66d) + 11) & low_mask(STATE_BITS);
     machine_store(m, congruential_state(m), WORD, constant(SEEDED | state));
     return constant(state >> (STATE_BITS - count));
+}
+
+static value draw48(machine *m, unsigned count)
+{
+    value number = step48(m, count);
+    sequence_extend(m, RAND48_SEQUENCES, number, count);
+    return number;
 }
 
 static void model_lrand48(machine *m) { machine_set_result(m, draw48(m, 31)); }

@@ -67,6 +67,8 @@ const model_entry sanitizer_models[] = {
     SHADOW_FILL(f5),
     SHADOW_FILL(f8),
     MODEL("__asan_handle_no_return", do_nothing),
+    MODEL("__asan_unregister_globals", do_nothing),
+    MODEL("__asan_unregister_elf_globals", do_nothing),
     MODEL("__asan_alloca_poison", do_nothing),
     MODEL("__asan_allocas_unpoison", do_nothing),
     MODEL("__asan_poison_stack_memory", do_nothing),

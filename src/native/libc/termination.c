@@ -1,6 +1,7 @@
 /* The ways in which a process ends: by a fault, or by exit() and its handlers. */
 #include <signal.h>
 
+#include "native/libc/callers.h"
 #include "native/libc/process.h"
 #include "native/libc/tables.h"
 
@@ -44,10 +45,13 @@ typedef struct {
 
 enum { MOST_HANDLERS = 1024, WORD = sizeof(uint64_t) };
 
-static value handler_list(machine *m, bool quick)
+typedef enum { AT_EXIT, AT_QUICK_EXIT, AT_THREAD_EXIT } occasion;
+
+static value handler_list(machine *m, occasion when)
 {
-    return machine_static(m, quick ? "at_quick_exit" : "atexit",
-                          WORD + MOST_HANDLERS * sizeof(handler));
+    static const char *const names[] = {
+        [AT_EXIT] = "atexit", [AT_QUICK_EXIT] = "at_quick_exit", [AT_THREAD_EXIT] = "thread exit"};
+    return machine_static(m, names[when], WORD + MOST_HANDLERS * sizeof(handler));
 }
 
 static uint64_t handler_count(machine *m, value list)
@@ -60,9 +64,9 @@ static value handler_field(machine *m, value list, uint64_t index, size_t offset
     return plus(m, list, WORD + index * sizeof(handler) + offset);
 }
 
-static void add_handler(machine *m, bool quick, value argument, bool takes_status)
+static void add_handler(machine *m, occasion when, value argument, bool takes_status)
 {
-    value list = handler_list(m, quick);
+    value list = handler_list(m, when);
     uint64_t count = handler_count(m, list);
     if (count == MOST_HANDLERS)
         machine_give_up(m, "more than %d exit handlers were registered", MOST_HANDLERS);
@@ -75,14 +79,22 @@ static void add_handler(machine *m, bool quick, value argument, bool takes_statu
     return_zero(m);
 }
 
-static void model_cxa_atexit(machine *m) { add_handler(m, false, machine_argument(m, 1), false); }
-static void model_on_exit(machine *m) { add_handler(m, false, machine_argument(m, 1), true); }
-static void model_cxa_at_quick_exit(machine *m) { add_handler(m, true, constant(0), false); }
+static void model_cxa_atexit(machine *m) { add_handler(m, AT_EXIT, machine_argument(m, 1), false); }
+static void model_on_exit(machine *m) { add_handler(m, AT_EXIT, machine_argument(m, 1), true); }
+static void model_cxa_at_quick_exit(machine *m)
+{
+    add_handler(m, AT_QUICK_EXIT, constant(0), false);
+}
+
+static void model_cxa_thread_atexit(machine *m)
+{
+    add_handler(m, AT_THREAD_EXIT, machine_argument(m, 1), false);
+}
 
 /* A handler may register more, or call exit() itself, so each leaves the list before it runs. */
-static _Noreturn void run_handlers_and_finish(machine *m, bool quick)
+static void run_handlers(machine *m, occasion when, value status)
 {
-    value list = handler_list(m, quick), status = machine_argument(m, 0);
+    value list = handler_list(m, when);
     for (uint64_t count; (count = handler_count(m, list)) > 0;) {
         machine_store(m, list, WORD, constant(--count));
         value function =
@@ -95,12 +107,45 @@ static _Noreturn void run_handlers_and_finish(machine *m, bool quick)
         size_t skipped = machine_enumerate(m, takes_status) ? 0 : 1;
         machine_run_function(m, function, arguments + skipped, COUNT_OF(arguments) - skipped);
     }
-    path_note_assumption(m->path, "exit handlers and destructors from before the run do not fail");
+}
+
+/* What a call need not preserve is no longer the caller's, and must not hide a leak. */
+static _Noreturn void end_process(machine *m)
+{
+    cpu_clear_scratch(cpu_of(m));
     machine_finish(m);
 }
 
-static void model_exit(machine *m) { run_handlers_and_finish(m, false); }
-static void model_quick_exit(machine *m) { run_handlers_and_finish(m, true); }
+static _Noreturn void end_after_handlers(machine *m, occasion when, value status)
+{
+    if (when == AT_EXIT)
+        run_handlers(m, AT_THREAD_EXIT, status);
+    run_handlers(m, when, status);
+    path_note_assumption(m->path, "exit handlers and destructors from before the run do not fail");
+    end_process(m);
+}
+
+static void model_exit(machine *m) { end_after_handlers(m, AT_EXIT, machine_argument(m, 0)); }
+
+static void model_quick_exit(machine *m)
+{
+    end_after_handlers(m, AT_QUICK_EXIT, machine_argument(m, 0));
+}
+
+/* The end of the only thread is exit(0), once its stack is unwound and its keys are destroyed. Code
+ * that has work to do there must import one of these. */
+static void model_pthread_exit(machine *m)
+{
+    static const char *const signs[] = {
+        "__pthread_register_cancel", "__pthread_register_cancel_defer",
+        "__gcc_personality_v0",      "__gxx_personality_v0",
+        "pthread_key_create",        "tss_create"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (callers_import(m, signs[i]))
+            machine_give_up(m, "%s may run cleanup handlers or destructors, which is not supported",
+                            machine_model_name(m));
+    end_after_handlers(m, AT_EXIT, constant(0));
+}
 
 const model_entry termination_models[] = {
     MODEL("abort", model_abort),
@@ -113,10 +158,13 @@ const model_entry termination_models[] = {
     /* atexit and at_quick_exit are linked into their callers, and call these. */
     MODEL("__cxa_atexit", model_cxa_atexit),
     MODEL("__cxa_at_quick_exit", model_cxa_at_quick_exit),
+    MODEL("__cxa_thread_atexit_impl", model_cxa_thread_atexit),
     MODEL("on_exit", model_on_exit),
     MODEL("exit", model_exit),
     MODEL("quick_exit", model_quick_exit),
-    MODEL("_exit", machine_finish),
-    MODEL("_Exit", machine_finish),
+    MODEL("_exit", end_process),
+    MODEL("_Exit", end_process),
+    MODEL("pthread_exit", model_pthread_exit),
+    MODEL("thrd_exit", model_pthread_exit),
     END_OF_MODELS,
 };

@@ -1,4 +1,6 @@
 /* Heap blocks: making them, and checking what is given back. */
+#include <stdio.h>
+
 #include "native/bounds/bounds.h"
 #include "native/executor/assumptions.h"
 #include "native/executor/locate.h"
@@ -9,6 +11,11 @@
 
 value machine_allocate(machine *m, value size, bool zeroed)
 {
+    return machine_allocate_by(m, BY_MALLOC, size, zeroed);
+}
+
+value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zeroed)
+{
     executor *ex = executor_of(m);
     path *p = prepare_question(ex);
     note_assumption(ex, ASSUMED_HEAP_ADDRESSES);
@@ -18,6 +25,7 @@ value machine_allocate(machine *m, value size, bool zeroed)
                         .capacity = machine_range(m, size).most,
                         .storage = STORAGE_HEAP,
                         .backing = zeroed ? BACKING_ZEROS : BACKING_ON_DEMAND,
+                        .allocator = (uint8_t)maker,
                         .origin = at};
     if (info.capacity > LARGEST_ADDRESSABLE) {
         info.capacity = LARGEST_ADDRESSABLE;
@@ -104,10 +112,41 @@ static const targets *find_blocks(executor *ex, value pointer)
     return &ex->pieces;
 }
 
-void machine_free(machine *m, value pointer)
+static void check_pairing(machine *m, const target *given, allocator_kind maker, const value *size)
+{
+    static const struct {
+        const char *makes, *frees;
+    } names[] = {[BY_MALLOC] = {"malloc", "free or realloc"},
+                 [BY_NEW] = {"new", "delete"},
+                 [BY_NEW_ARRAY] = {"new[]", "delete[]"},
+                 [BY_ALIGNED_NEW] = {"aligned new", "aligned delete"},
+                 [BY_ALIGNED_NEW_ARRAY] = {"aligned new[]", "aligned delete[]"}};
+    const object_info *info = memory_object(&m->path->now.memory, given->object);
+    term fails = given->guard;
+    char message[MESSAGE_BYTES];
+    if (info->allocator != maker) {
+        snprintf(message, sizeof message, "the block %s came from %s, and is given to %s",
+                 info->name, names[info->allocator].makes, names[maker].frees);
+    } else if (size) {
+        term wrong = term_ne(m->pool, info->size, value_term(m->pool, *size, 64));
+        fails = term_and(m->pool, fails, wrong);
+        snprintf(message, sizeof message, "the block %s is given to %s with another size",
+                 info->name, names[maker].frees);
+    } else {
+        return;
+    }
+    machine_check(m, FAULT_INVALID_FREE, value_of(m->pool, fails), message);
+}
+
+void machine_free(machine *m, value pointer) { machine_free_by(m, BY_MALLOC, pointer, NULL); }
+
+void machine_free_by(machine *m, allocator_kind maker, value pointer, const value *size)
 {
     executor *ex = executor_of(m);
     const targets *blocks = find_blocks(ex, pointer);
+    for (size_t i = 0; i < blocks->count; i++)
+        if (blocks->items[i].region)
+            check_pairing(m, &blocks->items[i], maker, size);
     for (size_t i = 0; i < blocks->count; i++) {
         const target *one = &blocks->items[i];
         if (one->region)

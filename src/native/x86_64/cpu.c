@@ -4,16 +4,29 @@
 
 #include "native/x86_64/flags.h"
 
-/* Every exception masked, and rounding to nearest. */
-enum { INITIAL_MXCSR = 0x1f80, INITIAL_X87_CONTROL = 0x37f };
-enum { ROUNDING_AND_FLUSHING = 0xe040 };
+/* Without the flags of past exceptions, which the library's own arithmetic raises. */
+static uint32_t host_mxcsr(void)
+{
+    uint32_t mxcsr;
+    __asm__ volatile("stmxcsr %0" : "=m"(mxcsr));
+    return mxcsr & ~(uint32_t)MXCSR_FLAGS;
+}
+
+static uint16_t host_x87_control(void)
+{
+    uint16_t control;
+    __asm__ volatile("fnstcw %0" : "=m"(control));
+    return control;
+}
+
+uint64_t host_float_mode(void) { return (uint64_t)host_x87_control() << 32 | host_mxcsr(); }
 
 void cpu_init(cpu *c)
 {
     *c = (cpu){
         .flags = {.width = 64, .overridden = (1 << FLAG_COUNT) - 1},
-        .mxcsr = INITIAL_MXCSR,
-        .x87.control = INITIAL_X87_CONTROL,
+        .mxcsr = host_mxcsr(),
+        .x87.control = host_x87_control(),
     };
 }
 
@@ -101,7 +114,19 @@ void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition)
     }
 }
 
-bool cpu_has_default_float_mode(const cpu *c) { return !(c->mxcsr & ROUNDING_AND_FLUSHING); }
+bool cpu_has_host_float_mode(const cpu *c)
+{
+    return (c->mxcsr & ~(uint32_t)MXCSR_FLAGS) == host_mxcsr() &&
+           c->x87.control == host_x87_control() && !(~c->mxcsr & MXCSR_MASKS) &&
+           !(~c->x87.control & X87_MASKS);
+}
+
+void cpu_clear_scratch(cpu *c)
+{
+    static const register_number scratch[] = {RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11};
+    for (size_t i = 0; i < COUNT_OF(scratch); i++)
+        c->registers[scratch[i]] = constant(0);
+}
 
 void cpu_push_x87(cpu *c, x87_number number)
 {

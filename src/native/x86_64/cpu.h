@@ -69,6 +69,9 @@ typedef struct {
     uint16_t status; /* without `top` */
 } x87_unit;
 
+/* A bit for each floating-point exception: that it has happened, and that it does not trap. */
+enum { MXCSR_FLAGS = 0x3f, MXCSR_MASKS = 0x1f80, X87_MASKS = 0x3f };
+
 enum { XMM_WORDS = 2, YMM_WORDS = 4 };
 
 struct cpu {

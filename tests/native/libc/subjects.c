@@ -43,9 +43,7 @@ word touch_block(any_function *allocate, word first, word second, word index)
 {
     volatile char *block = (char *)allocate(first, second);
     block[index] = 1;
-    word size = malloc_usable_size((void *)block);
-    free((void *)block);
-    return size;
+    return malloc_usable_size((void *)block);
 }
 
 word read_block(any_function *allocate, word first, word second, word index)
@@ -64,12 +62,13 @@ word is_null(any_function *allocate, word first, word second, word third)
     return block == 0;
 }
 
-word release_then_read(any_function *release, word times, word reads)
+word release_then_read(any_function *release, any_function *make, word second, word times,
+                       word reads)
 {
-    volatile char *block = calloc(4, 1);
+    volatile char *block = (char *)make(4, 16);
     while (times-- > 0)
-        release((word)block, 4, 16);
-    return reads ? (word)*block : 0; /* NOLINT(clang-analyzer-unix.Malloc): `release` frees it */
+        release((word)block, second, 16);
+    return reads ? (word)*block : 0;
 }
 
 word resize(any_function *reallocate, word first, word second, word reads_old)

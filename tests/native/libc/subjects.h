@@ -29,7 +29,8 @@ word touch_block(any_function *allocate, word first, word second, word index);
 word read_block(any_function *allocate, word first, word second, word index);
 word misalignment(any_function *allocate, word first, word second, word alignment);
 word is_null(any_function *allocate, word first, word second, word third);
-word release_then_read(any_function *release, word times, word reads);
+word release_then_read(any_function *release, any_function *make, word second, word times,
+                       word reads);
 word resize(any_function *reallocate, word first, word second, word reads_old);
 word allocate_through_slot(any_function *allocate, word alignment, word size);
 word copy_of_result(any_function *function, char *copy, word first, word second);

@@ -61,25 +61,37 @@ static void allocation_fails_on_request(void **state)
 static void release_is_checked(void **state)
 {
     (void)state;
-    const char *const names[] = {"free",
-                                 "_ZdlPv",
-                                 "_ZdaPv",
-                                 "_ZdlPvm",
-                                 "_ZdaPvm",
-                                 "_ZdlPvRKSt9nothrow_t",
-                                 "_ZdaPvRKSt9nothrow_t",
-                                 "_ZdlPvSt11align_val_t",
-                                 "_ZdaPvSt11align_val_t",
-                                 "_ZdlPvmSt11align_val_t",
-                                 "_ZdaPvmSt11align_val_t"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        assert_proved(OF(names[i], {NUMBER(0)}));
-        assert_proved(
-            OF(names[i], {NUMBER(1)}, THROUGH(release_then_read), .options = "check.leak=fault"));
-        assert_faults(OF(names[i], {RANGE(0, 2)}, THROUGH(release_then_read)), "double-free", "");
-        assert_faults(OF(names[i], {NUMBER(1), NUMBER(1)}, THROUGH(release_then_read)),
-                      "use-after-free", "");
-        assert_faults(OF(names[i], {ROOM(4)}), "invalid-free", "");
+    static const struct {
+        const char *release, *make;
+        uint64_t second; /* its size, or else its alignment */
+    } pairs[] = {{"free", "malloc", 0},
+                 {"_ZdlPv", "_Znwm", 0},
+                 {"_ZdaPv", "_Znam", 0},
+                 {"_ZdlPvm", "_Znwm", 4},
+                 {"_ZdaPvm", "_Znam", 4},
+                 {"_ZdlPvRKSt9nothrow_t", "_Znwm", 0},
+                 {"_ZdaPvRKSt9nothrow_t", "_Znam", 0},
+                 {"_ZdlPvSt11align_val_t", "_ZnwmSt11align_val_t", 16},
+                 {"_ZdaPvSt11align_val_t", "_ZnamSt11align_val_t", 16},
+                 {"_ZdlPvmSt11align_val_t", "_ZnwmSt11align_val_t", 4},
+                 {"_ZdaPvmSt11align_val_t", "_ZnamSt11align_val_t", 4}};
+#define RELEASE(make, ...)                                                                         \
+    OF(name, {FUNCTION(make), __VA_ARGS__}, THROUGH(release_then_read),                            \
+       .options = "check.leak=fault")
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *name = pairs[i].release, *make = pairs[i].make;
+        uint64_t second = pairs[i].second;
+        assert_proved(OF(name, {NUMBER(0)}));
+        assert_proved(RELEASE(make, NUMBER(second), NUMBER(1)));
+        assert_faults(RELEASE(make, NUMBER(second), RANGE(1, 2)), "double-free", "");
+        assert_faults(RELEASE(make, NUMBER(second), NUMBER(1), NUMBER(1)), "use-after-free", "");
+        assert_faults(OF(name, {ROOM(4)}), "invalid-free", "");
+        if (second == 4)
+            assert_faults(RELEASE(make, RANGE(3, 4), NUMBER(1)), "invalid-free", "another size");
+        for (size_t k = 0; k < COUNT_OF(pairs); k++)
+            if (strcmp(pairs[k].make, make) != 0)
+                assert_faults(RELEASE(pairs[k].make, NUMBER(second), NUMBER(1)), "invalid-free",
+                              "came from");
     }
 }
 

@@ -70,6 +70,12 @@ static void exit_runs_its_own_handlers_in_reverse(void **state)
                 assert_ends_process(failing);
         }
     }
+    assert_faults(
+        OF("exit", {FUNCTION("__cxa_thread_atexit_impl"), NUMBER(1)}, THROUGH(exit_with_handlers)),
+        "abort", "");
+    /* This program creates keys, whose destructors would be due. */
+    assert_unknown(OF("pthread_exit", {NUMBER(0)}), "destructors");
+    assert_unknown(OF("thrd_exit", {NUMBER(0)}), "destructors");
     assert_ends_process(OF("on_exit", {NUMBER(3)}, THROUGH(exit_with_status_handler)));
     assert_faults(OF("on_exit", {RANGE(3, 4)}, THROUGH(exit_with_status_handler)), "abort", "");
 }

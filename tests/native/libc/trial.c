@@ -88,16 +88,19 @@ static uint64_t real_function(const char *name)
 }
 
 /* A model of a function that this process lacks is put in the place of a stub. */
-static uint64_t emulated_function(session *s, const char *name)
+/* The model of one that glibc lacks is put at `spare`. */
+static uint64_t emulated_function(session *s, const char *name, uint64_t spare)
 {
     const model_entry *entry = model_named(name);
     *place_among_exercised(entry) = entry;
     if (real_function(name))
         return real_function(name);
     assert_non_null(entry);
-    assert_true(engine_set_model(s->engine, (uintptr_t)stub, entry, NULL));
-    return (uintptr_t)stub;
+    assert_true(engine_set_model(s->engine, spare, entry, NULL));
+    return spare;
 }
+
+#define SPARE_FOR_OPERAND ((uintptr_t)stub + 1)
 
 static uint64_t combinations(const session *s)
 {
@@ -194,8 +197,10 @@ static tagged make_operand(session *s, path *p, const given *o, term *bytes)
         return make_buffer(s, p, o, bytes);
     if (o->kind == GIVEN_ANY)
         return plain(any_number(s, p));
-    term least =
-        term_const(pool, 64, o->kind == GIVEN_FUNCTION ? real_function(o->text) : o->least);
+    if (o->kind == GIVEN_FUNCTION)
+        return plain(term_const(
+            pool, 64, real_function(o->text) ? real_function(o->text) : SPARE_FOR_OPERAND));
+    term least = term_const(pool, 64, o->least);
     if (o->least == o->most)
         return plain(least);
     term step = varying_byte(s, p, NULL, (unsigned)(o->most - o->least + 1));
@@ -383,10 +388,10 @@ static session *start(const trial *t)
     sx_clear_error(s->context);
     options_init(&s->context->shared.options);
     assert_int_equal(sx_set_options(s->context, t->options ? t->options : "strict=off"), SX_OK);
-    s->function = t->function ? emulated_function(s, t->function) : 0;
+    s->function = t->function ? emulated_function(s, t->function, (uintptr_t)stub) : 0;
     for (size_t i = 0; i < OPERANDS; i++)
         if (t->operands[i].kind == GIVEN_FUNCTION)
-            emulated_function(s, t->operands[i].text);
+            emulated_function(s, t->operands[i].text, SPARE_FOR_OPERAND);
     return s;
 }
 

@@ -140,6 +140,8 @@ static host_registers run(machine *m, const instruction *self, unsigned how)
             ? "a symbolic operand of a rare vector instruction was pinned to one value"
             : SYMBOLIC_FLOAT;
     require_feature(m, self, host->feature);
+    if (!(how & ON_INTEGERS))
+        require_masked(m, cpu_of(m)->mxcsr, MXCSR_MASKS);
     host_registers r = {.mxcsr = cpu_of(m)->mxcsr};
     xmm source = read_xmm_as(m, self, 1, how & ANY_ALIGNMENT ? UNALIGNED : ALIGNED);
     pin_operand(m, source, self->operands[1].width, reason, r.source);
@@ -194,11 +196,10 @@ static void search_string(machine *m, const instruction *self)
 
 static void load_mxcsr(machine *m, const instruction *self)
 {
-    const uint64_t exception_masks = 0x1f80;
     uint64_t mxcsr = machine_pin(m, read_operand(m, self, 0), SYMBOLIC_FLOAT);
     if (mxcsr > UINT16_MAX)
         machine_fault(m, FAULT_TRAP, "ldmxcsr sets a reserved bit");
-    require_masked(m, mxcsr, exception_masks);
+    require_masked(m, mxcsr, MXCSR_MASKS);
     cpu_of(m)->mxcsr = (uint32_t)mxcsr;
 }
 

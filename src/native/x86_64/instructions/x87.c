@@ -11,7 +11,6 @@
 enum {
     EXTENDED_BITS = 80,
     ENVIRONMENT_BYTES = 28,
-    CONTROL_MASKS = 0x3f,
     STATUS_STACK_FAULT = 0x40,
     STATUS_C1 = 0x200,
     STATUS_TOP_SHIFT = 11,
@@ -149,8 +148,9 @@ static host_flags run(machine *m, const instruction *self)
         frame.operand[at / 8] = machine_pin(m, piece, SYMBOLIC_FLOAT);
     }
     unsigned left_out = make_image(m, depths_read(self), &frame.unit);
+    require_masked(m, frame.unit.control, X87_MASKS);
     run_stub(stub_of(self->x87_opcode), &frame);
-    require_masked(m, frame.unit.control, CONTROL_MASKS);
+    require_masked(m, frame.unit.control, X87_MASKS);
     if (frame.unit.status & STATUS_STACK_FAULT)
         stack_fault(m);
     for (unsigned at = 0; !operand.operand.read && at < size; at += 8)
