@@ -3,4 +3,4 @@ library_sources += files('confirm.c', 'context.c', 'driver.c', 'handles.c', 'hos
                          'run_report.c', 'schedule.c', 'scopes.c')
 library_sources += files('share/binaries.c', 'share/channel.c', 'share/fingerprint.c',
                          'share/join.c', 'share/ledger.c', 'share/outcome.c', 'share/search.c',
-                         'share/shard.c', 'share/worker.c', 'share/workers.c')
+                         'share/shard.c', 'share/start_state.c', 'share/worker.c', 'share/workers.c')

@@ -18,6 +18,7 @@ typedef struct subject {
     /* What shards know it by: its function, or 0 if it cannot be split, and a hash of the rest. */
     uintptr_t code;
     uint64_t variant;
+    uint64_t modes;  /* of the processor, that its paths start in */
     bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
     bool merges; /* what merge=auto means, where no test cases are collected */

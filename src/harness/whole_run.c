@@ -6,6 +6,7 @@
 #include "harness/child.h"
 #include "harness/context_engine.h"
 #include "harness/flip.h"
+#include "native/target.h"
 #include "path/inputs.h"
 #include "support/digest.h"
 #include "support/size_limits.h"
@@ -81,6 +82,7 @@ static sx_verdict run(sx_context *cx, const char *call, entry_point function, co
                              .confirm_natively = confirm_natively,
                              .code = (uintptr_t)function.code,
                              .variant = variant_of(function),
+                             .modes = host_float_mode(),
                              .raw_inputs = function.is_target,
                              .checks_own_leaks = true,
                              .merges = !function.is_target};

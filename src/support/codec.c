@@ -8,7 +8,7 @@
 #include "support/file.h"
 #include "support/text.h"
 
-enum { FORMAT = 1, CHECKSUM_BYTES = 8 };
+enum { FORMAT = 2, CHECKSUM_BYTES = 8 };
 
 void put_raw(encoder *e, const void *bytes, size_t size)
 {
@@ -111,7 +111,7 @@ static uint64_t stored_checksum(const uint8_t *bytes)
 }
 
 /* The format number is judged first, since a later format may have another checksum. */
-static sx_status unseal(const char *name, const char *kind, decoder *d, uint64_t *checksum,
+static sx_status unseal(const char *name, const char *kind, decoder *d, file_label *label,
                         error_record *error)
 {
     const uint8_t *start = d->at;
@@ -119,23 +119,23 @@ static sx_status unseal(const char *name, const char *kind, decoder *d, uint64_t
     if (decoder_left(d) <= length || memcmp(start, kind, length) != 0 || start[length] != '\n')
         return error_set(error, SX_ERROR_FORMAT, "%s is not a %s", excerpt_of(name).text, kind);
     d->at += length + 1;
-    uint64_t format = take_number(d);
+    uint64_t format = label->format = take_number(d);
     if (format > FORMAT)
         return error_set(error, SX_ERROR_FORMAT,
                          "%s has format %" PRIu64 ", which needs a newer libsymexe; this one reads "
                          "format %d",
                          excerpt_of(name).text, format, FORMAT);
-    if (format == FORMAT && decoder_left(d) >= CHECKSUM_BYTES) {
+    if (format > 0 && decoder_left(d) >= CHECKSUM_BYTES) {
         d->end -= CHECKSUM_BYTES;
-        *checksum = stored_checksum(d->end);
-        if (*checksum == digest_of(start, (size_t)(d->end - start)))
+        label->checksum = stored_checksum(d->end);
+        if (label->checksum == digest_of(start, (size_t)(d->end - start)))
             return SX_OK;
     }
     return error_set(error, SX_ERROR_FORMAT, "%s is damaged or cut short, though it starts as a %s",
                      excerpt_of(name).text, kind);
 }
 
-char *file_unseal(const char *name, const char *kind, decoder *contents, uint64_t *checksum,
+char *file_unseal(const char *name, const char *kind, decoder *contents, file_label *label,
                   error_record *error)
 {
     size_t size;
@@ -143,7 +143,7 @@ char *file_unseal(const char *name, const char *kind, decoder *contents, uint64_
     if (!bytes)
         return NULL;
     *contents = (decoder){(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
-    if (unseal(name, kind, contents, checksum, error) == SX_OK)
+    if (unseal(name, kind, contents, label, error) == SX_OK)
         return bytes;
     free(bytes);
     return NULL;

@@ -40,8 +40,12 @@ static inline size_t decoder_left(const decoder *d) { return (size_t)(d->end - d
 void file_begin(encoder *e, const char *kind);
 uint64_t file_seal(encoder *e); /* returns the checksum */
 
-/* Returns the bytes, for free(), with `contents` and `checksum` set; or NULL. */
-char *file_unseal(const char *name, const char *kind, decoder *contents, uint64_t *checksum,
+typedef struct {
+    uint64_t format, checksum;
+} file_label;
+
+/* Returns the bytes, for free(), with `contents` and `label` set; or NULL. */
+char *file_unseal(const char *name, const char *kind, decoder *contents, file_label *label,
                   error_record *error);
 
 #endif

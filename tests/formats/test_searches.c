@@ -164,9 +164,9 @@ static void a_newer_format_is_refused_as_such(void **state)
 {
     (void)state;
     explore("resume", SAMPLES "/stopped", "out=run max-paths=6");
-    put_text_file("run/shards/0001.shard", "symexe shard\n\2");
+    put_text_file("run/shards/0001.shard", "symexe shard\n\3");
     explore("resume", "run", "");
-    expect_refusal(SX_ERROR_FORMAT, "0001.shard has format 2, which needs a newer libsymexe");
+    expect_refusal(SX_ERROR_FORMAT, "0001.shard has format 3, which needs a newer libsymexe");
     put_text_file("run/shards/ledger", "symexe ledger\n\x81\1 and what may come");
     explore("resume", "run", "");
     expect_refusal(SX_ERROR_FORMAT, "ledger has format 129, which needs a newer libsymexe");

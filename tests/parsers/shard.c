@@ -9,7 +9,7 @@
 #include "path/subspace.h"
 #include "support/hash.h"
 
-enum { HEADER_NUMBERS = 6, TRIALS = 4 };
+enum { HEADER_NUMBERS = 5, TRIALS = 4 };
 
 typedef struct {
     heap heap;
@@ -81,7 +81,8 @@ void fuzz_shard(const char *data, size_t size)
     uint8_t *file = exact_copy(data, size);
     const uint8_t *line_end = memchr(file, '\n', size);
     decoder d = {line_end ? line_end + 1 : file, file + size, false};
-    for (int i = 0; i < HEADER_NUMBERS; i++)
+    bool has_state = take_number(&d) > 1; /* by the format's number */
+    for (int i = 0; i < HEADER_NUMBERS + has_state; i++)
         take_number(&d);
     reading plain, rewritten;
     bool whole = read_subspaces(&plain, d, false);

@@ -44,6 +44,42 @@ def a_shard_needs_the_same_binary_and_size():
     run(SYMEXE, "run", parser("-O1"), "--size", "3", *shard, status=2, saying="other binaries")
 
 
+def bounded(first_value, *flags):
+    """It fails where its variable is below 8. A constructor adds $MORE to that."""
+    Path("bounded.c").write_text(f"""
+        #include <fenv.h>
+        #include <stdlib.h>
+        int bad = {first_value}, *own = &bad;
+        void *block;
+        __attribute__((constructor)) static void start(void) {{
+            block = malloc(1);
+            bad += atoi(getenv("MORE"));
+            fesetround(getenv("UPWARDS") ? FE_UPWARD : FE_TONEAREST);
+        }}
+        int LLVMFuzzerTestOneInput(const char *data, size_t size) {{
+            int seen = 0;
+            for (size_t i = 0; i < size; i++)
+                if (data[i] > 9) seen |= 1 << i;
+            if (seen == bad) abort();
+            return 0;
+        }}
+    """)
+    return [compile_code("gcc -O0", "bounded.c", "./bounded.so", "-shared", "-fPIC",
+                         "-Wl,--no-as-needed", "-lm", *flags), "--size", "3"]
+
+
+@test(("-Wl,--build-id",), ("-Wl,--build-id=none,-z,norelro",))
+def a_run_goes_on_only_from_the_same_data_and_state(flag):
+    code = bounded(100, flag)
+    run(SYMEXE, "split", *code, "--shards", "2", "--out", "split", MORE="0")
+    run(SYMEXE, "split", *code, "--shards", "2", "--out", "other", MORE="1")
+    run(SYMEXE, "merge", "split", "other", status=2, saying="start-up state")
+    for change in {"MORE": "-95"}, {"MORE": "0", "UPWARDS": "1"}:
+        run(SYMEXE, "run", *code, "--resume", "split", status=2, saying="start-up state", **change)
+    run(SYMEXE, "run", *bounded(5, flag), "--resume", "split", status=2, saying="other", MORE="0")
+    run(SYMEXE, "run", *bounded(100, flag), "--resume", "split", saying="proved", MORE="0")
+
+
 @test()
 def the_encoding_of_an_options_file_does_not_change_the_search():
     run(SYMEXE, "split", parser(), "--size", "3", "--out", "split")

@@ -5,21 +5,24 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include "explore/share/start_state.h"
 #include "support/build_id.h"
 #include "support/digest.h"
 #include "support/fork_guard.h"
 #include "support/runtime_library.h"
 #include "support/vector.h"
 
+#define COMMAND "symexe-command"
+
 typedef enum { ROLE_OTHER, ROLE_OURS, ROLE_PLATFORM } binary_role;
 
 /* Stored fingerprints depend on this list, so it takes no name that is in use today. */
-static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so",
-                                           "symexe-command"};
+static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so", COMMAND};
 
 /* It holds digests and no pointers, as another thread may unload the binary. */
 typedef struct {
     uint64_t identity, name;
+    uintptr_t start, end;
     size_t first_need, need_count;
     binary_role role;
     bool holds_function, serves_us, counts;
@@ -29,7 +32,10 @@ typedef struct {
     heap *heap;
     uintptr_t function, function_offset;
     VECTOR(binary) binaries;
-    VECTOR(uint64_t) needs; /* names */
+    VECTOR(uint64_t) needs;   /* names */
+    VECTOR(placement) placed; /* of those that count */
+    bool in_command;
+    uint64_t data;
 } survey;
 
 typedef struct dl_phdr_info loaded;
@@ -60,13 +66,19 @@ add_segment(uint64_t digest, const uint8_t *bytes, size_t size)
     return digest;
 }
 
-/* Its build id or else, as data may have changed since it was loaded, its code and constants. */
-static uint64_t identity_of(const loaded *l)
+static build_id build_id_of(const loaded *l)
 {
     build_id id = {0};
     for (const segment *s = l->dlpi_phdr; s < segments_end(l); s++)
         if (s->p_type == PT_NOTE)
             build_id_read(start_of(l, s), s->p_filesz, s->p_align, &id);
+    return id;
+}
+
+/* Its build id or else, as data may have changed since it was loaded, its code and constants. */
+static uint64_t identity_of(const loaded *l)
+{
+    build_id id = build_id_of(l);
     uint64_t digest = digest_of(id.bytes, id.size);
     for (const segment *s = l->dlpi_phdr; !id.size && s < segments_end(l); s++)
         if (s->p_type == PT_LOAD && (s->p_flags & (PF_R | PF_W)) == PF_R)
@@ -125,7 +137,14 @@ static int note_binary(loaded *l, size_t size, void *user)
     binary b = {.identity = identity_of(l),
                 .first_need = all->needs.count,
                 .holds_function = holds(l, all->function)};
+    for (const segment *s = l->dlpi_phdr; s < segments_end(l); s++) {
+        if (s->p_type == PT_LOAD && !b.end)
+            b.start = (uintptr_t)start_of(l, s);
+        if (s->p_type == PT_LOAD)
+            b.end = (uintptr_t)start_of(l, s) + s->p_memsz;
+    }
     const char *name = read_names(all, l);
+    all->in_command |= strcmp(name, COMMAND) == 0;
     b.name = name_digest(name);
     b.role = role_of(name);
     b.need_count = all->needs.count - b.first_need;
@@ -167,23 +186,53 @@ static void choose_binaries(survey *all)
     }
 }
 
+/* Under the command, the variables of the code under test are as its constructors left them. Any
+ * other host has its own among them, such as the shard's name, and so does a library that we use.
+ */
+static int note_data(loaded *l, size_t size, void *user)
+{
+    (void)size;
+    survey *all = user;
+    for (size_t i = 0; i < all->binaries.count; i++) {
+        const binary *b = &all->binaries.items[i];
+        if (!b->counts || !holds(l, b->start))
+            continue;
+        if (!build_id_of(l).size)
+            all->data += digest_add_number(b->identity, digest_initial_data(l));
+        if (all->in_command && b->role == ROLE_OTHER && !b->serves_us)
+            all->data += digest_add_number(
+                b->identity, digest_current_data(l, all->placed.items, all->placed.count));
+    }
+    return 0;
+}
+
+static void visit_binaries(int (*visit)(loaded *, size_t, void *), survey *all)
+{
+    fork_guard_lock();
+    dl_iterate_phdr(visit, all);
+    fork_guard_unlock();
+}
+
 bool binaries_identify(heap *h, uintptr_t function, binary_digests *out)
 {
     survey all = {.heap = h, .function = function};
-    fork_guard_lock();
-    dl_iterate_phdr(note_binary, &all);
-    fork_guard_unlock();
+    visit_binaries(note_binary, &all);
     choose_binaries(&all);
     bool found = false;
     *out = (binary_digests){0};
     for (size_t i = 0; i < all.binaries.count; i++) {
         const binary *b = &all.binaries.items[i];
         found |= b->holds_function;
-        if (b->counts)
-            out->all += b->identity; /* a sum, since the order of loading does not matter */
-        if (b->counts && b->holds_function)
+        if (!b->counts)
+            continue;
+        out->all += b->identity; /* a sum, since the order of loading does not matter */
+        (void)vector_push(h, &all.placed, (placement){b->start, b->end, b->identity});
+        if (b->holds_function)
             out->function = digest_add_number(b->identity, all.function_offset);
     }
+    visit_binaries(note_data, &all);
+    out->data = all.data;
+    vector_free(h, &all.placed);
     vector_free(h, &all.binaries);
     vector_free(h, &all.needs);
     return found && !h->exhausted;

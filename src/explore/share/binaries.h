@@ -10,6 +10,7 @@
 typedef struct {
     uint64_t all;      /* the binaries that count */
     uint64_t function; /* its binary and its offset in that */
+    uint64_t data;     /* their variables */
 } binary_digests;
 
 /* Returns false if no binary holds the function, the platform cannot tell, or memory runs out. */

@@ -36,16 +36,19 @@ bool fingerprint_of(sx_context *cx, const subject *s, fingerprint *out)
     out->subject = digest_add_number(EMPTY_DIGEST, binaries.function);
     out->subject = digest_add_text(digest_add_number(out->subject, s->variant), o->label);
     out->options = options_digest(o);
+    out->state = digest_add_number(digest_add_number(EMPTY_DIGEST, binaries.data), s->modes) | 1;
     return true;
 }
 
 const char *fingerprint_difference(const fingerprint *a, const fingerprint *b)
 {
+    bool knows_states = a->state != UNKNOWN_STATE && b->state != UNKNOWN_STATE;
     return a->binaries != b->binaries ? "other binaries"
            : a->subject != b->subject ? "another entry, size or label"
            : a->options != b->options
                ? "other options (check.*, strict, alloc-may-fail, allow-calls)"
-               : NULL;
+           : knows_states && a->state != b->state ? "other data or start-up state"
+                                                  : NULL;
 }
 
 void put_fingerprint(encoder *e, const fingerprint *f)
@@ -53,13 +56,15 @@ void put_fingerprint(encoder *e, const fingerprint *f)
     put_number(e, f->binaries);
     put_number(e, f->subject);
     put_number(e, f->options);
+    put_number(e, f->state);
 }
 
-fingerprint take_fingerprint(decoder *d)
+fingerprint take_fingerprint(decoder *d, uint64_t format)
 {
     fingerprint f;
     f.binaries = take_number(d);
     f.subject = take_number(d);
     f.options = take_number(d);
+    f.state = format > 1 ? take_number(d) : UNKNOWN_STATE;
     return f;
 }

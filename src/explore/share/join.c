@@ -34,6 +34,7 @@ static bool is_unfinished_run(const char *folder_name)
 static bool read_parts(jigsaw *j, const char *const *folders, size_t count)
 {
     sx_context *cx = j->cx;
+    const part *standard = j->parts; /* the first that knows its state, if one does */
     for (size_t i = 0; i < count && cx->error.status == SX_OK; i++) {
         if (is_same_file(folders[i], cx->shared.options.out))
             context_fail(cx, cx->call, SX_ERROR_OPTION, "\"out\" is one of the folders to merge");
@@ -43,12 +44,13 @@ static bool read_parts(jigsaw *j, const char *const *folders, size_t count)
         p->folder_name = folders[i];
         if (!ledger_read(cx, folders[i], &p->ledger))
             break;
-        const char *difference =
-            fingerprint_difference(&j->parts[0].ledger.print, &p->ledger.print);
+        const char *difference = fingerprint_difference(&standard->ledger.print, &p->ledger.print);
         if (difference)
             context_fail(cx, cx->call, SX_ERROR_ARGUMENT, "%s was run with %s than %s",
                          excerpt_of(folders[i]).text, difference,
-                         excerpt_of(j->parts[0].folder_name).text);
+                         excerpt_of(standard->folder_name).text);
+        if (standard->ledger.print.state == UNKNOWN_STATE)
+            standard = p;
         if (!map_find(&j->by_shard, p->ledger.explored))
             map_set(&cx->shared.heap, &j->by_shard, p->ledger.explored, j->count - 1);
     }

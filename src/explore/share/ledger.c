@@ -43,7 +43,7 @@ bool ledger_read(sx_context *cx, const char *folder_name, ledger *out)
 {
     file_name name;
     error_record error;
-    uint64_t checksum;
+    file_label label;
     *out = (ledger){0};
     snprintf(name.text, sizeof name.text, "%s/" SHARDS_SHELF "/" LEDGER_NAME, folder_name);
     if (access(folder_name, F_OK) == 0 && access(name.text, F_OK) != 0) {
@@ -54,9 +54,9 @@ bool ledger_read(sx_context *cx, const char *folder_name, ledger *out)
         return false;
     }
     decoder *d = &out->findings;
-    if (!(out->bytes = file_unseal(name.text, LEDGER_KIND, d, &checksum, &error)))
+    if (!(out->bytes = file_unseal(name.text, LEDGER_KIND, d, &label, &error)))
         return fail_with(cx, &error);
-    out->print = take_fingerprint(d);
+    out->print = take_fingerprint(d, label.format);
     out->explored = take_number(d);
     out->raw = take_below(d, 2);
     out->corpus_count = take_number(d);
@@ -168,10 +168,12 @@ bool shard_read(sx_context *cx, const char *file, const fingerprint *print, subs
 {
     decoder d;
     error_record error;
-    char *bytes = file_unseal(file, SHARD_KIND, &d, id, &error);
+    file_label label;
+    char *bytes = file_unseal(file, SHARD_KIND, &d, &label, &error);
     if (!bytes)
         return fail_with(cx, &error);
-    fingerprint own = take_fingerprint(&d);
+    *id = label.checksum;
+    fingerprint own = take_fingerprint(&d, label.format);
     take_number(&d); /* its parent and its number, which only make its id unique */
     take_number(&d);
     const char *difference = d.failed ? NULL : fingerprint_difference(&own, print);
