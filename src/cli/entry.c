@@ -10,6 +10,8 @@
 
 #include <klee/klee.h>
 
+#include "cli/binding.h"
+#include "cli/ending.h"
 #include "cli/equiv.h"
 
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
@@ -22,43 +24,7 @@ static sx_function loaded_code;
 static int argument_count = 1;
 static char *argument_values[2];
 
-static bool is_loading;
-
-/* The engine looks for AddressSanitizer among the process's global symbols. */
-static void publish_sanitizer(void *library)
-{
-    Dl_info found_in;
-    void *start = dlsym(library, "__asan_init");
-    if (start && dladdr(start, &found_in))
-        dlopen(found_in.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-}
-
-void *open_library(const char *name, int mode)
-{
-    char local[4096];
-    if (!strchr(name, '/') && access(name, F_OK) == 0 &&
-        snprintf(local, sizeof local, "./%s", name) < (int)sizeof local)
-        name = local;
-    void *library = name[0] ? dlopen(name, mode) : NULL;
-    if (library)
-        publish_sanitizer(library);
-    return library;
-}
-
-bool complain_of_loading(const char *name)
-{
-    static const char *const wrong_kinds[] = {"ELF header", "too short", "ET_DYN", "executable"};
-    const char *cause = dlerror(), *advice = "";
-    for (size_t i = 0; cause && i < sizeof wrong_kinds / sizeof *wrong_kinds; i++) {
-        if (strstr(cause, wrong_kinds[i]))
-            advice = "; build a shared object, with -shared -fPIC";
-    }
-    return complain("cannot load %s%s",
-                    cause     ? cause
-                    : name[0] ? name
-                              : "a library with no name",
-                    advice);
-}
+static bool is_loading, ends_by_exit;
 
 sx_function find_function(void *library, const char *name)
 {
@@ -76,10 +42,9 @@ static bool load(entry *out, const arguments *a)
         *out = (entry){.name = ""};
         return equiv_load(&out->comparison, a);
     }
-    /* Lazily, so that a function that is missing matters only to the paths that call it. */
-    void *library = open_library(a->library, RTLD_LAZY);
+    void *library = open_library(a->library);
     if (!library)
-        return complain_of_loading(a->library);
+        return false;
     *out = (entry){.name = a->entry};
     if (!out->name) {
         bool prefers_main =
@@ -99,6 +64,7 @@ static bool load(entry *out, const arguments *a)
     int (*initialize)(int *, char ***) =
         (int (*)(int *, char ***))find_function(library, "LLVMFuzzerInitialize");
     loaded_code = out->code;
+    ends_by_exit = strcmp(out->name, "main") == 0 && !a->runs_natively;
     argument_values[0] = (char *)a->library;
     int count = argument_count;
     char **values = argument_values;
@@ -129,8 +95,11 @@ bool entry_load(entry *out, const arguments *a)
     for (size_t i = 0; i < FATAL_COUNT; i++)
         sigaction(fatal[i], &(struct sigaction){.sa_handler = crashed}, &earlier[i]);
     atexit(leave_if_loading);
+    if (!a->runs_natively)
+        ending_take_over();
     is_loading = true;
     bool loaded = load(out, a);
+    ending_close();
     is_loading = false;
     for (size_t i = 0; i < FATAL_COUNT; i++)
         sigaction(fatal[i], &earlier[i], NULL);
@@ -146,11 +115,13 @@ const char *__asan_default_options(void) /* NOLINT(bugprone-reserved-identifier)
 
 bool entry_is_fuzz_target(const entry *e) { return strcmp(e->name, FUZZ_TARGET) == 0; }
 
-/* The engine executes this, so no sanitizer may instrument it. An entry that takes no arguments
- * ignores main()'s. */
-__attribute__((no_sanitize("address", "undefined"))) void sx_call_entry_(void *user)
+/* An entry that takes no arguments ignores main()'s. */
+RUNS_IN_ENGINE void sx_call_entry_(void *user)
 {
     (void)user;
-    ((int (*)(int, char **, char **))loaded_code)(argument_count, argument_values,
-                                                  argument_values + 1);
+    sx_prepare_ending_();
+    int status =
+        ((int (*)(int, char **, char **))loaded_code)(argument_count, argument_values, environ);
+    if (ends_by_exit)
+        exit(status);
 }

@@ -10,11 +10,9 @@ typedef struct {
     sx_comparison comparison; /* for equiv, in place of the rest */
 } entry;
 
-/* As dlopen(), but a plain name may also be a file of the working folder. */
-void *open_library(const char *name, int mode);
-
-/* Says why open_library() has just failed, and returns false. */
-bool complain_of_loading(const char *name);
+/* For the command's functions that the engine executes, which no sanitizer may instrument. Reports
+ * leave a function with a name like sx_call_entry_ out of their call stacks. */
+#define RUNS_IN_ENGINE __attribute__((no_sanitize("address", "undefined")))
 
 /* As dlsym(), but NULL for a variable. */
 sx_function find_function(void *library, const char *name);
@@ -26,8 +24,7 @@ bool entry_load(entry *out, const arguments *a);
 /* Whether the entry was found under libFuzzer's name, and so takes data. */
 bool entry_is_fuzz_target(const entry *e);
 
-/* The sx_property that calls the loaded entry with no data. Reports leave a function with
- * such a name out of their call stacks. */
+/* The sx_property that calls the loaded entry with no data, and after main() also exit(). */
 void sx_call_entry_(void *user);
 
 #endif

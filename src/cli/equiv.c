@@ -3,51 +3,26 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/binding.h"
 #include "cli/entry.h"
-
-#define SANITIZER_ENTRY "__asan_init"
 
 enum { MOST_OBJECTS = 3 };
 
-/* The loader's records of what has been opened. Each is also a handle. */
+/* What has been opened. */
 typedef struct {
-    const struct link_map *first_new[MOST_OBJECTS];
+    const loaded_object *first_new[MOST_OBJECTS];
     size_t count;
 } loading;
 
-/* 0 where the object has no such entry. */
-static uintptr_t dynamic_value(const struct link_map *object, int tag)
-{
-    const ElfW(Dyn) *item = object->l_ld;
-    while (item->d_tag != DT_NULL && item->d_tag != tag)
-        item++;
-    return item->d_tag == tag ? item->d_un.d_val : 0;
-}
-
-/* The loader relocates these in place, unless the dynamic section is read-only. */
-static const void *dynamic_table(const struct link_map *object, int tag)
-{
-    uintptr_t address = dynamic_value(object, tag);
-    return (const void *)(address < object->l_addr ? object->l_addr + address : address);
-}
-
-static const struct link_map *owner_of(const void *address)
-{
-    Dl_info unused;
-    void *owner = NULL;
-    return address && dladdr1(address, &unused, &owner, RTLD_DL_LINKMAP) ? owner : NULL;
-}
-
 /* Whether an earlier argument brought the object in. */
-static bool came_earlier(const loading *l, const struct link_map *object,
-                         const struct link_map *first_new)
+static bool came_earlier(const loading *l, const loaded_object *object,
+                         const loaded_object *first_new)
 {
-    for (const struct link_map *at = l->count ? l->first_new[0] : first_new; at != first_new;
+    for (const loaded_object *at = l->count ? l->first_new[0] : first_new; at != first_new;
          at = at->l_next)
         if (at == object)
             return true;
@@ -56,37 +31,20 @@ static bool came_earlier(const loading *l, const struct link_map *object,
 
 typedef struct {
     const loading *earlier;
-    const struct link_map *root;
-    bool prefers_own; /* it was opened with RTLD_DEEPBIND */
+    const loaded_object *root;
 } opened;
 
-static bool check_definition(const opened *o, const struct link_map *object,
-                             const ElfW(Sym) * symbol)
+/* There is one of these in the process, however its objects were opened. */
+static bool check_unique(const loaded_object *object, const ElfW(Rela) * relocation,
+                         const ElfW(Sym) * symbol, const char *name, void *user)
 {
-    const char *name = (const char *)dynamic_table(object, DT_STRTAB) + symbol->st_name;
-    /* There is one of these in the process, however its objects were opened. */
-    if (ELF64_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE)
-        return !came_earlier(o->earlier, owner_of(dlsym((void *)object, name)), o->root) ||
-               complain("%s would share %s with the other object; build one of them with "
-                        "-fno-gnu-unique or -fvisibility=hidden",
-                        object->l_name, name);
-    const struct link_map *rival = o->prefers_own ? NULL : owner_of(dlsym(RTLD_DEFAULT, name));
-    return !rival || rival == object ||
-           complain("%s would use the %s of %s and not its own; link it with -Wl,-Bsymbolic",
-                    object->l_name, name, rival->l_name[0] ? rival->l_name : "this program");
-}
-
-static bool check_relocations(const opened *o, const struct link_map *object, int table, int size)
-{
-    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
-    const ElfW(Rela) *relocations = dynamic_table(object, table);
-    for (size_t i = 0; i < dynamic_value(object, size) / sizeof *relocations; i++) {
-        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        if (symbol->st_shndx != SHN_UNDEF && symbol->st_other == STV_DEFAULT &&
-            !check_definition(o, object, symbol))
-            return false;
-    }
-    return true;
+    (void)relocation;
+    const opened *o = user;
+    return ELF64_ST_BIND(symbol->st_info) != STB_GNU_UNIQUE ||
+           !came_earlier(o->earlier, owner_of(dlsym((void *)o->root, name)), o->root) ||
+           complain("%s would share %s with the other object; build one of them with "
+                    "-fno-gnu-unique or -fvisibility=hidden",
+                    object->l_name, name);
 }
 
 /* The loader's cache, which it does not list, comes before these folders. */
@@ -99,7 +57,7 @@ static bool is_system_folder(const char *folder)
 /* The loader reuses a library of the same name, wherever the object would have found its own. */
 static bool check_dependency(const Dl_serinfo *search, const char *user, const char *name)
 {
-    struct link_map *used = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    loaded_object *used = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
     struct stat loaded, own;
     if (!used || stat(used->l_name, &loaded) != 0)
         return true;
@@ -116,7 +74,7 @@ static bool check_dependency(const Dl_serinfo *search, const char *user, const c
     return true;
 }
 
-static bool check_dependencies(const struct link_map *object)
+static bool check_dependencies(const loaded_object *object)
 {
     Dl_serinfo header, *search = NULL;
     if (dlinfo((void *)object, RTLD_DI_SERINFOSIZE, &header) != 0 ||
@@ -132,47 +90,19 @@ static bool check_dependencies(const struct link_map *object)
     return own;
 }
 
-/* It must be known before the object is opened, so this looks for the name in the file. */
-static bool needs_sanitizer(const char *file)
+/* Opens an object such that it shares nothing of its own with the other, or else refuses. */
+static loaded_object *open_apart(loading *l, const char *file)
 {
-    FILE *stream = fopen(file, "rbe");
-    char *name = NULL;
-    bool found = false;
-    for (size_t room = 0; stream && !found && getdelim(&name, &room, '\0', stream) > 0;)
-        found = strcmp(name, SANITIZER_ENTRY) == 0;
-    free(name);
-    if (stream)
-        fclose(stream);
-    return found;
-}
-
-static bool check_object(const opened *o, const struct link_map *object)
-{
-    bool is_sanitizer = owner_of(dlsym((void *)object, SANITIZER_ENTRY)) == object;
-    return is_sanitizer ||
-           (check_relocations(o, object, DT_RELA, DT_RELASZ) &&
-            check_relocations(o, object, DT_JMPREL, DT_PLTRELSZ) && check_dependencies(object));
-}
-
-/* Opens an object such that it uses its own definitions, or else refuses. Opening it locally keeps
- * it from the other object, but not from this program's libraries, among which is zlib. */
-static struct link_map *open_apart(loading *l, const char *file)
-{
-    struct link_map *object = open_library(file, RTLD_LAZY | RTLD_NOLOAD);
-    if (object)
+    loaded_object *object = find_library(file);
+    if (object || !(object = open_library(file)))
         return object;
-    /* AddressSanitizer forbids RTLD_DEEPBIND, and the engine does not resolve lazy slots by it. */
-    if (!dlsym(RTLD_DEFAULT, SANITIZER_ENTRY) && !needs_sanitizer(file))
-        object = open_library(file, RTLD_NOW | RTLD_DEEPBIND);
-    opened o = {l, object, object != NULL};
-    if (!object && !(o.root = object = open_library(file, RTLD_LAZY))) {
-        complain_of_loading(file);
-        return NULL;
-    }
-    for (const struct link_map *added = object; added; added = added->l_next)
-        if (!check_object(&o, added))
+    opened o = {l, object};
+    for (const loaded_object *added = object; added; added = added->l_next)
+        if (!is_sanitizer(added) &&
+            !(visit_relocations(added, check_unique, &o) && check_dependencies(added)))
             return NULL;
-    return (struct link_map *)(l->first_new[l->count++] = object);
+    l->first_new[l->count++] = object;
+    return object;
 }
 
 static bool load_function(loading *l, const char *spelling, sx_function *out)
@@ -182,7 +112,7 @@ static bool load_function(loading *l, const char *spelling, sx_function *out)
     if (!colon || colon == spelling || !colon[1] || colon - spelling >= PATH_MAX)
         return complain("a function is written LIB.so:NAME, not \"%s\"", spelling);
     snprintf(file, sizeof file, "%.*s", (int)(colon - spelling), spelling);
-    struct link_map *object = open_apart(l, file);
+    loaded_object *object = open_apart(l, file);
     if (!object)
         return false;
     /* This also looks in the libraries that the object needs. */

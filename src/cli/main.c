@@ -107,10 +107,29 @@ static int replay_natively(sx_context *cx, entry *e, const sx_input *input, bool
     return EXIT_PROVED;
 }
 
-/* Takes the input over. */
-static int replay_input(sx_context *cx, const arguments *a, entry *e, sx_input *input, bool is_raw)
+/* A .ktest does not say whether its first object was a target's data, or an input that the entry
+ * made itself and called "data". An entry of the second kind asks for more than the file has. */
+static bool holds_data(sx_context *cx, const entry *e, const sx_input *input)
 {
-    bool is_data = a->has_size || entry_is_fuzz_target(e) || is_raw;
+    const char *name = sx_input_at(input, 0, NULL, NULL);
+    if (!name || strcmp(e->name, "main") == 0 || (name[0] && strcmp(name, "data") != 0))
+        return false;
+    if (!name[0])
+        return true;
+    sx_context *trial = sx_context_new();
+    sx_set_options(trial, "confirm=off out=''");
+    sx_set_option(trial, "max-steps", sx_get_option(cx, "max-steps"));
+    sx_set_option(trial, "max-time", sx_get_option(cx, "max-time"));
+    sx_replay_target(trial, (sx_target *)e->code, input);
+    bool fits = sx_error(trial) != SX_ERROR_ARGUMENT;
+    sx_context_free(trial);
+    return fits;
+}
+
+/* Takes the input over. */
+static int replay_input(sx_context *cx, const arguments *a, entry *e, sx_input *input, bool is_data)
+{
+    is_data |= a->has_size || entry_is_fuzz_target(e);
     int status;
     if (input && a->runs_natively) {
         status = replay_natively(cx, e, input, is_data);
@@ -167,9 +186,8 @@ static int replay(sx_context *cx, const arguments *a, entry *e)
             printf("%s: ", a->inputs[i]);
         fflush(stdout);
         sx_input *input = sx_input_load(cx, a->inputs[i]);
-        const char *name = sx_input_at(input, 0, NULL, NULL);
-        bool is_raw = name && !name[0] && strcmp(e->name, "main") != 0;
-        int outcome = replay_input(cx, a, e, input, is_raw);
+        bool is_open = a->command == COMMAND_REPLAY && !a->has_size && !entry_is_fuzz_target(e);
+        int outcome = replay_input(cx, a, e, input, is_open && holds_data(cx, e, input));
         if (outcome == EXIT_ERROR && !a->prints_json)
             puts("not run");
         status = worse_status(status, outcome);

@@ -10,11 +10,13 @@ endif
 # By its soname, shards tell the command from the code under test.
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
                             'complain.c', 'coverage_hooks.c', 'output.c', 'report.c',
+                            'binding.c', 'ending.c', 'loaded.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl'),
                                            counting_dep],
                             link_args: ['-Wl,--export-dynamic-symbol=__asan_default_options',
                                         '-Wl,--export-dynamic-symbol=__san*cov_*',
+                                        '-Wl,--export-dynamic-symbol=__gmon_start__',
                                         '-Wl,-soname,symexe-command'],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)

@@ -251,9 +251,10 @@ confirmation child_judge(const int *known, const sx_fault *fault, char *note, si
         snprintf(note, capacity, "a real call did not end within %d seconds", SECONDS_ALLOWED);
         return CONFIRMATION_NONE;
     }
-    if (WEXITSTATUS(status) != RETURNED && WEXITSTATUS(status) != CALLED_EXIT) {
+    int code = WEXITSTATUS(status);
+    if (code != EXIT_SUCCESS && code != RETURNED && code != CALLED_EXIT) {
         snprintf(note, capacity, "a real call exited with status %d, as a sanitizer's report does",
-                 WEXITSTATUS(status));
+                 code);
         return CONFIRMATION_NONE;
     }
     bool is_assertion = strcmp(fault->kind, fault_kind_name(FAULT_ASSERTION)) == 0;

@@ -125,8 +125,11 @@ size_t path_frames(const path *p, sx_frame *frames, size_t capacity)
 {
     if (p->locator) {
         size_t count = p->locator->frames(p->locator, frames, capacity);
-        while (count > 1 && is_own_caller(&frames[count - 1]))
-            count--;
+        size_t kept = count > 0;
+        for (size_t i = 1; i < count; i++)
+            if (!is_own_caller(&frames[i]))
+                frames[kept++] = frames[i];
+        count = kept;
         if (count == 1 && frames[0].file && is_own_caller(&frames[0]))
             frames[0].function = NULL;
         return count;
