@@ -16,6 +16,7 @@ subdir('memory')
 subdir('api')
 subdir('native')
 subdir('harness')
+subdir('frameworks')
 subdir('cpp')
 subdir('cli')
 if have_native

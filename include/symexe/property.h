@@ -2,6 +2,8 @@
 #ifndef SYMEXE_PROPERTY_H
 #define SYMEXE_PROPERTY_H
 
+#include <stdlib.h>
+
 #include <symexe/report.h>
 
 #ifdef __cplusplus
@@ -43,6 +45,43 @@ void sx_any_bytes(const char *name, void *bytes, size_t size);
 
 /* Leaves out the inputs that make the condition false. Outside any run it does nothing. */
 void sx_given(bool condition);
+
+/* Like assert(), but NDEBUG does not remove it. The inputs that make the condition false refute the
+ * property; in a real call it prints the condition and aborts. Since 1.1. */
+#define sx_expect(...)                                                                             \
+    (sx_check_expectation((__VA_ARGS__) ? true : false, #__VA_ARGS__, __FILE__, __LINE__)          \
+         ? (void)0                                                                                 \
+         : (fprintf(stderr, "%s:%d: sx_expect(%s) failed\n", __FILE__, __LINE__, #__VA_ARGS__),    \
+            abort()))
+
+/* What sx_expect() calls, and what an assertion macro of your own can. In the engine, the inputs
+ * for which `holds` is false are a fault with that text and line. A real call returns `holds`.
+ * Since 1.1. */
+bool sx_check_expectation(bool holds, const char *text, const char *file, unsigned line);
+
+/* Inside a property, for a test framework that only counts its failures or sets a flag: the inputs
+ * that end the property with another value in the `size` bytes (1 to 8) at `counter` than they hold
+ * now refute it. A real call does nothing. Since 1.1. */
+void sx_watch_failures(const volatile void *counter, size_t size);
+
+/* Returns `name`. In the engine it adds a warning to the report, that assert() is gone. Under
+ * NDEBUG each call of sx_any_*() goes through it, unless SX_NO_NDEBUG_WARNING is defined.
+ * Since 1.1. */
+const char *sx_note_ndebug(const char *name);
+
+#if defined(NDEBUG) && !defined(SX_NO_NDEBUG_WARNING)
+#define sx_any_bool(...) sx_any_bool(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_u8(...) sx_any_u8(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_u16(...) sx_any_u16(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_u32(...) sx_any_u32(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_u64(...) sx_any_u64(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_i8(...) sx_any_i8(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_i16(...) sx_any_i16(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_i32(...) sx_any_i32(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_i64(...) sx_any_i64(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_size(name, ...) sx_any_size(sx_note_ndebug(name), __VA_ARGS__)
+#define sx_any_bytes(name, ...) sx_any_bytes(sx_note_ndebug(name), __VA_ARGS__)
+#endif
 
 #ifdef __cplusplus
 }

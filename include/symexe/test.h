@@ -27,12 +27,12 @@ typedef enum { SX_TEST_FAILED = 0, SX_TEST_PASSED = 1, SX_TEST_SKIPPED = 2 } sx_
 
 /* Passes only on SX_PROVED or, for a regression test, if the input runs to its end with no fault;
  * a property then also gets a real call, as by sx_run_native(). Inputs that the code makes after
- * all the saved ones are zeros. It is skipped if every input reaches cmocka's skip().
+ * all the saved ones are zeros. It is skipped if every input reaches the framework's skip.
  *
  * `*message` is text to print, valid as long as the context or until the next test. After a proof
- * it is empty, or says that bounds were partial. After a failure it has the report and the commands
- * that replay its faults. Their inputs are saved in the folder "symexe-failures" or, with the
- * option "out", in a folder there that is named after the test.
+ * it has the assumptions that bear on it, and any warnings. After a failure it has the report and
+ * the commands that replay its faults. Their inputs are saved in the folder "symexe-failures" or,
+ * with the option "out", in a folder there that is named after the test.
  *
  * If the environment variable SYMEXE_REPLAY is "NAME=FILE", the test of that name runs just that
  * input, a property by a real call alone, and other tests are skipped. */

@@ -39,7 +39,7 @@ static engine_holder *holder_of(sx_context *cx)
 static bool add_models(engine_holder *holder)
 {
     bool added = add_input_models(holder->engine) && add_cmocka_models(holder->engine) &&
-                 add_comparison_models(holder->engine) &&
+                 add_framework_models(holder->engine) && add_comparison_models(holder->engine) &&
                  engine_add_models(holder->engine, profiler_models) &&
                  engine_add_models(holder->engine, svcomp_models);
     for (size_t i = 0; added && i < holder->models.count; i++) {

@@ -6,6 +6,7 @@
 #include "harness/models.h"
 #include "harness/real_run.h"
 #include "path/inputs.h"
+#include "report/findings.h"
 #include "support/size_limits.h"
 #include "support/types.h"
 
@@ -85,6 +86,14 @@ static void given(machine *m)
     machine_assume(m, value_extract(m->pool, machine_argument(m, 0), 0, 1));
 }
 
+static void note_ndebug(machine *m)
+{
+    findings_add_warning(m->path->shared->findings,
+                         "the property was built with NDEBUG, which removes each assert(); "
+                         "sx_expect() stays");
+    machine_set_result(m, machine_argument(m, 0));
+}
+
 /* clang-format off */
 #define INPUT_MODELS(ENTRY)                                                                        \
     ENTRY(sx_any_bool, any_bool, SX_U8)                                                            \
@@ -99,6 +108,9 @@ static void given(machine *m)
     ENTRY(sx_any_size, any_size, SX_U64)                                                           \
     ENTRY(sx_any_bytes, any_bytes, SX_VOID)                                                        \
     ENTRY(sx_given, given, SX_VOID)                                                                \
+    ENTRY(sx_check_expectation, check_expectation, SX_VOID)                                        \
+    ENTRY(sx_watch_failures, watch_failures, SX_VOID)                                              \
+    ENTRY(sx_note_ndebug, note_ndebug, SX_VOID)                                                    \
     ENTRY(sx_end_test_stage, end_test_stage, SX_VOID)
 #define BY_NAME(function, model, type) {#function, model, NULL},
 #define IN_FULL(function, model, type) {{#function, model, NULL}, (void (*)(void))(function), type},

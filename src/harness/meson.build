@@ -1,9 +1,10 @@
 library_sources += files('real_run.c', 'test.c')
 if have_native
-  library_sources += files('calls.c', 'child.c', 'context_engine.c', 'flip.c', 'flip_edges.c',
-                           'input_models.c', 'svcomp_models.c', 'whole_run.c')
+  library_sources += files('calls.c', 'changes.c', 'child.c', 'context_engine.c', 'flip.c',
+                           'flip_edges.c', 'input_models.c', 'svcomp_models.c', 'whole_run.c')
   subdir('cmocka')
   subdir('equivalence')
+  subdir('frameworks')
 else
   library_sources += files('no_engine.c')
 endif

@@ -10,6 +10,18 @@ bool add_input_models(engine *e);
 /* cmocka's functions, if the process has them. Returns false when memory runs out. */
 bool add_cmocka_models(engine *e);
 
+/* GoogleTest's, Catch2's, Check's and Unity's. Returns false when memory runs out. */
+bool add_framework_models(engine *e);
+
+/* For engine_observe(): what must be looked at, if no failed assertion is to pass unseen. */
+void observe_model(machine *m);
+void observe_end_of_target(machine *m);
+void observe_end_of_property(machine *m);
+
+/* The models of sx_check_expectation() and sx_watch_failures(). */
+void check_expectation(machine *m);
+void watch_failures(machine *m);
+
 /* The models that drive a comparison of two functions. Returns false when memory runs out. */
 bool add_comparison_models(engine *e);
 

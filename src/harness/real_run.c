@@ -1,3 +1,4 @@
+#define SX_NO_NDEBUG_WARNING /* whose macros have the names that are defined here */
 #include "harness/real_run.h"
 
 #include <string.h>
@@ -159,6 +160,20 @@ DISTINCT void sx_given(bool condition)
     else if (!condition)
         longjmp(current->left_out, 1);
 }
+
+DISTINCT bool sx_check_expectation(bool holds, const char *text, const char *file, unsigned line)
+{
+    (void)text, (void)file, (void)line;
+    return holds;
+}
+
+DISTINCT void sx_watch_failures(const volatile void *counter, size_t size)
+{
+    (void)counter, (void)size;
+    sx_given(true);
+}
+
+DISTINCT const char *sx_note_ndebug(const char *name) { return name; }
 
 /* The copy keeps the call from being optimised away, or merged with another that does nothing. */
 DISTINCT void sx_end_test_stage(sx_test_stage stage)

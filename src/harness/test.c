@@ -11,6 +11,7 @@
 #include "harness/real_run.h"
 #include "harness/skipped.h"
 #include "report/input.h"
+#include "report/print.h"
 #include "support/structure.h"
 #include "support/text.h"
 
@@ -169,19 +170,16 @@ static sx_test_result fail(sx_context *cx, test_state *state, const sx_test *tes
     return SX_TEST_FAILED;
 }
 
-/* A pass shows no report, and would hide that a build with no -g, say, may have missed an overflow.
- */
+/* A pass shows no report, and would hide what the proof rests on. */
 static sx_test_result pass(sx_context *cx, test_state *state)
 {
-    const sx_report *report = sx_get_report(cx);
     size_t size;
     FILE *stream = open_memstream(&state->message, &size);
-    for (size_t i = 0; stream && i < report->assumption_count; i++) {
-        if (strstr(report->assumptions[i], " bounds are partial"))
-            fprintf(stream, "note: %s\n", report->assumptions[i]);
-    }
-    if (stream)
+    if (stream) {
+        writer w = writer_to_stream(stream);
+        print_caveats(&w, sx_get_report(cx));
         fclose(stream);
+    }
     return SX_TEST_PASSED;
 }
 

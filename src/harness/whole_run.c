@@ -6,6 +6,7 @@
 #include "harness/child.h"
 #include "harness/context_engine.h"
 #include "harness/flip.h"
+#include "harness/models.h"
 #include "native/target.h"
 #include "path/inputs.h"
 #include "support/digest.h"
@@ -36,8 +37,11 @@ static void run_compiled(const subject *self, path *p)
 {
     entry_point function = ((const compiled_body *)self)->function;
     engine *e = context_engine(context_of(p->shared));
-    if (e)
-        engine_run(e, p, (uintptr_t)function.code, make_arguments, &function);
+    if (!e)
+        return;
+    engine_observe(e, observe_model,
+                   function.is_target ? observe_end_of_target : observe_end_of_property);
+    engine_run(e, p, (uintptr_t)function.code, make_arguments, &function);
 }
 
 static void run_guided(const subject *self, path *p)

@@ -132,6 +132,10 @@ const char *machine_model_name(const machine *m);
  * then as they were before. */
 value machine_run_function(machine *m, value function, const value *arguments, size_t count);
 
+/* Makes the model a mere observer of this call: once it returns, the function itself runs. Only for
+ * a model that stands at a function's address, and not for one of the C library's. */
+void machine_run_original(machine *m);
+
 /* For longjmp: goes on at `pc` with the stack pointer that is in the registers now, ending the
  * frames, and the machine_run_function() calls, that lie below it. */
 _Noreturn void machine_unwind_to(machine *m, value pc);

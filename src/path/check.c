@@ -150,6 +150,18 @@ bool path_check(path *p, const check *c)
     }
 }
 
+bool path_doom(path *p, const check *c)
+{
+    if (path_leaves_attempt(p) || p->replay ||
+        findings_has_fault(p->shared->findings, fault_key(p, c)))
+        return false;
+    model *witness = model_share(p->model);
+    witness_improve(p, c, &witness);
+    path_adopt_model(p, witness);
+    p->is_doomed = true;
+    return path_alive(p);
+}
+
 bool path_check_for(path *p, fault_kind kind, term fails, const char *message)
 {
     return path_check(p, &(check){.fails = fails, .kind = kind, .message = message});

@@ -28,7 +28,13 @@ typedef struct check {
  * could follow them (memory, division), and else go on. Returns whether the path lives on. */
 bool path_check(path *p, const check *c);
 
-/* The same, for a fixed message. */
+/* For a path on which every input is going to meet the fault `c`, though code must run first to
+ * word it. One input shows that as well as all, so from here on the path follows a simple one, and
+ * neither forks nor loses anything by a pin. The caller must see to it that the path ends in a
+ * fault or a gap. Returns false if the words are not needed, as when the fault is known. */
+bool path_doom(path *p, const check *c);
+
+/* As path_check(), for a fixed message. */
 bool path_check_for(path *p, fault_kind kind, term fails, const char *message);
 
 /* With "check.uninitialized", a fault if unwritten memory can change `x`. `use` is "a branch". */

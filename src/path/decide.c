@@ -76,6 +76,15 @@ static bool follow_seed(path *p, term condition)
     return side && path_alive(p);
 }
 
+/* On a doomed path: keeps just the inputs that give `x` the value that the model does. */
+static uint64_t follow_model(path *p, term x)
+{
+    term_pool *pool = path_pool(p);
+    uint64_t value = path_evaluate(p, x);
+    path_constrain(p, term_eq(pool, x, term_const(pool, term_width(pool, x), value)));
+    return path_alive(p) ? value : 0;
+}
+
 static bool may_fork(path *p)
 {
     uint64_t most = p->shared->options.max_depth;
@@ -176,6 +185,8 @@ bool path_fork(path *p, term condition, path **child)
     *child = NULL;
     if (condition == TERM_TRUE || condition == TERM_FALSE)
         return condition == TERM_TRUE && path_alive(p);
+    if (p->is_doomed)
+        return follow_model(p, condition);
     if (!path_check_initialized(p, condition, "a branch"))
         return false;
     if (path_follows_seed(p))
@@ -186,7 +197,7 @@ bool path_fork(path *p, term condition, path **child)
 
 bool path_may_save_late(const path *p, term condition)
 {
-    return p->between_checkpoints && path_wants_checkpoint(p) &&
+    return p->between_checkpoints && path_wants_checkpoint(p) && !p->is_doomed &&
            !term_at(path_pool(p), condition)->uninitialized;
 }
 
@@ -252,6 +263,8 @@ static uint64_t find_difference(path *p, term x, uint64_t value)
  * within 64 forks however many values there are. */
 uint64_t path_enumerate(path *p, term x)
 {
+    if (p->is_doomed)
+        return follow_model(p, x);
     if (!term_is_const(path_pool(p), x))
         path_check_initialized(p, x, "a choice");
     if (p->guide && !term_is_const(path_pool(p), x)) {
@@ -319,8 +332,9 @@ bool path_restrict(path *p, term condition, const char *reason)
     uint64_t key = question_key(p, ASK_RESTRICT, condition), unused;
     if (question_settled(p, key, &unused))
         return path_alive(p);
-    if (p->guide && path_evaluate(p, condition))
-        return path_impose(p, condition); /* the report says already that little was covered */
+    /* Nothing more is lost: the report says already that little was covered, or the path fails. */
+    if ((p->guide || p->is_doomed) && path_evaluate(p, condition))
+        return path_impose(p, condition);
     if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
         if (path_regrets_merging(p))
             return false;

@@ -27,7 +27,7 @@ typedef struct {
 
 static inline bool path_may_merge(const path *p)
 {
-    return p->drive == DRIVE_EXPLORE && p->shared->merging && !p->never_merges;
+    return p->drive == DRIVE_EXPLORE && p->shared->merging && !p->never_merges && !p->is_doomed;
 }
 
 /* Comes before a symbolic value is treated inexactly, since it may be symbolic only because it was

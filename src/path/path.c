@@ -118,7 +118,7 @@ void path_fail(path *p, sx_status status, const char *format, ...)
 static bool is_own_caller(const sx_frame *frame)
 {
     const char *name = frame->function;
-    return name && strncmp(name, "sx_", strlen("sx_")) == 0 && name[strlen(name) - 1] == '_';
+    return name && strncmp(name, "sx_", strlen("sx_")) == 0 && name[strcspn(name, "<") - 1] == '_';
 }
 
 size_t path_frames(const path *p, sx_frame *frames, size_t capacity)

@@ -80,6 +80,7 @@ struct path {
     bool between_checkpoints;      /* a child would have nowhere to start */
     unsigned attempts;             /* to merge, that are under way */
     bool merged, never_merges;
+    bool is_doomed;       /* see path_doom() */
     bool regrets_merging; /* it became inexact or too hard, so its subspace runs again unmerged */
     chain *forks,
         *subspace; /* see subspace.h; the subspace that it started in is a tail of its forks */

@@ -1,6 +1,7 @@
 #include "report/print.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "report/coverage.h"
 #include "report/input.h"
@@ -124,6 +125,51 @@ void print_fault(writer *w, const sx_fault *fault)
     print_labelled(w, "  note: ", fault->note);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* These say how the C library behaves, and hide neither a bad access nor a part of the code. */
+static bool is_routine(const char *assumption)
+{
+    static const char *const starts[] = {"allocation succeeds", "writing to stdout and stderr",
+                                         "nothing depends on the order of heap addresses"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(assumption, starts[i]))
+            return true;
+    return false;
+}
+
+/* Returns the number of lines. */
+static size_t print_assumptions(writer *w, const sx_report *report, const char *label, bool all)
+{
+    size_t lines = 0, changes = 0;
+    for (size_t i = 0; i < report->assumption_count; i++) {
+        const char *text = report->assumptions[i];
+        if (!starts_with(text, CHANGED_ASSUMPTION) && (all || !is_routine(text))) {
+            print_labelled(w, label, text);
+            lines++;
+        }
+    }
+    for (size_t i = 0; i < report->assumption_count; i++) {
+        const char *text = report->assumptions[i];
+        if (starts_with(text, CHANGED_ASSUMPTION)) {
+            write_text(w, changes ? ", " : label);
+            write_printable(w, text + (changes++ ? strlen(CHANGED_ASSUMPTION) : 0));
+        }
+    }
+    write_text(w, changes ? "\n" : "");
+    return lines + (changes > 0);
+}
+
+void print_caveats(writer *w, const sx_report *report)
+{
+    print_assumptions(w, report, "assumed: ", false);
+    for (size_t i = 0; i < report->warning_count; i++)
+        print_labelled(w, "warning: ", report->warnings[i]);
+}
+
 static void print_summary(writer *w, const sx_report *report)
 {
     write_format(w, "%s: ", sx_verdict_name(report->verdict));
@@ -138,6 +184,10 @@ static void print_summary(writer *w, const sx_report *report)
     write_format(w, "; %" PRIu64 " path%s finished", report->paths, plural(report->paths));
     if (report->verdict == SX_REFUTED)
         write_text(w, report->complete ? "; the search is complete" : "; the search is incomplete");
+    writer nowhere = writer_to_buffer(NULL, 0);
+    size_t assumed = print_assumptions(&nowhere, report, "", true);
+    if (report->verdict == SX_PROVED && assumed)
+        write_format(w, "; %zu assumption%s", assumed, plural(assumed));
     write_text(w, "\n");
 }
 
@@ -175,7 +225,8 @@ static void print_report(writer *w, const sx_report *report)
     /* The summary of an unknown verdict has given the first gap. */
     if (report->verdict != SX_UNKNOWN || report->gap_count > 1)
         print_list(w, "\nnot covered:\n", report->gaps, report->gap_count);
-    print_list(w, "\nassumed:\n", report->assumptions, report->assumption_count);
+    write_text(w, report->assumption_count ? "\nassumed:\n" : "");
+    print_assumptions(w, report, "  - ", true);
     print_list(w, "\nwarnings:\n", report->warnings, report->warning_count);
 }
 

@@ -17,4 +17,11 @@ void print_input(writer *w, const sx_input *input);
 /* Several lines: what, where, the input, its file and the note. */
 void print_fault(writer *w, const sx_fault *fault);
 
+/* An assumption that goes on with a variable's name. All of them are printed as one. */
+#define CHANGED_ASSUMPTION "no failure is recorded in what the code changed: "
+
+/* What a test that passes must still say: a line for each warning, and for each assumption but
+ * those that nearly every program makes. */
+void print_caveats(writer *w, const sx_report *report);
+
 #endif

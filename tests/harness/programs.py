@@ -108,7 +108,7 @@ def a_pass_says_that_bounds_were_partial():
     overrun = FIXTURES / "overrun.c"
     run(program(overrun, "gcc -O0"), status=1, saying="out-of-bounds-write")
     output = run(program(overrun, "gcc -O0 -g0"))
-    assert outcomes(output)["overruns"][1].startswith("note: stack bounds are partial"), output
+    assert outcomes(output)["overruns"][1].startswith("assumed: "), output
 
 
 @test()

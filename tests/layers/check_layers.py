@@ -25,6 +25,7 @@ LAYERS = [
     ["native/machine"],
     ["native/libc"],
     ["harness"],
+    ["harness/frameworks"],
     ["harness/cmocka", "harness/equivalence", "cli"],
     ["cli/page"],
 ]

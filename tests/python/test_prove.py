@@ -64,6 +64,16 @@ def run_pytest(*arguments, **variables):
                   **variables).stdout
 
 
+def test_a_pass_shows_its_assumptions():
+    Path("test_sample.py").write_text("from symexe import *\n"
+                                      "@prove(check_division_by_zero='off')\n"
+                                      "def test_divides(x: u8):\n"
+                                      "    assert u8(9) // x <= 9\n")
+    output = run_pytest("-W", "error")
+    assert "1 passed" in output
+    assert "proved, assuming: inputs that cause division-by-zero are left out" in output
+
+
 def test_failures_explain_themselves_and_replay():
     Path("test_sample.py").write_text(SAMPLE)
     output = run_pytest()

@@ -93,6 +93,32 @@ static void the_other_verdicts_are_brief(void **state)
     findings_free(f);
 }
 
+static void a_proof_shows_what_it_rests_on(void **state)
+{
+    (void)state;
+    heap h = {0};
+    findings *f = findings_new(&h);
+    findings_count_paths(f, 1);
+    findings_add_assumption(f, CHANGED_ASSUMPTION "a");
+    findings_add_assumption(f, "allocation succeeds");
+    findings_add_assumption(f, "there is no AVX");
+    findings_add_assumption(f, CHANGED_ASSUMPTION "b");
+    assert_string_equal(formatted(f),
+                        "proved: no input causes a fault; 1 path finished; 3 assumptions\n"
+                        "\n"
+                        "assumed:\n"
+                        "  - allocation succeeds\n"
+                        "  - there is no AVX\n"
+                        "  - " CHANGED_ASSUMPTION "a, b\n");
+    findings_add_warning(f, "a cache is dead");
+    writer w = writer_to_buffer(text, sizeof text);
+    print_caveats(&w, findings_report(f, 0));
+    assert_string_equal(text, "assumed: there is no AVX\n"
+                              "assumed: " CHANGED_ASSUMPTION "a, b\n"
+                              "warning: a cache is dead\n");
+    findings_free(f);
+}
+
 static void numbers_follow_their_types(void **state)
 {
     (void)state;
@@ -158,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(a_refutation_reads_like_a_sanitizers),
         cmocka_unit_test(the_other_verdicts_are_brief),
+        cmocka_unit_test(a_proof_shows_what_it_rests_on),
         cmocka_unit_test(numbers_follow_their_types),
         cmocka_unit_test(long_byte_strings_are_cut_short),
         cmocka_unit_test(no_control_character_gets_through),

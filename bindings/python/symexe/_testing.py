@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import shlex
+import warnings
 import zlib
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias, overload
@@ -98,6 +99,7 @@ class _Proof:
         whole_name = os.fsencode(f"{self.node} {test.__qualname__}")
         self.name = f"{re.sub(r'[^A-Za-z0-9]', '_', test.__name__)[:100]}-" \
                     f"{zlib.crc32(whole_name):08x}"
+        self.code = test.__code__
         self.context = Context(**settings)
         cx = self.context._cx
         require_ok(cx, lib.sx_set_options(cx, to_c(os.environ.get("SYMEXE_OPTIONS", ""))))
@@ -115,8 +117,17 @@ class _Proof:
             if not report:
                 _not_proved(report, [self._advice(fault.input, number, fault.input_file)
                                      for number, fault in enumerate(report.faults, 1)])
+            self._show_assumptions(report)
             return
         raise self._on_constants(body, raised)
+
+    def _show_assumptions(self, report: Report) -> None:
+        """As a warning, since pytest hides what a passing test prints. It is shown and not issued,
+        so that a filter that turns warnings into errors does not fail a proof."""
+        if report.assumptions:
+            text = "proved, assuming: " + "; ".join(report.assumptions)
+            warnings.showwarning(UserWarning(text), UserWarning, self.code.co_filename,
+                                 self.code.co_firstlineno)
 
     def _on_constants(self, body: Body, error: Exception) -> BaseException:
         """The same exception from a replay, where pytest can show numbers and not formulas."""

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "harness/cmocka/models.h"
-#include "harness/skipped.h"
 #include "native/libc/format.h"
 
 enum { LAST_ERROR_BYTES = 160 };
@@ -95,12 +94,6 @@ static void fail(machine *m)
     check_at(m, source_line_at(m, 0), &f.check);
 }
 
-static void skip(machine *m)
-{
-    path_note_assumption(m->path, SKIPPED_ASSUMPTION);
-    machine_assume(m, constant(false));
-}
-
 static void refuse(machine *m)
 {
     machine_give_up(m, "cmocka's %s cannot be used inside a property", machine_model_name(m));
@@ -125,7 +118,7 @@ const model_entry cmocka_assertion_models[] = {
     MODEL("vprint_error", print_error),
     MODEL("cm_print_error", print_error),
     MODEL("_fail", fail),
-    MODEL("_skip", skip),
+    MODEL("_skip", skip_path),
     MODEL("_cmocka_run_group_tests", refuse),
     MODEL("_run_group_tests", refuse),
     MODEL("_run_test", refuse),

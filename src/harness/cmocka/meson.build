@@ -1,2 +1,1 @@
-library_sources += files('assertions.c', 'binding.c', 'heap.c', 'mocks.c', 'records.c', 'rules.c',
-                         'site.c')
+library_sources += files('assertions.c', 'binding.c', 'heap.c', 'mocks.c', 'records.c', 'rules.c')

@@ -118,17 +118,6 @@ static void read_evidence(machine *m, comparison *c, value fails)
     }
 }
 
-typedef struct {
-    writer out;
-    term_pool *pool;
-    const model *witness;
-} wording;
-
-static uint64_t evaluated(const wording *w, value x)
-{
-    return is_constant(x) ? x.bits : term_evaluate(w->pool, x.symbolic, w->witness);
-}
-
 /* cmocka has lost the type, and a number with the top bit set was most likely negative. */
 static void write_number(wording *w, const char *before, value x)
 {
@@ -146,10 +135,7 @@ static void write_string(wording *w, const char *before, const shown_text *text)
         unsigned byte = (unsigned)evaluated(w, text->characters[length]);
         if (!byte)
             break;
-        if (byte == '"' || byte == '\\' || byte == '\n')
-            write_format(&w->out, "\\%c", byte == '\n' ? 'n' : byte);
-        else
-            write_format(&w->out, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+        write_escaped(&w->out, (uint8_t)byte);
     }
     write_text(&w->out, length == SHOWN_CHARACTERS ? "\"..." : "\"");
 }

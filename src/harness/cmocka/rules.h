@@ -2,30 +2,7 @@
 #ifndef HARNESS_CMOCKA_RULES_H
 #define HARNESS_CMOCKA_RULES_H
 
-#include "native/libc/call.h"
-#include "path/check.h"
-
-/* The __FILE__ and __LINE__ that cmocka's macros pass on. They need no debug information, and
- * stay right where an optimiser has merged two calls. */
-typedef struct {
-    value file, line;
-    bool is_past; /* the code has left that place, so the call stack is not its own */
-} source_line;
-
-static inline source_line source_line_at(machine *m, unsigned file_argument)
-{
-    return (source_line){machine_argument(m, file_argument),
-                         widened(m, int_argument(m, file_argument + 1)), false};
-}
-
-/* A name, an expression or a file's name that a macro passed, in scratch memory. */
-const char *macro_text(machine *m, value text);
-
-/* Makes the check at that line. Like machine_check(), it returns only if the path lives on. */
-void check_at(machine *m, source_line where, check *c);
-
-/* An assertion fault for the inputs that meet `fails`. */
-void fail_if(machine *m, source_line where, value fails, const char *format, ...) PRINTF_LIKE(4, 5);
+#include "harness/frameworks/message.h"
 
 typedef enum {
     RULE_ANY,

@@ -1,5 +1,6 @@
 #include "harness/equivalence/isolation.h"
 
+#include "harness/changes.h"
 #include "memory/access.h"
 #include "native/executor/space.h"
 #include "native/libc/streams.h"
@@ -42,46 +43,27 @@ void note_not_compared(path *p, const char *what)
     findings_add_gap(p->shared->findings, text, NULL);
 }
 
-/* The first cell from `cell` on that may differ from `original`, which is NULL for zeros. */
-static unsigned find_change(executor *ex, object_id id, uint64_t offset, const uint8_t *original,
-                            unsigned cell)
-{
-    const page *cells = memory_page(executor_memory(ex), &executor_path(ex)->host, id, offset);
-    if (!cells)
-        executor_stop(ex);
-    while (cell < PAGE_BYTES && (cells->states[cell] & CELL_CONSTANT) &&
-           cells->bytes[cell] == (original ? original[cell] : 0))
-        cell++;
-    return cell;
-}
-
 static term lies_in(term_pool *pool, term address, uint64_t start, uint64_t size)
 {
     return term_ult(pool, term_sub(pool, address, term_const(pool, 64, start)),
                     term_const(pool, 64, size));
 }
 
-/* Returns the condition that `address` lies in one of them. */
-static term note_changed_globals(executor *ex, uint64_t start, term address)
+typedef struct {
+    term address, is_written;
+} result_place;
+
+static void note_changed_variable(executor *ex, const host_change *c, void *user)
 {
+    result_place *result = user;
     term_pool *pool = ex->machine.pool;
-    term inside = TERM_FALSE;
-    const uint8_t *original = image_page(ex->engine->image, start);
-    for (unsigned cell = 0; original && cell < PAGE_BYTES;) {
-        cell = find_change(ex, ex->state.host, start, original + start % HOST_PAGE_BYTES, cell);
-        if (cell == PAGE_BYTES)
-            break;
-        image_global global = {0};
-        char what[MESSAGE_BYTES / 2] = "what is written to the host's memory";
-        if (image_global_at(ex->engine->image, start + cell, &global))
-            snprintf(what, sizeof what, "what is written to the variable %s", global.name);
-        note_not_compared(executor_path(ex), what);
-        interval bytes = global.addresses;
-        inside = term_or(pool, inside,
-                         lies_in(pool, address, bytes.least, interval_end(bytes) - bytes.least));
-        cell = (unsigned)lesser(greater(interval_end(bytes), start + cell + 1) - start, PAGE_BYTES);
-    }
-    return inside;
+    char what[MESSAGE_BYTES / 2] = "what is written to the host's memory";
+    if (c->name)
+        snprintf(what, sizeof what, "what is written to the variable %s", c->name);
+    note_not_compared(executor_path(ex), what);
+    uint64_t size = interval_end(c->variable) - c->variable.least;
+    result->is_written =
+        term_or(pool, result->is_written, lies_in(pool, result->address, c->variable.least, size));
 }
 
 term isolation_note_effects(machine *m, term address)
@@ -89,10 +71,8 @@ term isolation_note_effects(machine *m, term address)
     executor *ex = executor_of(m);
     const engine *e = ex->engine;
     /* The models' own memory starts empty, so whatever a result finds there is the call's work. */
-    term inside = lies_in(m->pool, address, STATICS_START, e->statics_used);
-    for (size_t i = 0; i < e->pages_in_order.count; i++)
-        inside =
-            term_or(m->pool, inside, note_changed_globals(ex, e->pages_in_order.items[i], address));
+    result_place result = {address, lies_in(m->pool, address, STATICS_START, e->statics_used)};
+    visit_host_changes(ex, note_changed_variable, &result);
 
     uint64_t printed = output_mark(m).bits - STATICS_START;
     for (uint64_t start = 0; start < e->statics_used; start += PAGE_BYTES)
@@ -102,7 +82,7 @@ term isolation_note_effects(machine *m, term address)
                                            ? "what is printed"
                                            : "the state that is left in the C library");
     forget_pages(ex);
-    return inside;
+    return result.is_written;
 }
 
 void isolation_undo(machine *m, value result)

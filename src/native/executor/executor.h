@@ -39,6 +39,7 @@ struct engine {
     VECTOR(uint64_t) pages_in_order; /* the same */
     map fault_sites, block_names;    /* by the address of the user's instruction */
     map run_notes;
+    function_model *before_model, *at_end; /* see engine_observe() */
     reconvergence_cache windows;
     /* A fault is confirmed while its path waits, so that two executors can be in use. */
     VECTOR(executor *) executors;

@@ -148,6 +148,9 @@ uint64_t registry_import(engine *e, const char *name, uint64_t destination)
 {
     registry *r = &e->models;
     model_entry unused;
+    /* A model of every module's function is found at its address, where it can run the original. */
+    if (destination && find_name(&r->of_everything, name))
+        return destination;
     /* A stub keeps apart the names that share an address, such as memcpy and memmove. */
     if (destination && (model_set_at(r, destination).entry.name ||
                         !is_library_code(e, destination) || !model_named(e, name, true, &unused)))

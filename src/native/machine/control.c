@@ -99,11 +99,23 @@ void enter_model(machine *m, const instruction *self)
     }
     prepare_question(ex);
     ex->model = ex->block;
+    if (ex->engine->before_model)
+        ex->engine->before_model(m);
     entry->run(m);
     stop_if_dead(ex);
     if (cpu_of(m)->pc == self->address)
         machine_return(m, 0);
     ex->model = NULL;
+}
+
+/* The block at the function's address is the model's, so its first instruction runs from here. */
+void machine_run_original(machine *m)
+{
+    executor *ex = executor_of(m);
+    instruction first;
+    decode_host_instruction(ex->engine, ex->model->address, &first);
+    cpu_of(m)->pc = first.address + first.length;
+    first.execute(m, &first);
 }
 
 value machine_argument(machine *m, unsigned index)

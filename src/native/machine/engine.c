@@ -87,6 +87,12 @@ bool engine_set_model(engine *e, uint64_t address, const model_entry *entry, voi
     return registry_set(e, address, entry, data);
 }
 
+void engine_observe(engine *e, function_model *before_model, function_model *at_end)
+{
+    e->before_model = before_model;
+    e->at_end = at_end;
+}
+
 static void look_at_host_again(engine *e)
 {
     bool modules_changed = image_refresh(e->image);
@@ -115,6 +121,7 @@ void engine_start_run(engine *e)
     map_clear(&e->writable_pages);
     e->statics_used = e->pages_in_order.count = 0;
     map_clear(&e->run_notes);
+    engine_observe(e, NULL, NULL);
     reconvergence_cache_clear(engine_heap(e), &e->windows);
     e->executors_in_use = 0;
 }
@@ -181,11 +188,18 @@ static void start_afresh(executor *ex, uint64_t function)
     open_address_space(ex);
 }
 
+static void end_body(executor *ex)
+{
+    if (ex->engine->at_end)
+        ex->engine->at_end(&ex->machine);
+    check_leaks(ex);
+}
+
 void machine_finish(machine *m)
 {
     executor *ex = executor_of(m);
     if (ex->whole_body) {
-        check_leaks(ex);
+        end_body(ex);
     } else {
         m->path->ended_early = path_alive(m->path);
         m->path->alive = false;
@@ -207,7 +221,7 @@ static void run_body(executor *ex, uint64_t function, argument_maker *make, void
         begin_fresh_call(ex, function, arguments, count, RETURN_TO_ENGINE);
     }
     run_until_return(ex, 1);
-    check_leaks(ex);
+    end_body(ex);
 }
 
 static void run_body_until_stopped(executor *ex, uint64_t function, argument_maker *make,

@@ -19,6 +19,10 @@ bool engine_add_models(engine *e, const model_entry *table);
 bool engine_set_model(engine *e, uint64_t address, const model_entry *entry, void *data);
 void *machine_model_data(const machine *m);
 
+/* Until the next run: calls the first before each model, and the second when a whole body has run
+ * to its end. */
+void engine_observe(engine *e, function_model *before_model, function_model *at_end);
+
 /* Once before each run, while no path has been here: the process may have changed its memory and
  * its modules since the last, and the workspace its terms. */
 void engine_start_run(engine *e);
