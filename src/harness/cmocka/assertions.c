@@ -21,6 +21,26 @@ static void assert_true(machine *m)
         fail_if(m, source_line_at(m, 2), fails, "%s", macro_text(m, machine_argument(m, 1)));
 }
 
+static void assert_false(machine *m)
+{
+    value fails = negated(m, is_zero(m, machine_argument(m, 0)));
+    if (!is_false(fails))
+        fail_if(m, source_line_at(m, 2), fails, "%s is not false",
+                macro_text(m, machine_argument(m, 1)));
+}
+
+/* The last argument is the user's message, or null. */
+static void assert_pointers(machine *m)
+{
+    unsigned next = 1;
+    rule r = rule_of_model(m, &next);
+    value remark = machine_argument(m, 4);
+    const char *topic = !machine_branch(m, is_zero(m, remark)) ? macro_text(m, remark)
+                        : r.inverted                           ? "assert_ptr_not_equal"
+                                                               : "assert_ptr_equal";
+    rule_enforce(m, &r, machine_argument(m, 0), source_line_at(m, next), topic);
+}
+
 static void assert_rule(machine *m)
 {
     unsigned next = 1;
@@ -38,6 +58,12 @@ static void assert_return_code(machine *m)
                                              : INT64_MAX;
     const rule succeeded = {RULE_RANGE, false, {constant(0), constant(limit - 1)}};
     rule_enforce(m, &succeeded, machine_argument(m, 0), source_line_at(m, 4), "assert_return_code");
+}
+
+static void assert_not_negative(machine *m)
+{
+    const rule succeeded = {RULE_RANGE, false, {constant(0), constant(INT64_MAX)}};
+    rule_enforce(m, &succeeded, machine_argument(m, 0), source_line_at(m, 3), "assert_return_code");
 }
 
 /* The text that was last printed as an error, which for fail_msg() is the fault's message. */
@@ -94,6 +120,14 @@ static void fail(machine *m)
     check_at(m, source_line_at(m, 0), &f.check);
 }
 
+/* cmocka still looks for mocks that are left over, though not for blocks. */
+static void stop(machine *m)
+{
+    cmocka_check_mocks(m);
+    path_note_assumption(m->path, "a tear-down that would follow stop() does not fail");
+    machine_finish(m);
+}
+
 static void refuse(machine *m)
 {
     machine_give_up(m, "cmocka's %s cannot be used inside a property", machine_model_name(m));
@@ -101,12 +135,8 @@ static void refuse(machine *m)
 
 const model_entry cmocka_assertion_models[] = {
     MODEL("_assert_true", assert_true),
-    MODEL("_assert_return_code", assert_return_code),
     MODEL("_assert_int_equal", assert_rule),
     MODEL("_assert_int_not_equal", assert_rule),
-    MODEL("_assert_in_range", assert_rule),
-    MODEL("_assert_not_in_range", assert_rule),
-    MODEL("_assert_in_set", assert_rule),
     MODEL("_assert_not_in_set", assert_rule),
     MODEL("_assert_string_equal", assert_rule),
     MODEL("_assert_string_not_equal", assert_rule),
@@ -116,7 +146,6 @@ const model_entry cmocka_assertion_models[] = {
     MODEL("vprint_message", print_message),
     MODEL("print_error", print_error),
     MODEL("vprint_error", print_error),
-    MODEL("cm_print_error", print_error),
     MODEL("_fail", fail),
     MODEL("_skip", skip_path),
     MODEL("_cmocka_run_group_tests", refuse),
@@ -126,5 +155,35 @@ const model_entry cmocka_assertion_models[] = {
     MODEL("cmocka_set_message_output", refuse),
     MODEL("cmocka_set_skip_filter", refuse),
     MODEL("cmocka_set_test_filter", refuse),
+    END_OF_MODELS,
+};
+
+const model_entry cmocka_1_assertion_models[] = {
+    MODEL("_assert_return_code", assert_return_code),
+    MODEL("_assert_in_range", assert_rule),
+    MODEL("_assert_not_in_range", assert_rule),
+    MODEL("_assert_in_set", assert_rule),
+    MODEL("cm_print_error", print_error),
+    END_OF_MODELS,
+};
+
+const model_entry cmocka_2_assertion_models[] = {
+    MODEL("_assert_false", assert_false),
+    MODEL("_assert_return_code", assert_not_negative),
+    MODEL("_assert_ptr_equal_msg", assert_pointers),
+    MODEL("_assert_ptr_not_equal_msg", assert_pointers),
+    MODEL("_assert_uint_equal", assert_rule),
+    MODEL("_assert_uint_not_equal", assert_rule),
+    MODEL("_assert_int_in_range", assert_rule),
+    MODEL("_assert_int_not_in_range", assert_rule),
+    MODEL("_assert_int_in_set", assert_rule),
+    MODEL("_assert_int_not_in_set", assert_rule),
+    MODEL("_assert_uint_in_range", assert_rule),
+    MODEL("_assert_uint_not_in_range", assert_rule),
+    MODEL("_assert_uint_in_set", assert_rule),
+    MODEL("_assert_uint_not_in_set", assert_rule),
+    MODEL("cmocka_print_error", print_error),
+    MODEL("_stop", stop),
+    MODEL("cmocka_set_callbacks", refuse),
     END_OF_MODELS,
 };

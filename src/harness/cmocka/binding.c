@@ -5,12 +5,16 @@
 #include "harness/cmocka/models.h"
 #include "harness/models.h"
 
-/* Only cmocka 1 has this function, and later versions change the arguments of others. The weak
- * reference finds a copy that is compiled into the program. */
+/* Each major version has one of these functions, and they give others different arguments. The weak
+ * references find a copy that is compiled into the program. */
 extern void cm_print_error(const char *format, ...) __attribute__((weak));
+extern void cmocka_set_callbacks(const void *callbacks) __attribute__((weak));
 
-static const model_entry *const tables[] = {cmocka_assertion_models, cmocka_mock_models,
+static const model_entry *const common[] = {cmocka_assertion_models, cmocka_mock_models,
                                             cmocka_heap_models};
+static const model_entry *const of_version[][2] = {
+    {cmocka_1_assertion_models, cmocka_1_mock_models},
+    {cmocka_2_assertion_models, cmocka_2_mock_models}};
 
 static bool bind_by_address(engine *e, void *library, const model_entry *table)
 {
@@ -22,13 +26,22 @@ static bool bind_by_address(engine *e, void *library, const model_entry *table)
     return true;
 }
 
+static bool bind(engine *e, void *library, const model_entry *const *tables, size_t count)
+{
+    bool added = true;
+    for (size_t i = 0; added && i < count; i++)
+        added = library ? bind_by_address(e, library, tables[i]) : engine_add_models(e, tables[i]);
+    return added;
+}
+
 bool add_cmocka_models(engine *e)
 {
     void *library = dlopen("libcmocka.so.0", RTLD_LAZY | RTLD_NOLOAD);
-    bool is_known = library ? dlsym(library, "cm_print_error") != NULL : cm_print_error != NULL;
-    bool added = true;
-    for (size_t i = 0; is_known && added && i < COUNT_OF(tables); i++)
-        added = library ? bind_by_address(e, library, tables[i]) : engine_add_models(e, tables[i]);
+    bool is_first = library ? dlsym(library, "cm_print_error") != NULL : cm_print_error != NULL;
+    bool is_second = library ? dlsym(library, "_has_mock") != NULL : cmocka_set_callbacks != NULL;
+    bool added = !(is_first || is_second) ||
+                 (bind(e, library, common, COUNT_OF(common)) &&
+                  bind(e, library, of_version[!is_first], COUNT_OF(of_version[0])));
     if (library)
         dlclose(library);
     dlerror();
@@ -38,8 +51,9 @@ bool add_cmocka_models(engine *e)
 void end_test_stage(machine *m)
 {
     if (!cmocka_is_modelled(m))
-        machine_give_up(m, "cmocka's mocks and blocks cannot be checked: that needs cmocka 1.1, "
-                           "as a shared library or with its symbols");
+        machine_give_up(m,
+                        "cmocka's mocks and blocks cannot be checked: that needs cmocka 1.1 or 2, "
+                        "as a shared library or with its symbols");
     cmocka_check_blocks(m, (sx_test_stage)machine_enumerate(m, int_argument(m, 0)));
     cmocka_check_mocks(m);
 }

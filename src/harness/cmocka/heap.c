@@ -46,11 +46,16 @@ static void test_malloc(machine *m)
     machine_set_result(m, allocate(m, machine_argument(m, 0), false, source_line_at(m, 1)));
 }
 
-/* cmocka lets the product wrap. */
+/* Where the product overflows, cmocka itself decides: it returns null since 1.1.8, and before that
+ * gave the wrapped size to test_malloc(). */
 static void test_calloc(machine *m)
 {
-    value size = value_binary(m->pool, OP_MUL, 64, machine_argument(m, 0), machine_argument(m, 1));
-    machine_set_result(m, allocate(m, size, true, source_line_at(m, 2)));
+    value count = machine_argument(m, 0), each = machine_argument(m, 1);
+    value size = value_binary(m->pool, OP_MUL, 64, count, each);
+    if (machine_branch(m, negated(m, equal(m, 64, size, saturated_product(m, count, each)))))
+        machine_run_original(m);
+    else
+        machine_set_result(m, allocate(m, size, true, source_line_at(m, 2)));
 }
 
 static void test_free(machine *m) { release(m, machine_argument(m, 0), source_line_at(m, 1)); }

@@ -1,10 +1,17 @@
 /* cmocka's mocks: queues of results, of expected parameters, and of expected calls. */
 #include <stdio.h>
+#include <string.h>
 
 #include "harness/cmocka/models.h"
 #include "support/hash.h"
 
-typedef enum { QUEUED_RESULT, QUEUED_PARAMETER, QUEUED_CALL } queued_kind;
+/* An output is what will_set_parameter() queues. */
+typedef enum { QUEUED_RESULT, QUEUED_OUTPUT, QUEUED_PARAMETER, QUEUED_CALL } queued_kind;
+
+static bool names_parameter(queued_kind kind)
+{
+    return kind == QUEUED_OUTPUT || kind == QUEUED_PARAMETER;
+}
 
 enum {
     USES, /* that are left, or one of the two below */
@@ -16,7 +23,7 @@ enum {
     LINE,
     RULE_KIND,
     INVERTED,
-    OPERANDS,                              /* a result is the first */
+    OPERANDS,                              /* a result and its type's name, or null */
     OWNED = OPERANDS + MOST_RULE_OPERANDS, /* a block to free with the record, or null */
     FIELD_COUNT
 };
@@ -37,28 +44,28 @@ static int64_t uses_of(const record_list *queue, uint64_t index)
 static uint64_t key_of_call(machine *m, queued_kind kind)
 {
     uint64_t key = hash_join(kind, hash_string(macro_text(m, machine_argument(m, 0))));
-    if (kind == QUEUED_PARAMETER)
+    if (names_parameter(kind))
         key = hash_join(key, hash_string(macro_text(m, machine_argument(m, 1))));
     return key;
 }
 
 static source_line line_of_call(machine *m, queued_kind kind)
 {
-    return source_line_at(m, kind == QUEUED_PARAMETER ? 2 : 1);
+    return source_line_at(m, names_parameter(kind) ? 2 : 1);
 }
 
 static void enqueue(machine *m, queued_kind kind, rule r, value owned, unsigned uses_argument)
 {
     source_line where = line_of_call(m, kind);
     int32_t uses = (int32_t)machine_enumerate(m, int_argument(m, uses_argument));
-    /* A result or a call must have a count. A parameter's count of 0 is never used up. */
+    /* A result must have a count. A parameter's count of 0 is never used up. */
     fail_if(m, where, constant(uses == 0 && kind != QUEUED_PARAMETER), "a mock's count is 0");
     value fields[FIELD_COUNT] = {
         [USES] = constant((uint64_t)(int64_t)(uses ? uses : INT32_MAX)),
         [KIND] = constant(kind),
         [KEY] = constant(key_of_call(m, kind)),
         [FUNCTION] = machine_argument(m, 0),
-        [PARAMETER] = kind == QUEUED_PARAMETER ? machine_argument(m, 1) : constant(0),
+        [PARAMETER] = names_parameter(kind) ? machine_argument(m, 1) : constant(0),
         [FILE_NAME] = where.file,
         [LINE] = where.line,
         [RULE_KIND] = constant(r.kind),
@@ -110,16 +117,72 @@ static void will_return(machine *m)
     enqueue(m, QUEUED_RESULT, (rule){.operands = {machine_argument(m, 3)}}, constant(0), 4);
 }
 
-static void mock(machine *m)
+static void will_give_typed(machine *m, queued_kind kind, unsigned type_argument)
+{
+    rule r = {
+        .operands = {machine_argument(m, type_argument + 1), machine_argument(m, type_argument)}};
+    enqueue(m, kind, r, constant(0), type_argument + 2);
+}
+
+static void will_return_typed(machine *m) { will_give_typed(m, QUEUED_RESULT, 3); }
+static void will_set_parameter(machine *m) { will_give_typed(m, QUEUED_OUTPUT, 4); }
+
+static uint64_t find_for_call(const record_list *queue, queued_kind kind)
+{
+    return find(queue, record_first_live(queue), KEY, key_of_call(queue->machine, kind));
+}
+
+/* A null type accepts any value, and a value with no type is accepted by no other. */
+static void give(machine *m, queued_kind kind, value type)
 {
     record_list queue = open_queue(m);
-    uint64_t found = find(&queue, record_first_live(&queue), KEY, key_of_call(m, QUEUED_RESULT));
+    source_line where = line_of_call(m, kind);
+    uint64_t found = find_for_call(&queue, kind);
     if (found == record_count(&queue))
-        fail_if(m, line_of_call(m, QUEUED_RESULT), constant(true),
-                "mock() in %s has no value from will_return()",
+        fail_if(m, where, constant(true),
+                kind == QUEUED_RESULT ? "mock() in %s has no value from will_return()"
+                                      : "mock_parameter() in %s has no value",
                 macro_text(m, machine_argument(m, 0)));
+    if (!machine_branch(m, is_zero(m, type))) {
+        bool is_typed = !machine_branch(m, is_zero(m, record_get(&queue, found, OPERANDS + 1)));
+        const char *given = is_typed ? text_of(&queue, found, OPERANDS + 1) : "none";
+        const char *wanted = macro_text(m, type);
+        fail_if(m, where, constant(!is_typed || strcmp(given, wanted) != 0),
+                "the mock wants the type %s, and its value has %s", wanted, given);
+    }
     machine_set_result(m, record_get(&queue, found, OPERANDS));
     use(&queue, found);
+}
+
+static void mock(machine *m) { give(m, QUEUED_RESULT, constant(0)); }
+static void mock_typed(machine *m) { give(m, QUEUED_RESULT, machine_argument(m, 3)); }
+static void mock_parameter(machine *m) { give(m, QUEUED_OUTPUT, machine_argument(m, 4)); }
+
+static void has_mock(machine *m)
+{
+    record_list queue = open_queue(m);
+    bool has = !machine_branch(m, is_zero(m, machine_argument(m, 0))) &&
+               find_for_call(&queue, QUEUED_RESULT) < record_count(&queue);
+    machine_set_result(m, constant(has));
+}
+
+/* An expectation of a floating-point number is executed, and comes back as one with a check
+ * function. Until it has, this is set: a build that inlines that call would put it in cmocka's own
+ * queue. */
+static value awaited_float(machine *m) { return machine_static(m, "an expected float", 1); }
+
+static void require_floats_queued(machine *m)
+{
+    if (machine_enumerate(m, machine_load(m, awaited_float(m), 1)))
+        machine_give_up(m, "this build of cmocka queues expectations of floating-point numbers "
+                           "where they cannot be seen");
+}
+
+static void expect_float(machine *m)
+{
+    require_floats_queued(m);
+    machine_store(m, awaited_float(m), 1, constant(true));
+    machine_run_original(m);
 }
 
 /* As in cmocka, a set or a block is copied at once, and a string is not. */
@@ -139,6 +202,8 @@ static void expect(machine *m)
     unsigned next = 4;
     rule r = rule_of_model(m, &next);
     value owned = constant(0);
+    if (r.kind == RULE_CUSTOM && !is_true(is_zero(m, machine_argument(m, next))))
+        machine_store(m, awaited_float(m), 1, constant(false));
     if (r.kind == RULE_CUSTOM)
         owned = machine_argument(m, next++);
     else if (r.kind == RULE_SET || r.kind == RULE_MEMORY)
@@ -148,12 +213,13 @@ static void expect(machine *m)
 
 static void check_expected(machine *m)
 {
+    require_floats_queued(m);
     char topic[MESSAGE_BYTES];
     snprintf(topic, sizeof topic, "parameter %s of %s", macro_text(m, machine_argument(m, 1)),
              macro_text(m, machine_argument(m, 0)));
     source_line where = line_of_call(m, QUEUED_PARAMETER);
     record_list queue = open_queue(m);
-    uint64_t found = find(&queue, record_first_live(&queue), KEY, key_of_call(m, QUEUED_PARAMETER));
+    uint64_t found = find_for_call(&queue, QUEUED_PARAMETER);
     fail_if(m, where, constant(found == record_count(&queue)), "%s has no expectation", topic);
     rule r = {(rule_kind)record_number(&queue, found, RULE_KIND),
               record_number(&queue, found, INVERTED),
@@ -170,7 +236,14 @@ static void check_expected(machine *m)
     machine_free(m, owned);
 }
 
-static void expect_function_call(machine *m) { enqueue(m, QUEUED_CALL, (rule){0}, constant(0), 3); }
+/* A count of 0 fails an assertion of cmocka's own or, in later versions, does nothing. */
+static void expect_function_call(machine *m)
+{
+    if (machine_branch(m, equals(m, 32, int_argument(m, 3), 0)))
+        machine_run_original(m);
+    else
+        enqueue(m, QUEUED_CALL, (rule){0}, constant(0), 3);
+}
 
 /* Calls that need not happen are passed over, up to the first one that must. */
 static void function_called(machine *m)
@@ -196,8 +269,9 @@ static void report_leftover(const record_list *queue, uint64_t index)
     source_line where = {record_get(queue, index, FILE_NAME), record_get(queue, index, LINE), true};
     const char *function = text_of(queue, index, FUNCTION);
     uint64_t kind = record_number(queue, index, KIND);
-    if (kind == QUEUED_PARAMETER)
-        fail_if(m, where, constant(true), "an expected value of parameter %s of %s is left over",
+    if (names_parameter((queued_kind)kind))
+        fail_if(m, where, constant(true), "%s parameter %s of %s is left over",
+                kind == QUEUED_OUTPUT ? "a value for" : "an expected value of",
                 text_of(queue, index, PARAMETER), function);
     fail_if(m, where, constant(true),
             kind == QUEUED_RESULT ? "a value for %s to return is left over"
@@ -208,6 +282,7 @@ static void report_leftover(const record_list *queue, uint64_t index)
 /* What need not be used may be left, though cmocka forgives only the head of a function's queue. */
 void cmocka_check_mocks(machine *m)
 {
+    require_floats_queued(m);
     record_list queue = open_queue(m);
     uint64_t first = record_first_live(&queue), count = record_count(&queue);
     for (uint64_t i = first; i < count; i++) {
@@ -224,8 +299,6 @@ void cmocka_check_mocks(machine *m)
 }
 
 const model_entry cmocka_mock_models[] = {
-    MODEL("_will_return", will_return),
-    MODEL("_mock", mock),
     MODEL("_expect_any", expect),
     MODEL("_expect_check", expect),
     MODEL("_expect_value", expect),
@@ -241,5 +314,41 @@ const model_entry cmocka_mock_models[] = {
     MODEL("_check_expected", check_expected),
     MODEL("_expect_function_call", expect_function_call),
     MODEL("_function_called", function_called),
+    END_OF_MODELS,
+};
+
+const model_entry cmocka_1_mock_models[] = {
+    MODEL("_will_return", will_return),
+    MODEL("_mock", mock),
+    END_OF_MODELS,
+};
+
+const model_entry cmocka_2_mock_models[] = {
+    MODEL("_will_return", will_return_typed),
+    MODEL("_mock", mock_typed),
+    MODEL("_has_mock", has_mock),
+    MODEL("_will_set_parameter", will_set_parameter),
+    MODEL("_mock_parameter", mock_parameter),
+    MODEL("_expect_check_data", expect),
+    MODEL("_expect_int_value", expect),
+    MODEL("_expect_int_not_value", expect),
+    MODEL("_expect_int_in_range", expect),
+    MODEL("_expect_int_not_in_range", expect),
+    MODEL("_expect_int_in_set", expect),
+    MODEL("_expect_int_not_in_set", expect),
+    MODEL("_expect_uint_value", expect),
+    MODEL("_expect_uint_not_value", expect),
+    MODEL("_expect_uint_in_range", expect),
+    MODEL("_expect_uint_not_in_range", expect),
+    MODEL("_expect_uint_in_set", expect),
+    MODEL("_expect_uint_not_in_set", expect),
+    MODEL("_expect_float", expect_float),
+    MODEL("_expect_not_float", expect_float),
+    MODEL("_expect_double", expect_float),
+    MODEL("_expect_not_double", expect_float),
+    MODEL("_expect_float_in_range", expect_float),
+    MODEL("_expect_float_not_in_range", expect_float),
+    MODEL("_expect_float_in_set", expect_float),
+    MODEL("_expect_float_not_in_set", expect_float),
     END_OF_MODELS,
 };

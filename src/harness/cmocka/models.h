@@ -1,4 +1,5 @@
-/* The models of cmocka 1.1, which libsymexe does not link. Their state is in the path's memory.
+/* The models of cmocka 1.1 and 2, which libsymexe does not link. Their state is in the path's
+ * memory.
  *
  * mock_assert() and the comparisons of floating-point numbers have no state of cmocka's to keep,
  * and are executed; where they fail, they call the model of _fail(). */
@@ -10,6 +11,10 @@
 #include "harness/cmocka/rules.h"
 
 extern const model_entry cmocka_assertion_models[], cmocka_mock_models[], cmocka_heap_models[];
+
+/* The functions that only one major version has, or whose arguments differ between them. */
+extern const model_entry cmocka_1_assertion_models[], cmocka_1_mock_models[];
+extern const model_entry cmocka_2_assertion_models[], cmocka_2_mock_models[];
 
 /* Whether this path has run the model of assert_true(), and so the models are in place. */
 bool cmocka_is_modelled(machine *m);

@@ -37,6 +37,8 @@ rule rule_of_model(machine *m, unsigned *next)
     while (!strstr(name, words[found].word))
         found++;
     rule r = {.kind = words[found].kind, .inverted = strstr(name, "_not_") != NULL};
+    if (r.kind == RULE_RANGE && strstr(name, "_int_"))
+        r.kind = RULE_SIGNED_RANGE;
     for (unsigned i = 0; i < words[found].operand_count; i++)
         r.operands[i] = machine_argument(m, (*next)++);
     return r;
@@ -80,6 +82,9 @@ static value holds(machine *m, comparison *c)
     case RULE_RANGE:
         return negated(
             m, either(m, below(m, c->actual, operands[0]), below(m, operands[1], c->actual)));
+    case RULE_SIGNED_RANGE:
+        return negated(m, either(m, value_binary(m->pool, OP_SLT, 64, c->actual, operands[0]),
+                                 value_binary(m->pool, OP_SLT, 64, operands[1], c->actual)));
     case RULE_SET:
         return is_in_set(m, c->actual, operands[0], operands[1]);
     case RULE_STRING:
@@ -168,7 +173,7 @@ static void describe(const check *self, const model *witness, char *text, size_t
     }
     if (r->kind == RULE_VALUE) {
         write_number(&w, relation, r->operands[0]);
-    } else if (r->kind == RULE_RANGE) {
+    } else if (r->kind == RULE_RANGE || r->kind == RULE_SIGNED_RANGE) {
         write_number(&w, r->inverted ? " is between " : " is not between ", r->operands[0]);
         write_number(&w, " and ", r->operands[1]);
     } else if (r->kind == RULE_SET) {

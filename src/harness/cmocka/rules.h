@@ -8,7 +8,8 @@ typedef enum {
     RULE_ANY,
     RULE_VALUE,
     RULE_RANGE, /* the least and the most */
-    RULE_SET,   /* an array and its length */
+    RULE_SIGNED_RANGE,
+    RULE_SET, /* an array and its length */
     RULE_STRING,
     RULE_MEMORY, /* a block and its size */
     RULE_CUSTOM  /* a function and its data */
