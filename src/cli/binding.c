@@ -11,6 +11,7 @@
 
 #include "cli/arguments.h"
 #include "cli/ending.h"
+#include "cli/lending.h"
 
 /* The last of the command's own objects, and of those before the one that is being opened. The
  * second is NULL once the new ones are bound. */
@@ -93,6 +94,8 @@ static void bind_new_objects(void)
         if (!visit_relocations(object, bind_reference, root) || !ending_adopt(object))
             _exit(EXIT_ERROR);
     }
+    if (root)
+        lend_allocator(root);
     dlerror();
 }
 

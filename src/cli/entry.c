@@ -13,6 +13,7 @@
 #include "cli/binding.h"
 #include "cli/ending.h"
 #include "cli/equiv.h"
+#include "cli/lending.h"
 
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
 
@@ -99,6 +100,7 @@ bool entry_load(entry *out, const arguments *a)
         ending_take_over();
     is_loading = true;
     bool loaded = load(out, a);
+    reclaim_allocator();
     ending_close();
     is_loading = false;
     for (size_t i = 0; i < FATAL_COUNT; i++)

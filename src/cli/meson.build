@@ -10,7 +10,7 @@ endif
 # By its soname, shards tell the command from the code under test.
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
                             'complain.c', 'coverage_hooks.c', 'output.c', 'report.c',
-                            'binding.c', 'ending.c', 'loaded.c',
+                            'binding.c', 'ending.c', 'lending.c', 'loaded.c',
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl'),
                                            counting_dep],

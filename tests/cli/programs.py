@@ -128,11 +128,12 @@ def the_cxx_library_uses_an_objects_own_operators():
         #include <string>
         void *operator new(size_t size) { return take(size); }
         void operator delete(void *p) noexcept { give(p); }
+        static std::string lasting = std::string(40, 'x').append(40, 'y');
         int main() {
             delete new int;
             delete[] new int[3];
-            { std::string text(40, 'x'); assert(live == 1); }
-            assert(live == FAULTY);
+            { std::string text(40, 'x'); assert(live == 2); }
+            assert(live == 1 + FAULTY);
         }
     """, compiler="g++")
 

@@ -25,16 +25,29 @@ static uint64_t own_export(engine *e, uint64_t address, const char *name)
     return found && !registry_model_at(e, found).entry.name ? found : 0;
 }
 
-uint64_t callers_export(machine *m, const char *name) { return ask_callers(m, own_export, name); }
+static uint64_t first_export(engine *e, const char *name)
+{
+    uint64_t found = 0, start;
+    for (size_t i = 0; !found && (start = image_module_start(e->image, i)); i++)
+        found = own_export(e, start, name);
+    return found;
+}
+
+/* The command stands in for the program, and may call a library's destructor on its behalf. */
+static uint64_t programs_export(engine *e, uint64_t address, const char *name)
+{
+    return image_in_command(e->image, address) ? first_export(e, name)
+                                               : own_export(e, address, name);
+}
+
+uint64_t callers_export(machine *m, const char *name)
+{
+    return ask_callers(m, programs_export, name);
+}
 
 bool any_module_exports(machine *m, const char *name)
 {
-    engine *e = executor_of(m)->engine;
-    uint64_t start;
-    for (size_t i = 0; (start = image_module_start(e->image, i)); i++)
-        if (own_export(e, start, name))
-            return true;
-    return false;
+    return first_export(executor_of(m)->engine, name);
 }
 
 static uint64_t imports(engine *e, uint64_t address, const char *name)

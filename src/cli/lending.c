@@ -1,0 +1,55 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#include "cli/lending.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum { MOST_LOANS = 64 }; /* C++ has twenty such operators */
+
+static struct {
+    uintptr_t *slot, earlier;
+} loans[MOST_LOANS];
+static size_t loan_count;
+
+static bool allocates(const char *name)
+{
+    static const char *const functions[] = {"malloc", "realloc", "free"};
+    static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+        if (strcmp(name, functions[i]) == 0)
+            return true;
+    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+        if (strncmp(name, operators[i], strlen(operators[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool lend(const loaded_object *library, const ElfW(Rela) * relocation,
+                 const ElfW(Sym) * symbol, const char *name, void *lender)
+{
+    (void)symbol;
+    void *own = allocates(name) ? dlsym(lender, name) : NULL;
+    if (owner_of(own) != lender)
+        return true;
+    uintptr_t *slot = (uintptr_t *)(library->l_addr + relocation->r_offset);
+    loans[loan_count].slot = slot;
+    loans[loan_count].earlier = *slot;
+    loan_count += overwrite(slot, (uintptr_t)own);
+    return loan_count < MOST_LOANS;
+}
+
+void lend_allocator(const loaded_object *object)
+{
+    reclaim_allocator();
+    const loaded_object *library = owner_of(dlsym(RTLD_DEFAULT, "_ZSt9terminatev"));
+    if (library)
+        visit_relocations(library, lend, (void *)object);
+}
+
+void reclaim_allocator(void)
+{
+    while (loan_count > 0) {
+        loan_count--;
+        overwrite(loans[loan_count].slot, loans[loan_count].earlier);
+    }
+}
