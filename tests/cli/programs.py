@@ -154,7 +154,7 @@ def handlers_and_destructors_run_in_order(ending):
             _exit(0);
         }
         int main(void) { atexit(of_main); ENDING; }
-    """, f"-DENDING={ending}", saying=["last at", "SIGABRT"])
+    """, f"-DENDING={ending}", saying="last at")
 
 
 @test(("g++",), ("clang++",))

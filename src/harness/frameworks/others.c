@@ -106,7 +106,8 @@ static bool is_understood(executor *ex, uint64_t address, const char *name)
     for (size_t i = 0; name && i < COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
-    return role_at(ex, address) == MODULE_RUNTIME || address - (uintptr_t)&errno < sizeof errno ||
+    return role_at(ex, address) == MODULE_RUNTIME || image_in_command(ex->engine->image, address) ||
+           address - (uintptr_t)&errno < sizeof errno ||
            (!name && is_used(m, USED_CATCH2)) || /* its pool of streams is on the heap */
            (is_used(m, USED_COUNTER) && is_counter(m, find_counter(m, address)));
 }

@@ -52,7 +52,7 @@ bool any_module_exports(machine *m, const char *name)
 
 static uint64_t imports(engine *e, uint64_t address, const char *name)
 {
-    return image_imports(e->image, address, name);
+    return !image_in_command(e->image, address) && image_imports(e->image, address, name);
 }
 
 bool callers_import(machine *m, const char *name) { return ask_callers(m, imports, name); }

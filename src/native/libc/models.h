@@ -7,6 +7,6 @@
 extern const model_library libc_models;
 
 /* For engine_add_models(), since these functions lie in the code under test. */
-extern const model_entry profiler_models[];
+extern const model_entry linked_in_models[];
 
 #endif
