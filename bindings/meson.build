@@ -31,4 +31,23 @@ import('pkgconfig').generate(harnesses_library,
                              subdirs: 'symexe',
                              requires: 'symexe')
 
+# It lies beside the harnesses' library, which is where the command looks for it.
+subdir('checked')
+checked_library = shared_library('symexe-checked', checked_source,
+                                 c_args: checked_arguments,
+                                 include_directories: private_include,
+                                 override_options: ['b_sanitize=none', 'b_coverage=false'],
+                                 version: meson.project_version(),
+                                 soversion: major_version,
+                                 install: true)
+installed_targets += checked_library
+foreach compiler, flags : checked_flags
+  name = 'symexe-checked-' + compiler
+  meson.override_dependency(name, declare_dependency(link_with: checked_library,
+                                                     compile_args: flags))
+  import('pkgconfig').generate(name: name, libraries: ['-L${libdir}', '-lsymexe-checked'],
+                               description: 'A checked build for libsymexe, by ' + compiler,
+                               extra_cflags: flags)
+endforeach
+
 subdir('fuzzers')

@@ -9,6 +9,9 @@ cmake_values = {
   'bindir': get_option('prefix') / get_option('bindir'),
   'have_native': have_native ? 'TRUE' : 'FALSE',
 }
+foreach compiler : ['gcc', 'clang']
+  cmake_values += {compiler + '_flags': have_native ? ' '.join(checked_flags[compiler]) : ''}
+endforeach
 foreach name : ['symexe-config.cmake', 'symexe-config-version.cmake']
   configure_file(input: name + '.in', output: name, configuration: cmake_values,
                  install_dir: cmake_folder, install_tag: 'devel')

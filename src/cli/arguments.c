@@ -124,7 +124,8 @@ static bool read_command(arguments *out, int argc, char **argv)
     static const char *const names[] = {
         [COMMAND_HELP] = "help",     [COMMAND_VERSION] = "--version", [COMMAND_RUN] = "run",
         [COMMAND_FLIP] = "flip",     [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay",
-        [COMMAND_REPORT] = "report", [COMMAND_MERGE] = "merge",       [COMMAND_SPLIT] = "split"};
+        [COMMAND_REPORT] = "report", [COMMAND_MERGE] = "merge",       [COMMAND_SPLIT] = "split",
+        [COMMAND_FLAGS] = "flags"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         out->command = (command)i;
         if (strcmp(argv[1], names[i]) == 0)
@@ -198,6 +199,10 @@ bool arguments_parse(arguments *out, sx_context *cx, int argc, char **argv)
         return false;
     if (out->command == COMMAND_HELP || out->command == COMMAND_VERSION)
         return true;
+    if (out->command == COMMAND_FLAGS) {
+        out->inputs = argv + 2;
+        return true;
+    }
     if (out->command == COMMAND_REPORT) {
         out->results = argv[2];
         return (argc == 3 && argv[2][0] != '-') ||
@@ -241,6 +246,7 @@ void print_help(FILE *to)
         "       symexe report DIR\n"
         "       symexe split LIB.so [--entry NAME] [--size N|A..B] [--shards N] --out DIR\n"
         "       symexe merge DIR... [--out DIR]\n"
+        "       symexe flags [--compile|--link] CC\n"
         "\n"
         "run     explores a compiled function on all inputs, for one that breaks it\n"
         "replay  runs it on saved inputs, with the same checks\n"
@@ -249,6 +255,7 @@ void print_help(FILE *to)
         "report  writes report.html and report.sarif into the folder that --out filled\n"
         "split   divides a run into DIR/shards/*.shard, each for a run with --shard FILE\n"
         "merge   joins the folders of a split and of its shards' runs into one report\n"
+        "flags   prints what makes gcc or clang produce a checked build, which has exact bounds\n"
         "\n"
         "  --entry NAME    the function; by default LLVMFuzzerTestOneInput, or else main\n"
         "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"

@@ -15,6 +15,7 @@ typedef enum {
     COMMAND_REPORT,
     COMMAND_EQUIV,
     COMMAND_MERGE,
+    COMMAND_FLAGS,
     COMMAND_SPLIT /* only while parsing: it is a run with the option "split" */
 } command;
 

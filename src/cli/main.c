@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/entry.h"
+#include "cli/flags.h"
 #include "cli/flip.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -214,6 +215,8 @@ static int dispatch(sx_context *cx, const arguments *a)
         printf("symexe %s\n", sx_version());
     else if (a->command == COMMAND_REPORT)
         return start_report_program(a->results);
+    else if (a->command == COMMAND_FLAGS)
+        return print_flags(a->inputs);
     else if (a->command == COMMAND_MERGE)
         return merge(cx, a);
     else if (!entry_load(&e, a))

@@ -7,10 +7,16 @@ if not import('fs').is_absolute(get_option('bindir'))
   endforeach
 endif
 
+flag_definitions = []
+foreach compiler, flags : checked_flags
+  flag_definitions += '-DCHECKED_FLAGS_OF_@0@="@1@"'.format(compiler.to_upper(), ' '.join(flags))
+endforeach
+
 # By its soname, shards tell the command from the code under test.
 symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
-                            'complain.c', 'coverage_hooks.c', 'output.c', 'report.c',
+                            'complain.c', 'coverage_hooks.c', 'flags.c', 'output.c', 'report.c',
                             'binding.c', 'ending.c', 'lending.c', 'loaded.c',
+                            c_args: flag_definitions,
                             include_directories: private_include,
                             dependencies: [harnesses_dep, seeds_dep, dependency('dl'),
                                            counting_dep],

@@ -10,7 +10,7 @@ typedef enum { AS_PREDICTED, OTHERWISE, NOT_SHOWN, CONTEXT_RESET } outcome;
 typedef struct {
     const sx_input *input;
     bool faults;
-    uint64_t fault_key, route;
+    uint64_t fault_key, route, address;
     chain *shown;
 } prediction;
 
@@ -22,6 +22,7 @@ static open_path *start_replay(sx_context *cx, const open_path *original, predic
     p->data = original->data;
     p->core.replay = &p->replay;
     p->replay.fault_key = predicted.fault_key;
+    p->replay.address = predicted.address;
     p->replay.shown.steps = chain_share(predicted.shown);
     trail_rewind(&cx->shared.heap, &p->replay.shown);
     if (predicted.input && path_follow(&p->core, predicted.input, DRIVE_CONCRETE))
@@ -52,14 +53,24 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
     outcome result = NOT_SHOWN;
     if (fresh.replayable && p->core.drive == DRIVE_CONCRETE) {
         result = AS_PREDICTED;
-    } else if (fresh.replayable && wanted != CONFIRM_OFF && !cx->spoiled) {
-        prediction predicted = {findings_fault(f, fresh.index)->input, true,
-                                findings_fault_key(f, fresh.index), fresh.route, fresh.shown};
+    } else if (fresh.replayable && (wanted != CONFIRM_OFF || fresh.needs_replay) && !cx->spoiled) {
+        prediction predicted = {findings_fault(f, fresh.index)->input,
+                                true,
+                                findings_fault_key(f, fresh.index),
+                                fresh.route,
+                                fresh.address,
+                                fresh.shown};
         result = run_replay(cx, start_replay(cx, p, predicted), predicted);
     }
     if (result == CONTEXT_RESET)
         return false;
 
+    if (fresh.needs_replay && result != AS_PREDICTED) {
+        findings_confirm(f, fresh.index, CONFIRMATION_FAILED,
+                         "a second run on this input did not show the overrun, whose bounds are "
+                         "inferred; a checked build has exact ones (see symexe flags)");
+        return true;
+    }
     if (result == OTHERWISE) {
         findings_confirm(f, fresh.index, CONFIRMATION_FAILED,
                          "a second run on this input did not meet the fault");

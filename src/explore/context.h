@@ -39,7 +39,8 @@ typedef struct search_hooks {
 typedef struct {
     size_t index;
     bool replayable;
-    uint64_t route;
+    bool needs_replay; /* it rests on bounds that were inferred, and refutes nothing without one */
+    uint64_t route, address;
     chain *shown;
 } fresh_fault;
 

@@ -41,7 +41,12 @@ static bool forked(path *parent_core, path *child_core, term condition)
 static void found_fault(path *p, size_t index, bool replayable)
 {
     sx_context *cx = context_of(p->shared);
-    fresh_fault fault = {index, replayable, p->now.route, p->now.shown};
+    fresh_fault fault = {index,
+                         replayable,
+                         replayable && p->bounds_are_guessed,
+                         p->now.route,
+                         p->bounds_are_guessed ? path_address(p) : 0,
+                         p->now.shown};
     if (!cx->subject)
         results_announce_fault(cx, index);
     else if (vector_push(&cx->shared.heap, &cx->fresh_faults, fault))

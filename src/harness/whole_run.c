@@ -24,6 +24,7 @@ static size_t make_arguments(machine *m, value arguments[MOST_ARGUMENTS], void *
         arguments[0] = constant((uintptr_t)function->user);
         return 1;
     }
+    machine_expect_result(m, 32);
     path *p = m->path;
     tagged data = path_input_object(p, TARGET_INPUT, function->least, function->most);
     machine_assume(m, constant(path_alive(p)));

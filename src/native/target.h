@@ -46,6 +46,9 @@ void cpu_clear_scratch(cpu *c);
 /* Puts integer arguments where a function expects them, and aligns the stack for the call. */
 void abi_pass_arguments(machine *m, const value *arguments, size_t count);
 
+/* The registers that hold the first integer arguments. */
+size_t abi_argument_registers(const uint8_t **numbers);
+
 /* These are for a function that has just been entered. A float is in the low half of `bits`. */
 value abi_argument(machine *m, unsigned index);
 void abi_set_float_result(machine *m, value bits);
@@ -68,6 +71,10 @@ void instruction_decode(instruction *out, const uint8_t *bytes, size_t size, uin
 /* ---- Compilers' idioms. A target that recognises none only gets looser bounds. ---- */
 
 bool instruction_is_padding(const instruction *i);
+bool instruction_is_call(const instruction *i);
+bool instruction_is_direct_call(const instruction *i); /* of its immediate */
+bool instruction_has_memory_operand(const instruction *i);
+bool instruction_only_takes_address(const instruction *i); /* of that operand */
 
 typedef enum { NO_SLOT_TRANSFER, CALL_THROUGH_SLOT, JUMP_THROUGH_SLOT } slot_transfer;
 
@@ -78,17 +85,32 @@ slot_transfer instruction_slot_transfer(const instruction *i);
 bool starts_direct_call(uint8_t first_byte);
 
 typedef enum {
-    STACK_STEP_PLAIN,    /* none, or by an amount that the compiler knew */
-    STACK_STEP_COMPUTED, /* as for a variable-length array */
-    STACK_STEP_PROBE,    /* by one page, as under -fstack-clash-protection */
+    STACK_STEP_PLAIN,     /* none, or by an amount that the compiler knew */
+    STACK_STEP_COMPUTED,  /* as for a variable-length array */
+    STACK_STEP_RESTORING, /* to a fixed distance from another register */
+    STACK_STEP_PROBE,     /* by one page, as under -fstack-clash-protection */
 } stack_step;
 
 stack_step instruction_stack_step(const instruction *i);
+
+/* Where unoptimised code rounds the size of a block on the stack up to the stack's alignment: the
+ * register that holds the size plus STACK_ALIGNMENT - 1 before `i` runs. Else NO_REGISTER. */
+uint8_t instruction_rounds_size(const instruction *i);
+
+/* How much of that size the compiler has added as room to align the block, by the instruction that
+ * moves the stack pointer and the two after it. False unless the block starts at the stack pointer.
+ */
+bool find_block_slack(const instruction *steps, uint64_t *slack);
 
 /* The register that its first operand is. */
 uint8_t instruction_destination(const instruction *i);
 
 bool instruction_loads_immediate(const instruction *i); /* into a register */
+bool instruction_loads_word(const instruction *i);      /* from memory, into a register */
+/* Whether it moves a pointer in a register by a constant, and by how much. */
+bool instruction_moves_pointer(const instruction *i, uint64_t *distance);
+/* Whether it copies the stack pointer to a register, or aligns one. */
+bool instruction_may_make_base(const instruction *i);
 bool instruction_adds_to(const instruction *i, uint8_t number);
 
 /* Whether `jump` is taken exactly while the two registers that `test` compares differ. */

@@ -32,8 +32,11 @@ static term tag_if_kept(term_pool *pool, term tag, value chooser, uint64_t neutr
 
 static term tag_under_mask(term_pool *pool, term_op op, value pointer, value mask)
 {
+    if (!is_constant(mask) && op == OP_AND)
+        return tag_if_kept(pool, pointer.tag, mask, UINT64_MAX);
+    /* Clang adds a small index to an aligned address in this way. */
     if (!is_constant(mask))
-        return op == OP_AND ? tag_if_kept(pool, pointer.tag, mask, UINT64_MAX) : TERM_NONE;
+        return term_range(pool, mask.symbolic).most < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
     uint64_t changed = op == OP_AND ? ~mask.bits : mask.bits;
     return changed < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
 }

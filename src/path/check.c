@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "path/decide.h"
+#include "path/overread.h"
 #include "path/question.h"
 #include "path/test_case.h"
 #include "path/witness.h"
@@ -33,8 +34,8 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
 {
     workspace *w = p->shared;
     uint64_t uninitialized_key = hash_join(key, hash_string(fault_kind_name(FAULT_UNINITIALIZED)));
-    bool own = c->kind == FAULT_UNINITIALIZED && !c->own_kind;
-    if (findings_has_fault(w->findings, uninitialized_key) &&
+    bool own = c->is_about_unwritten_bytes;
+    if (!own && findings_has_fault(w->findings, uninitialized_key) &&
         witness_needs_unwritten_memory(p, c->fails, *witness))
         return NOT_NEW;
     witness_improve(p, c, witness);
@@ -54,6 +55,9 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
         fault.key = uninitialized_key;
         fault.kind = fault_kind_name(FAULT_UNINITIALIZED);
         fault.message = qualified;
+    } else if (p->bounds_are_guessed) {
+        snprintf(qualified, sizeof qualified, "%s (its bounds are inferred)", fault.message);
+        fault.message = qualified;
     }
     if (findings_has_fault(w->findings, fault.key))
         return NOT_NEW;
@@ -61,8 +65,7 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
     fault.input = path_test_case(p, *witness, c->fails);
     if (!fault.input || !findings_add_fault(w->findings, &fault))
         return NOT_NEW;
-    bool needs_symbols = c->needs_symbols || p->needs_symbols;
-    return needs_symbols || uninitialized ? NOT_REPLAYABLE : REPLAYABLE;
+    return c->needs_symbols || uninitialized ? NOT_REPLAYABLE : REPLAYABLE;
 }
 
 /* Returns false if no input can fail, so that there is nothing to constrain. */
@@ -162,6 +165,12 @@ bool path_doom(path *p, const check *c)
     return path_alive(p);
 }
 
+bool path_replays_fault(const path *p, fault_kind kind, const char *subject)
+{
+    return p->replay &&
+           p->replay->fault_key == fault_key(p, &(check){.kind = kind, .subject = subject});
+}
+
 bool path_check_for(path *p, fault_kind kind, term fails, const char *message)
 {
     return path_check(p, &(check){.fails = fails, .kind = kind, .message = message});
@@ -175,7 +184,7 @@ static term zero_if_unwritten(term variable, void *pool)
 bool path_check_initialized(path *p, term x, const char *use)
 {
     term_pool *pool = path_pool(p);
-    if (!term_at(pool, x)->uninitialized ||
+    if (!term_at(pool, x)->uninitialized || !path_check_overread(p, x, use) ||
         p->shared->options.check[FAULT_UNINITIALIZED] == CHECK_OFF)
         return path_alive(p);
 
@@ -184,7 +193,7 @@ bool path_check_initialized(path *p, term x, const char *use)
     char message[MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s depends on unwritten memory", use);
     check c = {.fails = fails, .kind = FAULT_UNINITIALIZED, .message = message};
-    c.needs_symbols = true;
+    c.needs_symbols = c.is_about_unwritten_bytes = true;
     return path_check(p, &c);
 }
 

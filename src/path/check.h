@@ -16,6 +16,8 @@ typedef struct check {
     const char *subject;
     /* It rests on what other inputs do, so a run on constants would not meet it. */
     bool needs_symbols;
+    /* It keeps its kind, where another that needs unwritten memory becomes "uninitialized". */
+    bool is_about_unwritten_bytes;
     /* The failing inputs go on too, so that several faults can be recorded at one place. */
     bool goes_on;
     /* Optional, and called only for a new fault. The first fills in narrower conditions for a more
@@ -34,10 +36,14 @@ bool path_check(path *p, const check *c);
  * fault or a gap. Returns false if the words are not needed, as when the fault is known. */
 bool path_doom(path *p, const check *c);
 
+/* Whether this is a confirming replay of such a fault, at the current place. */
+bool path_replays_fault(const path *p, fault_kind kind, const char *subject);
+
 /* As path_check(), for a fixed message. */
 bool path_check_for(path *p, fault_kind kind, term fails, const char *message);
 
-/* With "check.uninitialized", a fault if unwritten memory can change `x`. `use` is "a branch". */
+/* With "check.uninitialized", a fault if unwritten memory can change `x`. `use` is "a branch".
+ * It is also path_check_overread(). */
 bool path_check_initialized(path *p, term x, const char *use);
 
 /* With "check.leak", a fault for each STORAGE_HEAP object that may not have been freed. */

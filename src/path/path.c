@@ -39,6 +39,7 @@ progress progress_share(const progress *original)
     chain_share(copy.inputs);
     chain_share(copy.late_bytes);
     chain_share(copy.shown);
+    chain_share(copy.overreads);
     return copy;
 }
 
@@ -48,6 +49,7 @@ void progress_release(heap *h, progress *owned)
     chain_release(h, owned->inputs);
     chain_release(h, owned->late_bytes);
     chain_release(h, owned->shown);
+    chain_release(h, owned->overreads);
     *owned = (progress){0};
 }
 

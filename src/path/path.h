@@ -50,6 +50,7 @@ typedef struct {
     memory memory;
     chain *inputs, *late_bytes; /* see input_record.h */
     chain *shown;               /* the answers that the host saw, for a confirming replay */
+    chain *overreads;           /* see overread.h */
     uint32_t variables;
     uint64_t steps;
     uint64_t fingerprint;   /* of the inputs made, so that a body that changes them is caught */
@@ -61,6 +62,7 @@ typedef struct {
 /* Makes a path a mere repeat of another, on constants, to confirm it. It records nothing. */
 typedef struct {
     uint64_t fault_key; /* of the fault that it should meet */
+    uint64_t address;   /* of its instruction, if its bounds were guessed; else 0 */
     bool met;
     bool cut_short; /* by a limit, so it shows nothing either way */
     trail shown;
@@ -88,7 +90,7 @@ struct path {
     confirming_replay *replay;
     site site;
     locator *locator;
-    bool needs_symbols; /* while set, it holds for every check: see check.h */
+    bool bounds_are_guessed; /* while set, a fault says so, and must be confirmed by a replay */
     guide *guide;
     memory_host host;
 };

@@ -74,7 +74,7 @@ static const option table[] = {
     KEYWORD("merge", merge, "auto|on|off", "auto",
             "Goes on as one path where the sides of a branch in compiled code soon meet; auto is "
             "on for proofs and equivalence, unless test cases are collected."),
-    SWITCH("strict", strict, "off", "Gives unknown where compiled code has only partial bounds."),
+    SWITCH("strict", strict, "off", "Gives unknown where a bad access may have been missed."),
     SWITCH("alloc-may-fail", alloc_may_fail, "off",
            "Also explores the failure of each allocation in compiled code."),
     {{"allow-calls", "functions with commas between them, such as getuid,atoi:i32(str), or nothing",

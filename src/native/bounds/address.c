@@ -1,4 +1,5 @@
 /* The address that a memory operand names, with the best tag that can be found for it. */
+#include "native/bounds/checked.h"
 #include "native/bounds/rules.h"
 #include "native/executor/assumptions.h"
 #include "native/executor/space.h"
@@ -10,10 +11,7 @@ static inline value register_or_zero(machine *m, uint8_t number)
 
 static inline bool within_tag(executor *ex, value address)
 {
-    if (!address.tag)
-        return false;
-    const bounds_entry *b = bounds_of_tag(ex, address.tag);
-    return interval_has(b->bytes, address.bits) && frame_is_live(ex, b->depth, b->frame);
+    return address.tag && fits_bounds(ex, bounds_of_tag(ex, address.tag), address.bits, 1);
 }
 
 static bool holds_or_ends_at(const variable *v, uint64_t pointer)
@@ -38,6 +36,8 @@ static walk_entry *walk_for(executor *ex, uint32_t key)
  */
 static value follow_walk(executor *ex, value address, uint64_t anchor, uint64_t pointer)
 {
+    if (in_checked_code(ex))
+        return is_constant(address) ? trusted_address(ex, address) : address;
     uint64_t hash = (ex->current->address ^ anchor * GOLDEN_RATIO) * GOLDEN_RATIO;
     uint32_t key = (uint32_t)(hash >> 32);
     walk_entry *walk = walk_for(ex, key);
@@ -76,6 +76,8 @@ static bool may_keep_tag(executor *ex, uint64_t pointer, value access)
 static NOT_INLINED value bind_operand(executor *ex, const memory_operand *operand, value address)
 {
     machine *m = &ex->machine;
+    if (in_checked_code(ex))
+        return trusted_address(ex, address);
     if (tag_decides(ex, address.tag, address.bits))
         return address;
     uint8_t chosen = operand->base, other = operand->index;
@@ -122,6 +124,31 @@ static value from_anchor(executor *ex, value address, const origin_entry *origin
     return accessed && !origin->exact ? follow_walk(ex, address, origin->address, 0) : address;
 }
 
+static NOT_INLINED value taken_address(executor *ex, uint64_t address)
+{
+    return from_anchor(ex, constant(address), origin_of(ex, address), false);
+}
+
+/* Sanitized code takes the addresses of a frame's variables from a base register of its own. */
+static NOT_INLINED value from_sanitized_frame(executor *ex, const memory_operand *operand,
+                                              value address)
+{
+    value base = ex->state.cpu.registers[operand->base];
+    uint64_t moved = base.bits + (uint64_t)operand->displacement;
+    if (in_checked_code(ex)) {
+        bool index_points = operand->index != NO_REGISTER && !base.tag && address.tag;
+        address.tag =
+            tag_of_moved_pointer(ex, index_points ? ex->state.cpu.registers[operand->index] : base,
+                                 (uint64_t)operand->displacement);
+        return address;
+    }
+    const variable *v = variable_of_tag(ex->engine, address.tag);
+    return operand->index != NO_REGISTER || !in_stack(moved) || !is_constant(address) ||
+                   (v && is_firm(v))
+               ? address
+               : taken_address(ex, moved);
+}
+
 static NOT_INLINED value general_address(executor *ex, const memory_operand *operand, bool accessed)
 {
     machine *m = &ex->machine;
@@ -148,25 +175,16 @@ static NOT_INLINED value general_address(executor *ex, const memory_operand *ope
     if (operand->displacement >= (int64_t)LOWEST_MODULE && origin_of(ex, displacement)->tag &&
         (!is_constant(base) || base.bits + MEGABYTE < displacement))
         return from_anchor(ex, address, origin_of(ex, displacement), accessed);
+    if (!accessed && in_checked_code(ex) && operand->base != NO_REGISTER)
+        return from_sanitized_frame(ex, operand, address);
     if (!accessed || !is_constant(address) || !is_constant(base) || !is_constant(index) ||
         within_tag(ex, address))
         return address;
     return bind_operand(ex, operand, address);
 }
 
-static NOT_INLINED value taken_address(executor *ex, uint64_t address)
-{
-    return from_anchor(ex, constant(address), origin_of(ex, address), false);
-}
-
-/* AddressSanitizer takes the addresses of a frame's variables from a base register of its own. */
-static NOT_INLINED value from_sanitized_frame(executor *ex, uint64_t address, term base_tag)
-{
-    const variable *v = variable_of_tag(ex->engine, base_tag);
-    return v && is_firm(v) ? (value){address, TERM_NONE, base_tag} : taken_address(ex, address);
-}
-
-static NOT_INLINED value checked_address(executor *ex, const memory_operand *operand, value address)
+static NOT_INLINED value unsettled_address(executor *ex, const memory_operand *operand,
+                                           value address)
 {
     return within_tag(ex, address) ? address : bind_operand(ex, operand, address);
 }
@@ -198,11 +216,12 @@ value machine_address(machine *m, const memory_operand *operand, bool accessed)
         address += index->bits * operand->scale;
         tag |= operand->scale == 1 ? index->tag : TERM_NONE;
     }
-    if (!accessed && ex->engine->has_shadow && operand->index == NO_REGISTER && in_stack(address))
-        return from_sanitized_frame(ex, address, tag);
+    if (!accessed)
+        return ex->engine->has_shadow
+                   ? from_sanitized_frame(ex, operand, (value){address, TERM_NONE, tag})
+                   : (value){address, TERM_NONE, tag};
     const bounds_entry *b = &ex->caches.bounds[tag % BOUNDS_ENTRIES];
-    if (!accessed || (b->key == ex->caches.bounds_epoch + tag && interval_has(b->bytes, address) &&
-                      frame_is_live(ex, b->depth, b->frame)))
+    if (b->key == ex->caches.bounds_epoch + tag && fits_bounds(ex, b, address, 1))
         return (value){address, TERM_NONE, tag};
-    return checked_address(ex, operand, (value){address, TERM_NONE, tag});
+    return unsettled_address(ex, operand, (value){address, TERM_NONE, tag});
 }

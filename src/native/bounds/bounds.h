@@ -9,6 +9,9 @@
  *   first_use.c       an access is at a constant address that its tag does not settle
  *   symbolic.c        an access is at a symbolic address
  *
+ * In a checked build, checked.c keeps the origins close to their variables, and the first rule of
+ * the last two lists then settles nearly every access.
+ *
  * The rules ask occupant.h what lies at an address. Their examples are in x86-64 assembly. */
 #ifndef NATIVE_BOUNDS_BOUNDS_H
 #define NATIVE_BOUNDS_BOUNDS_H
@@ -18,12 +21,28 @@
 /* ---- While a block is decoded ---- */
 
 /* Copies an instruction to `out`, with up to MOST_NOTES that keep track of what it does to
- * pointers. Returns their number in all. */
+ * pointers. Returns their number in all. A call of a checked build's hook becomes the check itself.
+ */
 enum { MOST_NOTES = 2 };
-uint32_t bounds_annotate(engine *e, instruction *out, const instruction *decoded);
+uint32_t bounds_annotate(engine *e, instruction *out, instruction *decoded, bool checked);
 
 /* The same for a whole block, which may grow by one. */
 uint32_t bounds_annotate_block(instruction *code, uint32_t count);
+
+/* ---- Blocks on the stack ---- */
+
+/* Comes after an instruction, once the stack pointer is a constant, while the engine state's
+ * `growth` has anything under way. Returns whether it still has. */
+bool bounds_follow_stack(executor *ex);
+
+/* A variable-length array or a block of alloca(). No input makes its size more than `most`. */
+void bounds_add_stack_block(executor *ex, uint64_t start, value size, uint64_t most);
+
+/* ---- Checked builds ---- */
+
+/* Whether the index that a checked build has just found out of bounds was for a write. `resume` is
+ * where its code goes on. */
+bool bounds_index_is_written(executor *ex, uint64_t resume);
 
 /* ---- Tags for pointers. machine_address() is here too. ---- */
 

@@ -1,6 +1,8 @@
 /* Takes a pointer that was loaded or chosen apart into the pointers that it may be. */
+#include "native/bounds/guarded.h"
 #include "native/bounds/rules.h"
 #include "native/executor/space.h"
+#include "path/merge.h"
 
 enum { MOST_CASES = 1024, MOST_CASE_DEPTH = 300, MOST_ADDENDS = 8 };
 
@@ -53,6 +55,9 @@ static bool needs_splitting(executor *ex, pointer_case c)
     if (c.tag && !term_is_const(pool, c.tag))
         return true;
     const variable *v = variable_of_tag(ex->engine, c.tag);
+    variable guarded;
+    if (guarded_variable_of(ex, origin_of_tag(ex->engine, c.tag), &guarded))
+        return false;
     return !(v && is_firm(v)) && !region_of_tag(ex, c.tag) && !anchor_of(ex, c);
 }
 
@@ -75,6 +80,12 @@ static void split(splitter *s, pointer_case c, unsigned depth)
             c.tag = term_const(pool, TAG_BITS,
                                machine_enumerate(&ex->machine, value_of(pool, relevant)));
         }
+        /* Unmerged, each of these pointers would be bound by its first use, and keep that bound. */
+        variable guarded;
+        uint64_t origin = depth ? origin_of_tag(ex->engine, c.tag) : 0;
+        if (origin && !in_checked_code(ex) && !guarded_variable_of(ex, origin, &guarded) &&
+            path_regrets_merging(executor_path(ex)))
+            executor_stop(ex);
         s->visit_case(ex, c, s->user);
         return;
     }

@@ -1,9 +1,11 @@
 /* The bounds of an access at a constant address. A pointer whose tag does not settle them is bound
  * to what it is first used to access, and its register then keeps that tag. */
+#include "native/bounds/guarded.h"
 #include "native/bounds/nameless.h"
 #include "native/bounds/rules.h"
 #include "native/executor/assumptions.h"
 #include "native/executor/space.h"
+#include "path/check.h"
 
 /* Further from its variable, a tag has more likely strayed through a difference of pointers. */
 enum { FIRST_USE_REACH = 4096 };
@@ -24,7 +26,7 @@ bool tag_decides(executor *ex, term tag, uint64_t address)
         return in_stack(address) && v->binding != BINDING_UNBOUNDED && is_near(v, address);
     if (interval_has(v->bytes, address))
         return true;
-    if (!is_firm(v) || interval_has(v->alternative, address))
+    if (!is_firm(v) || interval_has(open_alternative(ex, tag, v), address))
         return false;
     return v->binding == BINDING_EXACT || !stretch_at(ex, address).object || is_near(v, address);
 }
@@ -53,6 +55,103 @@ typedef struct {
 
 /* `bounds` are the occupant's, and the rule that applies may change them. */
 typedef bool binding_rule(const first_use *use, variable *bounds);
+
+/* A guarded variable is named by any origin from its start to its end. An access that lands in a
+ * red zone, or far away, is an overrun of it. So is any other from an unoptimised frame, where
+ * nothing is folded. The rest may be the compiler's way to another variable, and are left to the
+ * last rule.
+ *
+ *     p = a; p[i] = 0;            lea 32(%rbx), %rdi; add %rax, %rdi
+ *                                 call __asan_store1_noabort
+ */
+static bool origin_in_guarded_variable(const first_use *use, variable *bounds)
+{
+    executor *ex = use->executor;
+    uint64_t origin = origin_of_tag(ex->engine, use->address.tag), at = use->address.bits;
+    variable v;
+    if (!origin || !guarded_variable_of(ex, origin, &v))
+        return false;
+    bool in_red_zone = use->occupant.guarded && !interval_has(use->occupant.variable.bytes, at);
+    bool is_far = in_stack(origin) ? !in_stack(at) || frame_holding(&ex->state.calls, at) != v.depth
+                                   : role_at(ex, at) != MODULE_USER;
+    bool is_unfolded =
+        in_stack(origin) && v.is_marked &&
+        !image_locals(ex->engine->image, instruction_in_frame(ex, v.depth)).optimized;
+    if (!interval_has(v.bytes, at) && !in_red_zone && !is_far && !is_unfolded)
+        return false;
+    if (!v.is_marked && !v.is_block && in_stack(origin) && !interval_has(v.bytes, at) &&
+        !in_red_zone)
+        return false;
+    *bounds = v;
+    return true;
+}
+
+/* An origin in a red zone has had an offset folded into it, and an access that lands in one is an
+ * overrun whatever it came from.
+ *
+ *     a[i - 1]                    lea 31(%rbx,%rax), %rdi    with a at 32(%rbx)
+ */
+static bool next_to_guarded_variable(const first_use *use, variable *bounds)
+{
+    if (!use->occupant.guarded)
+        return false;
+    uint64_t origin = origin_of_tag(use->executor->engine, use->address.tag);
+    return !interval_has(bounds->bytes, use->address.bits) ||
+           (origin && bounds->bytes.least - origin <= PADDING_REACH) ||
+           (use->pointer == use->address.bits && use->executor->model && !use->address.tag);
+}
+
+/* A checked build guards all that the source can point to. The rest of its frames is the
+ * compiler's, as are the registers and the stack that va_arg() reads. */
+static bool unguarded_part_of_checked_frame(const first_use *use, variable *bounds)
+{
+    executor *ex = use->executor;
+    variable from;
+    if (use->occupant.guarded || !is_in_checked_frame(ex, use->address.bits) ||
+        guarded_variable_of(ex, origin_of_tag(ex->engine, use->address.tag), &from))
+        return false;
+    *bounds = NO_VARIABLE;
+    return true;
+}
+
+static bool is_being_confirmed(const first_use *use, occupant found, variable *bounds)
+{
+    executor *ex = use->executor;
+    const path *p = executor_path(ex);
+    variable v = bounds_of_occupant(ex, &found);
+    uint64_t origin = origin_of_tag(ex->engine, use->address.tag);
+    /* Some code adds the index to the frame's base first, and the variable's offset last. */
+    bool comes_from_it = !origin || origin == stack_pointer(ex) ||
+                         (origin <= v.bytes.most && is_near(&v, origin) &&
+                          !(ex->model && origin == use->address.bits));
+    if (!v.name || !comes_from_it || interval_has(v.bytes, use->address.bits) ||
+        (!path_replays_fault(p, FAULT_OUT_OF_BOUNDS_READ, v.name) &&
+         !path_replays_fault(p, FAULT_OUT_OF_BOUNDS_WRITE, v.name)))
+        return false;
+    *bounds = v;
+    return true;
+}
+
+/* symbolic.c finds an overrun where some inputs keep an access in a variable and others take it
+ * over the edge. One run on constants cannot see that. So the replay that confirms such a fault is
+ * asked only whether the same instruction lands beside that variable, by a pointer that comes from
+ * it.
+ *
+ *     a[i]                        mov 16(%rsp,%rdi,4), %eax  with a at 16(%rsp), and b after it
+ */
+static bool overrun_that_is_being_confirmed(const first_use *use, variable *bounds)
+{
+    executor *ex = use->executor;
+    const path *p = executor_path(ex);
+    uint64_t at = use->address.bits, origin = origin_of_tag(ex->engine, use->address.tag);
+    if (!p->replay || !p->replay->address || p->replay->address != path_address(p))
+        return false;
+    for (uint64_t back = 1; back <= PADDING_REACH; back++)
+        if (is_being_confirmed(use, occupant_at(ex, at - back), bounds))
+            return true;
+    return is_being_confirmed(use, occupant_above(ex, at, PADDING_REACH), bounds) ||
+           (origin && is_being_confirmed(use, occupant_at(ex, origin), bounds));
+}
 
 /* Nothing is kept in padding. So an access there, beside the array whose very start the code took,
  * is an overrun of that array.
@@ -91,6 +190,8 @@ static void allow_either_side(const first_use *use, variable *bounds)
 {
     uint64_t origin = use->pointer ? origin_of_tag(use->executor->engine, use->address.tag) : 0;
     uint64_t pointer = origin ? origin : use->pointer;
+    if (use->occupant.guarded)
+        return;
     if (use->occupant.variable.name && pointer == bounds->bytes.least)
         allow_alternative(use->executor, bounds, pointer - 1);
     else if (use->occupant.variable.name && pointer == interval_end(bounds->bytes))
@@ -144,8 +245,9 @@ static bool whatever_is_accessed(const first_use *use, variable *bounds)
 }
 
 static binding_rule *const rules[] = {
-    padding_beside_origin, nothing_there,        runtime_variable_in_model,
-    literal_in_model,      whatever_is_accessed,
+    origin_in_guarded_variable,      next_to_guarded_variable, unguarded_part_of_checked_frame,
+    overrun_that_is_being_confirmed, padding_beside_origin,    nothing_there,
+    runtime_variable_in_model,       literal_in_model,         whatever_is_accessed,
 };
 
 static term bind_by_rules(executor *ex, value address, uint64_t pointer)
@@ -154,7 +256,12 @@ static term bind_by_rules(executor *ex, value address, uint64_t pointer)
     variable bounds = bounds_of_occupant(ex, &use.occupant);
     for (size_t i = 0; i < COUNT_OF(rules) && !rules[i](&use, &bounds); i++) {
     }
-    return interval_empty(bounds.bytes) ? TERM_NONE : variable_tag(ex->engine, &bounds);
+    if (interval_empty(bounds.bytes))
+        return TERM_NONE;
+    term tag = variable_tag(ex->engine, &bounds);
+    if (!tag)
+        note_partial_bounds(ex, address.bits);
+    return tag;
 }
 
 /* Heap blocks and inputs lie far apart, so an address near one names it. */
@@ -170,7 +277,8 @@ term bind_access(executor *ex, value address, uint64_t pointer)
 {
     if (among_objects(address.bits))
         return bind_among_objects(ex, address.bits);
-    if (in_stack(address.bits) || ex->model || is_runtimes_own(ex, address.bits))
+    if (in_stack(address.bits) || ex->model || ex->engine->has_shadow ||
+        executor_path(ex)->replay || is_runtimes_own(ex, address.bits))
         return bind_by_rules(ex, address, pointer);
 
     /* A pointer that is read from memory for each access is bound each time. */
@@ -209,6 +317,8 @@ static access_bounds bounds_of_constant_access(executor *ex, pointer_case *c,
 {
     uint64_t address = term_value(ex->machine.pool, c->address);
     access_bounds bounds = {.kind = BOUNDED_BY_STRETCH, .address = address};
+    if (request->direct && in_checked_code(ex) && !region_of_tag(ex, c->tag))
+        return bounds; /* its hook has checked it */
     if (!tag_decides(ex, c->tag, address) && (c->tag || !request->direct)) {
         term bound = bind_access(ex, (value){address, TERM_NONE, c->tag}, address);
         /* A pointer that leads to no variable keeps its tag: it is still one that was computed. */
@@ -223,6 +333,9 @@ static access_bounds bounds_of_constant_access(executor *ex, pointer_case *c,
     } else if (v && (is_firm(v) || !variable_is_live(ex, v))) {
         bounds.kind = BOUNDED_BY_VARIABLE;
         bounds.variable = *v;
+        bounds.variable.alternative = open_alternative(ex, c->tag, v);
+        if (may_be_an_end(ex, c->tag, v) && interval_has(v->bytes, address))
+            engine_state_add_start(&ex->state, c->tag);
     }
     if (v && v->binding == BINDING_UNBOUNDED && sizes.most > interval_end(v->bytes) - address)
         note_partial_bounds(ex, address);

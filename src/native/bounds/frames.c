@@ -1,22 +1,21 @@
 #include "native/bounds/frames.h"
 
-#include <string.h>
-
-#include "native/bounds/red_zones.h"
+#include "native/bounds/guarded.h"
+#include "native/bounds/stack_blocks.h"
+#include "native/executor/space.h"
 
 static image_frame_layout layout_of(executor *ex, size_t depth)
 {
     const call_stack *s = &ex->state.calls;
     if (depth == 0 || depth >= s->frames.count)
         return (image_frame_layout){.optimized = true};
-    uint64_t at = depth + 1 < s->frames.count ? s->frames.items[depth + 1].return_address - 1
-                                              : ex->current->address;
+    uint64_t at = instruction_in_frame(ex, depth);
     if (role_at(ex, at) != MODULE_USER)
         return (image_frame_layout){.optimized = true};
     return image_locals(ex->engine->image, at);
 }
 
-static variable in_frame(const executor *ex, size_t depth, const char *name, interval bytes)
+variable variable_in_frame(const executor *ex, size_t depth, const char *name, interval bytes)
 {
     variable v = variable_of(name, bytes, BINDING_UNBOUNDED);
     v.frame = ex->state.calls.frames.items[depth].identity;
@@ -74,33 +73,6 @@ static void cover_nameless_sharer(variable *v, const image_frame_layout *layout,
         v->bytes.most = next - 1;
 }
 
-void note_stack_seam(machine *m, const instruction *self)
-{
-    executor *ex = executor_of(m);
-    stack_seam *seams = ex->state.seams;
-    stack_seam here = {stack_pointer(ex), top_frame(&ex->state.calls)->identity};
-    (void)self;
-    stack_seam kept[MOST_SEAMS] = {here};
-    size_t count = 1;
-    for (size_t i = 0; i < MOST_SEAMS && count < MOST_SEAMS; i++)
-        if (seams[i].address > here.address)
-            kept[count++] = seams[i];
-    memcpy(seams, kept, sizeof kept);
-    /* In a loop, the same instructions go on to use an array of another length. */
-    for (walk_entry *walk = ex->state.walks; walk < ex->state.walks + WALK_ENTRIES; walk++) {
-        const variable *v = variable_of_tag(ex->engine, walk->tag);
-        if (v && v->is_area)
-            *walk = (walk_entry){0};
-    }
-}
-
-void note_stack_probe(machine *m, const instruction *self)
-{
-    executor *ex = executor_of(m);
-    (void)self;
-    ex->state.probed_frame = top_frame(&ex->state.calls)->identity;
-}
-
 variable frame_area(const executor *ex, size_t depth, uint64_t address)
 {
     const call_stack *s = &ex->state.calls;
@@ -116,14 +88,7 @@ variable frame_area(const executor *ex, size_t depth, uint64_t address)
         else
             start = greater(start, seam->address);
     }
-    return in_frame(ex, depth, NULL, interval_before(start, end));
-}
-
-/* AddressSanitizer may be in the process without having built this function. */
-static bool lies_between_red_zones(executor *ex, const variable *v)
-{
-    interval area = frame_area(ex, v->depth, v->bytes.least).bytes;
-    return ex->engine->has_shadow && bound_by_red_zones(ex, v->bytes.least, &area);
+    return variable_in_frame(ex, depth, NULL, interval_before(start, end));
 }
 
 static bool find_local(executor *ex, size_t depth, const image_frame_layout *layout,
@@ -136,14 +101,16 @@ static bool find_local(executor *ex, size_t depth, const image_frame_layout *lay
     if (!local)
         return false;
     const char *name = local->name ? local->name : "on the stack";
-    *out = (occupant){.variable = in_frame(ex, depth, name, bytes_of(local, cfa)),
+    *out = (occupant){.variable = variable_in_frame(ex, depth, name, bytes_of(local, cfa)),
                       .aggregate = local->aggregate,
                       .unoptimized = !layout->optimized,
                       .parameter = local->offset >= 0,
                       .nested = local->nested};
     if (layout->optimized)
         cover_sharers(&out->variable, layout, cfa);
-    if (layout->optimized && layout->dense && !lies_between_red_zones(ex, &out->variable))
+    else
+        out->variable.scope = local->block;
+    if (layout->optimized && layout->dense)
         cover_nameless_sharer(&out->variable, layout, cfa);
     return true;
 }
@@ -163,11 +130,31 @@ static void keep_between_locals(interval *area, const image_frame_layout *layout
     }
 }
 
+/* A temporary or a compound literal is in no list, but padding is never written. */
+static bool holds_nameless_data(executor *ex, const image_frame_layout *layout, uint64_t address)
+{
+    const page *cells = layout->optimized ? readable_page(ex, address) : NULL;
+    uint8_t state = cells ? cells->states[address % PAGE_BYTES] : 0;
+    bool is_unwritten =
+        !state || (state & CELL_SYMBOLIC &&
+                   term_at(ex->machine.pool, cells->values[address % PAGE_BYTES])->uninitialized);
+    return !is_unwritten &&
+           address < ex->state.calls.frames.items[frame_holding(&ex->state.calls, address)].cfa -
+                         MOST_SAVED_BYTES;
+}
+
 occupant occupant_in_stack(executor *ex, uint64_t address)
 {
     size_t depth = frame_holding(&ex->state.calls, address);
-    image_frame_layout layout = layout_of(ex, depth);
     occupant found;
+    if (guarded_occupant(ex, address, &found))
+        return !in_checked_code(ex) && !ex->model && is_frame_header(ex, address)
+                   ? (occupant){.variable = NO_VARIABLE}
+                   : found;
+    found = (occupant){.aggregate = true};
+    if (stack_block_near(ex, depth, address, false, &found.variable))
+        return found;
+    image_frame_layout layout = layout_of(ex, depth);
     if (find_local(ex, depth, &layout, address, &found))
         return found;
     /* A function's arguments lie in its caller's frame. */
@@ -179,15 +166,15 @@ occupant occupant_in_stack(executor *ex, uint64_t address)
     found = (occupant){.variable = frame_area(ex, depth, address),
                        .unoptimized = !layout.optimized,
                        .padding = layout.complete &&
-                                  !local_at(layout.all, layout.all_count, cfa, address)};
+                                  !local_at(layout.all, layout.all_count, cfa, address) &&
+                                  !holds_nameless_data(ex, &layout, address)};
     interval *bytes = &found.variable.bytes;
     if (!interval_has(*bytes, address))
         return (occupant){.variable = NO_VARIABLE, .padding = found.padding};
     keep_between_locals(bytes, &layout, cfa, address);
-    if (ex->engine->has_shadow && bound_by_red_zones(ex, address, bytes)) {
-        found.aggregate = !interval_empty(*bytes);
-        found.variable.name = found.aggregate ? "on the stack" : NULL;
-        found.padding = found.unoptimized = false;
-    }
+    /* Unoptimised code keeps nothing of the program's from its frame pointer on. */
+    uint64_t frame_pointer = cfa - FRAME_POINTER_DEPTH;
+    if (!layout.optimized && address < frame_pointer)
+        bytes->most = lesser(bytes->most, frame_pointer - 1);
     return found;
 }

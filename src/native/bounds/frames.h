@@ -10,8 +10,6 @@ occupant occupant_in_stack(executor *ex, uint64_t address);
  */
 variable frame_area(const executor *ex, size_t depth, uint64_t address);
 
-/* These two run around an instruction that moves the stack pointer by a register, or by a page. */
-void note_stack_seam(machine *m, const instruction *self);
-void note_stack_probe(machine *m, const instruction *self);
+variable variable_in_frame(const executor *ex, size_t depth, const char *name, interval bytes);
 
 #endif

@@ -1,2 +1,3 @@
-library_sources += files('address.c', 'cases.c', 'first_use.c', 'frames.c', 'nameless.c', 'notes.c',
-  'occupant.c', 'red_zones.c', 'symbolic.c', 'taken_address.c')
+library_sources += files('address.c', 'cases.c', 'checked.c', 'first_use.c', 'frames.c',
+  'guarded.c', 'nameless.c', 'notes.c', 'occupant.c', 'stack_blocks.c', 'symbolic.c',
+  'taken_address.c')

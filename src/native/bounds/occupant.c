@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "native/bounds/frames.h"
+#include "native/bounds/guarded.h"
 #include "native/bounds/nameless.h"
 #include "native/executor/shadow.h"
 
@@ -28,6 +29,9 @@ static occupant occupant_in_host(executor *ex, uint64_t address)
         return nameless(NO_OFFSET);
     if (is_runtimes_own(ex, address))
         return nameless(mapping.addresses);
+    occupant guarded;
+    if (guarded_occupant(ex, address, &guarded))
+        return guarded;
     variable table = character_table_at(address);
     if (table.name)
         return (occupant){.variable = table, .aggregate = true};
@@ -68,7 +72,9 @@ variable bounds_of_occupant(executor *ex, const occupant *found)
 {
     variable v = found->variable;
     if (v.name || !in_stack(v.bytes.least)) {
-        v.binding = v.name ? BINDING_FIRST_USE : BINDING_UNBOUNDED;
+        v.binding = !v.name                        ? BINDING_UNBOUNDED
+                    : found->guarded || v.is_block ? BINDING_EXACT
+                                                   : BINDING_FIRST_USE;
         return v;
     }
     if (!found->unoptimized)

@@ -5,12 +5,15 @@
 #include "native/executor/executor.h"
 
 typedef struct {
-    variable variable; /* if it has no name, the gap between its neighbours */
-    bool aggregate;    /* it may well be indexed */
-    bool unoptimized;  /* it is in a frame whose code names each variable by its own address */
-    bool padding;      /* nothing is kept there */
-    bool parameter;    /* it lies among its function's arguments */
-    bool nested;       /* its block ends before its frame does */
+    /* If it has no name, the gap between its neighbours. For an address in a red zone, or in the
+     * room that rounding leaves after a block on the stack, it is the variable next to that. */
+    variable variable;
+    bool aggregate;   /* it may well be indexed */
+    bool unoptimized; /* it is in a frame whose code names each variable by its own address */
+    bool padding;     /* nothing is kept there */
+    bool parameter;   /* it lies among its function's arguments */
+    bool guarded;     /* a sanitizer has described it, and put red zones around it */
+    bool nested;      /* its block ends before its frame does */
 } occupant;
 
 /* It has no bytes where there is nothing, and for heap blocks and inputs. */

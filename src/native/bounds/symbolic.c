@@ -1,5 +1,6 @@
 /* The bounds of an access at a symbolic address. Where its tag does not give them, they are worked
  * out from the addresses that are feasible. */
+#include "native/bounds/guarded.h"
 #include "native/bounds/rules.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
@@ -44,10 +45,10 @@ static bool may_lie_in(const symbolic_access *a, interval addresses)
                     lies_within(a->executor, a->pointer.address, addresses));
 }
 
-/* Whether an input that meets `guard` puts the address outside the candidate. */
-static bool may_leave(const symbolic_access *a, term guard, const candidate *c)
+/* Whether an input that meets `guard` puts the address outside them. */
+static bool may_leave_bytes(const symbolic_access *a, term guard, interval bytes)
 {
-    term inside = lies_within(a->executor, a->pointer.address, c->addresses);
+    term inside = lies_within(a->executor, a->pointer.address, bytes);
     return may_hold(a->executor, guard, term_not(a->executor->machine.pool, inside));
 }
 
@@ -55,7 +56,8 @@ static bool may_touch_edge(const symbolic_access *a, const candidate *c)
 {
     term near =
         lies_within(a->executor, a->pointer.address, interval_widened(c->addresses, EDGE_BYTES));
-    return may_leave(a, term_and(a->executor->machine.pool, a->pointer.guard, near), c);
+    return may_leave_bytes(a, term_and(a->executor->machine.pool, a->pointer.guard, near),
+                           c->addresses);
 }
 
 /* The padding from `edge` on, upwards or downwards, that first_use.c gives to the variable. */
@@ -68,6 +70,19 @@ static interval padding_beside(executor *ex, uint64_t edge, bool upwards)
     return interval_of_bytes(upwards ? edge : edge - count, count);
 }
 
+/* Whether it is an access of a checked build's, which the hook before it has checked. */
+static bool is_vouched_for(const symbolic_access *a)
+{
+    return a->request->direct && in_checked_code(a->executor);
+}
+
+/* As next_to_guarded_variable() in first_use.c. */
+static bool is_folded_from(const symbolic_access *a, const candidate *c)
+{
+    uint64_t origin = origin_of_tag(a->executor->engine, a->pointer.tag);
+    return c->occupant.guarded && origin && c->address - origin <= PADDING_REACH;
+}
+
 static bool settle_on(const symbolic_access *a, const candidate *c, bool may_overrun,
                       access_bounds *out)
 {
@@ -77,7 +92,7 @@ static bool settle_on(const symbolic_access *a, const candidate *c, bool may_ove
                            .address = c->address,
                            .inferred = true,
                            .evident = {NO_OFFSET, NO_OFFSET}};
-    if (!among_objects(c->address))
+    if (!among_objects(c->address) && !is_vouched_for(a) && !is_folded_from(a, c))
         note_partial_bounds(ex, c->address);
     if (may_overrun && c->occupant.aggregate &&
         origin_of_tag(ex->engine, a->pointer.tag) == c->address) {
@@ -96,6 +111,18 @@ static bool tag_of_region(const symbolic_access *a, access_bounds *out)
     return out->region;
 }
 
+/* As origin_in_guarded_variable() in first_use.c. If the address can lie in that variable, or just
+ * outside it, the origin is no accident of folding. */
+static bool origin_in_guarded_variable(const symbolic_access *a, access_bounds *out)
+{
+    executor *ex = a->executor;
+    const variable *known = variable_of_tag(ex->engine, a->pointer.tag);
+    *out = (access_bounds){.kind = BOUNDED_BY_VARIABLE};
+    return known && known->binding == BINDING_ORIGIN && variable_is_live(ex, known) &&
+           guarded_variable_of(ex, known->origin, &out->variable) &&
+           may_lie_in(a, interval_widened(out->variable.bytes, EDGE_BYTES - 1));
+}
+
 /* An exact tag stands wherever the address lies. Any other may have strayed, and stands if the
  * address can lie in its variable, or if it would stand for the path's example as a constant.
  *
@@ -110,6 +137,9 @@ static bool tag_of_variable(const symbolic_access *a, access_bounds *out)
         return false;
     *out = (access_bounds){.kind = BOUNDED_BY_VARIABLE, .variable = *known};
     const variable *v = &out->variable;
+    out->variable.alternative = open_alternative(ex, a->pointer.tag, v);
+    if (may_be_an_end(ex, a->pointer.tag, v) && !may_leave_bytes(a, a->pointer.guard, v->bytes))
+        engine_state_add_start(&ex->state, a->pointer.tag);
     if (!variable_is_live(ex, v))
         return may_lie_in(a, variable_extent(v));
     if (!is_firm(v))
@@ -254,7 +284,7 @@ static bool anchor_or_examples(const symbolic_access *a, access_bounds *out)
                 continue;
             machine_give_up(m, "an address may lie in very many places");
         }
-        if (!may_leave(a, guard, &c))
+        if (!may_leave_bytes(a, guard, c.addresses))
             return settle_on(a, &c, false, out);
         bool firm = is_firm(&c.variable);
         if ((anchored && (firm || among_objects(c.address))) ||
@@ -273,11 +303,36 @@ static bool anchor_or_examples(const symbolic_access *a, access_bounds *out)
     }
 }
 
+/* Such an access is right, so all that it needs is a small range to read or write in. */
+static bool vouched_for(const symbolic_access *a, access_bounds *out)
+{
+    executor *ex = a->executor;
+    machine *m = &ex->machine;
+    if (!is_vouched_for(a))
+        return false;
+    const variable *known = variable_of_tag(ex->engine, a->pointer.tag);
+    uint64_t address = known ? variable_extent(known).least : 0;
+    for (unsigned round = 0; round < MOST_CANDIDATES; round++) {
+        candidate c = candidate_at(ex, address);
+        if (c.is_memory && may_lie_in(a, c.addresses) &&
+            (round || !may_leave_bytes(a, a->pointer.guard, c.addresses)) &&
+            machine_branch(m, value_of(m->pool, fits(a, &c)))) {
+            settle_on(a, &c, false, out);
+            out->variable.is_marked = false; /* it may have been moved past the end of its block */
+            return true;
+        }
+        if (round && !machine_branch(m, value_of(m->pool, a->pointer.guard))) {
+            out->kind = NO_INPUT_LEFT;
+            return true;
+        }
+        address = path_example(prepare_question(ex), a->pointer.address);
+    }
+    return false;
+}
+
 static symbolic_rule *const rules[] = {
-    tag_of_region,
-    tag_of_variable,
-    range_in_one_candidate,
-    anchor_or_examples,
+    tag_of_region,          vouched_for,        origin_in_guarded_variable, tag_of_variable,
+    range_in_one_candidate, anchor_or_examples,
 };
 
 access_bounds bounds_of_symbolic_access(executor *ex, pointer_case c, const access_request *request)

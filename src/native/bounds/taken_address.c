@@ -2,13 +2,14 @@
  *
  * Unoptimised code names each variable by its own address, so there the rules can give exact
  * bounds. Any other address gets only an origin, which first_use.c and symbolic.c go by later. */
+#include "native/bounds/guarded.h"
 #include "native/bounds/rules.h"
 
 typedef struct {
     executor *executor;
     uint64_t address;
     const memory_operand *operand;
-    occupant occupant; /* a named variable that is no parameter */
+    occupant occupant; /* no parameter */
 } taken_address;
 
 /* If it applies, it may give the occupant's bounds an alternative. */
@@ -30,7 +31,7 @@ static bool is_from_frame_base(const taken_address *taken)
 
 /* In some blocks clang folds an array's length into its address. It then folds every offset, so an
  * address that the next instruction adds to is a start. */
-static bool may_be_an_end(executor *ex, uint64_t address)
+static bool is_folded_end(executor *ex, uint64_t address)
 {
     if (image_locals(ex->engine->image, ex->current->address).dense ||
         !occupant_at(ex, address - 1).aggregate)
@@ -48,7 +49,7 @@ static bool start_of_local(const taken_address *taken, variable *bounds)
     if (!is_from_frame_base(taken) || taken->operand->index != NO_REGISTER ||
         taken->address != bounds->bytes.least)
         return false;
-    if (may_be_an_end(taken->executor, taken->address))
+    if (is_folded_end(taken->executor, taken->address))
         allow_alternative(taken->executor, bounds, taken->address - 1);
     return true;
 }
@@ -106,21 +107,49 @@ static exactness_rule *const rules_for_unoptimized_code[] = {
     start_of_global,
 };
 
+/* A temporary or a compound literal has no name, so it gets the gap that it lies in. That is unless
+ * the address may be the end of the array below, or from clang, folded from the one above.
+ *
+ *     f((int[]){1, 2, 3});        lea -12(%rbp), %rdi
+ */
+static bool temporary(const taken_address *taken, variable *bounds)
+{
+    executor *ex = taken->executor;
+    if (!is_from_frame_base(taken) || taken->operand->base != FRAME_POINTER ||
+        taken->operand->index != NO_REGISTER || taken->operand->displacement >= 0 ||
+        !interval_has(bounds->bytes, taken->address) || ex->engine->has_shadow ||
+        occupant_at(ex, taken->address - 1).aggregate)
+        return false;
+    image_frame_layout layout = image_locals(ex->engine->image, ex->current->address);
+    if (!layout.complete ||
+        (!layout.dense && occupant_above(ex, taken->address, FOLDING_REACH).aggregate))
+        return false;
+    *bounds = bounds_of_occupant(ex, &taken->occupant);
+    allow_alternative(ex, bounds, taken->address - 1);
+    return true;
+}
+
 static bool find_exact_variable(executor *ex, origin_entry *entry, variable *out)
 {
     uint64_t at = ex->current->address;
-    if (role_at(ex, at) != MODULE_USER || image_locals(ex->engine->image, at).optimized)
+    if (role_at(ex, at) != MODULE_USER || image_function_at(ex->engine->image, at).checked ||
+        image_locals(ex->engine->image, at).optimized)
         return false;
     taken_address taken = {ex, entry->address, &ex->current->memory,
                            occupant_at(ex, entry->address)};
     entry->nested = taken.occupant.nested;
     *out = taken.occupant.variable;
     out->binding = BINDING_EXACT;
-    if (!out->name || taken.occupant.parameter)
+    if (taken.occupant.parameter)
         return false;
-    for (size_t i = 0; i < COUNT_OF(rules_for_unoptimized_code); i++)
-        if (rules_for_unoptimized_code[i](&taken, out))
+    if (!out->name)
+        return temporary(&taken, out);
+    for (size_t i = 0; i < COUNT_OF(rules_for_unoptimized_code); i++) {
+        if (rules_for_unoptimized_code[i](&taken, out)) {
+            out->origin = interval_empty(out->alternative) ? 0 : at;
             return true;
+        }
+    }
     return false;
 }
 
@@ -159,23 +188,41 @@ void tag_immediate_address(machine *m, const instruction *self)
     cpu_of(m)->registers[instruction_destination(self)].tag = tag;
 }
 
-/* The global offset table holds starts and nothing else, so they are exact at any -O level.
+/* The global offset table holds starts and nothing else, so they are exact at any -O level. A
+ * pointer variable that still has its first value is like an address that unoptimised code takes.
  *
  *     f(table);                   mov table@GOTPCREL(%rip), %rdi
+ *     char *cursor = buffer;      mov cursor(%rip), %rax
  */
+static term tag_of_stored_start(executor *ex, uint64_t slot, uint64_t pointer)
+{
+    bool is_in_table = image_got_slot(ex->engine->image, slot);
+    variable guarded;
+    if (guarded_variable_of(ex, pointer, &guarded))
+        return variable_tag(ex->engine, &guarded);
+    if (!is_in_table && role_at(ex, slot) != MODULE_USER)
+        return TERM_NONE;
+    taken_address taken = {ex, pointer, NULL, occupant_at(ex, pointer)};
+    variable v = taken.occupant.variable;
+    v.binding = BINDING_EXACT;
+    if (!v.name || v.bytes.least != pointer || (!is_in_table && !start_of_global(&taken, &v)))
+        return TERM_NONE;
+    return variable_tag(ex->engine, &v);
+}
+
 term bounds_of_loaded_pointer(executor *ex, uint64_t slot, uint64_t pointer)
 {
-    engine *e = ex->engine;
     uint64_t at = ex->current->address;
-    origin_entry *entry = &e->origins[at % ORIGIN_ENTRIES];
-    if (entry->instruction != at || entry->address != slot) {
-        *entry = (origin_entry){.instruction = at, .address = slot};
-        variable v =
-            image_got_slot(e->image, slot) ? occupant_at(ex, pointer).variable : NO_VARIABLE;
-        v.binding = BINDING_EXACT;
-        if (v.name && v.bytes.least == pointer)
-            entry->tag = variable_tag(e, &v);
-    }
+    origin_entry *entry = &ex->engine->origins[at % ORIGIN_ENTRIES];
+    if (entry->instruction == at && entry->address == slot && entry->frame == pointer)
+        return entry->tag;
+    if (pointer < LOWEST_MODULE || pointer >= HOST_END || among_objects(pointer) ||
+        in_stack(pointer))
+        return TERM_NONE;
+    *entry = (origin_entry){.instruction = at,
+                            .address = slot,
+                            .frame = pointer,
+                            .tag = tag_of_stored_start(ex, slot, pointer)};
     return entry->tag;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     pointer_use use;
     bool direct; /* with no tag, it is the compiler's own access to a variable, and so is right */
     bool only_checked;
+    struct widened_read *widened; /* for a read that may be one: see machine/widened.h */
 } access_request;
 
 /* One of the simple pointers that an address is a choice among. */

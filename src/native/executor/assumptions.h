@@ -9,6 +9,8 @@ typedef enum {
     ASSUMED_GLOBAL_BOUNDS,
     ASSUMED_HOST_BOUNDS,
     ASSUMED_SCOPES,
+    ASSUMED_FRAMES_APART,
+    ASSUMED_WIDENED_READ,
     ASSUMED_HEAP_ADDRESSES,
 } assumption_kind;
 
@@ -19,5 +21,15 @@ static inline bool is_noted(const executor *ex, assumption_kind which)
 
 /* Lists it as an assumption. Under `strict`, one that can hide a bad access is a gap too. */
 void note_assumption(executor *ex, assumption_kind which);
+
+/* What machine code cannot show. `a[8]` at -O0 is the same instruction as an access to the variable
+ * after `a`, and nothing marks where one member of a structure ends. */
+typedef enum { NO_BLIND_SPOT, BLIND_TO_INDICES, BLIND_TO_VARIABLES } blind_spot;
+
+/* For a block of the user's code. */
+blind_spot blind_spot_of(executor *ex, const block *b, image_function function);
+
+/* Lists the block's blind spot, naming its module. */
+void note_blind_spot(executor *ex, block *b);
 
 #endif

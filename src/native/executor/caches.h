@@ -20,6 +20,8 @@ typedef struct {
     uint64_t frame;
     uint32_t depth;
     bool writable;
+    bool scoped; /* its frame must also be at an instruction of `scope` */
+    interval scope;
 } bounds_entry;
 
 /* The tag for a pointer that is first used in one of the host's variables or gaps. */
@@ -35,12 +37,14 @@ typedef struct {
     uint64_t run, tlb_epoch, bounds_epoch;
     tlb_entry readable[TLB_ENTRIES], writable[TLB_ENTRIES];
     bounds_entry bounds[BOUNDS_ENTRIES];
+    bounds_entry meant[BOUNDS_ENTRIES]; /* the same in checked code, where an origin has some too */
     global_entry globals[GLOBAL_ENTRIES];
 } access_caches;
 
 /* The tag for an address that an instruction took. All executors share these. */
 typedef struct {
-    uint64_t instruction, address, frame;
+    uint64_t instruction, address;
+    uint64_t frame; /* its identity; for a pointer that was loaded from `address`, that pointer */
     term tag;
     bool exact;
     bool nested; /* unoptimised code took it from a variable of an inner block */

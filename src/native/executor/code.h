@@ -12,6 +12,9 @@ typedef struct block {
     const char *import;          /* for a PLT stub, the symbol that it leads to */
     bool foreign;                /* not the user's code: a library's, a model or a PLT stub */
     bool writable;               /* so the path may have changed its bytes */
+    bool checked;                /* it belongs to a checked build */
+    uint8_t blind_spot;          /* see assumptions.h */
+    uint64_t listed_in;          /* the engine's run in which that was last listed */
     uint32_t count;
     uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
     uint64_t coverage_serial;

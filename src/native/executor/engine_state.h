@@ -10,7 +10,7 @@
 #include "native/executor/call_stack.h"
 #include TARGET_HEADER
 
-enum { WALK_ENTRIES = 32, MOST_SEAMS = 6 };
+enum { WALK_ENTRIES = 32, MOST_SEAMS = 6, MOST_STARTS = 16 };
 
 /* The variable that an indexed access last went to, where no register can carry its tag. */
 typedef struct {
@@ -24,6 +24,14 @@ typedef struct {
     uint64_t address, frame;
 } stack_seam;
 
+/* A block that the code is making on the stack: see bounds/stack_blocks.h. */
+typedef struct {
+    value rounded_size;    /* the last number that was rounded up to the stack's alignment */
+    uint64_t instruction;  /* that moves the stack pointer, until the step is finished; else 0 */
+    uint64_t top_before;   /* the stack pointer before it */
+    uint32_t tagging_left; /* instructions for which a register may yet get the block's address */
+} stack_growth;
+
 typedef struct {
     cpu cpu; /* first, so that it follows the machine */
     call_stack calls;
@@ -31,9 +39,13 @@ typedef struct {
     bool ran_replacement;
     walk_entry walks[WALK_ENTRIES];
     stack_seam seams[MOST_SEAMS]; /* the lowest first */
-    uint64_t probed_frame;        /* it grows a page at a time, so that its seams mean nothing */
-    uint64_t stack_unused;        /* the bytes below this offset are unwritten */
-    interval stack_layered; /* the addresses for which memory may hold more than their cells */
+    stack_growth growth;
+    term starts[MOST_STARTS]; /* see may_be_an_end(); TERM_NONE ends them */
+    unsigned result_bits;     /* that the outermost function returns, if that is known */
+    uint64_t probed_frame;    /* it grows a page at a time, so that its seams mean nothing */
+    uint64_t stack_unused;    /* the bytes below this offset are unwritten */
+    uint64_t lowest_marked;   /* the shadow of the stack is clear below this address */
+    interval stack_layered;   /* the addresses for which memory may hold more than their cells */
 } engine_state;
 
 /* Makes a running state that of a path which has run no code: one frame, and no objects yet.
@@ -44,6 +56,10 @@ bool engine_state_reset(heap *h, engine_state *running);
 void engine_state_save(heap *h, engine_state *running, engine_state *saved);
 bool engine_state_restore(heap *h, engine_state *running, const engine_state *saved);
 void engine_state_release(heap *h, engine_state *state);
+
+/* The entry of `starts` that has the tag, or else would get it; MOST_STARTS if there is no room. */
+size_t engine_state_find_start(const engine_state *state, term tag);
+void engine_state_add_start(engine_state *state, term tag);
 
 /* The rest take saved copies. */
 void engine_state_mark(const engine_state *state, term_pool *pool);

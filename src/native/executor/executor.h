@@ -30,7 +30,9 @@ struct engine {
     block_cache code;
     bool code_is_stale, has_looked, ran_out;
     uint64_t allowed_calls; /* a hash of the option that the code was linked under */
-    bool has_shadow;        /* AddressSanitizer is in the process */
+    uint64_t run;           /* counts them, from 1 */
+    bool has_sanitizer;     /* AddressSanitizer is in the process */
+    bool has_shadow;        /* that, or a checked build's library */
     variable_table variables;
     origin_entry origins[ORIGIN_ENTRIES];
     map statics; /* from an interned name to its variable's tag */
@@ -136,6 +138,9 @@ static inline bool variable_is_live(const executor *ex, const variable *v)
 {
     return frame_is_live(ex, v->depth, v->frame);
 }
+
+/* Whether the current instruction is one of a checked build's, and not a model. */
+static inline bool in_checked_code(const executor *ex) { return ex->block && ex->block->checked; }
 
 static inline module_role role_at(const executor *ex, uint64_t address)
 {

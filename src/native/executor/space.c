@@ -85,7 +85,9 @@ stretch stretch_at(executor *ex, uint64_t address)
         return (stretch){.addresses = room};
     image_mapping mapping = image_mapping_at(ex->engine->image, address);
     stretch s = {.addresses = mapping.addresses};
-    if (mapping.permissions & MAY_READ) {
+    /* A wild pointer is no less so for leading into the shadow. */
+    if (mapping.permissions & MAY_READ &&
+        !(ex->engine->has_shadow && address - SHADOW_OFFSET < SHADOW_BYTES)) {
         s.object = ex->state.host;
         s.writable = mapping.permissions & MAY_WRITE;
         return s;
@@ -195,6 +197,25 @@ static void bound_region(const executor *ex, region_id id, bounds_entry *entry)
     entry->writable = info->read_only == TERM_FALSE;
 }
 
+bounds_entry bounds_of_variable(executor *ex, term tag, const variable *v)
+{
+    bounds_entry entry = {ex->caches.bounds_epoch + tag,
+                          v->bytes,
+                          v->frame,
+                          v->depth,
+                          true,
+                          !intervals_equal(v->scope, EVERY_OFFSET),
+                          v->scope};
+    if (v->size)
+        entry.bytes =
+            interval_of_bytes(v->bytes.least, term_range(ex->machine.pool, v->size).least);
+    /* In both cases the answer may soon be another, so it is not kept. */
+    if (may_be_an_end(ex, tag, v) ||
+        ((v->is_block || v->is_marked) && variable_lifetime(ex, v) != VARIABLE_LIVE))
+        return (bounds_entry){.bytes = NO_OFFSET};
+    return entry;
+}
+
 const bounds_entry *find_bounds(executor *ex, term tag)
 {
     bounds_entry *entry = &ex->caches.bounds[tag % BOUNDS_ENTRIES];
@@ -204,7 +225,7 @@ const bounds_entry *find_bounds(executor *ex, term tag)
     if (region)
         bound_region(ex, region, entry);
     else if (v)
-        *entry = (bounds_entry){entry->key, v->bytes, v->frame, v->depth, true};
+        *entry = bounds_of_variable(ex, tag, v);
     else
         entry->key = 0; /* it may yet become a region's or a variable's */
     return entry;
@@ -226,8 +247,10 @@ void end_stack_below(executor *ex, uint64_t address)
     if (from >= address)
         return;
     s->stack_unused = address - STACK_BOTTOM;
-    if (ex->engine->has_shadow)
-        clear_red_zones(ex, from, address);
+    if (ex->engine->has_shadow && ex->state.lowest_marked < address) {
+        clear_red_zones(ex, ex->state.lowest_marked, address);
+        ex->state.lowest_marked = address;
+    }
     if (s->stack_layered.least < address || address - from > MOST_ERASED_IN_PLACE) {
         /* From the bottom, so that it hides what earlier returns left, and they do not pile up. */
         memory_forget(executor_memory(ex), &executor_path(ex)->host, s->stack, 0,

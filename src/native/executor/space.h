@@ -2,7 +2,7 @@
 #ifndef NATIVE_EXECUTOR_SPACE_H
 #define NATIVE_EXECUTOR_SPACE_H
 
-#include "native/executor/executor.h"
+#include "native/executor/lifetimes.h"
 
 #define STACK_OVERFLOW_MESSAGE "the 8-megabyte stack is used up"
 
@@ -60,6 +60,17 @@ static inline page *writable_page(executor *ex, uint64_t address)
 }
 
 const bounds_entry *find_bounds(executor *ex, term tag);
+
+bounds_entry bounds_of_variable(executor *ex, term tag, const variable *v);
+
+/* Whether the entry allows an access. */
+static ALWAYS_INLINE bool fits_bounds(const executor *ex, const bounds_entry *b, uint64_t address,
+                                      uint64_t bytes)
+{
+    return interval_has(b->bytes, address) && bytes - 1 <= b->bytes.most - address &&
+           frame_is_live(ex, b->depth, b->frame) &&
+           (!b->scoped || frame_is_in_scope(ex, b->depth, b->scope));
+}
 
 static inline const bounds_entry *bounds_of_tag(executor *ex, term tag)
 {

@@ -8,9 +8,10 @@ enum { MOST_VARIABLES = 1 << 20 };
 
 static uint64_t content_hash(const variable *v)
 {
-    const uint64_t parts[] = {(uintptr_t)v->name,  v->bytes.most, v->alternative.least,
-                              v->alternative.most, v->origin,     v->frame,
-                              v->binding};
+    const uint64_t parts[] = {(uintptr_t)v->name,  v->bytes.most,  v->alternative.least,
+                              v->alternative.most, v->origin,      v->frame,
+                              v->binding,          v->scope.least, v->size,
+                              v->earlier_block,    v->is_block};
     uint64_t hash = v->bytes.least;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_join(hash, parts[i]);
@@ -34,6 +35,8 @@ term variable_tag(engine *e, const variable *v)
     if (!tag || !vector_push(h, &table->all, (listed_variable){*v, tag}))
         return TERM_NONE;
     term_make_permanent(pool, tag);
+    if (v->size)
+        term_make_permanent(pool, v->size);
     bool listed =
         map_set(h, &table->by_tag, tag, index) && map_set(h, &table->by_content, key, index);
     return listed ? tag : TERM_NONE;
@@ -48,7 +51,7 @@ const variable *variable_of_tag(const engine *e, term tag)
 uint64_t origin_of_tag(const engine *e, term tag)
 {
     const variable *v = variable_of_tag(e, tag);
-    return v ? v->origin : 0;
+    return v && v->binding == BINDING_ORIGIN ? v->origin : 0;
 }
 
 void variable_table_free(heap *h, variable_table *table)

@@ -24,16 +24,27 @@ typedef struct {
     interval bytes;
     /* What else the pointer may have been meant for: one variable's end is the next one's start. */
     interval alternative;
+    /* For an origin, its address. Else 0, or the instruction that took an address which has an
+     * alternative, so that each such instruction has a tag of its own. */
     uint64_t origin;
-    uint64_t frame; /* the identity of the frame at `depth`, which it lives as long as */
+    interval scope;     /* it has ended while its frame is at any other instruction */
+    term size;          /* if the input decides it; `bytes` then has the most. Permanent. */
+    term earlier_block; /* for a block on the stack, the tag of the one before it in its frame */
+    uint64_t frame;     /* the identity of the frame at `depth`, which it lives as long as */
     uint32_t depth;
     binding binding;
-    bool is_area; /* a part of a frame that may hold several things */
+    bool is_area;   /* a part of a frame that may hold several things */
+    bool is_block;  /* a variable-length array, or from alloca() */
+    bool is_marked; /* a checked build marks it in the shadow when its block ends */
 } variable;
 
 static inline variable variable_of(const char *name, interval bytes, binding how)
 {
-    return (variable){.name = name, .bytes = bytes, .alternative = NO_OFFSET, .binding = how};
+    return (variable){.name = name,
+                      .bytes = bytes,
+                      .alternative = NO_OFFSET,
+                      .scope = EVERY_OFFSET,
+                      .binding = how};
 }
 
 #define NO_VARIABLE variable_of(NULL, NO_OFFSET, BINDING_UNBOUNDED)

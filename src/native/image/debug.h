@@ -7,13 +7,21 @@
 
 typedef struct debug_function debug_function;
 typedef VECTOR(image_local) local_vector;
-typedef enum { QUESTION_FRAMES, QUESTION_LOCALS, QUESTION_OUTLINE, QUESTION_KINDS } question_kind;
+typedef enum {
+    QUESTION_FRAMES,
+    QUESTION_LOCALS,
+    QUESTION_FUNCTION,
+    QUESTION_POSITION,
+    QUESTION_OUTLINE,
+    QUESTION_KINDS
+} question_kind;
 
 typedef struct {
     Dwarf_Die skeleton; /* has the line table; with -gsplit-dwarf, little else */
     Dwarf_Die root;
     enum { UNIT_UNREAD, UNIT_TOP_LEVEL_READ, UNIT_READ } progress;
-    bool has_types;     /* which -g1 leaves out, along with the variables */
+    bool has_types; /* which -g1 leaves out, along with the variables */
+    bool has_arrays, arrays_sought;
     span_vector ranges; /* owned by functions */
     VECTOR(debug_function *) functions;
 } debug_unit;

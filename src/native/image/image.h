@@ -95,6 +95,7 @@ typedef struct {
     bool aggregate; /* an array, a structure or a union */
     bool transient; /* its value is here at this instruction, but the slot may be another's */
     bool nested;    /* it is declared in an inner block, and so ends before its frame */
+    interval block; /* the instructions outside of which it has surely ended, in this process */
 } image_local;
 
 typedef struct {
@@ -104,12 +105,31 @@ typedef struct {
     bool complete;  /* every variable in memory is listed, but for an optimised scalar */
     bool optimized; /* or not known to be unoptimised */
     bool dense;     /* as gcc lays it out: only alignment parts variables, and spills lie below */
-    bool widens_reads; /* gcc -Os reads two bytes as four where it knows them to be so aligned */
     /* Those and the function's other variables, whose scope is elsewhere. Even at -O0, gcc lets
      * large variables of disjoint blocks share a slot. */
     const image_local *all;
     size_t all_count;
 } image_frame_layout;
+
+/* What the debug information says of how the function at an address was built. */
+typedef struct {
+    bool described;       /* it has debug information, variables included */
+    bool checked;         /* with the flags of a checked build */
+    bool has_aggregates;  /* among its variables, or those of what it has inlined */
+    bool unit_has_arrays; /* as variables, as members, or behind pointers */
+} image_function;
+
+image_function image_function_at(image *im, uint64_t address);
+
+/* Whether any of the module at `address` has debug information. */
+bool image_has_debug_information(image *im, uint64_t address);
+
+/* The line of an instruction and the column in it; 0 for what is not known. */
+typedef struct {
+    unsigned line, column;
+} image_position;
+
+image_position image_position_of(image *im, uint64_t address);
 
 /* The stack variables that are in scope at an instruction. Valid as long as the image. */
 image_frame_layout image_locals(image *im, uint64_t address);

@@ -6,6 +6,8 @@
 #include "native/image/location.h"
 #include "native/image/scopes.h"
 
+enum { WIDEST_REGISTER_BYTES = 64 };
+
 static const image_frame_layout undescribed = {.optimized = true};
 
 /* gcc records its switches, unless told not to, and the last -O counts. NULL if there is none. */
@@ -27,13 +29,6 @@ static bool is_from_gcc(debug_unit *unit)
 {
     const char *producer = debug_string(&unit->root, DW_AT_producer);
     return producer && strncmp(producer, "GNU C", strlen("GNU C")) == 0;
-}
-
-static bool is_from_gcc_for_size(debug_unit *unit)
-{
-    const char *level =
-        is_from_gcc(unit) ? level_among_switches(debug_string(&unit->root, DW_AT_producer)) : NULL;
-    return level && (*level == 's' || *level == 'z');
 }
 
 static bool is_unoptimized(debug_unit *unit, debug_function *function)
@@ -131,6 +126,30 @@ static bool seek_omissions(heap *h, debug_index *index, debug_function *function
     return ok;
 }
 
+static bool is_within(const debug_function *function, size_t scope, size_t outer)
+{
+    while (scope > outer)
+        scope = function->scopes.items[scope].parent;
+    return scope == outer;
+}
+
+/* From a block's first instruction to its last. The variable of an inlined function may be its
+ * caller's, as a C++ result is, and so has none. */
+static interval instructions_of_block(const module *m, const debug_function *function, size_t scope)
+{
+    const debug_scope *scopes = function->scopes.items;
+    for (size_t at = scope; at; at = scopes[at].parent)
+        if (scopes[at].inlined)
+            return EVERY_OFFSET;
+    if (!scope || !scopes[scope].has_code)
+        return EVERY_OFFSET;
+    interval all = NO_OFFSET;
+    for (size_t i = 0; i < function->ranges.count; i++)
+        if (is_within(function, function->ranges.items[i].owner, scope))
+            all = interval_hull(all, function->ranges.items[i].addresses);
+    return interval_shifted(all, m->bias);
+}
+
 static bool describe_variables(heap *h, module *m, debug_function *function, uint64_t address)
 {
     for (size_t i = 0; i < function->variables.count; i++) {
@@ -138,6 +157,7 @@ static bool describe_variables(heap *h, module *m, debug_function *function, uin
         const char *name = debug_string(&variable->entry, DW_AT_name);
         variable->local.name = name ? name : "";
         variable->local.nested = variable->scope != 0;
+        variable->local.block = instructions_of_block(m, function, variable->scope);
         variable->sized = read_type(&variable->entry, &variable->local);
         variable->where = locate_variable(m, function, &variable->entry, address);
     }
@@ -167,8 +187,9 @@ static bool list_variable(heap *h, const debug_variable *variable, bool in_scope
     /* An aggregate without a location may be gone, or the compiler may have lost track of it. */
     bool missing =
         where.kind == LOCATION_UNSTATED ? local.aggregate : where.kind != LOCATION_OFF_STACK;
-    /* Clang may give a small array's first value, and no word of the slot that it lives in. */
-    missing |= local.aggregate && local.size <= sizeof(uint64_t) && where.transient;
+    /* Clang may give the first value of an array that fits in a register, and no word of the slot
+     * that it lives in. */
+    missing |= local.aggregate && local.size <= WIDEST_REGISTER_BYTES && where.transient;
     lists->complete &= !(in_scope && missing);
     return true;
 }
@@ -202,7 +223,7 @@ static bool same_locals(const image_local *kept, const local_vector *fresh)
     for (size_t i = 0; i < fresh->count; i++) {
         const image_local *a = &kept[i], *b = &fresh->items[i];
         if (by_offset(a, b) != 0 || a->aggregate != b->aggregate || a->nested != b->nested ||
-            a->transient != b->transient)
+            a->transient != b->transient || !intervals_equal(a->block, b->block))
             return false;
     }
     return true;
@@ -240,7 +261,7 @@ static const void *find_layout(image *im, module *m, uint64_t address)
                                  .complete = lists.complete,
                                  .optimized = !is_unoptimized(unit, function),
                                  .dense = is_from_gcc(unit),
-                                 .widens_reads = is_from_gcc_for_size(unit),
+
                                  .all_count = lists.all->count};
     layout.locals = share(im, function, lists.in_scope);
     layout.all = share(im, function, lists.all);

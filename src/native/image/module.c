@@ -13,7 +13,8 @@
 #include "support/fork_guard.h"
 #include "support/runtime_library.h"
 
-static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so"};
+static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so",
+                                           "libsymexe-checked.so"};
 
 const char *module_soname(const module *m)
 {
@@ -21,6 +22,11 @@ const char *module_soname(const module *m)
         return m->dynamic.soname;
     const char *slash = strrchr(m->path, '/');
     return slash ? slash + 1 : m->path;
+}
+
+bool module_is_the_command(const module *m)
+{
+    return m->executable && strcmp(module_soname(m), "symexe-command") == 0;
 }
 
 static module_role find_role(const module *m)
@@ -155,6 +161,8 @@ void modules_free(image *im)
         debug_free(im->heap, m);
         symbols_free(im->heap, m->symbols);
         map_free(im->heap, &m->slots);
+        vector_free(im->heap, &m->checked_globals);
+        map_free(im->heap, &m->sanitized_frames);
         module_files_close(&m->files);
     }
     vector_free(im->heap, &im->modules.known);

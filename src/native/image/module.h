@@ -24,6 +24,9 @@ struct module {
     struct debug_index *debug, *abandoned_debug;
     map slots; /* from a PLT slot to its relocation */
     bool slots_listed;
+    span_vector checked_globals; /* with their red zones; each is owned by its checked_global */
+    bool checked_globals_listed;
+    map sanitized_frames; /* from the address of a description to its parsed form */
 };
 
 /* Follows the loader, which takes a few nanoseconds if nothing was loaded or unloaded. No module's
@@ -40,6 +43,9 @@ const module_segment *segment_at(image *im, uint64_t address);
 
 /* The mapping that the program headers ask for; without permissions between segments. */
 image_mapping module_mapping(const module *m, uint64_t address);
+
+/* Whether it is the symexe command, whose own few instructions lead up to the entry. */
+bool module_is_the_command(const module *m);
 
 /* The name that other modules need it by. */
 const char *module_soname(const module *m);

@@ -36,6 +36,8 @@ struct debug_function {
     span_vector ranges;         /* owned by scopes, in their order; not settled */
     VECTOR(debug_variable) variables;
     bool variables_described;
+    image_function facts;
+    bool facts_known;
     frame_rule body_rule;
     bool body_rule_known;
     VECTOR(local_list) lists; /* the distinct ones so far */

@@ -33,6 +33,7 @@ library_sources += files(
   'termination.c',
   'thread_local.c',
   'tokens.c',
+  'undefined_behaviour.c',
 )
 
 # For code that the engine executes: plain instructions and plain calls, whatever the project's flags.

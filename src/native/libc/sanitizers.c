@@ -1,7 +1,10 @@
-/* The hooks that instrumented code calls. The engine checks memory itself and keeps
- * AddressSanitizer's shadow clear, so that most of them have nothing to do. */
-#include <stdio.h>
+/* The hooks that AddressSanitizer's and the fuzzers' instrumentation calls. The engine checks
+ * memory itself, so that most of them have nothing to do. */
+#include <stdlib.h>
+#include <string.h>
 
+#include "native/bounds/bounds.h"
+#include "native/executor/shadow.h"
 #include "native/libc/call.h"
 #include "native/libc/tables.h"
 
@@ -19,27 +22,60 @@ static void poison_region(machine *m)
                          "memory that the code poisons for AddressSanitizer is not touched");
 }
 
-static void report_undefined(machine *m)
+static uint64_t number_argument(machine *m, unsigned index)
 {
-    char message[160];
-    snprintf(message, sizeof message, "undefined behaviour, reported by %s", machine_model_name(m));
-    machine_fault(m, FAULT_TRAP, message);
+    return machine_enumerate(m, abi_argument(m, index));
 }
 
-/* The handler would look the type up, which takes the C++ run-time's tables. */
-static void skip_dynamic_type(machine *m)
+/* Of those up to `limit`, by halving. */
+static uint64_t greatest_value(machine *m, value x, uint64_t limit)
 {
-    path_note_assumption(m->path, "C++ objects have the dynamic types that they are used as");
+    interval range = interval_meet(machine_range(m, x), (interval){0, limit});
+    while (range.least < range.most) {
+        uint64_t middle = range.least + (range.most - range.least) / 2;
+        if (machine_may(m, below(m, constant(middle), x)))
+            range.least = middle + 1;
+        else
+            range.most = middle;
+    }
+    return range.most;
 }
+
+static void add_block(machine *m)
+{
+    uint64_t start = number_argument(m, 0);
+    value size = untagged(abi_argument(m, 1));
+    if (in_stack(start))
+        bounds_add_stack_block(executor_of(m), start, size,
+                               greatest_value(m, size, STACK_TOP - start));
+}
+
+/* These take the shadow's own address, and the name has the mark. */
+static void set_shadow(machine *m)
+{
+    uint8_t mark = (uint8_t)strtoul(strrchr(machine_model_name(m), '_') + 1, NULL, 16);
+    fill_shadow(executor_of(m), number_argument(m, 0), mark, number_argument(m, 1));
+}
+
+static void mark_variable(machine *m, bool ended)
+{
+    uint64_t start = shadow_of(number_argument(m, 0)), size = number_argument(m, 1);
+    fill_shadow(executor_of(m), start, ended ? SHADOW_BLOCK_ENDED : 0, size / GRANULE);
+    fill_shadow(executor_of(m), start + size / GRANULE, ended ? SHADOW_BLOCK_ENDED : size % GRANULE,
+                size % GRANULE != 0);
+}
+
+static void end_variable(machine *m) { mark_variable(m, true); }
+static void begin_variable(machine *m) { mark_variable(m, false); }
 
 #define OUTLINED_CHECKS(size)                                                                      \
-    MODEL("__asan_load" #size, do_nothing), MODEL("__asan_store" #size, do_nothing)
+    MODEL("__asan_load" #size, do_nothing), MODEL("__asan_store" #size, do_nothing),               \
+        MODEL("__asan_load" #size "_noabort", do_nothing),                                         \
+        MODEL("__asan_store" #size "_noabort", do_nothing)
 /* Given no fake frame, a function uses the real stack. */
 #define FAKE_STACK(class) MODEL("__asan_stack_malloc_" #class, return_zero)
-#define SHADOW_FILL(byte) MODEL("__asan_set_shadow_" #byte, do_nothing)
+#define SHADOW_FILL(byte) MODEL("__asan_set_shadow_" #byte, set_shadow)
 #define COVERAGE(name) MODEL("__sanitizer_cov_" #name, do_nothing)
-#define FATAL_HANDLER(name) MODEL("__ubsan_handle_" #name, report_undefined)
-#define HANDLER(name) FATAL_HANDLER(name), FATAL_HANDLER(name##_abort)
 
 const model_entry sanitizer_models[] = {
     OUTLINED_CHECKS(1),
@@ -49,6 +85,8 @@ const model_entry sanitizer_models[] = {
     OUTLINED_CHECKS(16),
     MODEL("__asan_loadN", check_load),
     MODEL("__asan_storeN", check_store),
+    MODEL("__asan_loadN_noabort", check_load),
+    MODEL("__asan_storeN_noabort", check_store),
     FAKE_STACK(0),
     FAKE_STACK(1),
     FAKE_STACK(2),
@@ -69,10 +107,10 @@ const model_entry sanitizer_models[] = {
     MODEL("__asan_handle_no_return", do_nothing),
     MODEL("__asan_unregister_globals", do_nothing),
     MODEL("__asan_unregister_elf_globals", do_nothing),
-    MODEL("__asan_alloca_poison", do_nothing),
+    MODEL("__asan_alloca_poison", add_block),
     MODEL("__asan_allocas_unpoison", do_nothing),
-    MODEL("__asan_poison_stack_memory", do_nothing),
-    MODEL("__asan_unpoison_stack_memory", do_nothing),
+    MODEL("__asan_poison_stack_memory", end_variable),
+    MODEL("__asan_unpoison_stack_memory", begin_variable),
     MODEL("__asan_unpoison_memory_region", do_nothing),
     MODEL("__sanitizer_ptr_cmp", do_nothing),
     MODEL("__sanitizer_ptr_sub", do_nothing),
@@ -95,29 +133,5 @@ const model_entry sanitizer_models[] = {
     COVERAGE(trace_div4),
     COVERAGE(trace_div8),
     COVERAGE(trace_gep),
-    HANDLER(add_overflow),
-    HANDLER(sub_overflow),
-    HANDLER(mul_overflow),
-    HANDLER(negate_overflow),
-    HANDLER(divrem_overflow),
-    HANDLER(shift_out_of_bounds),
-    HANDLER(out_of_bounds),
-    HANDLER(type_mismatch_v1),
-    HANDLER(alignment_assumption),
-    HANDLER(pointer_overflow),
-    HANDLER(load_invalid_value),
-    HANDLER(float_cast_overflow),
-    HANDLER(implicit_conversion),
-    HANDLER(invalid_builtin),
-    HANDLER(vla_bound_not_positive),
-    HANDLER(nonnull_arg),
-    HANDLER(nonnull_return_v1),
-    HANDLER(nullability_arg),
-    HANDLER(nullability_return_v1),
-    HANDLER(function_type_mismatch),
-    FATAL_HANDLER(builtin_unreachable),
-    FATAL_HANDLER(missing_return),
-    MODEL("__ubsan_handle_dynamic_type_cache_miss", skip_dynamic_type),
-    MODEL("__ubsan_handle_dynamic_type_cache_miss_abort", skip_dynamic_type),
     END_OF_MODELS,
 };

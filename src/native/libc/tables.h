@@ -24,6 +24,7 @@ extern const model_entry stream_models[];
 extern const model_entry termination_models[];
 extern const model_entry thread_local_models[];
 extern const model_entry token_models[];
+extern const model_entry undefined_behaviour_models[];
 
 /* For the option "allow-calls". */
 bool foreign_call_is_allowed(const options *o, const char *name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "native/bounds/bounds.h"
+#include "native/executor/assumptions.h"
 #include "native/executor/space.h"
 #include "native/machine/run.h"
 
@@ -77,18 +78,23 @@ static block *decode_block(executor *ex, uint64_t address)
         refuse_target(ex, address);
 
     instruction code[MOST_IN_BLOCK + MOST_NOTES], decoded;
+    image_function function =
+        role == MODULE_USER ? image_function_at(e->image, address) : (image_function){0};
     uint32_t count = 0;
     uint64_t next = address;
     do {
         decode_host_instruction(e, next, &decoded);
         next += decoded.length;
-        count += bounds_annotate(e, code + count, &decoded);
+        count += bounds_annotate(e, code + count, &decoded, function.checked);
     } while (!decoded.ends_block && count < MOST_IN_BLOCK && next <= mapping.addresses.most);
     block *b = new_block(ex, address, code, bounds_annotate_block(code, count));
     b->foreign = role == MODULE_RUNTIME;
     b->writable = mapping.permissions & MAY_WRITE;
     e->code.outside_modules |= role == MODULE_NONE || b->writable;
     link_import(e, b);
+    b->checked = function.checked;
+    if (role == MODULE_USER && !b->import)
+        b->blind_spot = blind_spot_of(ex, b, function);
     return b;
 }
 

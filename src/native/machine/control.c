@@ -1,5 +1,6 @@
 /* Jumps, calls and returns, and how a model takes a function's place. */
 #include "native/bounds/bounds.h"
+#include "native/executor/assumptions.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/machine/run.h"
@@ -35,11 +36,19 @@ static inline uint64_t jump_target(machine *m, value destination)
 
 void machine_jump(machine *m, value destination) { cpu_of(m)->pc = jump_target(m, destination); }
 
+static inline void end_frame(executor *ex)
+{
+    call_stack *s = &ex->state.calls;
+    if (top_frame(s)->escaped && s->generation + 1 >= FRAME_GENERATIONS)
+        note_assumption(ex, ASSUMED_FRAMES_APART);
+    pop_frame(s);
+}
+
 /* For code that leaves frames without returning from them. */
 static inline void drop_frames_below(executor *ex, uint64_t top)
 {
     while (top_frame(&ex->state.calls)->cfa <= top && ex->state.calls.frames.count > 1)
-        pop_frame(&ex->state.calls);
+        end_frame(ex);
 }
 
 static inline void push_call(executor *ex, uint64_t destination, uint64_t return_address)
@@ -85,7 +94,10 @@ void machine_return(machine *m, unsigned popped_bytes)
     cpu_of(m)->pc = f->return_address;
     cpu_of(m)->registers[STACK_POINTER] = constant(f->cfa + popped_bytes);
     end_stack_below(ex, f->cfa);
-    pop_frame(&ex->state.calls);
+    value result = machine_result(m);
+    if (result.tag && !among_objects(result.bits))
+        note_stored_pointer(ex, f->cfa, result);
+    end_frame(ex);
 }
 
 void enter_model(machine *m, const instruction *self)

@@ -7,11 +7,13 @@
 #include "native/executor/shadow.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/image/sanitizers.h"
 #include "native/machine/leaks.h"
 #include "native/machine/reconvergence.h"
 #include "native/machine/resolve.h"
 #include "native/machine/run.h"
 #include "path/checkpoint.h"
+#include "path/overread.h"
 
 static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out);
 
@@ -27,6 +29,7 @@ engine *engine_new(workspace *w, const model_library *library)
     if (!e)
         return NULL;
     e->shared = w;
+    e->run = 1;
     e->models.library = library;
     e->image = image_new(&w->heap);
     if (!e->image) {
@@ -100,7 +103,8 @@ static void look_at_host_again(engine *e)
         map_clear(&e->fault_sites);
         map_clear(&e->block_names);
         memset(e->origins, 0, sizeof e->origins);
-        e->has_shadow = process_has_shadow();
+        e->has_sanitizer = process_has_sanitizer();
+        e->has_shadow = e->has_sanitizer || image_has_checked_runtime(e->image);
         e->has_looked = true;
     }
     e->code_is_stale |= modules_changed || e->code.outside_modules;
@@ -109,6 +113,7 @@ static void look_at_host_again(engine *e)
 void engine_start_run(engine *e)
 {
     look_at_host_again(e);
+    e->run++;
     uint64_t allowed_calls = hash_string(e->shared->options.allow_calls);
     /* What was decoded while memory ran out may lack its model. */
     e->code_is_stale |= allowed_calls != e->allowed_calls || e->ran_out;
@@ -171,7 +176,7 @@ static void detach_executor(executor *ex)
     engine *e = ex->engine;
     path_take_steps(executor_path(ex), ex->steps);
     executor_path(ex)->locator = NULL;
-    executor_path(ex)->needs_symbols = false;
+    executor_path(ex)->bounds_are_guessed = false;
     release_scratch(ex, 0);
     call_stack_empty(engine_heap(e), &ex->state.calls);
     e->ran_out |= engine_heap(e)->exhausted;
@@ -207,6 +212,19 @@ void machine_finish(machine *m)
     executor_stop(ex);
 }
 
+void machine_expect_result(machine *m, unsigned bits) { executor_of(m)->state.result_bits = bits; }
+
+static void check_result(executor *ex)
+{
+    machine *m = &ex->machine;
+    if (!ex->state.result_bits || !m->path->now.overreads)
+        return;
+    value result = value_extract(m->pool, machine_result(m), 0, ex->state.result_bits);
+    prepare_question_at(ex, RETURN_TO_ENGINE);
+    if (!is_constant(result) && !path_check_overread(m->path, result.symbolic, "the result"))
+        executor_stop(ex);
+}
+
 static void run_body(executor *ex, uint64_t function, argument_maker *make, void *user)
 {
     const guest *saved = path_resumed_guest(executor_path(ex));
@@ -221,6 +239,7 @@ static void run_body(executor *ex, uint64_t function, argument_maker *make, void
         begin_fresh_call(ex, function, arguments, count, RETURN_TO_ENGINE);
     }
     run_until_return(ex, 1);
+    check_result(ex);
     end_body(ex);
 }
 

@@ -31,6 +31,9 @@ void engine_start_run(engine *e);
 enum { MOST_ARGUMENTS = 16 };
 typedef size_t argument_maker(machine *m, value arguments[MOST_ARGUMENTS], void *user);
 
+/* For an argument_maker: the function returns a number, which so counts as used. */
+void machine_expect_result(machine *m, unsigned bits);
+
 /* Runs a function that is the whole body, so that children resume from snapshots. It checks leaks.
  */
 void engine_run(engine *e, path *p, uint64_t function, argument_maker *make, void *user);

@@ -6,8 +6,11 @@
 #include "memory/cells.h"
 #include "native/bounds/bounds.h"
 #include "native/executor/shadow.h"
+#include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/machine/resolve.h"
+#include "native/machine/widened.h"
+#include "path/overread.h"
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 #define ALWAYS TERM_TRUE
@@ -26,11 +29,10 @@ static ALWAYS_INLINE bool above_frame(const executor *ex, uint64_t address, uint
     return address + bytes > return_slot(top_frame(&ex->state.calls)) && address < STACK_TOP;
 }
 
-static ALWAYS_INLINE bool fits_bounds(const executor *ex, const bounds_entry *b, uint64_t address,
-                                      uint64_t bytes, bool writing)
+static ALWAYS_INLINE bool allows(const executor *ex, const bounds_entry *b, uint64_t address,
+                                 uint64_t bytes, bool writing)
 {
-    return interval_has(b->bytes, address) && bytes - 1 <= b->bytes.most - address &&
-           (b->writable || !writing) && frame_is_live(ex, b->depth, b->frame);
+    return (b->writable || !writing) && fits_bounds(ex, b, address, bytes);
 }
 
 static bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writing)
@@ -38,7 +40,7 @@ static bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writi
     if (!is_constant(address))
         return false;
     if (address.tag)
-        return fits_bounds(ex, bounds_of_tag(ex, address.tag), address.bits, bytes, writing);
+        return allows(ex, bounds_of_tag(ex, address.tag), address.bits, bytes, writing);
     if (writing && above_frame(ex, address.bits, bytes))
         return !hits_return_address(ex, address.bits, bytes);
     return !among_objects(address.bits);
@@ -149,8 +151,14 @@ static void advance(executor *ex, targets *list, uint64_t bytes)
 static NOT_INLINED void load_resolved(executor *ex, term guard, value address, unsigned bytes,
                                       unsigned count, value *out)
 {
-    resolve_access(ex, request_of(ex, guard, address, (uint64_t)bytes * count, USE_READ),
-                   &ex->sources);
+    widened_read widened = {.found = false};
+    access_request request = request_of(ex, guard, address, (uint64_t)bytes * count, USE_READ);
+    request.widened = may_be_widened(ex, (uint64_t)bytes * count) ? &widened : NULL;
+    resolve_access(ex, request, &ex->sources);
+    if (widened.found) {
+        load_widened(ex, &widened, bytes, count, out);
+        return;
+    }
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
             advance(ex, &ex->sources, bytes);
@@ -174,13 +182,20 @@ static NOT_INLINED void store_resolved(executor *ex, value address, unsigned byt
 {
     if (count == 1 && rewrites_return_address(ex, address, bytes, parts[0]))
         return;
+    bool in_shadow = false;
     for (unsigned i = 0; ex->engine->has_shadow && i < count; i++)
-        note_shadow_write(ex, address, i * bytes, bytes, parts[i]);
+        in_shadow |= note_shadow_write(ex, address, i * bytes, bytes, parts[i]);
+    if (in_shadow) {
+        stop_if_dead(ex);
+        return;
+    }
     targets *list = &ex->destinations;
     resolve_access(ex, request_of(ex, ALWAYS, address, (uint64_t)bytes * count, USE_WRITE), list);
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
             advance(ex, list, bytes);
+        if (parts[i].tag)
+            note_stored_pointer(ex, is_constant(address) ? address.bits : 0, parts[i]);
         memory_write(executor_memory(ex), host_of(ex), list,
                      value_tagged(ex->machine.pool, parts[i], 8 * bytes));
     }
@@ -199,6 +214,8 @@ static bool store_in_place(executor *ex, uint64_t address, unsigned bytes, value
     if (!p)
         return false;
     note_stack_write(ex, address);
+    if (x.tag)
+        note_stored_pointer(ex, address, x);
     store_cells(ex, p, address % PAGE_BYTES, bytes, x);
     return true;
 }
@@ -214,8 +231,18 @@ static NOT_INLINED value load_any(executor *ex, value address, unsigned bytes)
     return x;
 }
 
+/* The stack may hold a spilled register, or a structure that is passed by value. */
+static void check_stored(executor *ex, value address, value x)
+{
+    path *p = executor_path(ex);
+    if (p->now.overreads && !is_constant(x) && !in_stack(address.bits) &&
+        !path_check_overread(prepare_question(ex), x.symbolic, "a store"))
+        executor_stop(ex);
+}
+
 static NOT_INLINED void store_any(executor *ex, value address, unsigned bytes, value x)
 {
+    check_stored(ex, address, x);
     if (!plainly_fits(ex, address, bytes, true) || !store_in_place(ex, address.bits, bytes, x))
         store_resolved(ex, address, bytes, 1, &x);
 }
@@ -234,7 +261,7 @@ static ALWAYS_INLINE page *page_at_hand(executor *ex, value address, unsigned by
                    : entry->page;
     const bounds_entry *b = &ex->caches.bounds[address.tag % BOUNDS_ENTRIES];
     return b->key == ex->caches.bounds_epoch + address.tag &&
-                   fits_bounds(ex, b, address.bits, bytes, writing)
+                   allows(ex, b, address.bits, bytes, writing)
                ? entry->page
                : NULL;
 }
@@ -259,10 +286,13 @@ static ALWAYS_INLINE value load_sized(executor *ex, value address, unsigned byte
 static ALWAYS_INLINE void store_sized(executor *ex, value address, unsigned bytes, value x)
 {
     page *p = page_at_hand(ex, address, bytes, true);
-    if (p && store_constant(p, address.bits % PAGE_BYTES, bytes, x))
-        note_stack_write(ex, address.bits);
-    else
+    if (!p || !store_constant(p, address.bits % PAGE_BYTES, bytes, x)) {
         store_any(ex, address, bytes, x);
+        return;
+    }
+    note_stack_write(ex, address.bits);
+    if (x.tag)
+        note_stored_pointer(ex, address.bits, x);
 }
 
 /* Each common size gets its own copy, as does a slot of the frame, which has no tag to look at. */
@@ -350,6 +380,8 @@ void machine_load_vector(machine *m, value address, value *words, unsigned count
 void machine_store_vector(machine *m, value address, const value *words, unsigned count)
 {
     executor *ex = executor_of(m);
+    for (unsigned i = 0; i < count; i++)
+        check_stored(ex, address, words[i]);
     bool done = plainly_fits(ex, address, (uint64_t)count * WORD_BYTES, true);
     for (uint64_t i = 0; done && i < count; i++)
         done = store_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, words[i]);
@@ -390,6 +422,10 @@ static uint64_t copy_in_place(executor *ex, uint64_t to, uint64_t from, uint64_t
 void machine_copy(machine *m, value to, value from, value size)
 {
     executor *ex = executor_of(m);
+    if (in_stack(from.bits))
+        note_copy_from_stack(ex, to.bits, from.bits,
+                             is_constant(size) ? size.bits
+                                               : term_range(m->pool, size.symbolic).most);
     if (is_short(ex, to, size, true) && is_short(ex, from, size, false) &&
         lesser(to.bits - from.bits, from.bits - to.bits) >= size.bits &&
         copy_in_place(ex, to.bits, from.bits, size.bits) == size.bits)
@@ -419,6 +455,8 @@ static bool fill_in_place(executor *ex, uint64_t to, uint8_t byte, uint64_t size
 void machine_fill(machine *m, value to, value byte, value size)
 {
     executor *ex = executor_of(m);
+    if (is_constant(to) && is_shadow(ex, to.bits) && is_constant(byte) && is_constant(size))
+        fill_shadow(ex, to.bits, (uint8_t)byte.bits, size.bits);
     if (is_constant(byte) && is_short(ex, to, size, true) &&
         fill_in_place(ex, to.bits, (uint8_t)byte.bits, size.bits))
         return;

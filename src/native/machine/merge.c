@@ -232,7 +232,7 @@ static bool run_attempt(executor *ex, open_merge *merge, term taken)
     ex->current = caller.current;
     ex->model = NULL;
     ex->blamed = 0;
-    executor_path(ex)->needs_symbols = false;
+    executor_path(ex)->bounds_are_guessed = false;
     ex->needs_tidying = true;
     forget_pages(ex);
     return merged;

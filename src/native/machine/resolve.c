@@ -1,20 +1,23 @@
 #include "native/machine/resolve.h"
 
+#include <stdio.h>
+
 #include "memory/access.h"
 #include "native/bounds/bounds.h"
 #include "native/executor/host_memory.h"
 #include "native/executor/shadow.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/machine/widened.h"
 #include "path/access.h"
 #include "path/check.h"
 #include "path/decide.h"
+#include "path/merge.h"
 #include "support/zeros.h"
 
 /* A read lists the host's bytes at every place in its range, and a write clouds them all. */
 enum { LOOSE_READ_BYTES = 4096, LOOSE_WRITE_BYTES = 64, WIDEST_RANGE = 1 << 18 };
 enum { WIDEST_BLANK_RANGE = 1 << 26 };
-enum { WIDENED_BYTES = 4 };
 
 static const char dead_frame_message[] = "an access to the frame of a function that has returned";
 
@@ -33,34 +36,16 @@ static void add_target(executor *ex, resolution *r, target one, uint64_t room)
         executor_stop(ex);
 }
 
-static bool may_be_widened(executor *ex, const resolution *r)
-{
-    return !ex->model && r->request.use == USE_READ && r->sizes.least == WIDENED_BYTES &&
-           r->sizes.most == WIDENED_BYTES &&
-           image_locals(ex->engine->image, ex->current->address).widens_reads;
-}
-
-/* Gives up on the inputs for which an overrun may be the compiler's, and harmless. `end` is the
- * address after the object. */
-static void doubt_widened_read(executor *ex, pointer_case c, term end)
-{
-    term_pool *pool = ex->machine.pool;
-    term misalignment = term_and(pool, c.address, word_term(ex, WIDENED_BYTES - 1));
-    term is_aligned = term_eq(pool, misalignment, word_term(ex, 0));
-    term is_last = term_eq(pool, term_sub(pool, end, c.address), word_term(ex, WIDENED_BYTES / 2));
-    term widened = term_and(pool, c.guard, term_and(pool, is_aligned, is_last));
-    stop_if_dead(ex);
-    if (machine_branch(&ex->machine, value_of(pool, widened)))
-        machine_give_up(&ex->machine, "a 4-byte read ends 2 bytes past its object, as gcc -Os also "
-                                      "makes of a correct 2-byte read; build with -O0 or -O2");
-}
-
-static term end_of_region(executor *ex, region_id id)
+static bool is_widened_in_region(executor *ex, const resolution *r, pointer_case c, region_id id)
 {
     term_pool *pool = ex->machine.pool;
     const region_info *region = memory_region(executor_memory(ex), id);
-    uint64_t base = memory_object(executor_memory(ex), region->object)->address;
-    return term_add(pool, term_add(pool, region->start, region->size), word_term(ex, base));
+    const object_info *object = memory_object(executor_memory(ex), region->object);
+    if (!r->request.widened || region->enclosing || object->freed != TERM_FALSE)
+        return false;
+    term start = term_add(pool, region->start, word_term(ex, object->address));
+    return find_widened_read(ex, c, &r->request, start, term_add(pool, start, region->size),
+                             region->name);
 }
 
 static void resolve_in_region(executor *ex, resolution *r, pointer_case c, region_id region)
@@ -71,8 +56,8 @@ static void resolve_in_region(executor *ex, resolution *r, pointer_case c, regio
     if (one.range.least < one.range.most || r->sizes.least < r->sizes.most ||
         target_hazards(executor_memory(ex), &executor_path(ex)->host, &one, r->size, r->request.use,
                        false, unused)) {
-        if (may_be_widened(ex, r))
-            doubt_widened_read(ex, c, end_of_region(ex, region));
+        if (is_widened_in_region(ex, r, c, region))
+            return;
         check_target(ex, &one, r->size, r->request.use);
     }
     add_target(ex, r, one, memory_object(executor_memory(ex), one.object)->capacity);
@@ -164,6 +149,8 @@ static void accept(executor *ex, resolution *r, pointer_case c, interval allowed
         check_if(ex, FAULT_READ_ONLY_WRITE, c.guard, "a write to read-only memory");
         return;
     }
+    if (r->request.only_checked && bounded && s.object == ex->state.host)
+        return;
     interval starts = interval_meet(machine_range(m, value_of(m->pool, c.address)), allowed);
     if (s.object == ex->state.host && (!bounded || allowed.most - allowed.least >= WIDEST_RANGE))
         starts = narrow(ex, c, starts, writing ? LOOSE_WRITE_BYTES : LOOSE_READ_BYTES);
@@ -174,7 +161,8 @@ static void accept(executor *ex, resolution *r, pointer_case c, interval allowed
     interval touched = interval_meet(interval_touched(starts, r->sizes.most), allowed);
     if (s.object == ex->state.stack) {
         check_stack(ex, r, c, touched);
-        note_stack_layer(ex, touched);
+        if (!r->request.only_checked)
+            note_stack_layer(ex, touched);
     } else if (s.object == ex->state.host && !image_page(ex->engine->image, starts.least)) {
         machine_give_up(m, "the host's memory at an address cannot be read");
     } else if (s.object == ex->state.host && writing && !r->request.only_checked) {
@@ -228,51 +216,83 @@ static void resolve_in_stretch(executor *ex, resolution *r, pointer_case c, uint
     }
 }
 
+static term size_of_variable(executor *ex, const variable *v)
+{
+    return v->size ? v->size : word_term(ex, interval_size(v->bytes));
+}
+
 /* Leaves the words of the report, and the choice of its input, to the path's own checks. */
 static void report_overrun(executor *ex, resolution *r, pointer_case c, const access_bounds *meant)
 {
     term_pool *pool = ex->machine.pool;
+    path *p = executor_path(ex);
     const variable *v = &meant->variable;
+    bool guessed = v->binding != BINDING_EXACT;
+    /* Unmerged, each side's pointer would have had its own origin and its own first use. */
+    if (guessed && path_regrets_merging(p))
+        executor_stop(ex);
     stretch s = stretch_at(ex, v->bytes.least);
     region_info bounds = {.name = engine_intern(ex->engine, v->name),
                           .object = s.object,
                           .start = word_term(ex, v->bytes.least - s.base),
-                          .size = word_term(ex, interval_size(v->bytes))};
-    region_id region = memory_add_region(executor_memory(ex), &executor_path(ex)->host, &bounds);
+                          .size = size_of_variable(ex, v)};
+    region_id region = memory_add_region(executor_memory(ex), &p->host, &bounds);
     stop_if_dead(ex);
     target all = target_in_region(ex, c, region), evident = all;
 
     term shown = term_not(pool, lies_within(ex, c.address, v->alternative));
-    if (meant->inferred) {
+    if (meant->inferred && guessed) {
         /* On constants, an access that starts inside the variable is bound to it. */
         shown = lies_within(ex, c.address, v->bytes);
         for (size_t i = 0; i < COUNT_OF(meant->evident); i++)
             shown = term_or(pool, shown, lies_within(ex, c.address, meant->evident[i]));
     }
     evident.guard = term_and(pool, c.guard, shown);
+    p->bounds_are_guessed = guessed;
     check_target(ex, &evident, r->size, r->request.use);
-    if (shown == TERM_TRUE)
-        return;
-    executor_path(ex)->needs_symbols = true;
-    check_target(ex, &all, r->size, r->request.use);
-    executor_path(ex)->needs_symbols = false;
+    p->bounds_are_guessed = true;
+    if (shown != TERM_TRUE)
+        check_target(ex, &all, r->size, r->request.use);
+    p->bounds_are_guessed = false;
+}
+
+static void check_ended(executor *ex, pointer_case c, const variable *v, lifetime state)
+{
+    char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, "an access to the object %.64s after its block has ended",
+             v->name ? v->name : "");
+    check_if(ex, FAULT_USE_AFTER_FREE, c.guard,
+             state == FRAME_RETURNED ? dead_frame_message : message);
 }
 
 static void resolve_in_variable(executor *ex, resolution *r, pointer_case c,
                                 const access_bounds *meant)
 {
+    term_pool *pool = ex->machine.pool;
     const variable *v = &meant->variable;
-    if (!variable_is_live(ex, v)) {
-        check_if(ex, FAULT_USE_AFTER_FREE, c.guard, dead_frame_message);
+    lifetime state = variable_lifetime(ex, v);
+    if (state != VARIABLE_LIVE) {
+        check_ended(ex, c, v, state);
         return;
     }
     if (interval_empty(v->bytes) || !stretch_at(ex, v->bytes.least).object) {
         resolve_in_stretch(ex, r, c, v->bytes.least);
         return;
     }
-    if (may_hold(ex, TERM_TRUE, leaves(ex, r, c, v->bytes))) {
-        if (may_be_widened(ex, r))
-            doubt_widened_read(ex, c, word_term(ex, interval_end(v->bytes)));
+    interval surely =
+        v->size ? interval_of_bytes(v->bytes.least, term_range(pool, v->size).least) : v->bytes;
+    term start = word_term(ex, v->bytes.least),
+         end = term_add(pool, start, size_of_variable(ex, v));
+    term outside = interval_empty(surely) ? c.guard : leaves(ex, r, c, surely);
+    if (v->size && outside != TERM_FALSE) {
+        term offset = term_sub(pool, c.address, start);
+        outside = term_or(pool, term_ult(pool, v->size, offset),
+                          term_ult(pool, term_sub(pool, v->size, offset), r->size));
+        outside = term_and(pool, c.guard, outside);
+    }
+    if (may_hold(ex, TERM_TRUE, outside)) {
+        if (find_widened_read(ex, c, &r->request, start, end, v->name))
+            return;
         report_overrun(ex, r, c, meant);
     }
     accept(ex, r, c, v->bytes, !v->is_area);
@@ -281,6 +301,8 @@ static void resolve_in_variable(executor *ex, resolution *r, pointer_case c,
 static void resolve_case(executor *ex, pointer_case c, void *user)
 {
     resolution *r = user;
+    if (r->request.widened && r->request.widened->found)
+        return; /* no input is left to the other cases */
     access_bounds bounds = bounds_of_access(ex, &c, &r->request, r->sizes);
     switch (bounds.kind) {
     case BOUNDED_BY_REGION:

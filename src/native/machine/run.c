@@ -1,5 +1,7 @@
 #include "native/machine/run.h"
 
+#include "native/bounds/bounds.h"
+#include "native/executor/assumptions.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/machine/blocks.h"
@@ -71,6 +73,11 @@ static NOT_INLINED void tidy(executor *ex)
         settle_stack_pointer(ex);
         end_instruction(ex);
     }
+    if (ex->state.growth.instruction || ex->state.growth.tagging_left) {
+        bool goes_on = bounds_follow_stack(ex);
+        end_instruction(ex);
+        ex->needs_tidying = goes_on;
+    }
 }
 
 /* Notes where the user's code was left, which the stack does not show after a tail call. */
@@ -116,6 +123,8 @@ static ALWAYS_INLINE void run_blocks_until(executor *ex, pause_test *pauses, boo
         size_t depth = ex->state.calls.frames.count;
         ex->block = b;
         ex->steps += b->count;
+        if (b->listed_in != ex->engine->run)
+            note_blind_spot(ex, b);
         if (counts && b->coverage_serial != ex->counting.coverage->serial)
             attach_probes(ex, b);
         const instruction *end = b->instructions + b->count;

@@ -1,7 +1,6 @@
 #include "native/machine/survey.h"
 
 #include <limits.h>
-#include <string.h>
 
 #include "native/image/outline.h"
 #include "support/file_name.h"
@@ -28,18 +27,11 @@ static void list_run(engine *e, const module *m, const code_run *run)
     }
 }
 
-/* The command's own few instructions lead up to the entry. */
-static bool is_measured(const module *m)
-{
-    return m && m->role == MODULE_USER &&
-           !(m->executable && strcmp(module_soname(m), "symexe-command") == 0);
-}
-
 uint32_t survey_probe(engine *e, const instruction *i)
 {
     coverage *c = e->shared->coverage;
     module *m = module_at(e->image, i->address);
-    if (!i->length || !is_measured(m))
+    if (!i->length || !m || m->role != MODULE_USER || module_is_the_command(m))
         return NOT_LISTED;
     const code_outline *outline =
         coverage_meet_module(c, m->path) ? module_outline(e->image, m) : NULL;

@@ -2,7 +2,13 @@
 #include "memory/interval.h"
 #include "native/x86_64/target.h"
 
-static const register_number argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
+static const uint8_t argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
+
+size_t abi_argument_registers(const uint8_t **numbers)
+{
+    *numbers = argument_registers;
+    return COUNT_OF(argument_registers);
+}
 
 void abi_pass_arguments(machine *m, const value *arguments, size_t count)
 {

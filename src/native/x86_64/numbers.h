@@ -26,8 +26,10 @@ enum {
     RELOCATION_IFUNC = R_X86_64_IRELATIVE,
 };
 
-/* AddressSanitizer's shadow of the address 0. */
-#define SHADOW_OFFSET UINT64_C(0x7fff8000)
+/* AddressSanitizer's shadow of the address 0, and of all the others. */
+#define SHADOW_OFFSET_DIGITS 0x7fff8000
+#define SHADOW_OFFSET ((uint64_t)SHADOW_OFFSET_DIGITS)
+#define SHADOW_BYTES (UINT64_C(1) << 44)
 
 /* For seccomp; linux/audit.h defines it. */
 #define AUDIT_ARCH_OF_TARGET AUDIT_ARCH_X86_64

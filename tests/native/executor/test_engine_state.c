@@ -5,7 +5,8 @@
 #include "native/executor/engine_state.h"
 #include "packed_sizes.h"
 
-typedef enum { PLAIN, VALUES, TAGS, FRAMES } field_kind;
+/* A join may drop a DROPPED_VALUE. What is DERIVED is only another form of the frames. */
+typedef enum { PLAIN, VALUES, DROPPED_VALUE, TAGS, FRAMES, DERIVED } field_kind;
 
 typedef struct {
     const char *name;
@@ -49,7 +50,10 @@ static const field fields[] = {
     ONE(cpu.x87.occupied, PLAIN, 0),
     ONE(cpu.x87.control, PLAIN, 0),
     ONE(cpu.x87.status, PLAIN, 0),
-    ONE(calls, FRAMES, 0),
+    ONE(calls.frames, FRAMES, 0),
+    ONE(calls.shared, DERIVED, 0),
+    ONE(calls.unchanged, DERIVED, 0),
+    ONE(calls.generation, PLAIN, 0),
     ONE(host, PLAIN, 0),
     ONE(written_map, PLAIN, 0),
     ONE(statics, PLAIN, 0),
@@ -59,6 +63,13 @@ static const field fields[] = {
     EACH(walks, .tag, TAGS, 0),
     EACH(seams, .address, PLAIN, 0),
     EACH(seams, .frame, PLAIN, 0),
+    ONE(growth.rounded_size, DROPPED_VALUE, 64),
+    ONE(growth.instruction, PLAIN, 0),
+    ONE(growth.top_before, PLAIN, 0),
+    ONE(growth.tagging_left, PLAIN, 0),
+    ONE(starts, TAGS, 0),
+    ONE(result_bits, PLAIN, 0),
+    ONE(lowest_marked, PLAIN, 0),
     ONE(probed_frame, PLAIN, 0),
     ONE(stack_unused, PLAIN, 0),
     ONE(stack_layered.least, PLAIN, 0),
@@ -74,8 +85,9 @@ static const field fields[] = {
 static const struct {
     size_t offset, size;
 } frame_fields[] = {
-    OF_FRAME(cfa),       OF_FRAME(return_address), OF_FRAME(identity),
-    OF_FRAME(left_from), OF_FRAME(entered),        OF_FRAME(replaced),
+    OF_FRAME(cfa),          OF_FRAME(return_address), OF_FRAME(identity),
+    OF_FRAME(left_from),    OF_FRAME(entered),        OF_FRAME(sanitized),
+    OF_FRAME(newest_block), OF_FRAME(escaped),        OF_FRAME(replaced),
 };
 
 static heap allocator;
@@ -114,6 +126,8 @@ static term new_term(unsigned width)
 
 static size_t variants_of(const field *f)
 {
+    if (f->kind == DERIVED)
+        return 0;
     return f->kind == FRAMES   ? COUNT_OF(frame_fields) + 1
            : f->kind == VALUES ? 2 + (f->width == 64)
                                : 1;
@@ -133,6 +147,11 @@ static term perturb(const field *f, size_t element, size_t variant)
             return v->tag = new_term(TAG_BITS);
         *v = variant ? value_of(&pool, new_term(f->width)) : constant(v->bits ^ 1);
         return v->symbolic;
+    case DROPPED_VALUE:
+        *v = value_of(&pool, new_term(f->width));
+        return v->symbolic;
+    case DERIVED:
+        break;
     case TAGS:
         return *(term *)at = new_term(TAG_BITS);
     case FRAMES:

@@ -129,6 +129,58 @@ static void sanitizer_hooks_let_code_run(void **state)
     assert_faults(OF("__asan_storeN", {ROOM(4), RANGE(4, 5)}), "out-of-bounds-write", "");
 }
 
+/* The records that the handlers get, as the compilers lay them out. */
+static const struct {
+    uint16_t kind, width_and_sign;
+    char name[12];
+} int_type = {0, 5 << 1 | 1, "'int'"}, array_type = {0xffff, 0, "'int[4]'"};
+
+static const struct {
+    const char *file;
+    uint32_t line, column;
+    const void *types[2];
+} of_ints = {"a.c", 1, 1, {&int_type, &int_type}},
+  of_array = {"a.c", 1, 1, {&array_type, &int_type}};
+
+static const struct {
+    const char *handler, *kind, *message;
+    int64_t left, right;
+} handlers[] = {
+    {"add_overflow", "signed-overflow", "2147483647 + 1 does not fit in 'int'", INT32_MAX, 1},
+    {"sub_overflow", "signed-overflow", "-2147483648 - 2 does not fit", INT32_MIN, 2},
+    {"mul_overflow", "signed-overflow", "65536 * -65536 does not fit", 65536, -65536},
+    {"negate_overflow", "signed-overflow", "the negation of -2147483648 does not", INT32_MIN, 0},
+    {"divrem_overflow", "division-by-zero", "7 / 0", 7, 0},
+    {"divrem_overflow", "division-overflow", "-2147483648 / -1", INT32_MIN, -1},
+    {"shift_out_of_bounds", "oversized-shift", "a shift of 1 by 32", 1, 32},
+    {"shift_out_of_bounds", "signed-overflow", "a shift of 2 by 31", 2, 31},
+    {"out_of_bounds", "out-of-bounds-read", "the index 4 is outside an array of type 'int[4]'", 4,
+     0},
+};
+
+static bool assert_handler_words_its_fault(const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(handlers); i++) {
+        if (!starts_with(name + strlen("__ubsan_handle_"), handlers[i].handler))
+            continue;
+        uintptr_t record = (uintptr_t)(strstr(name, "handle_out_of_bounds") ? &of_array : &of_ints);
+        assert_faults(
+            OF(name, {NUMBER(record), NUMBER(handlers[i].left), NUMBER(handlers[i].right)}),
+            handlers[i].kind, handlers[i].message);
+        found = true;
+    }
+    return found;
+}
+
+static void undefined_behaviour_has_its_own_kind(void **state)
+{
+    (void)state;
+    for (const model_entry *entry = undefined_behaviour_models; entry->name; entry++)
+        if (!assert_handler_words_its_fault(entry->name))
+            assert_hook_works(entry->name);
+}
+
 static void unsupported_functions_give_up(void **state)
 {
     (void)state;
@@ -143,6 +195,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(exit_runs_its_own_handlers_in_reverse),
     cmocka_unit_test(one_thread_may_use_locks_and_keys),
     cmocka_unit_test(sanitizer_hooks_let_code_run),
+    cmocka_unit_test(undefined_behaviour_has_its_own_kind),
     cmocka_unit_test(unsupported_functions_give_up),
 };
 

@@ -29,6 +29,13 @@ extern test_case *first_case;
     static int name(__attribute__((unused)) const uint8_t *data,                                   \
                     __attribute__((unused)) size_t size)
 
+/* For correct code. A checked build must need no assumption about bounds to prove it. */
+#ifdef CHECKED
+#define SAFE "strictly proved"
+#else
+#define SAFE "proved"
+#endif
+
 #define OUT_OF_LINE static __attribute__((noinline))
 
 /* A value that the optimiser knows nothing about. */

@@ -14,6 +14,7 @@ typedef struct {
 
 static size_t make_buffer(machine *m, value arguments[MOST_ARGUMENTS], void *size)
 {
+    machine_expect_result(m, 32);
     arguments[1] = constant(*(size_t *)size);
     tagged data = path_input_object(m->path, "data", arguments[1].bits, arguments[1].bits);
     arguments[0] = value_of_tagged(m->pool, data);

@@ -9,7 +9,8 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
              '-o', '@OUTPUT@', '@INPUT@']
   foreach level : ['O0', 'O1', 'O2', 'O3', 'Os']
     machine_fixtures += custom_target(
-      input: ['fixtures/control.c', 'fixtures/idioms.c', 'fixtures/overruns.c'],
+      input: ['fixtures/control.c', 'fixtures/idioms.c', 'fixtures/lifetimes.c',
+              'fixtures/overruns.c'],
       output: 'cases-@0@-@1@.so'.format(compiler_name, level),
       depend_files: 'case.h',
       command: [compile, '-' + level])
@@ -20,6 +21,15 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
       output: 'members-@0@-@1@.so'.format(compiler_name, level),
       depend_files: 'case.h',
       command: [compile, '-' + level, '-fsanitize=bounds', '-fsanitize-undefined-trap-on-error'])
+  endforeach
+  # With a copy of the library of their own, so that a sanitizer in the test does not take its calls.
+  foreach level : ['O0', 'O2', 'Os']
+    machine_fixtures += custom_target(
+      input: ['fixtures/checked.c', 'fixtures/lifetimes.c',
+              checked_library.extract_all_objects(recursive: false)],
+      output: 'checked-@0@-@1@.so'.format(compiler_name, level),
+      depend_files: 'case.h',
+      command: [compile, '-' + level, '-DCHECKED', checked_flags[compiler_name], '-Wl,-Bsymbolic'])
   endforeach
 endforeach
 

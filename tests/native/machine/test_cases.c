@@ -14,20 +14,44 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_right(const sx_report *report, const char *wanted)
+static bool has_gap(const sx_report *report, const char *part)
 {
-    if (strcmp(wanted, "proved") == 0 || strcmp(wanted, strictly_proved) == 0)
-        return report->verdict == SX_PROVED;
-    if (starts_with(wanted, doubted))
-        return report->verdict == SX_REFUTED ||
-               (report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(doubted)));
-    if (starts_with(wanted, unknown))
-        return report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(unknown));
+    for (size_t i = 0; i < report->gap_count; i++)
+        if (strstr(report->gaps[i], part))
+            return true;
+    return false;
+}
+
+/* Every plain build of a file with arrays has that one assumption. */
+static bool is_strictly_proved(const sx_report *report)
+{
+    for (size_t i = 0; i < report->gap_count; i++)
+        if (!strstr(report->gaps[i], "is a plain build"))
+            return false;
+    return report->fault_count == 0 && report->paths > 0;
+}
+
+static bool is_refuted_by(const sx_report *report, const char *kind)
+{
     for (size_t i = 0; i < report->fault_count; i++)
-        if (strcmp(report->faults[i]->kind, wanted) != 0)
+        if (strcmp(report->faults[i]->kind, kind) != 0)
             return false;
     /* A fault that its own input does not show again would leave a gap. */
     return report->verdict == SX_REFUTED && report->complete;
+}
+
+static bool is_right(const sx_report *report, const char *wanted)
+{
+    if (strcmp(wanted, "proved") == 0)
+        return report->verdict == SX_PROVED;
+    if (strcmp(wanted, strictly_proved) == 0)
+        return is_strictly_proved(report);
+    if (starts_with(wanted, doubted))
+        return report->verdict == SX_REFUTED ||
+               (report->verdict == SX_UNKNOWN && has_gap(report, wanted + strlen(doubted)));
+    if (starts_with(wanted, unknown))
+        return report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(unknown));
+    return is_refuted_by(report, wanted);
 }
 
 static void cases_get_their_answers(void **state)

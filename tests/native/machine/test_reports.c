@@ -75,7 +75,8 @@ static void partial_bounds_are_assumed_unless_strict(void **state)
     fixture *f = *state;
     const sx_report *report = explore(f, "index_the_stack", 1, NULL);
     assert_int_equal(report->verdict, SX_PROVED);
-    assert_non_null(strstr(report->assumptions[0], "stack bounds are partial"));
+    assert_non_null(strstr(report->assumptions[0], "libreports.so is a plain build"));
+    assert_non_null(strstr(report->assumptions[1], "stack bounds are partial"));
     assert_int_equal(*(int *)dlsym(f->module, "shared_cells"), 0);
     sx_set_option(f->cx, "strict", "on");
     assert_int_equal(explore(f, "index_the_stack", 1, NULL)->verdict, SX_UNKNOWN);
@@ -85,8 +86,8 @@ static void what_is_assumed_of_heap_addresses_is_listed(void **state)
 {
     const sx_report *report = explore(*state, "compare_two_blocks", 1, NULL);
     assert_int_equal(report->verdict, SX_PROVED);
-    assert_int_equal(report->assumption_count, 2);
-    assert_non_null(strstr(report->assumptions[1], "the order of heap addresses"));
+    assert_int_equal(report->assumption_count, 3);
+    assert_non_null(strstr(report->assumptions[2], "the order of heap addresses"));
 }
 
 static void an_overrun_is_told_in_terms_of_its_variable(void **state)

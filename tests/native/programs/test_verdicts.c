@@ -87,7 +87,7 @@ static const char *problem_with(const trial *t, const sx_report *report)
                      report->faults[i]->kind))
             return "a false alarm";
     if (!report->complete)
-        return strstr(report->reason, "gcc -Os") ? NULL : "the exploration is incomplete";
+        return "the exploration is incomplete";
     if (report->verdict != (report->fault_count ? SX_REFUTED : SX_PROVED))
         return "the verdict does not follow from the faults";
     const char *problem = t->problem;
