@@ -47,7 +47,8 @@ foreach compiler, flags : checked_flags
                                                      compile_args: flags))
   import('pkgconfig').generate(name: name, libraries: ['-L${libdir}', '-lsymexe-checked'],
                                description: 'A checked build for libsymexe, by ' + compiler,
-                               extra_cflags: flags)
+                               unescaped_variables: {'flags': ' '.join(flags)},
+                               extra_cflags: '${flags}') # or Meson drops each -mllvm but one
 endforeach
 
 subdir('fuzzers')

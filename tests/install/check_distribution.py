@@ -68,7 +68,8 @@ def install_from_git(prefix):
     (parent / "subprojects").mkdir()
     (parent / "subprojects/symexe.wrap").write_text(
         f"[wrap-git]\nurl = {repository().as_uri()}\nrevision = HEAD\n\n"
-        "[provide]\ndependency_names = symexe, symexe-harnesses\nprogram_names = symexe\n")
+        "[provide]\nprogram_names = symexe\n"
+        "dependency_names = symexe, symexe-harnesses, symexe-checked-gcc, symexe-checked-clang\n")
     run("meson", "setup", build, parent, *QUICK_BUILD, f"--prefix={prefix}",
         "--wrap-mode=forcefallback")
     run("meson", "install", "-C", build, seconds=BUILD_SECONDS)

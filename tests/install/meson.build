@@ -10,6 +10,12 @@ install_environment = driver_environment + {
 test('install', driver_python, args: [files('check_installation.py'), driver_arguments],
      env: install_environment, depends: installed_targets, protocol: 'tap', timeout: 300)
 
+# A checked build cannot be combined with a sanitizer, which the command would bring along.
+if have_native and get_option('b_sanitize') == 'none'
+  test('checked-builds', driver_python, args: [files('checked_builds.py'), driver_arguments],
+       env: install_environment, depends: installed_targets, protocol: 'tap', timeout: 300)
+endif
+
 # It makes two builds of its own, so it runs only on request: meson test --suite distribution
 add_test_setup('usual', exclude_suites: 'distribution', is_default: true)
 if have_native and get_option('b_sanitize') == 'none'

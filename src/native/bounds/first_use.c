@@ -71,7 +71,9 @@ static bool origin_in_guarded_variable(const first_use *use, variable *bounds)
     variable v;
     if (!origin || !guarded_variable_of(ex, origin, &v))
         return false;
-    bool in_red_zone = use->occupant.guarded && !interval_has(use->occupant.variable.bytes, at);
+    /* A module's first global has no red zone before it. */
+    bool in_red_zone = use->occupant.guarded ? !interval_has(use->occupant.variable.bytes, at)
+                                             : !in_stack(at) && v.bytes.least - at < PADDING_REACH;
     bool is_far = in_stack(origin) ? !in_stack(at) || frame_holding(&ex->state.calls, at) != v.depth
                                    : role_at(ex, at) != MODULE_USER;
     bool is_unfolded =

@@ -19,6 +19,8 @@ static const char *const wordings[] = {
     [ASSUMED_FRAMES_APART] = "no pointer into a returned frame is used thousands of calls later",
     [ASSUMED_WIDENED_READ] = "an aligned read past the end of an object, whose extra bytes are "
                              "never used, is the compiler's doing",
+    [ASSUMED_MEMBERS_KEPT] = "a call of the C library that may write from an array member or a row "
+                             "into the next is meant to",
     [ASSUMED_HEAP_ADDRESSES] = "nothing depends on the order of heap addresses, on their reuse, "
                                "or on more alignment than the allocator promises",
 };

@@ -11,6 +11,7 @@ typedef enum {
     ASSUMED_SCOPES,
     ASSUMED_FRAMES_APART,
     ASSUMED_WIDENED_READ,
+    ASSUMED_MEMBERS_KEPT,
     ASSUMED_HEAP_ADDRESSES,
 } assumption_kind;
 

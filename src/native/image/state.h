@@ -48,8 +48,9 @@ struct image {
     page_cache pages;
     mapping_cache mappings;
     module_list modules;
-    map substrings;      /* from where one starts in a longer string to its copy */
-    VECTOR(void *) kept; /* blocks that live as long as the image */
+    map substrings; /* from where one starts in a longer string to its copy */
+    const struct member_query *member_query; /* the one that is being answered */
+    VECTOR(void *) kept;                     /* blocks that live as long as the image */
 };
 
 /* These two give copies that live as long as the image, or NULL when memory runs out. */

@@ -1,6 +1,7 @@
 /* The functions that copy and fill blocks and strings. A fortified form takes the size of its
  * target as one more argument. */
 #include "native/libc/callers.h"
+#include "native/libc/members.h"
 #include "native/libc/overlap.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
@@ -9,6 +10,7 @@ static void model_memmove(machine *m)
 {
     value to = machine_argument(m, 0);
     machine_copy(m, to, machine_argument(m, 1), machine_argument(m, 2));
+    doubt_bytes_in_member(m, to, machine_argument(m, 2));
     machine_set_result(m, to);
 }
 
@@ -52,6 +54,7 @@ static void model_memset(machine *m)
 {
     value to = machine_argument(m, 0);
     machine_fill(m, to, low_bits(m, machine_argument(m, 1), 8), machine_argument(m, 2));
+    doubt_bytes_in_member(m, to, machine_argument(m, 2));
     machine_set_result(m, to);
 }
 
@@ -93,6 +96,7 @@ static value copy_string(machine *m, unsigned unit, value room)
     value size = plus(m, bytes, unit);
     check_fortified(m, size, room);
     machine_copy(m, to, from, size);
+    check_string_in_member(m, to, size);
     check_apart(m, (byte_range){to, size}, (byte_range){from, size});
     machine_set_result(m, to);
     return sum(m, to, bytes);
@@ -114,6 +118,7 @@ static value copy_padded(machine *m)
     value to = machine_argument(m, 0), from = machine_argument(m, 1), size = machine_argument(m, 2);
     value count = string_length(m, from, NARROW, size), padding = sum(m, to, count);
     machine_check_access(m, to, size, USE_WRITE);
+    check_string_in_member(m, to, size);
     check_apart(m, (byte_range){to, size}, (byte_range){from, smaller(m, plus(m, count, 1), size)});
     machine_copy(m, to, from, count);
     machine_fill(m, padding, constant(0), difference(m, size, count));
@@ -131,6 +136,7 @@ static void append(machine *m, value limit, value room)
     value added = string_length(m, from, NARROW, limit), total = sum(m, kept, added);
     check_fortified(m, plus(m, total, 1), room);
     machine_check_access(m, to, plus(m, total, 1), USE_WRITE);
+    check_string_in_member(m, to, plus(m, total, 1));
     value read = choose(m, is_zero(m, added), constant(0), smaller(m, plus(m, added, 1), limit));
     check_apart(m, (byte_range){to, plus(m, total, 1)}, (byte_range){from, read});
     machine_copy(m, sum(m, to, kept), from, added);

@@ -16,6 +16,7 @@ library_sources += files(
   'jumps.c',
   'linked_in.c',
   'mathematics.c',
+  'members.c',
   'models.c',
   'output.c',
   'overlap.c',

@@ -1,5 +1,6 @@
 #include "native/libc/output.h"
 
+#include "native/libc/members.h"
 enum { MOST_DIGITS = 64 };
 
 typedef enum { PIECE_REPEAT, PIECE_MEMORY, PIECE_TEXT, PIECE_NUMERAL } piece_kind;
@@ -109,6 +110,7 @@ void output_store(const output *out, value to, value capacity)
     value terminators = widened(m, negated(m, is_zero(m, capacity)));
     byte_range written = {to, sum(m, kept, terminators)};
     machine_check_access(m, to, written.size, USE_WRITE);
+    check_string_in_member(m, to, written.size);
     for (size_t i = 0; i < out->source_count; i++)
         check_no_overlap(m, ranges_overlap(m, written, out->sources[i]));
     bool may_cut = machine_may(m, below(m, room, out->size));
