@@ -99,8 +99,10 @@ def catch2s_assertions_refute():
     flags_of("catch2")
     Path("main.cpp").write_text("#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
     run(*CXX.split(), "-c", "main.cpp")
-    run(program("catch2.cpp", CXX, "main.o"), "-r", "junit", "-o", "junit.xml", status=None,
-        saying=" --break\n")
+    built = program("catch2.cpp", CXX, "main.o")
+    run("strip", built, "-o", "stripped")
+    run("./stripped", "PassesWithAFixture", status=1, saying="cannot see Catch2's assertions")
+    run(built, "-r", "junit", "-o", "junit.xml", status=None, saying=" --break\n")
     ends = {case.get("name").split("/")[0]: ("FAILED" if len(case) else "OK",
                                              "".join(case.itertext()))
             for case in ElementTree.parse("junit.xml").iter("testcase")}

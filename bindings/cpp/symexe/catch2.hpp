@@ -89,10 +89,24 @@ struct NoFixture {
 
 template <class Path> void sx_catch2_fixture_(void *) { Path().property(); }
 
+/* The engine knows Catch2's functions by their symbols. Without them it would miss every failure.
+ */
+inline bool catch2_failures_are_missed()
+{
+    std::unique_ptr<sx_context, void (*)(sx_context *)> cx(sx_context_new(), sx_context_free);
+    sx_property *fails = [](void *) { SX_CATCH2_(CHECK)(false); };
+    sx_verdict verdict = sx_prove(cx.get(), fails, nullptr);
+    return verdict == SX_PROVED || verdict == SX_UNKNOWN;
+}
+
 /* Catch2 shows no text for a pass, and would break a command's line. So those go to standard error,
  * since standard output may hold a reporter's XML. */
 inline TestOutcome catch2_run(sx_property *property, void *user, const TestSettings &settings)
 {
+    static const bool is_blind = catch2_failures_are_missed();
+    if (is_blind)
+        return {SX_TEST_FAILED,
+                "unknown: the engine cannot see Catch2's assertions; is the program stripped?"};
     TestOutcome outcome =
         run_property(::Catch::getResultCapture().getCurrentTestName(), property, user, settings);
     set_debugger_stop(outcome.message, "", " --break");

@@ -32,6 +32,11 @@ bool is_used(machine *m, framework_use use)
     return bits && *bits >> use & 1;
 }
 
+bool is_observed(machine *m)
+{
+    return executor_of(m)->whole_body && executor_of(m)->engine->at_end;
+}
+
 void observe_model(machine *m)
 {
     if (is_used(m, USED_UNITY))

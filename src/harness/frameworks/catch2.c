@@ -173,6 +173,8 @@ const model_entry catch2_models[] = {
     MODEL(CONTEXT "14assertionEndedEONS_15AssertionResultE", record_result),
     MODEL(CONTEXT "17pushScopedMessageERKNS_11MessageInfoE", context_remark),
     MODEL(CONTEXT "16popScopedMessageERKNS_11MessageInfoE", remark_pop),
+    MODEL(CONTEXT "17pushScopedMessageEONS_11MessageInfoE", context_remark),
+    MODEL(CONTEXT "16popScopedMessageEj", remark_pop),
     MODEL("_ZN5Catch6Detail17pushScopedMessageEONS_11MessageInfoE", free_remark),
     MODEL("_ZN5Catch6Detail16popScopedMessageEj", remark_pop),
     MODEL(CONTEXT "14sectionStartedERKNS_11SectionInfoERNS_6CountsE", refuse_repetition),

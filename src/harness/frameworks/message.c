@@ -1,5 +1,6 @@
 #include "harness/frameworks/message.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +106,13 @@ static void add_remarks(message *text)
  */
 
 enum { KEPT_VALUES = 256, SHOWN_BYTES_MOST = 64, PLACEHOLDER_MARK = 1 };
-enum { STYLE = 0, NUMBER = WORD, BYTES = 2 * WORD, VALUE_BYTES = BYTES + SHOWN_BYTES_MOST };
+enum {
+    STYLE = 0,
+    NUMBER = WORD,
+    SECOND = 2 * WORD,
+    BYTES = 3 * WORD,
+    VALUE_BYTES = BYTES + SHOWN_BYTES_MOST
+};
 enum { LAST_TEXT = WORD, RING = 3 * WORD };
 
 static value value_list(machine *m)
@@ -118,7 +125,7 @@ static value value_record(machine *m, uint64_t serial)
     return plus(m, value_list(m), RING + serial % KEPT_VALUES * VALUE_BYTES);
 }
 
-value placeholder_for_number(machine *m, shown_style style, value number)
+value placeholder_for_number(machine *m, shown_style style, value number, value second)
 {
     note_use(m, USED_PLACEHOLDER);
     value list = value_list(m);
@@ -126,6 +133,7 @@ value placeholder_for_number(machine *m, shown_style style, value number)
     machine_store(m, list, WORD, constant((uint64_t)serial + 1));
     machine_store(m, plus(m, value_record(m, serial), STYLE), WORD, constant(style));
     machine_store(m, plus(m, value_record(m, serial), NUMBER), WORD, untagged(number));
+    machine_store(m, plus(m, value_record(m, serial), SECOND), WORD, untagged(second));
     char text[PLACEHOLDER_BYTES + 1];
     snprintf(text, sizeof text, "%c%08" PRIx32 "%c", PLACEHOLDER_MARK, serial, PLACEHOLDER_MARK);
     store_bytes(m, plus(m, list, LAST_TEXT), text, sizeof text);
@@ -137,7 +145,7 @@ value placeholder_for_memory(machine *m, shown_style style, value address, value
     machine_check_access(m, address, size, USE_READ);
     machine_copy(m, plus(m, value_record(m, count_in(m, value_list(m))), BYTES), address,
                  smaller(m, size, constant(SHOWN_BYTES_MOST)));
-    return placeholder_for_number(m, style, size);
+    return placeholder_for_number(m, style, size, constant(0));
 }
 
 void note_placeholders(machine *m)
@@ -151,7 +159,7 @@ void note_placeholders(machine *m)
 typedef struct {
     size_t position; /* of its placeholder in the message */
     shown_style style;
-    value number, bytes[SHOWN_BYTES_MOST];
+    value number, second, bytes[SHOWN_BYTES_MOST];
 } shown_value;
 
 typedef struct {
@@ -189,6 +197,7 @@ static void read_values(failure *f)
         v->position = position;
         v->style = (shown_style)machine_enumerate(m, word_at_offset(m, record, STYLE));
         v->number = word_at_offset(m, record, NUMBER);
+        v->second = word_at_offset(m, record, SECOND);
         for (size_t i = 0; v->style >= SHOWN_TEXT && i < SHOWN_BYTES_MOST; i++)
             v->bytes[i] = machine_load(m, plus(m, record, BYTES + i), 1);
     }
@@ -220,6 +229,19 @@ static void write_memory(wording *w, const shown_value *v, uint64_t size)
     write_text(&w->out, v->style == SHOWN_QUOTED ? "\"" : v->style == SHOWN_BYTES ? ">" : "");
 }
 
+static void write_real(writer *w, shown_style style, const uint64_t words[2])
+{
+    double real;
+    long double long_real;
+    _Static_assert(sizeof long_real <= 2 * sizeof *words, "two words hold it");
+    memcpy(&real, words, sizeof real);
+    memcpy(&long_real, words, sizeof long_real);
+    if (style == SHOWN_DOUBLE)
+        write_format(w, "%.*g", (int)lesser(greater(words[1], FLT_DIG), DBL_DECIMAL_DIG), real);
+    else
+        write_format(w, "%.*Lg", LDBL_DIG, long_real);
+}
+
 static void write_value(wording *w, const shown_value *v)
 {
     uint64_t number = evaluated(w, v->number);
@@ -235,6 +257,16 @@ static void write_value(wording *w, const shown_value *v)
         break;
     case SHOWN_OCTAL:
         write_format(&w->out, "%" PRIo64, number);
+        break;
+    case SHOWN_ADDRESS:
+        write_format(&w->out, "0x%" PRIx64, number);
+        break;
+    case SHOWN_DOUBLE:
+    case SHOWN_LONG_DOUBLE:
+        write_real(&w->out, v->style, (uint64_t[]){number, evaluated(w, v->second)});
+        break;
+    case SHOWN_WIDE:
+        write_format(&w->out, "0x%016" PRIx64 "%016" PRIx64, evaluated(w, v->second), number);
         break;
     case SHOWN_CHARACTER:
         write_text(&w->out, "'");

@@ -54,14 +54,18 @@ typedef enum {
     SHOWN_UNSIGNED,
     SHOWN_HEXADECIMAL,
     SHOWN_OCTAL,
-    SHOWN_CHARACTER, /* in quotes, and then its code */
+    SHOWN_ADDRESS,
+    SHOWN_CHARACTER,   /* in quotes, and then its code */
+    SHOWN_DOUBLE,      /* its bits, and its precision */
+    SHOWN_LONG_DOUBLE, /* its two words */
+    SHOWN_WIDE,        /* the low and the high half of 128 bits */
     SHOWN_TEXT,
     SHOWN_QUOTED,
     SHOWN_BYTES
 } shown_style;
 
 /* Each gives the address of a terminated placeholder, which is valid until the next. */
-value placeholder_for_number(machine *m, shown_style style, value number);
+value placeholder_for_number(machine *m, shown_style style, value number, value second);
 value placeholder_for_memory(machine *m, shown_style style, value address, value size);
 enum { PLACEHOLDER_BYTES = 10 };
 

@@ -34,6 +34,9 @@ typedef enum { USED_CATCH2, USED_UNITY, USED_COUNTER, USED_PLACEHOLDER } framewo
 void note_use(machine *m, framework_use use);
 bool is_used(machine *m, framework_use use);
 
+/* Whether the following are called on this path: not in a comparison, or under sx_call(). */
+bool is_observed(machine *m);
+
 /* Each is called for every model, or at the end of every path, once it is in use. */
 void unity_observe_model(machine *m);
 void unity_observe_end(machine *m);

@@ -53,7 +53,7 @@ void watch_failures(machine *m)
     executor *ex = executor_of(m);
     uint64_t address = machine_enumerate(m, machine_argument(m, 0));
     uint64_t size = machine_enumerate(m, machine_argument(m, 1));
-    if (!ex->engine->at_end)
+    if (!is_observed(m))
         machine_give_up(m, "sx_watch_failures() can only be used in a property or a fuzz target");
     if (size < 1 || size > WORD)
         machine_give_up(m, "sx_watch_failures() is given %" PRIu64 " bytes, and not 1 to 8", size);
@@ -98,15 +98,14 @@ void check_failure_counters(machine *m)
  * have models. */
 static bool is_understood(executor *ex, uint64_t address, const char *name)
 {
-    static const char *const prefixes[] = {"_ZSt",        "_ZNSt",           "_ZGV",
-                                           "sx_cmocka_",  "_ZL14sx_cmocka_", "_ZL16sx_cmocka_",
-                                           "_ZN7testing", "_ZN5Catch",       "_ZZN5Catch",
-                                           "_ZZN7testing"};
+    static const char *const prefixes[] = {"_ZSt",         "_ZNSt",     "_ZGV",      "_ZN7testing",
+                                           "_ZZN7testing", "_ZN5Catch", "_ZZN5Catch"};
     machine *m = &ex->machine;
     for (size_t i = 0; name && i < COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
-    return role_at(ex, address) == MODULE_RUNTIME || image_in_command(ex->engine->image, address) ||
+    return (name && strstr(name, "sx_cmocka_")) || role_at(ex, address) == MODULE_RUNTIME ||
+           image_in_command(ex->engine->image, address) ||
            address - (uintptr_t)&errno < sizeof errno ||
            (!name && is_used(m, USED_CATCH2)) || /* its pool of streams is on the heap */
            (is_used(m, USED_COUNTER) && is_counter(m, find_counter(m, address)));

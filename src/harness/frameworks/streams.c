@@ -8,10 +8,12 @@
 #include "harness/frameworks/models.h"
 #include "native/executor/executor.h"
 #include "native/libc/scan.h"
+#include "native/varargs.h"
 
 enum {
     WORD = sizeof(uint64_t),
     BASE_OFFSET_IN_TABLE = -3 * WORD, /* where a stream's virtual table says that its std::ios is */
+    IOS_PRECISION = 8,
     IOS_FLAGS = 24,
     IOS_BUFFER = 232,
     FLAG_HEX = 0x08,
@@ -63,22 +65,48 @@ static bool is_frameworks(const sx_frame *f)
 
 static bool prints_for_framework(const sx_frame *f)
 {
-    static const char *const parts[] = {"operator<<", "7Messagels", "ListenerlsI", "Print",
-                                        "stringify",  "convert",    "Streamls",    "Builderls"};
+    /* A symbol spells a template's operator<< as "lsI". The last few print for themselves. */
+    static const char *const parts[] = {
+        "operator<<",   "lsI",      "Print",   "Describe", "stringify",  "convert",    "fpToString",
+        "CmpHelperSTR", "Floating", "FloatLE", "DoubleLE", "DoubleNear", "IsSubstring"};
     for (size_t i = 0; is_frameworks(f) && i < COUNT_OF(parts); i++)
         if (has(f->function, parts[i]))
             return true;
     return false;
 }
 
-/* Whether what is printed now goes into a message. It does not if the user's code has asked for the
- * text by PrintToString(). The end of the path must be observed, to list the assumption. */
-static bool is_for_message(machine *m)
+/* Unlike a report's frames, these include what was inlined from the system's headers. */
+static size_t list_callers(const executor *ex, sx_frame frames[MOST_FRAMES])
 {
-    if (!executor_of(m)->engine->at_end || m->path->is_doomed)
+    const call_stack *calls = &ex->state.calls;
+    size_t count = 0;
+    for (size_t depth = calls->frames.count; depth-- > 2 && count < MOST_FRAMES;)
+        count += image_frames(ex->engine->image, calls->frames.items[depth].return_address - 1,
+                              frames + count, MOST_FRAMES - count);
+    return count;
+}
+
+/* For optimised code with no debug information, whose frames show nothing that was inlined. */
+static bool is_googletests(machine *m, value stream)
+{
+    executor *ex = executor_of(m);
+    if (has(machine_model_name(m), "7testing"))
+        return true;
+    object_id id = is_constant(stream) ? memory_object_at(executor_memory(ex), stream.bits) : 0;
+    sx_frame maker = {0};
+    if (id)
+        image_frames(ex->engine->image, memory_object(executor_memory(ex), id)->origin, &maker, 1);
+    return has(maker.function, "7testing7Message");
+}
+
+/* Whether the stream carries a message. It does not if the user's code has asked for the
+ * text by PrintToString(). The end of the path must be observed, to list the assumption. */
+static bool is_for_message(machine *m, value stream)
+{
+    if (!is_observed(m) || m->path->is_doomed)
         return m->path->is_doomed;
     sx_frame frames[MOST_FRAMES];
-    size_t count = path_frames(m->path, frames, MOST_FRAMES);
+    size_t count = list_callers(executor_of(m), frames);
     bool found = false;
     for (size_t i = 0; i < count; i++) {
         if (has(frames[i].function, "PrintToString") && i + 1 < count &&
@@ -86,7 +114,7 @@ static bool is_for_message(machine *m)
             return false;
         found |= prints_for_framework(&frames[i]);
     }
-    return found;
+    return found || is_googletests(m, stream);
 }
 
 static void insert_placeholder(machine *m, value stream, value placeholder)
@@ -100,15 +128,15 @@ static void insert_placeholder(machine *m, value stream, value placeholder)
 
 static void print_number(machine *m, value stream, shown_style style, value number)
 {
-    if (is_constant(number) || !is_for_message(m)) {
+    if (is_constant(number) || !is_for_message(m, stream)) {
         machine_run_original(m);
         return;
     }
     uint64_t flags =
         machine_enumerate(m, machine_load(m, plus(m, ios_of(m, stream), IOS_FLAGS), 1));
-    if (style != SHOWN_CHARACTER && flags & (FLAG_HEX | FLAG_OCT))
+    if (style <= SHOWN_UNSIGNED && flags & (FLAG_HEX | FLAG_OCT))
         style = flags & FLAG_HEX ? SHOWN_HEXADECIMAL : SHOWN_OCTAL;
-    insert_placeholder(m, stream, placeholder_for_number(m, style, number));
+    insert_placeholder(m, stream, placeholder_for_number(m, style, number, constant(0)));
 }
 
 static bool is_symbolic_memory(machine *m, value address, value size)
@@ -123,7 +151,7 @@ static bool is_symbolic_memory(machine *m, value address, value size)
 
 static void print_memory(machine *m, value stream, shown_style style, value address, value size)
 {
-    if (is_symbolic_memory(m, address, size) && is_for_message(m))
+    if (is_symbolic_memory(m, address, size) && is_for_message(m, stream))
         insert_placeholder(m, stream, placeholder_for_memory(m, style, address, size));
     else
         machine_run_original(m);
@@ -141,7 +169,32 @@ static void insert_unsigned(machine *m)
 
 static void insert_address(machine *m)
 {
-    print_number(m, machine_argument(m, 0), SHOWN_HEXADECIMAL, machine_argument(m, 1));
+    print_number(m, machine_argument(m, 0), SHOWN_ADDRESS, machine_argument(m, 1));
+}
+
+static void print_pair(machine *m, value stream, shown_style style, value first, value second)
+{
+    if (is_for_message(m, stream))
+        insert_placeholder(m, stream, placeholder_for_number(m, style, first, second));
+    else
+        machine_run_original(m);
+}
+
+/* Even a constant gets a placeholder, since libstdc++ would change the locale to print it. */
+static void insert_double(machine *m)
+{
+    value stream = machine_argument(m, 0);
+    varargs rest = varargs_after(m, 1);
+    print_pair(m, stream, SHOWN_DOUBLE, next_double(&rest),
+               word_at_offset(m, ios_of(m, stream), IOS_PRECISION));
+}
+
+static void insert_long_double(machine *m)
+{
+    varargs rest = varargs_after(m, 1);
+    value real = next_long_double(&rest);
+    print_pair(m, machine_argument(m, 0), SHOWN_LONG_DOUBLE, word_at_offset(m, real, 0),
+               word_at_offset(m, real, WORD));
 }
 
 static void insert_text(machine *m)
@@ -162,6 +215,15 @@ static void print_signed_char(machine *m)
 {
     value code = sign_extended(m, low_bits(m, machine_argument(m, 0), 8), 8);
     print_number(m, machine_argument(m, 1), SHOWN_CHARACTER, code);
+}
+
+static void print_wide_number(machine *m)
+{
+    value low = machine_argument(m, 0), high = machine_argument(m, 1);
+    if (is_constant(low) && is_constant(high))
+        machine_run_original(m);
+    else
+        print_pair(m, machine_argument(m, 2), SHOWN_WIDE, low, high);
 }
 
 static void print_c_string(machine *m)
@@ -199,10 +261,14 @@ const model_entry stream_models_for_messages[] = {
     MODEL("_ZNSo9_M_insertImEERSoT_", insert_unsigned),
     MODEL("_ZNSo9_M_insertIyEERSoT_", insert_unsigned),
     MODEL("_ZNSo9_M_insertIPKvEERSoT_", insert_address),
+    MODEL("_ZNSo9_M_insertIdEERSoT_", insert_double),
+    MODEL("_ZNSo9_M_insertIeEERSoT_", insert_long_double),
     MODEL("_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l",
           insert_text),
     MODEL("_ZN7testing8internal7PrintToEhPSo", print_unsigned_char),
     MODEL("_ZN7testing8internal7PrintToEaPSo", print_signed_char),
+    MODEL("_ZN7testing8internal7PrintToEnPSo", print_wide_number),
+    MODEL("_ZN7testing8internal7PrintToEoPSo", print_wide_number),
     MODEL("_ZN7testing8internal7PrintToEPKcPSo", print_c_string),
     MODEL("_ZN7testing8internal13PrintStringToERK" STD_STRING "PSo", print_std_string),
     MODEL("_ZN7testing8internal19UniversalPrintArrayEPKcmPSo", print_array),

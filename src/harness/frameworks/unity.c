@@ -68,7 +68,7 @@ void unity_observe_end(machine *m)
 static void enter_assertion(machine *m)
 {
     note_use(m, USED_UNITY);
-    if (!executor_of(m)->engine->before_model)
+    if (!is_observed(m))
         machine_give_up(m, "Unity's assertions can only be used in a property or a fuzz target");
     const call_stack *calls = &executor_of(m)->state.calls;
     machine_store(m, plus(m, watch_of(m), DEPTH), WORD, constant(calls->frames.count - 1));
