@@ -15,8 +15,9 @@ typedef struct {
     interval variable; /* or else the gap between its neighbours */
 } host_change;
 
-/* Calls `visit` at least once for each variable that the path may have changed. */
-typedef void change_visitor(executor *ex, const host_change *c, void *user);
+/* Calls `visit` at least once for each variable that the path may have changed. If it returns true,
+ * it may be spared that variable for the rest of the run, so that a large array costs no time. */
+typedef bool change_visitor(executor *ex, const host_change *c, void *user);
 void visit_host_changes(executor *ex, change_visitor *visit, void *user);
 
 #endif

@@ -53,7 +53,7 @@ typedef struct {
     term address, is_written;
 } result_place;
 
-static void note_changed_variable(executor *ex, const host_change *c, void *user)
+static bool note_changed_variable(executor *ex, const host_change *c, void *user)
 {
     result_place *result = user;
     term_pool *pool = ex->machine.pool;
@@ -64,6 +64,7 @@ static void note_changed_variable(executor *ex, const host_change *c, void *user
     uint64_t size = interval_end(c->variable) - c->variable.least;
     result->is_written =
         term_or(pool, result->is_written, lies_in(pool, result->address, c->variable.least, size));
+    return false;
 }
 
 term isolation_note_effects(machine *m, term address)

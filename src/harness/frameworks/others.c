@@ -111,17 +111,19 @@ static bool is_understood(executor *ex, uint64_t address, const char *name)
            (is_used(m, USED_COUNTER) && is_counter(m, find_counter(m, address)));
 }
 
-static void note_changed_variable(executor *ex, const host_change *c, void *unused)
+static bool note_changed_variable(executor *ex, const host_change *c, void *unused)
 {
     (void)unused;
     if (is_understood(ex, c->address, c->name))
-        return;
+        return false;
     char text[MESSAGE_BYTES];
     snprintf(text, sizeof text, CHANGED_ASSUMPTION "%s", c->name ? c->name : "memory with no name");
     path_note_assumption(executor_path(ex), text);
+    return true;
 }
 
 void note_changed_variables(machine *m)
 {
-    visit_host_changes(executor_of(m), note_changed_variable, NULL);
+    if (!m->path->replay)
+        visit_host_changes(executor_of(m), note_changed_variable, NULL);
 }

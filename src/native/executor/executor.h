@@ -37,8 +37,9 @@ struct engine {
     origin_entry origins[ORIGIN_ENTRIES];
     map statics; /* from an interned name to its variable's tag */
     uint64_t statics_used;
-    map writable_pages;              /* of the host, that some path has used */
+    map writable_pages; /* of the host, that some path has used; to 1 once one is written */
     VECTOR(uint64_t) pages_in_order; /* the same */
+    VECTOR(uint64_t) written_pages;  /* those of them that some path has written */
     map fault_sites, block_names;    /* by the address of the user's instruction */
     map run_notes;
     function_model *before_model, *at_end; /* see engine_observe() */

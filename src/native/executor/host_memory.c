@@ -16,6 +16,15 @@ static void remember_page(engine *e, uint64_t address)
         map_set(h, &e->writable_pages, address, 0);
 }
 
+void note_written_page(engine *e, uint64_t address)
+{
+    address -= address % PAGE_BYTES;
+    remember_page(e, address);
+    const uint64_t *is_written = map_find(&e->writable_pages, address);
+    if (is_written && !*is_written && vector_push(engine_heap(e), &e->written_pages, address))
+        map_set(engine_heap(e), &e->writable_pages, address, 1);
+}
+
 const uint8_t *host_page(void *user, uint64_t address)
 {
     engine *e = ((path *)user)->shared->outside_owner;
@@ -32,7 +41,7 @@ void note_host_write(executor *ex, interval addresses, bool surely)
     path *p = executor_path(ex);
     for (uint64_t at = addresses.least, count; at <= addresses.most; at += count) {
         count = lesser(addresses.most - at + 1, PAGE_BYTES - at % PAGE_BYTES);
-        remember_page(ex->engine, at - at % PAGE_BYTES);
+        note_written_page(ex->engine, at);
         if (ex->whole_body)
             continue;
         page *marks = memory_own_page(executor_memory(ex), &p->host, ex->state.written_map, at);

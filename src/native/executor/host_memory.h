@@ -7,6 +7,9 @@
 /* As memory_host.outside_page, with the path as `user`. */
 const uint8_t *host_page(void *user, uint64_t address);
 
+/* Adds the page that holds the address to `written_pages`. */
+void note_written_page(engine *e, uint64_t address);
+
 /* For a path that may make further calls. Unless `surely`, only some inputs write each byte. */
 void note_host_write(executor *ex, interval addresses, bool surely);
 

@@ -1,4 +1,5 @@
 #include "native/executor/space.h"
+#include "native/executor/host_memory.h"
 
 #include <string.h>
 
@@ -160,6 +161,8 @@ page *find_writable_page(executor *ex, uint64_t address)
     object_id id = locate_page(ex, address, true, &offset);
     page *found =
         id ? memory_own_page(executor_memory(ex), &executor_path(ex)->host, id, offset) : NULL;
+    if (found && id == ex->state.host)
+        note_written_page(ex->engine, address);
     if (found)
         ex->caches.readable[tlb_index(address)] = ex->caches.writable[tlb_index(address)] =
             (tlb_entry){tlb_key(ex, address), found};

@@ -64,6 +64,7 @@ void engine_free(engine *e)
         executor_free(h, e->executors.items[i]);
     vector_free(h, &e->executors);
     vector_free(h, &e->pages_in_order);
+    vector_free(h, &e->written_pages);
     map *maps[] = {&e->statics, &e->writable_pages, &e->fault_sites, &e->block_names,
                    &e->run_notes};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
@@ -124,7 +125,7 @@ void engine_start_run(engine *e)
     memset(e->origins, 0, sizeof e->origins);
     map_clear(&e->statics);
     map_clear(&e->writable_pages);
-    e->statics_used = e->pages_in_order.count = 0;
+    e->statics_used = e->pages_in_order.count = e->written_pages.count = 0;
     map_clear(&e->run_notes);
     engine_observe(e, NULL, NULL);
     reconvergence_cache_clear(engine_heap(e), &e->windows);
