@@ -9,7 +9,7 @@ endif
 harnesses_include = include_directories('harnesses')
 harnesses_script = meson.current_source_dir() / 'harnesses' / 'harnesses.map'
 harnesses_library = shared_library('symexe-harnesses', 'harnesses/klee.c', 'harnesses/svcomp.c',
-                                   c_args: [keep_twins, '-DSX_NO_NDEBUG_WARNING'],
+                                   c_args: [keep_twins, '-DSYMEXE_NO_NDEBUG_WARNING'],
                                    include_directories: harnesses_include,
                                    dependencies: symexe_dep,
                                    override_options: ['b_sanitize=none', 'b_coverage=false'],

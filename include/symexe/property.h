@@ -65,11 +65,13 @@ bool sx_check_expectation(bool holds, const char *text, const char *file, unsign
 void sx_watch_failures(const volatile void *counter, size_t size);
 
 /* Returns `name`. In the engine it adds a warning to the report, that assert() is gone. Under
- * NDEBUG each call of sx_any_*() goes through it, unless SX_NO_NDEBUG_WARNING is defined.
+ * NDEBUG each call of sx_any_*() goes through it, unless SYMEXE_NO_NDEBUG_WARNING is defined.
  * Since 1.1. */
 const char *sx_note_ndebug(const char *name);
 
-#if defined(NDEBUG) && !defined(SX_NO_NDEBUG_WARNING)
+/* Everything below is private. */
+
+#if defined(NDEBUG) && !defined(SYMEXE_NO_NDEBUG_WARNING)
 #define sx_any_bool(...) sx_any_bool(sx_note_ndebug(__VA_ARGS__))
 #define sx_any_u8(...) sx_any_u8(sx_note_ndebug(__VA_ARGS__))
 #define sx_any_u16(...) sx_any_u16(sx_note_ndebug(__VA_ARGS__))

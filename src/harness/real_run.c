@@ -1,4 +1,4 @@
-#define SX_NO_NDEBUG_WARNING /* whose macros have the names that are defined here */
+#define SYMEXE_NO_NDEBUG_WARNING /* the macros have the names that are defined here */
 #include "harness/real_run.h"
 
 #include <string.h>

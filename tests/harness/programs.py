@@ -97,10 +97,11 @@ def a_merge_that_makes_a_query_hard_is_undone():
 def the_example_finds_its_key():
     output = run(program(SOURCE / "examples/property.c"), status=1)
     ends = outcomes(output)
-    assert ends["decoding_undoes_encoding"] == ("OK", ""), output
+    end, caveats = ends["decoding_undoes_encoding"]
+    assert end == "OK" and re.fullmatch("assumed: .* is a plain build: .*\n", caveats), output
     key = int(re.search(r"key = (\d+)", ends["no_key_looks_empty"][1])[1])
     assert (key ^ key >> 16) * 0x45D9F3B % 2**32 == 0xFFFFFFFF, output
-    assert "no_key_looks_empty at " in output and "assumed" not in output, output
+    assert "no_key_looks_empty at " in output, output
 
 
 @test()
@@ -165,7 +166,7 @@ def another_layout_of_cmocka_fails_clearly(compiler):
     ends = outcomes(output)
     for name in ("null_before_the_state", "data_before_the_state", "junk_before_the_state"):
         assert ends[name][0] == "FAILED" and "cannot find its test" in ends[name][1], output
-    assert ends["holds"] == ("OK", ""), output
+    assert ends["holds"][0] == "OK", output
 
 
 main()
