@@ -286,6 +286,7 @@ def a_path_starts_in_the_hosts_float_mode(setting, claim):
 
 
 @test(("start", "feenableexcept(FE_DIVBYZERO)", "one / zero"),
+      ("start", "feenableexcept(FE_UNDERFLOW)", "one * 0x1p-1030"),
       ("start", "feenableexcept(FE_DIVBYZERO)", "(long double)one / zero"),
       ("main", "short word = 0x77f; __asm__(\"fldcw %0\" :: \"m\"(word))", "strtod(\"0.1\", 0)"))
 def other_float_modes_are_unknown(place, setting, number):

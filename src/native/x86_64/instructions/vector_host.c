@@ -132,6 +132,16 @@ static unsigned choice_of(const instruction *self)
 
 enum { READS_TARGET = 1, ON_INTEGERS = 2, ANY_ALIGNMENT = 4 };
 
+enum { MASK_SHIFT = 7, UNDERFLOW_MASK = 0x800, FLUSH_TO_ZERO = 0x8000 };
+
+/* A mode in which the flags show what would have trapped. An unmasked underflow traps on any tiny
+ * result, but a masked one is flagged for an exact result only when that is flushed. */
+static uint32_t without_traps(uint32_t mxcsr)
+{
+    return (mxcsr & ~(uint32_t)MXCSR_FLAGS) | MXCSR_MASKS |
+           (mxcsr & UNDERFLOW_MASK ? 0 : FLUSH_TO_ZERO);
+}
+
 static host_registers run(machine *m, const instruction *self, unsigned how)
 {
     const host_instruction *host = &host_instructions[self->variant];
@@ -140,16 +150,16 @@ static host_registers run(machine *m, const instruction *self, unsigned how)
             ? "a symbolic operand of a rare vector instruction was pinned to one value"
             : SYMBOLIC_FLOAT;
     require_feature(m, self, host->feature);
-    if (!(how & ON_INTEGERS))
-        require_masked(m, cpu_of(m)->mxcsr, MXCSR_MASKS);
-    host_registers r = {.mxcsr = cpu_of(m)->mxcsr};
+    host_registers r = {.mxcsr = without_traps(cpu_of(m)->mxcsr)};
     xmm source = read_xmm_as(m, self, 1, how & ANY_ALIGNMENT ? UNALIGNED : ALIGNED);
     pin_operand(m, source, self->operands[1].width, reason, r.source);
     if (how & READS_TARGET)
         pin_operand(m, read_xmm(m, self, 0), self->width, reason, r.target);
     r.integer = r.source[0];
     run_stub(host->first_stub + choice_of(self) % host->stub_count, &r);
-    cpu_of(m)->mxcsr = r.mxcsr;
+    uint32_t raised = r.mxcsr & MXCSR_FLAGS;
+    require_masked(m, cpu_of(m)->mxcsr, raised << MASK_SHIFT);
+    cpu_of(m)->mxcsr |= raised;
     return r;
 }
 
