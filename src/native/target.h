@@ -32,8 +32,10 @@ state_relation cpu_compare(const cpu *a, const cpu *b);
 /* Gives `into` the values of `other` for the inputs that meet the condition. */
 void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition);
 
-/* Whether it rounds and flushes as the host's calling thread does, and no exception would trap. */
+/* Whether it rounds and flushes as the host's calling thread does, and whether an exception may
+ * trap. */
 bool cpu_has_host_float_mode(const cpu *c);
+bool cpu_has_float_traps(const cpu *c);
 
 /* Those modes of the host, as a number to compare. */
 uint64_t host_float_mode(void);

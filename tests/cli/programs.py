@@ -288,6 +288,7 @@ def a_path_starts_in_the_hosts_float_mode(setting, claim):
 @test(("start", "feenableexcept(FE_DIVBYZERO)", "one / zero"),
       ("start", "feenableexcept(FE_UNDERFLOW)", "one * 0x1p-1030"),
       ("start", "feenableexcept(FE_DIVBYZERO)", "(long double)one / zero"),
+      ("start", "feenableexcept(FE_OVERFLOW)", "strtod(\"1e999\", 0)"),
       ("main", "short word = 0x77f; __asm__(\"fldcw %0\" :: \"m\"(word))", "strtod(\"0.1\", 0)"))
 def other_float_modes_are_unknown(place, setting, number):
     run(SYMEXE, "run", build(f"""
@@ -295,7 +296,8 @@ def other_float_modes_are_unknown(place, setting, number):
         volatile double one = 1, zero, result;
         __attribute__((constructor)) static void start(void) {{ {setting * (place == "start")}; }}
         int main(void) {{ {setting * (place == "main")}; result = {number}; }}
-    """, "a.so", "-lm"), status=UNKNOWN, saying="floating-point exception")
+    """, "a.so", "-lm"), status=UNKNOWN,
+        saying="rounding mode" if place == "main" else "floating-point exception")
 
 
 @test(("srand", "rand"), ("srand48", "lrand48"))

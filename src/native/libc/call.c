@@ -35,9 +35,15 @@ void check_fortified(machine *m, value needed, value available)
 void require_host_float_mode(machine *m)
 {
     if (!cpu_has_host_float_mode(cpu_of(m)))
-        machine_give_up(m,
-                        "%s is modelled only in the rounding mode that the run started with, "
-                        "and with floating-point exceptions masked",
+        machine_give_up(m, "%s is modelled only in the rounding mode that the run started with",
+                        machine_model_name(m));
+}
+
+void require_quiet_host_floats(machine *m)
+{
+    require_host_float_mode(m);
+    if (cpu_has_float_traps(cpu_of(m)))
+        machine_give_up(m, "%s is not modelled while a floating-point exception is unmasked",
                         machine_model_name(m));
 }
 

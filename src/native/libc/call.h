@@ -47,6 +47,9 @@ void check_fortified(machine *m, value needed, value available);
 /* For a model that has the host compute: gives up if the path has changed the rounding mode. */
 void require_host_float_mode(machine *m);
 
+/* The same for one that computes in this process, which must not trap. */
+void require_quiet_host_floats(machine *m);
+
 /* Counts a model's own work against the limits. */
 void take_step(machine *m);
 

@@ -169,7 +169,7 @@ static char *constant_spelling(const reader *r)
 
 static void convert(machine *m, value end_slot, bool single)
 {
-    require_host_float_mode(m);
+    require_quiet_host_floats(m);
     reader r = {.machine = m, .text = machine_argument(m, 0)};
     take_number(&r);
     machine_check_access(m, r.text, constant(r.bytes_read), USE_READ);

@@ -253,7 +253,7 @@ static int print_float(char *text, size_t size, const char *format, const host_f
 static void put_float(formatter *f, const directive *d)
 {
     machine *m = f->machine;
-    require_host_float_mode(m);
+    require_quiet_host_floats(m);
     host_float x = {{0, 0}};
     if (d->long_double) {
         value address = next_long_double(&f->arguments);

@@ -5,6 +5,7 @@
 
 static void call_pure(machine *m, const char *signature_text)
 {
+    require_quiet_host_floats(m);
     foreign_call call;
     foreign_call_prepare(m, signature_text, &call);
     if (!foreign_call_perform(&call))

@@ -117,8 +117,12 @@ void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition)
 bool cpu_has_host_float_mode(const cpu *c)
 {
     return (c->mxcsr & ~(uint32_t)MXCSR_FLAGS) == host_mxcsr() &&
-           c->x87.control == host_x87_control() && !(~c->mxcsr & MXCSR_MASKS) &&
-           !(~c->x87.control & X87_MASKS);
+           c->x87.control == host_x87_control();
+}
+
+bool cpu_has_float_traps(const cpu *c)
+{
+    return ~c->mxcsr & MXCSR_MASKS || ~c->x87.control & X87_MASKS;
 }
 
 void cpu_clear_scratch(cpu *c)
