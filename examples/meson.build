@@ -13,4 +13,5 @@ if have_native and example_cmocka_dep.found()
 endif
 if have_native
   subdir('equivalence')
+  subdir('arithmetic')
 endif

@@ -1,16 +1,23 @@
 z3_dep = dependency('z3')
 library_dependencies += [z3_dep, dependency('threads')]
 
-# A folder includes only those before it: base, known, problem, then any one of stages, sat, smt and
-# shared, and last solver.c.
+# A folder includes only those before it: base, known, problem, then any one of the others, and last
+# the files of this folder.
 library_sources += files(
   'base/background.c', 'base/budget.c', 'base/column.c', 'base/cone.c', 'base/constraints.c',
-  'base/lanes.c', 'base/slice.c', 'base/view.c',
+  'base/input_words.c', 'base/interner.c', 'base/lanes.c', 'base/slice.c',
+  'base/used_bits.c', 'base/view.c', 'base/z3_session.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
   'problem/problem.c', 'problem/revert.c',
   'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
   'stages/partial.c', 'stages/sample.c', 'stages/steer.c',
-  'smt/z3.c', 'solver.c')
+  'guess/guess.c',
+  'gf2/affine.c', 'gf2/gf2.c', 'gf2/xor_sum.c',
+  'words/flag.c', 'words/inequality.c', 'words/integer.c', 'words/lemmas.c', 'words/linear.c',
+  'words/polynomial.c', 'words/quotient.c', 'words/span.c', 'words/translate.c', 'words/words.c',
+  'exhaust/avx2.c', 'exhaust/exhaust.c', 'exhaust/limbs.c', 'exhaust/lower.c', 'exhaust/program.c',
+  'exhaust/space.c',
+  'smt/z3.c', 'solver.c', 'turns.c')
 
 cadical_dep = cc.find_library('cadical', has_headers: 'ccadical.h', required: get_option('cadical'))
 have_cadical = cadical_dep.found() and add_languages('cpp', native: false,

@@ -4,6 +4,9 @@
 
 #include "expr/operation.h"
 #include "solver/base/background.h"
+#include "solver/exhaust/exhaust.h"
+#include "solver/gf2/gf2.h"
+#include "solver/guess/guess.h"
 #include "solver/problem/revert.h"
 #include "solver/sat/sat.h"
 #include "solver/shared/shared.h"
@@ -14,6 +17,8 @@
 #include "solver/stages/enumerate.h"
 #include "solver/stages/mutate.h"
 #include "solver/stages/sample.h"
+#include "solver/turns.h"
+#include "solver/words/words.h"
 #include "support/clock.h"
 
 /* What the stages keep between queries. */
@@ -76,14 +81,22 @@ static const struct {
     {run_sample, STAGE_MUTATE, NAMED("sample")},
 };
 
-/* In the order of their turns. */
+#define MILLISECOND (NANOSECONDS_PER_SECOND / 1000)
+
+/* In the order of their turns, while nothing is known of how they fare. */
 static const struct {
     const back_end *is;
-    uint64_t chosen_by; /* in "solver.backend" */
+    uint64_t chosen_by;   /* in "solver.backend"; BACKEND_AUTO if it never works alone */
+    uint64_t switched_by; /* in "solver.stages"; 0 if it is always on */
+    turn_terms terms;
     statistic_names names;
 } back_ends[] = {
-    {&sat_back_end, BACKEND_CADICAL, NAMED("sat")},
-    {&smt_back_end, BACKEND_Z3, NAMED("z3")},
+    {&guess_back_end, BACKEND_AUTO, STAGE_GUESS, {MILLISECOND / 4, 16}, NAMED("guess")},
+    {&gf2_back_end, BACKEND_AUTO, STAGE_WORDS, {32 * MILLISECOND, 1}, NAMED("gf2")},
+    {&sat_back_end, BACKEND_CADICAL, 0, {128 * MILLISECOND, 1}, NAMED("sat")},
+    {&words_back_end, BACKEND_AUTO, STAGE_WORDS, {32 * MILLISECOND, 2}, NAMED("words")},
+    {&exhaust_back_end, BACKEND_AUTO, STAGE_BYTES, {32 * MILLISECOND, 1}, NAMED("exhaust")},
+    {&smt_back_end, BACKEND_Z3, 0, {1000 * MILLISECOND, 2}, NAMED("z3")},
 };
 
 enum {
@@ -91,9 +104,10 @@ enum {
     BACK_END_COUNT = sizeof back_ends / sizeof *back_ends
 };
 
-/* Several back ends take turns, each round longer than the last. Turns are measured in work, so
- * that results do not depend on the machine's speed. */
-enum { FIRST_TURN_CONFLICTS = 50000, TURN_GROWTH = 4 };
+_Static_assert((int)BACK_END_COUNT <= MOST_PLAYERS, "the schedule has room for all");
+
+/* At least. That gives `exhaust`, which is much the quicker if it applies, a turn before then. */
+enum { TURNS_BEFORE_ENUMERATION = 8 };
 
 enum { TIMED_ONE_IN = 31 };
 
@@ -101,7 +115,7 @@ enum { TIMED_ONE_IN = 31 };
 enum { MUCH_SEARCH = 8192 };
 
 /* A query that enumeration decides as quickly as this is not worth a visit to the shared cache. */
-enum { QUICK_CONFLICTS = 100 };
+#define QUICK_ENUMERATION (5 * MILLISECOND)
 
 typedef struct {
     uint64_t runs, answers, nanoseconds;
@@ -117,6 +131,7 @@ struct solver {
     stage_state stages;
     shared_cache shared;
     void *back_ends[BACK_END_COUNT];
+    track_record record;
     uint64_t searched; /* by the back ends, in polls, since the solver last forgot */
     stop_reason last_stop;
     statistics counts;
@@ -158,6 +173,7 @@ void solver_restart(solver *s)
 {
     solver_forget(s);
     s->stages.cases = (case_search){0};
+    s->record = (track_record){0};
     for (unsigned i = 0; i < BACK_END_COUNT; i++)
         back_ends[i].is->stop(&s->back_ends[i]);
 }
@@ -260,8 +276,7 @@ static answer take_turn(solver *s, unsigned index, uint64_t effort)
         return ANSWER_UNDECIDED;
     uint64_t polls = p->budget.polls;
     stopwatch watch = begin_run(&s->counts.back_ends[index], false);
-    answer result =
-        settle(s, b->check(&s->back_ends[index], p, p->brief ? b->brief_work : effort), true);
+    answer result = settle(s, b->check(&s->back_ends[index], p, effort), true);
     end_run(&s->counts.back_ends[index], watch, result != ANSWER_UNDECIDED);
     s->searched += b->polls_as_it_works ? p->budget.polls - polls : MUCH_SEARCH;
     return result;
@@ -284,83 +299,76 @@ static answer enumerate_at_any_cost(solver *s)
     return result;
 }
 
-/* One bit for each row of `back_ends` that the options allow. */
-static unsigned chosen_back_ends(const solver *s)
+static bool is_chosen(const solver *s, unsigned index)
 {
     uint64_t option = s->problem.budget.options->solver_backend;
-    unsigned chosen = 0;
-    for (unsigned i = 0; i < BACK_END_COUNT; i++)
-        if (option == BACKEND_AUTO || option == back_ends[i].chosen_by)
-            chosen |= 1U << i;
-    return chosen;
+    return (option == BACKEND_AUTO || option == back_ends[index].chosen_by) &&
+           (!back_ends[index].switched_by || is_on(s, back_ends[index].switched_by));
 }
 
-enum { QUICK_TURN = 0 };
-
-/* One turn, of so many conflicts or a QUICK_TURN, for the first back end that can take it. */
-static answer search_once(solver *s, uint64_t conflicts)
+/* One short turn for the first complete back end that can take it. */
+static answer search_briefly(solver *s)
 {
-    for (unsigned left = chosen_back_ends(s); left; left &= left - 1) {
-        unsigned index = trailing_zeros(left);
+    problem *p = &s->problem;
+    for (unsigned index = 0; index < BACK_END_COUNT; index++) {
         const back_end *b = back_ends[index].is;
-        answer result = take_turn(
-            s, index, conflicts == QUICK_TURN ? b->quick_work : conflicts * b->work_per_conflict);
-        if (result != ANSWER_UNDECIDED || s->problem.budget.stopped == STOP_EFFORT)
+        if (!b->is_complete || !is_chosen(s, index))
+            continue;
+        answer result =
+            take_turn(s, index, p->brief ? turns_brief_effort(&s->record, b, p) : b->quick_work);
+        if (result != ANSWER_UNDECIDED || p->budget.stopped == STOP_EFFORT)
             return result;
     }
     return ANSWER_UNDECIDED;
 }
 
-/* A search gets as long as trying every input would take, so that few bytes are never hard. */
-static answer search_then_enumerate(solver *s, uint64_t conflicts)
-{
-    answer result = conflicts ? search_once(s, conflicts) : ANSWER_UNDECIDED;
-    return result == ANSWER_UNDECIDED ? enumerate_at_any_cost(s) : result;
-}
-
-/* The conflicts that cost as much as trying every input; UNLIMITED where that is not to be done. */
-static uint64_t enumeration_cost(solver *s)
+static void plan_turns(solver *s, turn_plan *plan)
 {
     problem *p = &s->problem;
-    bool may_enumerate =
-        p->budget.options->solver_backend == BACKEND_AUTO && is_on(s, STAGE_BYTES) && !p->brief;
-    return may_enumerate ? enumeration_in_conflicts(p) : UNLIMITED;
+    bool is_alone = p->budget.options->solver_backend != BACKEND_AUTO;
+    bool is_measured = !is_alone && problem_measure(p);
+    turns_start(plan, &s->record, is_measured ? p->gates : 0);
+    for (unsigned index = 0; index < BACK_END_COUNT; index++)
+        if (is_chosen(s, index))
+            turns_enter(plan, index, back_ends[index].is, back_ends[index].terms);
 }
 
-static bool has_several(unsigned set) { return set & (set - 1); }
-
-/* A back end that stops for any reason but the length of its turn drops out, and the last one left
- * has no limit. A brief query ends with the first turn that is used up. `enough` is the
- * enumeration_cost(). */
+/* The back ends get as long as trying every input would take, which is `enough`, so that few bytes
+ * are never hard. One that stops for any reason but the length of its turn drops out. */
 static answer run_back_ends(solver *s, uint64_t enough)
 {
     problem *p = &s->problem;
-    unsigned able = chosen_back_ends(s);
-    for (uint64_t conflicts = FIRST_TURN_CONFLICTS; has_several(able); conflicts *= TURN_GROWTH) {
-        if (enough / TURN_GROWTH <= conflicts) {
-            answer result = search_then_enumerate(s, enough);
+    turn_plan plan;
+    plan_turns(s, &plan);
+    stop_reason reason = STOP_NOT_BUILT;
+    while (!budget_is_over(&p->budget)) {
+        if (plan.spent >= enough) {
+            answer result = enumerate_at_any_cost(s);
             if (result != ANSWER_UNDECIDED)
                 return result;
             enough = UNLIMITED;
         }
-        for (unsigned waiting = able; waiting && has_several(able); waiting &= waiting - 1) {
-            unsigned index = trailing_zeros(waiting);
-            answer result = take_turn(s, index, conflicts * back_ends[index].is->work_per_conflict);
-            bool needs_longer = p->budget.stopped == STOP_EFFORT;
-            if (result != ANSWER_UNDECIDED || (p->brief && needs_longer))
-                return result;
-            if (!needs_longer)
-                able &= ~(1U << index);
+        turn next;
+        if (!turns_next(&plan, enough == UNLIMITED ? enough : enough / TURNS_BEFORE_ENUMERATION + 1,
+                        &next))
+            break;
+        answer result = take_turn(s, next.player, next.effort);
+        if (result != ANSWER_UNDECIDED) {
+            turns_note_answer(&plan, &next);
+            return result;
         }
+        bool goes_on = p->budget.stopped == STOP_EFFORT;
+        turns_note_failure(&plan, &next, goes_on);
+        if (!goes_on && back_ends[next.player].is->is_complete)
+            reason = p->budget.stopped;
     }
-    return able ? take_turn(s, trailing_zeros(able), UNLIMITED)
-                : budget_give_up(&p->budget, STOP_NOT_BUILT);
+    return budget_give_up(&p->budget, reason);
 }
 
 static answer run_with_shared_cache(solver *s, uint64_t enough)
 {
     problem *p = &s->problem;
-    answer result = search_once(s, QUICK_TURN);
+    answer result = search_briefly(s);
     if (result != ANSWER_UNDECIDED || budget_poll(&p->budget))
         return result;
     result = shared_look_up(&s->shared, p);
@@ -387,8 +395,11 @@ static answer run_stages(solver *s)
         return ANSWER_UNDECIDED;
     s->counts.kept += assumed->count;
     s->counts.left_out += p->view.conjuncts.count - assumed->count;
-    uint64_t enough = enumeration_cost(s);
-    bool may_be_slow = !p->brief && enough > QUICK_CONFLICTS;
+    if (p->brief)
+        return search_briefly(s);
+    bool may_enumerate = p->budget.options->solver_backend == BACKEND_AUTO && is_on(s, STAGE_BYTES);
+    uint64_t enough = may_enumerate ? enumeration_cost(p) : UNLIMITED;
+    bool may_be_slow = enough > QUICK_ENUMERATION;
     return may_be_slow && shared_is_usable(&s->shared, p) ? run_with_shared_cache(s, enough)
                                                           : run_back_ends(s, enough);
 }

@@ -46,8 +46,8 @@ static const option table[] = {
     KEYWORD("solver.backend", solver_backend, "auto|cadical|z3", "auto",
             "What decides the queries that no shortcut answers."),
     {{"solver.stages",
-      "all, none, or a list of rewrite, model, lookup, bytes, slice, cache and mutate, "
-      "such as model,bytes or all,-cache",
+      "all, none, or a list of rewrite, model, lookup, bytes, slice, cache, mutate, guess and "
+      "words, such as model,bytes or all,-cache",
       "all", "The shortcuts that are tried before the back end."},
      OPTION_STAGES,
      FIELD(chosen_stages)},

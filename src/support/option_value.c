@@ -7,7 +7,7 @@
 #include "support/vector.h"
 
 /* In the order of the STAGE_ bits. */
-static const char stage_names[] = "rewrite|model|lookup|bytes|slice|cache|mutate";
+static const char stage_names[] = "rewrite|model|lookup|bytes|slice|cache|mutate|guess|words";
 
 typedef struct {
     const char *text;

@@ -29,7 +29,9 @@ enum {
     STAGE_SLICE = 1 << 4,   /* only the constraints that share variables with the query */
     STAGE_CACHE = 1 << 5,   /* earlier results and models */
     STAGE_MUTATE = 1 << 6,  /* small changes to the path's model */
-    STAGE_ALL = (1 << 7) - 1
+    STAGE_GUESS = 1 << 7,   /* boundary values, patterns and random words */
+    STAGE_WORDS = 1 << 8,   /* algebra on whole words, over the integers and over GF(2) */
+    STAGE_ALL = (1 << 9) - 1
 };
 
 /* Plain data, so that a copy is an assignment. Every number is 64 bits wide for the table's sake.

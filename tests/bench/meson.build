@@ -11,6 +11,13 @@ benchmark('limits', executable('bench-limits', 'limits.c', dependencies: [test_d
 benchmark('solver-streams',
           executable('bench-solver', 'solver.c', dependencies: [test_dep, solver_rig_dep]))
 
+exhaustion_loops = static_library('exhaustion_loops', 'exhaustion_loops.c',
+                                  c_args: cc.get_supported_arguments('-march=native'),
+                                  override_options: ['optimization=3'])
+benchmark('exhaustion', executable('bench-exhaustion', 'exhaustion.c', link_with: exhaustion_loops,
+                                   dependencies: [test_dep, solver_rig_dep]),
+          timeout: 600)
+
 if pcap_dep.found()
   benchmark('speedup', executable('bench-speedup', 'speedup.c', 'workloads.c',
                                   dependencies: [bpf_dep, cc.find_library('m', required: false)]),

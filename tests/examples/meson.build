@@ -14,3 +14,7 @@ foreach name, size : {'cjson': '3', 'expat': '4'}
 endforeach
 
 test('example-tracer', tracer_example)
+
+if have_native
+  test('example-arithmetic', arithmetic_example, timeout: 300)
+endif

@@ -16,7 +16,7 @@ COMPILER = sys.argv[2:]
 MUST_KNOW_EVERY_OPERATOR = [
     "expr/operation.h", "expr/wide.c", "expr/facts.c", "expr/signed_range.c", "expr/rules.c",
     "solver/base/cone.c", "solver/base/lanes.c", "solver/stages/steer.c", "solver/sat/blast.c",
-    "solver/smt/z3.c"]
+    "solver/smt/z3.c", "solver/words/translate.c", "solver/gf2/affine.c", "solver/exhaust/lower.c"]
 MUST_KNOW_EVERY_FORM = ["expr/term.c", "expr/format.c", "expr/stored.c"]
 READ_TWO_OPERANDS = ["expr/term.c", "expr/evaluate.c", "expr/truth_table.c", "solver/base/lanes.c",
                      "solver/stages/partial.c"]

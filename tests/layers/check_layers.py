@@ -7,6 +7,9 @@ from pathlib import Path
 
 TARGET = "native/x86_64"
 
+# It makes code for the host, not for the target, and any other host does without it.
+HOST_CODE_GENERATOR = "solver/exhaust/avx2.c"
+
 # The lowest first. A folder may include only those of earlier rows, so there can be no cycle.
 LAYERS = [
     ["support"],
@@ -14,7 +17,8 @@ LAYERS = [
     ["memory", "solver/base"],
     ["solver/known"],
     ["solver/problem"],
-    ["solver/stages", "solver/sat", "solver/smt", "solver/shared"],
+    ["solver/stages", "solver/sat", "solver/smt", "solver/shared", "solver/guess", "solver/gf2",
+     "solver/words", "solver/exhaust"],
     ["solver"],
     ["path"],
     ["native", "explore", "native/libc/replacements"],
@@ -60,7 +64,7 @@ def problems(src):
             yield f"the folder of {name} is in no layer"
             continue
         yield from include_problems(src, name, text)
-        if not name.as_posix().startswith(TARGET):
+        if not name.as_posix().startswith((TARGET, HOST_CODE_GENERATOR)):
             for word in sorted(set(PROCESSOR.findall(COMMENT_OR_TEXT.sub("", text)))):
                 yield f"{name} names {word}, outside {TARGET}"
 

@@ -1,10 +1,14 @@
 solver_rig_dep = declare_dependency(
-  link_with: static_library('solver-rig', 'rig.c', 'random_conditions.c', 'streams.c',
+  link_with: static_library('solver-rig', 'rig.c', 'random_arithmetic.c', 'random_conditions.c',
+                            'streams.c',
                             dependencies: test_dep))
 
 unit_tests += [
   {'name': 'solver-agreement', 'sources': files('test_agreement.c'),
    'dependencies': solver_rig_dep},
+  {'name': 'solver-back-ends', 'sources': files('test_back_ends.c'),
+   'dependencies': [solver_rig_dep, failing_malloc_dep]},
+  {'name': 'solver-words', 'sources': files('test_words.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-cases', 'sources': files('test_cases.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-few-inputs', 'sources': files('test_few_inputs.c'),
    'dependencies': solver_rig_dep},

@@ -30,7 +30,9 @@ bool budget_ends_turn(budget *b, size_t sudden_bytes)
     /* A refusal may be for time, so the poll comes after it and has the last word. */
     if (!heap_allows(b->heap, 1 + sudden_bytes))
         budget_give_up(b, STOP_MEMORY_LIMIT);
-    return budget_poll(b) || b->stopped == STOP_MEMORY_LIMIT;
+    if (budget_poll(b) || b->stopped == STOP_MEMORY_LIMIT)
+        return true;
+    return b->turn_ends_at && clock_nanoseconds() >= b->turn_ends_at;
 }
 
 void budget_excuse(budget *b, uint64_t nanoseconds)
@@ -42,6 +44,13 @@ void budget_excuse(budget *b, uint64_t nanoseconds)
 uint64_t budget_room(const budget *b)
 {
     return b->options->max_memory > b->heap->used ? b->options->max_memory - b->heap->used : 0;
+}
+
+bool budget_has_room(budget *b, size_t bytes)
+{
+    if (bytes > budget_room(b))
+        budget_give_up(b, STOP_MEMORY_LIMIT);
+    return !budget_ends_turn(b, bytes);
 }
 
 answer budget_give_up(budget *b, stop_reason reason)
@@ -56,6 +65,7 @@ const char *stop_reason_text(stop_reason reason)
     static const char *const texts[STOP_COUNT] = {
         [STOP_NONE] = "",
         [STOP_EFFORT] = "the solver gave up on an optional query",
+        [STOP_UNSUITED] = "no back end suits the query (solver.backend)",
         [STOP_MEMORY_LIMIT] = "the query does not fit in the memory allowed (max-memory)",
         [STOP_FAILED] = "the solver's back end failed (solver.backend)",
         [STOP_NOT_BUILT] = "the library was built without CaDiCaL (solver.backend)",

@@ -8,6 +8,7 @@ typedef enum {
     STOP_NONE,
     /* These end one back end's turn; another may still answer. */
     STOP_EFFORT,
+    STOP_UNSUITED,
     STOP_MEMORY_LIMIT,
     STOP_FAILED,
     STOP_NOT_BUILT,
@@ -25,7 +26,8 @@ typedef struct {
     heap *heap;
     const options *options;
     const solver_limits *limits;
-    uint64_t timeout_at; /* 0 until the clock is first read, which most queries never do */
+    uint64_t timeout_at;   /* 0 until the clock is first read, which most queries never do */
+    uint64_t turn_ends_at; /* for a back end whose work cannot all be counted; 0 for never */
     uint32_t ticks;
     uint64_t polls; /* a measure of work */
     stop_reason stopped;
@@ -45,8 +47,8 @@ static inline bool budget_tick(budget *b)
     return ++b->ticks % 1024 == 0 ? budget_poll(b) : budget_is_over(b);
 }
 
-/* Whether a back end must stop: as for budget_poll(), or because "max-memory" leaves no room for
- * what it may take at a stroke. */
+/* Whether a back end must stop: as for budget_poll(), or at `turn_ends_at`, or because "max-memory"
+ * leaves no room for what it may take at a stroke. */
 bool budget_ends_turn(budget *b, size_t sudden_bytes);
 
 /* Keeps time that was spent on other things from counting towards "solver.timeout". */
@@ -54,6 +56,9 @@ void budget_excuse(budget *b, uint64_t nanoseconds);
 
 /* The bytes that "max-memory" leaves to the back ends. */
 uint64_t budget_room(const budget *b);
+
+/* Whether it leaves so many. If not, the turn is over. */
+bool budget_has_room(budget *b, size_t bytes);
 
 /* Records the reason, unless the query is over for another. */
 answer budget_give_up(budget *b, stop_reason reason);

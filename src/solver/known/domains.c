@@ -25,6 +25,19 @@ unsigned byte_set_next(const byte_set *set, unsigned value)
     return BYTE_VALUES;
 }
 
+unsigned byte_set_representatives(const byte_set *set, unsigned used, uint8_t values[BYTE_VALUES])
+{
+    bool seen[BYTE_VALUES] = {false};
+    unsigned count = 0;
+    for (unsigned value = 0; value < BYTE_VALUES; value++) {
+        if (byte_set_has(set, value) && !seen[value & used]) {
+            seen[value & used] = true;
+            values[count++] = (uint8_t)value;
+        }
+    }
+    return count;
+}
+
 void byte_set_keep_bits(byte_set *set, uint64_t zeros, uint64_t ones)
 {
     for (unsigned bit = 0; bit < 8; bit++)

@@ -35,6 +35,9 @@ static inline uint64_t byte_set_word_below(unsigned word, uint64_t limit)
 /* The least member from `value` up, or BYTE_VALUES. */
 unsigned byte_set_next(const byte_set *set, unsigned value);
 
+/* Lists one member for each value that the `used` bits have in the set. Returns their number. */
+unsigned byte_set_representatives(const byte_set *set, unsigned used, uint8_t values[BYTE_VALUES]);
+
 /* Keeps the members that have these bits clear and these set. */
 void byte_set_keep_bits(byte_set *set, uint64_t zeros, uint64_t ones);
 

@@ -1,4 +1,7 @@
-/* A back end decides any query, given enough work. This is all that solver.c knows of one. */
+/* A back end works on a query in turns of a given length. This is all that solver.c knows of one.
+ *
+ * Lengths are in *nominal nanoseconds*: counted work, times about what a unit of it takes. So the
+ * results do not depend on the machine's speed. */
 #ifndef SOLVER_PROBLEM_BACK_END_H
 #define SOLVER_PROBLEM_BACK_END_H
 
@@ -13,8 +16,11 @@ typedef struct {
     void (*stop)(void **state);         /* drops everything, and leaves NULL */
     size_t (*bytes)(const void *state); /* an estimate of what it holds outside the heap */
 
-    /* In its units: a turn is measured in CaDiCaL's conflicts, and then scaled by the first. */
-    uint64_t work_per_conflict;
+    /* A unit of its work, in nominal nanoseconds, and what each thousand gates add to that. */
+    uint64_t unit_cost, unit_cost_per_kilogate;
+
+    /* Given enough work it decides any query. The next two are for such a one, in its units. */
+    bool is_complete;
     uint64_t quick_work; /* a query that outlasts this is worth a visit to the shared cache */
     uint64_t brief_work; /* all that a brief query gets */
 
@@ -22,5 +28,14 @@ typedef struct {
     bool polls_as_it_works; /* about once for each decision; if not, any turn counts as long */
     size_t costly_bytes; /* from this size on it is slow to fill again; 0 if size does not tell */
 } back_end;
+
+/* For a back end that keeps no state, or none outside the heap. */
+static inline void back_end_keeps_nothing(void **state) { (void)state; }
+
+static inline size_t back_end_holds_nothing(const void *state)
+{
+    (void)state;
+    return 0;
+}
 
 #endif

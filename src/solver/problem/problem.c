@@ -8,10 +8,11 @@ bool problem_begin(problem *p, const query *q)
         p->knowledge.stages = learning;
     }
     p->goal = literal_of(p->pool, q->condition, true);
+    p->serial++;
     p->brief = q->brief;
     p->hopeful = q->hopeful;
     p->known = q->known;
-    p->sliced = p->has_core = false;
+    p->sliced = p->measured = p->has_core = false;
     p->budget.timeout_at = 0;
     p->budget.stopped = STOP_NONE;
     problem_restart(p);
@@ -75,7 +76,41 @@ bool problem_cone(problem *p, const numbers *conjuncts, size_t limit)
     for (size_t i = 0; i < conjuncts->count; i++)
         if (!cone_add(p->pool, &p->cone, literal_atom(conjuncts->items[i]), limit))
             return false;
-    return cone_add(p->pool, &p->cone, literal_atom(p->goal), limit);
+    if (!cone_add(p->pool, &p->cone, literal_atom(p->goal), limit))
+        return false;
+    if (conjuncts == &p->slice.conjuncts) {
+        p->gates = p->cone.gates;
+        p->measured = true;
+    }
+    return true;
+}
+
+bool problem_measure(problem *p)
+{
+    return p->measured || (problem_slice(p) && problem_cone(p, &p->slice.conjuncts, SIZE_MAX));
+}
+
+void problem_literals(problem *p, numbers *literals)
+{
+    heap *h = p->pool->heap;
+    for (size_t i = 0; i < p->slice.conjuncts.count; i++)
+        vector_push(h, literals, p->slice.conjuncts.items[i]);
+    numbers waiting = {0};
+    marks seen = {0};
+    vector_push(h, &waiting, p->goal);
+    while (waiting.count) {
+        literal l = vector_pop(&waiting);
+        const term_node *node = term_at(p->pool, literal_atom(l));
+        if (!marks_add(h, &seen, l))
+            continue;
+        if (node->op != (literal_wants(l) ? OP_AND : OP_OR))
+            vector_push(h, literals, l);
+        else
+            for (unsigned i = 0; i < 2; i++)
+                vector_push(h, &waiting, literal_of(p->pool, node->operands[i], literal_wants(l)));
+    }
+    vector_free(h, &waiting);
+    marks_free(h, &seen);
 }
 
 void problem_free(problem *p)

@@ -16,13 +16,15 @@ typedef struct {
     knowledge knowledge;
     budget budget;
 
+    uint64_t serial; /* new for each query */
     literal goal;
     bool brief, hopeful;
     model *known, *candidate;
     numbers changed; /* the variables assigned in `candidate`, perhaps more than once */
 
     slice slice;
-    bool sliced;
+    bool sliced, measured;
+    uint64_t gates; /* about what a circuit for the slice and the goal takes */
 
     /* Conjuncts that rule out the goal, if the stage that refuted it can name them. */
     numbers core;
@@ -52,6 +54,12 @@ const numbers *problem_assumptions(problem *p);
 
 /* Puts the goal and the conjuncts in `p->cone`; fails as cone_add() does. */
 bool problem_cone(problem *p, const numbers *conjuncts, size_t limit);
+
+/* Sets `gates`, for which it may use `cone`. Fails as problem_slice() does. */
+bool problem_measure(problem *p);
+
+/* Appends the slice's conjuncts, and the goal with its conjunctions split. */
+void problem_literals(problem *p, numbers *literals);
 
 void problem_free(problem *p); /* leaves an empty problem */
 

@@ -1,17 +1,11 @@
-/* Implements smt.h. Z3's defaults exit on an error, take over SIGINT and leave a timer thread
- * behind, so none of them is used. */
+/* Implements smt.h: turns terms into Z3's bit vectors. */
 #include "solver/smt/smt.h"
 
-#include <string.h>
-#include <z3.h>
-
-#include "solver/base/background.h"
+#include "solver/base/z3_session.h"
 #include "support/fork_guard.h"
 
 enum {
-    CONTEXT_BYTES = 20 << 20,
     BYTES_PER_GATE = 1000,
-    SPARE_BYTES = 1 << 20,
     /* Z3 flattens nested operators in quadratic time, so deeper terms are cut by naming them. */
     MOST_DEPTH = 200,
     /* A small query first runs for this many units of work, some milliseconds, on the caller's
@@ -34,71 +28,32 @@ typedef struct {
 
 typedef struct {
     heap *heap;
-    budget *budget;
-    Z3_context context;
-    Z3_solver solver;
-    unsigned effort; /* the solver's "rlimit" */
-    Z3_lbool result;
-    bool failed, left_running;
-    bool ran_out;                 /* of memory, after which even freeing its objects may crash */
-    column translated, variables; /* positions, plus one, in `translations` and in `held` */
+    z3_session *session;
+    column translated,
+        variables; /* positions, plus one, in `translations` and in the session's `held` */
     VECTOR(translation) translations;
-    VECTOR(Z3_ast) held, assumptions;
     uint64_t gates;
-    unsigned names;
 } smt;
 
 static size_t smt_bytes(const void *started)
 {
     const smt *z = started;
-    return z ? CONTEXT_BYTES + z->gates * BYTES_PER_GATE : 0;
+    return z ? SESSION_BYTES + z->gates * BYTES_PER_GATE : 0;
 }
-
-static bool succeeded(smt *z)
-{
-    Z3_error_code error = Z3_get_error_code(z->context);
-    if (error == Z3_MEMOUT_FAIL ||
-        (error == Z3_EXCEPTION && strstr(Z3_get_error_msg(z->context, error), "memory")))
-        z->heap->exhausted = z->ran_out = true;
-    z->failed |= error != Z3_OK || z->heap->exhausted;
-    return !z->failed;
-}
-
-static Z3_ast hold(smt *z, Z3_ast ast)
-{
-    if (!succeeded(z) || !ast || !vector_push(z->heap, &z->held, ast)) {
-        z->failed = true;
-        return NULL;
-    }
-    Z3_inc_ref(z->context, ast);
-    return ast;
-}
-
-/* Z3 does not take a null operand, so nothing is made after a failure. The arguments must not
- * themselves use MAKE. */
-#define MAKE(z, maker, ...) ((z)->failed ? NULL : hold((z), maker((z)->context, __VA_ARGS__)))
 
 /* Of 0 bits for a Boolean. */
 static Z3_ast fresh_name(smt *z, unsigned bits)
 {
-    Z3_sort sort = bits ? Z3_mk_bv_sort(z->context, bits) : Z3_mk_bool_sort(z->context);
-    if (!succeeded(z))
-        return NULL;
-    return MAKE(z, Z3_mk_const, Z3_mk_int_symbol(z->context, (int)z->names++), sort);
+    Z3_sort sort =
+        bits ? Z3_mk_bv_sort(z->session->context, bits) : Z3_mk_bool_sort(z->session->context);
+    return session_fresh_name(z->session, sort);
 }
 
 static Z3_ast numeral(smt *z, unsigned bits, uint64_t value)
 {
-    Z3_sort sort = Z3_mk_bv_sort(z->context, bits);
-    return succeeded(z) ? MAKE(z, Z3_mk_unsigned_int64, value, sort) : NULL;
-}
-
-static void assert_always(smt *z, Z3_ast fact)
-{
-    if (z->failed)
-        return;
-    Z3_solver_assert(z->context, z->solver, fact);
-    succeeded(z);
+    Z3_sort sort = Z3_mk_bv_sort(z->session->context, bits);
+    return session_succeeded(z->session) ? MAKE(z->session, Z3_mk_unsigned_int64, value, sort)
+                                         : NULL;
 }
 
 static translation *translation_of(const smt *z, term t)
@@ -112,7 +67,7 @@ static Z3_ast as_vector(smt *z, const term_pool *pool, term t)
     if (term_width(pool, t) > 1)
         return ast;
     Z3_ast one = numeral(z, 1, 1), zero = numeral(z, 1, 0);
-    return MAKE(z, Z3_mk_ite, ast, one, zero);
+    return MAKE(z->session, Z3_mk_ite, ast, one, zero);
 }
 
 static Z3_ast make_constant(smt *z, const term_pool *pool, term t)
@@ -122,7 +77,7 @@ static Z3_ast make_constant(smt *z, const term_pool *pool, term t)
     Z3_ast low = NULL;
     for (unsigned at = 0, width = term_width(pool, t); at < width; at += 64) {
         Z3_ast word = numeral(z, width - at < 64 ? width - at : 64, words[at / 64]);
-        low = at ? MAKE(z, Z3_mk_concat, word, low) : word;
+        low = at ? MAKE(z->session, Z3_mk_concat, word, low) : word;
     }
     return low;
 }
@@ -131,10 +86,10 @@ static Z3_ast make_variable(smt *z, uint32_t number)
 {
     uint32_t position = column_get(&z->variables, number);
     if (position)
-        return z->held.items[position - 1];
+        return z->session->held.items[position - 1];
     Z3_ast variable = fresh_name(z, 8);
     if (variable)
-        column_set(z->heap, &z->variables, number, (uint32_t)z->held.count);
+        column_set(z->heap, &z->variables, number, (uint32_t)z->session->held.count);
     return variable;
 }
 
@@ -142,17 +97,17 @@ static Z3_ast make_variable(smt *z, uint32_t number)
 static Z3_ast make_boolean(smt *z, const term_node *node, const Z3_ast *operands)
 {
     if (node->op == OP_NOT)
-        return MAKE(z, Z3_mk_not, operands[0]);
+        return MAKE(z->session, Z3_mk_not, operands[0]);
     if (node->op == OP_AND)
-        return MAKE(z, Z3_mk_and, 2, operands);
+        return MAKE(z->session, Z3_mk_and, 2, operands);
     if (node->op == OP_OR)
-        return MAKE(z, Z3_mk_or, 2, operands);
-    return node->op == OP_XOR ? MAKE(z, Z3_mk_xor, operands[0], operands[1]) : NULL;
+        return MAKE(z->session, Z3_mk_or, 2, operands);
+    return node->op == OP_XOR ? MAKE(z->session, Z3_mk_xor, operands[0], operands[1]) : NULL;
 }
 
 static Z3_ast make_binary(smt *z, Z3_ast (*maker)(Z3_context, Z3_ast, Z3_ast), Z3_ast a, Z3_ast b)
 {
-    return MAKE(z, maker, a, b);
+    return MAKE(z->session, maker, a, b);
 }
 
 /* From operands that are all bit vectors. A predicate gives a Boolean. */
@@ -167,7 +122,7 @@ static Z3_ast make_operation(smt *z, const term_pool *pool, term t)
     case OP_VARIABLE:
         return make_variable(z, (uint32_t)node->value);
     case OP_NOT:
-        return MAKE(z, Z3_mk_bvnot, a);
+        return MAKE(z->session, Z3_mk_bvnot, a);
     case OP_AND:
         return make_binary(z, Z3_mk_bvand, a, b);
     case OP_OR:
@@ -203,16 +158,17 @@ static Z3_ast make_operation(smt *z, const term_pool *pool, term t)
     case OP_CONCAT:
         return make_binary(z, Z3_mk_concat, a, b);
     case OP_EXTRACT:
-        return MAKE(z, Z3_mk_extract, (unsigned)node->value + node->width - 1,
+        return MAKE(z->session, Z3_mk_extract, (unsigned)node->value + node->width - 1,
                     (unsigned)node->value, a);
     case OP_SEXT:
-        return MAKE(z, Z3_mk_sign_ext, node->width - term_width(pool, node->operands[0]), a);
+        return MAKE(z->session, Z3_mk_sign_ext, node->width - term_width(pool, node->operands[0]),
+                    a);
     case OP_ITE: /* make_node() takes it, since its operands may stay Boolean */
     case OP_NONE:
     case OP_TUPLE:
         break;
     }
-    z->failed = true;
+    z->session->failed = true;
     return NULL;
 }
 
@@ -223,7 +179,7 @@ static Z3_ast make_node(smt *z, const term_pool *pool, term t)
     for (unsigned i = 0; i < node->arity; i++)
         operands[i] = translation_of(z, node->operands[i])->ast;
     if (node->op == OP_ITE)
-        return MAKE(z, Z3_mk_ite, operands[0], operands[1], operands[2]);
+        return MAKE(z->session, Z3_mk_ite, operands[0], operands[1], operands[2]);
     Z3_ast ast = node->width == 1 ? make_boolean(z, node, operands) : NULL;
     if (ast)
         return ast;
@@ -231,7 +187,7 @@ static Z3_ast make_node(smt *z, const term_pool *pool, term t)
     if (node->width > 1 || op_form(node->op) == FORM_PREDICATE)
         return ast;
     Z3_ast one = numeral(z, 1, 1);
-    return MAKE(z, Z3_mk_eq, ast, one);
+    return MAKE(z->session, Z3_mk_eq, ast, one);
 }
 
 static void translate(smt *z, const term_pool *pool, term t)
@@ -243,12 +199,12 @@ static void translate(smt *z, const term_pool *pool, term t)
             made.depth = translation_of(z, node->operands[i])->depth + 1;
     if (made.depth > MOST_DEPTH) {
         Z3_ast name = fresh_name(z, node->width > 1 ? node->width : 0);
-        assert_always(z, MAKE(z, Z3_mk_eq, name, made.ast));
+        session_assert(z->session, MAKE(z->session, Z3_mk_eq, name, made.ast));
         made = (translation){.ast = name};
     }
     z->gates += estimate_gates(pool, node);
-    z->failed |= !vector_push(z->heap, &z->translations, made) ||
-                 !column_set(z->heap, &z->translated, t, (uint32_t)z->translations.count);
+    z->session->failed |= !vector_push(z->heap, &z->translations, made) ||
+                          !column_set(z->heap, &z->translated, t, (uint32_t)z->translations.count);
 }
 
 static void assume(smt *z, literal l)
@@ -256,149 +212,87 @@ static void assume(smt *z, literal l)
     translation *atom = translation_of(z, literal_atom(l));
     Z3_ast *guard = &atom->guards[literal_wants(l)];
     if (!*guard) {
-        Z3_ast fact = literal_wants(l) ? atom->ast : MAKE(z, Z3_mk_not, atom->ast);
+        Z3_ast fact = literal_wants(l) ? atom->ast : MAKE(z->session, Z3_mk_not, atom->ast);
         *guard = fresh_name(z, 0);
-        assert_always(z, MAKE(z, Z3_mk_implies, *guard, fact));
+        session_assert(z->session, MAKE(z->session, Z3_mk_implies, *guard, fact));
     }
-    z->failed |= !vector_push(z->heap, &z->assumptions, *guard);
+    z->session->failed |= !vector_push(z->heap, &z->session->assumptions, *guard);
 }
 
-/* An effort of 0 is no limit. */
-static bool configure(smt *z, unsigned effort)
+static bool start_solver(z3_session *s)
 {
-    Z3_context context = z->context;
-    Z3_params params = Z3_mk_params(context);
-    if (!succeeded(z))
-        return false;
-    Z3_params_inc_ref(context, params);
-    Z3_params_set_bool(context, params, Z3_mk_string_symbol(context, "ctrl_c"), false);
-    Z3_params_set_uint(context, params, Z3_mk_string_symbol(context, "rlimit"), effort);
-    if (succeeded(z))
-        Z3_solver_set_params(context, z->solver, params);
-    succeeded(z);
-    Z3_params_dec_ref(context, params);
-    z->effort = effort;
-    return !z->failed;
-}
-
-static bool start_solver(smt *z)
-{
-    z->solver = Z3_mk_solver_for_logic(z->context, Z3_mk_string_symbol(z->context, "QF_BV"));
-    if (!succeeded(z))
-        return false;
-    Z3_solver_inc_ref(z->context, z->solver);
-    return configure(z, UNWATCHED_EFFORT);
+    Z3_symbol logic = Z3_mk_string_symbol(s->context, "QF_BV");
+    return session_use_solver(s, Z3_mk_solver_for_logic(s->context, logic), UNWATCHED_EFFORT);
 }
 
 static smt *start_context(budget *b)
 {
-    heap *h = b->heap;
-    smt *z = heap_zeroed(h, 1, sizeof *z);
-    Z3_config config = z ? Z3_mk_config() : NULL;
-    if (config) {
-        z->heap = h;
-        z->budget = b;
-        z->context = Z3_mk_context_rc(config);
-        Z3_del_config(config);
-    }
-    if (!z || !z->context) {
-        h->exhausted = true;
-        heap_free(h, z);
+    smt *z = heap_zeroed(b->heap, 1, sizeof *z);
+    z3_session *session = z ? session_new(b) : NULL;
+    if (!session) {
+        heap_free(b->heap, z);
         return NULL;
     }
-    Z3_set_error_handler(z->context, NULL);
+    z->heap = b->heap;
+    z->session = session;
     return z;
-}
-
-static void check(void *user)
-{
-    smt *z = user;
-    z->result = Z3_solver_check_assumptions(z->context, z->solver, (unsigned)z->assumptions.count,
-                                            z->assumptions.items);
-}
-
-static void interrupt(void *user)
-{
-    const smt *z = user;
-    Z3_solver_interrupt(z->context, z->solver);
 }
 
 /* While it turns terms into gates, Z3 doubles a table that is most of its memory. */
 static size_t sudden_bytes(const smt *z)
 {
-    uint64_t share = budget_room(z->budget) / 9 * 4;
+    uint64_t share = budget_room(z->session->budget) / 9 * 4;
     return smt_bytes(z) < share ? smt_bytes(z) : (size_t)share;
-}
-
-static Z3_lbool run(smt *z, unsigned effort, bool watched)
-{
-    if (z->effort != effort && !configure(z, effort))
-        return Z3_L_UNDEF;
-    background_outcome outcome = BACKGROUND_DONE;
-    if (watched)
-        outcome = background_run(z->budget,
-                                 (background_task){check, interrupt, NULL, z, sudden_bytes(z)});
-    else
-        check(z);
-    z->left_running = outcome == BACKGROUND_ABANDONED;
-    z->failed |= outcome != BACKGROUND_DONE;
-    if (z->failed || !succeeded(z))
-        return Z3_L_UNDEF;
-    if (z->result == Z3_L_UNDEF) {
-        const char *reason = Z3_solver_get_reason_unknown(z->context, z->solver);
-        if (reason && (strstr(reason, "memory") || strstr(reason, "bad_alloc")))
-            z->heap->exhausted = z->ran_out = true;
-    }
-    return z->result;
 }
 
 static bool read_model(smt *z, problem *p)
 {
-    Z3_model found = Z3_solver_get_model(z->context, z->solver);
-    if (!succeeded(z))
+    Z3_model found = Z3_solver_get_model(z->session->context, z->session->solver);
+    if (!session_succeeded(z->session))
         return false;
-    Z3_model_inc_ref(z->context, found);
-    for (size_t i = 0; i < p->slice.variables.count && succeeded(z); i++) {
+    Z3_model_inc_ref(z->session->context, found);
+    for (size_t i = 0; i < p->slice.variables.count && session_succeeded(z->session); i++) {
         uint32_t variable = p->slice.variables.items[i];
-        Z3_app name = Z3_to_app(z->context, make_variable(z, variable));
-        Z3_ast value =
-            Z3_model_get_const_interp(z->context, found, Z3_get_app_decl(z->context, name));
+        Z3_app name = Z3_to_app(z->session->context, make_variable(z, variable));
+        Z3_ast value = Z3_model_get_const_interp(z->session->context, found,
+                                                 Z3_get_app_decl(z->session->context, name));
         unsigned byte = 0;
         if (value)
-            Z3_get_numeral_uint(z->context, value, &byte);
+            Z3_get_numeral_uint(z->session->context, value, &byte);
         problem_assign(p, variable, (uint8_t)byte);
     }
-    if (succeeded(z) || !z->ran_out)
-        Z3_model_dec_ref(z->context, found);
-    return !z->failed;
+    if (session_succeeded(z->session) || !z->session->ran_out)
+        Z3_model_dec_ref(z->session->context, found);
+    return !z->session->failed;
 }
 
 static bool load(smt *z, problem *p, const numbers *conjuncts)
 {
-    if (!z->solver && !start_solver(z))
+    if (!z->session->solver && !start_solver(z->session))
         return false;
     for (size_t i = 0; i < p->cone.order.count; i++) {
         if (!column_get(&z->translated, p->cone.order.items[i]))
             translate(z, p->pool, p->cone.order.items[i]);
-        if (z->failed || (i % POLL_PERIOD == 0 && budget_ends_turn(&p->budget, 0)))
+        if (z->session->failed || (i % POLL_PERIOD == 0 && budget_ends_turn(&p->budget, 0)))
             return false;
     }
-    z->assumptions.count = 0;
+    z->session->assumptions.count = 0;
     for (size_t i = 0; i < conjuncts->count; i++)
         assume(z, conjuncts->items[i]);
     assume(z, p->goal);
-    return !z->failed;
+    return !z->session->failed;
 }
 
 static Z3_lbool load_and_run(smt *z, problem *p, const numbers *conjuncts, uint64_t effort)
 {
     uint64_t gates_before = z->gates;
-    z->failed |= !load(z, p, conjuncts);
+    z->session->failed |= !load(z, p, conjuncts);
     Z3_lbool result = Z3_L_UNDEF;
-    if (!z->failed && z->gates < LARGE_GATES && z->gates - gates_before <= UNWATCHED_GATES)
-        result = run(z, UNWATCHED_EFFORT, false);
-    if (result == Z3_L_UNDEF && !z->failed && !budget_poll(&p->budget))
-        result = run(z, effort > UINT32_MAX ? 0 : (unsigned)effort, true);
+    if (!z->session->failed && z->gates < LARGE_GATES && z->gates - gates_before <= UNWATCHED_GATES)
+        result = session_check_here(z->session, UNWATCHED_EFFORT);
+    if (result == Z3_L_UNDEF && !z->session->failed && !budget_poll(&p->budget))
+        result = session_check_watched(z->session, effort > UINT32_MAX ? 0 : (unsigned)effort,
+                                       sudden_bytes(z));
     return result;
 }
 
@@ -411,24 +305,8 @@ static answer decide(smt *z, problem *p, const numbers *conjuncts, uint64_t effo
         return ANSWER_POSSIBLE;
     if (p->budget.stopped == STOP_MEMORY_LIMIT)
         return ANSWER_UNDECIDED;
-    return budget_give_up(&p->budget, z->failed || effort > UINT32_MAX ? STOP_FAILED : STOP_EFFORT);
-}
-
-static void release_terms(const smt *z)
-{
-    if (z->solver)
-        Z3_solver_dec_ref(z->context, z->solver);
-    for (size_t i = z->held.count; i > 0; i--)
-        Z3_dec_ref(z->context, z->held.items[i - 1]);
-}
-
-static void free_context(void *user)
-{
-    const smt *z = user;
-    if (z->ran_out)
-        return;
-    release_terms(z);
-    Z3_del_context(z->context);
+    return budget_give_up(&p->budget,
+                          z->session->failed || effort > UINT32_MAX ? STOP_FAILED : STOP_EFFORT);
 }
 
 static void free_tables(smt *z)
@@ -436,27 +314,20 @@ static void free_tables(smt *z)
     column_free(z->heap, &z->translated);
     column_free(z->heap, &z->variables);
     vector_free(z->heap, &z->translations);
-    vector_free(z->heap, &z->held);
-    vector_free(z->heap, &z->assumptions);
 }
 
-static void free_rest(void *user)
+static void free_rest(smt *z)
 {
-    smt *z = user;
     free_tables(z);
     heap_free(z->heap, z);
 }
 
-static bool is_large(const smt *z) { return z->gates >= LARGE_GATES || z->left_running; }
+static bool is_large(const smt *z) { return z->gates >= LARGE_GATES || z->session->left_running; }
 
 static void dispose(smt *z)
 {
-    if (is_large(z)) {
-        background_dispose(z->budget, (background_task){free_context, NULL, free_rest, z, 0});
-    } else {
-        free_context(z);
-        free_rest(z);
-    }
+    session_dispose(z->session, is_large(z));
+    free_rest(z);
 }
 
 /* Z3 does not survive every failed allocation, so it is not entered with little memory left. */
@@ -464,7 +335,7 @@ static bool has_headroom(const smt *z, const problem *p)
 {
     uint64_t gates = p->cone.gates < LARGE_GATES ? p->cone.gates : LARGE_GATES;
     return heap_has_room(p->pool->heap,
-                         (z ? 0 : CONTEXT_BYTES) + SPARE_BYTES + gates * BYTES_PER_GATE);
+                         (z ? 0 : SESSION_BYTES) + SESSION_SPARE_BYTES + gates * BYTES_PER_GATE);
 }
 
 static void smt_stop(void **started)
@@ -475,6 +346,7 @@ static void smt_stop(void **started)
         dispose(z);
         fork_guard_leave_z3();
     } else if (z) {
+        session_drop(z->session);
         free_rest(z);
     }
 }
@@ -483,11 +355,11 @@ static void smt_stop(void **started)
 static void smt_forget(void **started)
 {
     smt *z = *started;
-    if (z && !is_large(z) && !z->ran_out && fork_guard_enter_z3()) {
-        release_terms(z);
+    if (z && !is_large(z) && !z->session->ran_out && fork_guard_enter_z3()) {
+        session_clear(z->session);
         fork_guard_leave_z3();
         free_tables(z);
-        *z = (smt){.heap = z->heap, .budget = z->budget, .context = z->context};
+        z->gates = 0;
     } else {
         smt_stop(started);
     }
@@ -503,11 +375,11 @@ static answer smt_check(void **started, problem *p, uint64_t effort)
     if (p->brief && p->cone.gates > BRIEF_GATES)
         return budget_give_up(&p->budget, STOP_EFFORT);
     smt *z = *started;
-    if (z && (z->failed || z->gates > STALE_FACTOR * p->cone.gates + STALE_GATES)) {
+    if (z && (z->session->failed || z->gates > STALE_FACTOR * p->cone.gates + STALE_GATES)) {
         smt_forget(started);
         z = *started;
     }
-    if (!z && budget_ends_turn(&p->budget, CONTEXT_BYTES))
+    if (!z && budget_ends_turn(&p->budget, SESSION_BYTES))
         return ANSWER_UNDECIDED;
     if (!has_headroom(z, p))
         return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
@@ -519,8 +391,8 @@ static answer smt_check(void **started, problem *p, uint64_t effort)
         z ? decide(z, p, conjuncts, effort) : budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     /* A solver that was stopped at an arbitrary point is not trusted again. */
     if (z && result == ANSWER_UNDECIDED)
-        z->failed = true;
-    if (z && (z->left_running || p->budget.stopped == STOP_MEMORY_LIMIT)) {
+        z->session->failed = true;
+    if (z && (z->session->left_running || p->budget.stopped == STOP_MEMORY_LIMIT)) {
         dispose(z);
         *started = NULL;
     }
@@ -532,6 +404,7 @@ const back_end smt_back_end = {.check = smt_check,
                                .forget = smt_forget,
                                .stop = smt_stop,
                                .bytes = smt_bytes,
-                               .work_per_conflict = 20,
+                               .unit_cost = 1000,
+                               .is_complete = true,
                                .quick_work = 30000,
                                .brief_work = 500000};

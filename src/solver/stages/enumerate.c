@@ -1,14 +1,15 @@
 #include "solver/stages/enumerate.h"
 
 #include "expr/operation.h"
+#include "solver/base/used_bits.h"
 
 /* Work is one term evaluated under one combination. */
+enum { WORK_PER_NANOSECOND = 2, WORK_WORTH_SAVING = 1 << 19 };
 enum { MOST_BYTES = 32, MOST_COMBINATIONS = 1 << 24, MOST_TERMS = 1 << 16 };
 enum { FREE_WORK = 20000, WORK_PER_GATE = 300, MOST_CHEAP_TERMS = 4096, MOST_CHEAP_WORK = 1 << 23 };
 
-/* What a search takes in the same unit: to load a new gate, and for a conflict, which costs more in
- * a larger circuit. */
-enum { WORK_PER_NEW_GATE = 2000, WORK_PER_CONFLICT = 50000, CONFLICT_WORK_PER_GATE = 30 };
+/* What a search takes in the same unit, to load a new gate. */
+enum { WORK_PER_NEW_GATE = 2000 };
 
 /* One combination in each lane. */
 typedef struct {
@@ -44,10 +45,8 @@ static bool add_wheel(odometer *o, const problem *p, uint32_t variable)
     byte_set domain = domain_of(&p->knowledge.domains, variable);
     wheel *w = &o->wheels[o->count++];
     w->variable = variable;
-    w->count = w->at = 0;
-    for (unsigned value = 0; value < BYTE_VALUES; value++)
-        if (byte_set_has(&domain, value))
-            w->values[w->count++] = (uint8_t)value;
+    w->at = 0;
+    w->count = byte_set_representatives(&domain, UINT8_MAX, w->values);
     o->combinations *= w->count;
     return o->combinations <= MOST_COMBINATIONS;
 }
@@ -189,6 +188,23 @@ static uint64_t work_of(const search *s)
     return s->odometer.combinations * lanes_cost(s->problem->pool, &s->problem->cone);
 }
 
+/* Of the values that differ only in bits on which nothing depends, keeps one. */
+static void drop_needless_values(search *s)
+{
+    problem *p = s->problem;
+    odometer *o = &s->odometer;
+    column used = {0};
+    if (work_of(s) > WORK_WORTH_SAVING && find_used_bits(p->pool, &p->cone, &used)) {
+        o->combinations = 1;
+        for (wheel *w = o->wheels; w < o->wheels + o->count; w++) {
+            byte_set domain = domain_of(&p->knowledge.domains, w->variable);
+            w->count = byte_set_representatives(&domain, column_get(&used, w->variable), w->values);
+            o->combinations *= w->count;
+        }
+    }
+    column_free(p->pool->heap, &used);
+}
+
 answer enumerate_if_cheap(lanes *l, problem *p)
 {
     const slice *part = problem_slice(p);
@@ -201,6 +217,7 @@ answer enumerate_if_cheap(lanes *l, problem *p)
             return ANSWER_UNDECIDED;
     if (!problem_cone(p, &part->conjuncts, MOST_CHEAP_TERMS))
         return ANSWER_UNDECIDED;
+    drop_needless_values(&s);
     uint64_t work = work_of(&s);
     if (work > MOST_CHEAP_WORK || work > FREE_WORK + WORK_PER_GATE * p->cone.gates)
         return ANSWER_UNDECIDED;
@@ -220,6 +237,7 @@ static bool plan_inputs(search *s)
             !add_wheel(&s->odometer, p, node->variable))
             return false;
     }
+    drop_needless_values(s);
     return true;
 }
 
@@ -233,13 +251,12 @@ answer enumerate_inputs(lanes *l, problem *p)
     return result;
 }
 
-uint64_t enumeration_in_conflicts(problem *p)
+uint64_t enumeration_cost(problem *p)
 {
     search s;
     start_search(&s, NULL, p);
     if (!plan_inputs(&s))
         return UNLIMITED;
     uint64_t work = work_of(&s), circuit = WORK_PER_NEW_GATE * p->cone.gates;
-    uint64_t conflict = WORK_PER_CONFLICT + CONFLICT_WORK_PER_GATE * p->cone.gates;
-    return work <= circuit ? 0 : (work - circuit) / conflict;
+    return work <= circuit ? 0 : (work - circuit) / WORK_PER_NANOSECOND;
 }

@@ -10,8 +10,8 @@ answer enumerate_if_cheap(lanes *l, problem *p);
 /* At any cost. Undecided if the answer may depend on unwritten memory. */
 answer enumerate_inputs(lanes *l, problem *p);
 
-/* How long a search may go on before enumerate_inputs() would have been quicker; UNLIMITED if the
- * combinations are too many to try. */
-uint64_t enumeration_in_conflicts(problem *p);
+/* The nominal nanoseconds that a search may take before enumerate_inputs() would have been quicker;
+ * UNLIMITED if the combinations are too many to try. */
+uint64_t enumeration_cost(problem *p);
 
 #endif

@@ -1,0 +1,13 @@
+/* Decides a query over few free bits by evaluating it on every input, eight at a time. A turn goes
+ * on where the last one stopped. */
+#ifndef SOLVER_EXHAUST_EXHAUST_H
+#define SOLVER_EXHAUST_EXHAUST_H
+
+#include "solver/problem/back_end.h"
+
+extern const back_end exhaust_back_end;
+
+/* The same, as it works where no code can be compiled. */
+extern const back_end interpreting_exhaust_back_end;
+
+#endif
