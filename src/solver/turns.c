@@ -3,10 +3,12 @@
 /* A circuit this small is built and tried before anything else could have started. */
 enum { SMALL_GATES = 6000 };
 
-/* One this large counts as a debt, unless circuits have been working. */
+/* Building one this large counts as a debt, unless circuits have been working, or so many such
+ * queries have come that it may serve many more. */
+enum { WINS_BEFORE_BUILDING = 24 };
 enum { LARGE_GATES = 20000, COST_PER_GATE = 500, SLOW_BRIEF_PART = 16 };
 
-enum { FORGIVEN_PART = 8, FORGIVEN = 2000000, MOST_DOUBLINGS = 20 };
+enum { FORGIVEN_PART = 16, FORGIVEN = 1000000, MOST_DOUBLINGS = 20 };
 
 /* Once no complete back end is left, the others get so many turns, as they might never end. */
 enum { LAST_CHANCES = 3 };
@@ -41,7 +43,8 @@ static uint64_t debt_of(const turn_plan *s, unsigned index)
         return debt;
     if (index != first_complete(s))
         debt += p->terms.first_turn * p->terms.interest;
-    bool must_build = s->gates >= LARGE_GATES && s->record->circuits != CIRCUITS_WORK;
+    bool must_build = s->gates >= LARGE_GATES && s->record->circuits != CIRCUITS_WORK &&
+                      s->record->wins_without_circuits < WINS_BEFORE_BUILDING;
     return must_build ? debt + COST_PER_GATE * s->gates : debt;
 }
 
@@ -81,6 +84,7 @@ void turns_note_answer(turn_plan *s, const turn *taken)
     track_record *r = s->record;
     const player *winner = &s->players[taken->player];
     r->circuits = winner->is->is_complete ? CIRCUITS_WORK : CIRCUITS_LOSE;
+    r->wins_without_circuits = winner->is->is_complete ? 0 : r->wins_without_circuits + 1;
     bool was_easy = winner->is->is_complete && !winner->turns;
     for (unsigned i = 0; i < MOST_PLAYERS && !was_easy; i++)
         r->debts[i] =
@@ -95,6 +99,8 @@ void turns_note_failure(turn_plan *s, const turn *taken, bool goes_on)
                     : p->is->is_complete                  ? 0
                                                           : p->terms.first_turn / DROPPING_OUT_PART;
     s->spent += goes_on ? lost : 0;
+    /* Starting a turn has its price, however short the turn. */
+    lost = goes_on && lost < p->terms.first_turn ? p->terms.first_turn : lost;
     s->record->debts[taken->player] += lost * p->terms.interest;
     p->turns++;
     if (!goes_on)

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t debts[MOST_PLAYERS];
     enum { CIRCUITS_UNTRIED, CIRCUITS_WORK, CIRCUITS_LOSE } circuits; /* by the last answer */
+    unsigned wins_without_circuits;                                   /* in a row */
 } track_record;
 
 typedef struct {

@@ -244,6 +244,23 @@ static void wide_terms_keep_their_values(void **state)
     assert_true(usable > rounds / 2);
 }
 
+static void work_may_run_out_anywhere(void **state)
+{
+    (void)state;
+    for (unsigned seed = 0; seed < test_rounds(40); seed++) {
+        experiment *e = begin(seed, 2, 32, 32);
+        for (uint64_t needed = e->algebra.work, work = 0; work < needed; work += 1 + work / 8) {
+            translation_free(&e->translation);
+            algebra_free(&e->algebra);
+            algebra_start(&e->algebra, &e->trial.problem.budget, work);
+            e->translation = (translation){.algebra = &e->algebra, .pool = &e->rig.pool};
+            translate_query(&e->translation, &e->trial.problem);
+            assert_true(e->algebra.failed);
+        }
+        end(e);
+    }
+}
+
 static void pin_true_values(experiment *e, linear_problem *l)
 {
     algebra *g = &e->algebra;
@@ -309,6 +326,7 @@ int main(void)
         cmocka_unit_test(integers_agree_with_bit_vectors),
         cmocka_unit_test(narrow_terms_keep_their_values_on_every_input),
         cmocka_unit_test(wide_terms_keep_their_values),
+        cmocka_unit_test(work_may_run_out_anywhere),
         cmocka_unit_test(lemmas_never_rule_out_a_real_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -258,5 +258,7 @@ uint64_t enumeration_cost(problem *p)
     if (!plan_inputs(&s))
         return UNLIMITED;
     uint64_t work = work_of(&s), circuit = WORK_PER_NEW_GATE * p->cone.gates;
+    /* A circuit is built once and serves many queries, so it never excuses a long enumeration. */
+    circuit = circuit < MOST_CHEAP_WORK ? circuit : MOST_CHEAP_WORK;
     return work <= circuit ? 0 : (work - circuit) / WORK_PER_NANOSECOND;
 }

@@ -66,7 +66,9 @@ typedef struct {
     uint32_t epoch;
     numbers facts; /* polynomials that are at least zero, for reasons that are not linear */
 
-    map floors; /* quotient.c's */
+    /* quotient.c's */
+    map floors;
+    bool undoes_reciprocal; /* if that could nest, it could lead back to where it began */
 } algebra;
 
 /* Sets `failed` when memory runs out. algebra_free() is due either way. */

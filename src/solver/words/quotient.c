@@ -84,7 +84,8 @@ static bool error_is_negligible(algebra *g, fraction f, scaled_form form, intege
 static bool by_reciprocal(algebra *g, fraction f, poly *result)
 {
     scaled_form form = scaled_form_of(g, f.dividend);
-    if (!is_power_of_two(f.divisor) || integer_bits(form.scale) < LEAST_RECIPROCAL_BITS ||
+    if (g->undoes_reciprocal || !is_power_of_two(f.divisor) ||
+        integer_bits(form.scale) < LEAST_RECIPROCAL_BITS ||
         integer_bits(f.divisor) + magnitude_bits(g, f.dividend) > INTEGER_STORED_BITS)
         return false;
     integer size = span_size(span_of(g, form.primitive));
@@ -102,8 +103,10 @@ static bool by_reciprocal(algebra *g, fraction f, poly *result)
         integer offset = integer_multiply(d, form.offset);
         if (integer_sign(u) && error_is_negligible(g, f, form, slope, offset)) {
             poly error = poly_shift(g, poly_scale(g, form.primitive, slope), offset);
+            g->undoes_reciprocal = true;
             poly inner = floor_of(g, error, f.divisor);
             *result = floor_of(g, spanned_sum(g, inner, u, form.primitive), d);
+            g->undoes_reciprocal = false;
             return true;
         }
     }
