@@ -117,6 +117,9 @@ enum { MUCH_SEARCH = 8192 };
 /* A query that enumeration decides as quickly as this is not worth a visit to the shared cache. */
 #define QUICK_ENUMERATION (5 * MILLISECOND)
 
+/* One that it decides as quickly as this is not worth guesses or algebra. */
+#define SHORT_ENUMERATION (100 * MILLISECOND)
+
 typedef struct {
     uint64_t runs, answers, nanoseconds;
 } stage_counts;
@@ -322,15 +325,18 @@ static answer search_briefly(solver *s)
     return ANSWER_UNDECIDED;
 }
 
-static void plan_turns(solver *s, turn_plan *plan)
+static void plan_turns(solver *s, turn_plan *plan, uint64_t enough)
 {
     problem *p = &s->problem;
     bool is_alone = p->budget.options->solver_backend != BACKEND_AUTO;
     bool is_measured = !is_alone && problem_measure(p);
     turns_start(plan, &s->record, is_measured ? p->gates : 0);
-    for (unsigned index = 0; index < BACK_END_COUNT; index++)
-        if (is_chosen(s, index))
-            turns_enter(plan, index, back_ends[index].is, back_ends[index].terms);
+    for (unsigned index = 0; index < BACK_END_COUNT; index++) {
+        const back_end *b = back_ends[index].is;
+        bool is_worthwhile = enough > SHORT_ENUMERATION || b->is_complete || b == &exhaust_back_end;
+        if (is_chosen(s, index) && is_worthwhile)
+            turns_enter(plan, index, b, back_ends[index].terms);
+    }
 }
 
 /* The back ends get as long as trying every input would take, which is `enough`, so that few bytes
@@ -339,7 +345,7 @@ static answer run_back_ends(solver *s, uint64_t enough)
 {
     problem *p = &s->problem;
     turn_plan plan;
-    plan_turns(s, &plan);
+    plan_turns(s, &plan, enough);
     stop_reason reason = STOP_NOT_BUILT;
     while (!budget_is_over(&p->budget)) {
         if (plan.spent >= enough) {
