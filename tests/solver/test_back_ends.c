@@ -120,6 +120,19 @@ static void none_refutes_a_planted_input(void **state)
     }
 }
 
+/* In any of the four ways to test a range with one comparison. */
+static term within_five(generator *g, term word, uint64_t first)
+{
+    unsigned width = term_width(g->pool, word);
+    term low = with_constant(g->pool, OP_ADD, word, 0 - first);
+    term high = with_constant(g->pool, OP_ADD, word, 0 - first - 5);
+    const term ways[] = {with_constant(g->pool, OP_ULT, low, 5),
+                         term_ule(g->pool, low, term_const(g->pool, width, 4)),
+                         term_ule(g->pool, term_const(g->pool, width, UINT64_MAX - 4), high),
+                         term_ult(g->pool, term_const(g->pool, width, UINT64_MAX - 5), high)};
+    return ways[pick(g, COUNT_OF(ways))];
+}
+
 /* Both evaluators must give every term its value, and no other, at any width. The inputs are held
  * to short ranges, which may wrap around. */
 static void exhaustion_evaluates_exactly(void **state)
@@ -135,8 +148,7 @@ static void exhaustion_evaluates_exactly(void **state)
         for (unsigned i = 0; i < a.inputs; i++) {
             term word = input_word(pool, i * bytes, bytes);
             uint64_t value = term_evaluate(pool, word, r.route.model);
-            term offset = with_constant(pool, OP_ADD, word, pick(&a.random, 5) - value);
-            constrain(&r, with_constant(pool, OP_ULT, offset, 5));
+            constrain(&r, within_five(&a.random, word, value - pick(&a.random, 5)));
             is_planted = term_and(pool, is_planted, with_constant(pool, OP_EQ, word, value));
         }
         for (unsigned i = 0; i < ARITHMETIC_TERMS; i++) {

@@ -45,19 +45,24 @@ static bool is_free_word(const planner *pl, term t, input_word_bytes *word)
     return true;
 }
 
-/* Compilers test a range, signed or not, as x + c < n. Returns n - 1, and sets `*first` to -c. */
+/* Compilers test a range, signed or not, by comparing x + c with a constant, either way round.
+ * Returns the distance from `*first` to the last value, or UINT64_MAX for any other literal. */
 static uint64_t extent_by_literal(const term_pool *pool, literal l, term word, uint64_t *first)
 {
     const term_node *test = term_at(pool, literal_atom(l));
     if (test->op != OP_ULT)
         return UINT64_MAX;
-    const term_node *sum = term_at(pool, test->operands[!literal_wants(l)]);
-    term limit = test->operands[literal_wants(l)];
+    bool sum_is_second = term_is_const(pool, test->operands[0]), is_strict = literal_wants(l);
+    const term_node *sum = term_at(pool, test->operands[sum_is_second]);
+    term limit = test->operands[!sum_is_second];
     if (sum->op != OP_ADD || sum->operands[0] != word || !term_is_const(pool, sum->operands[1]) ||
         !term_is_const(pool, limit))
         return UINT64_MAX;
-    *first = 0 - term_value(pool, sum->operands[1]);
-    return term_value(pool, limit) - literal_wants(l);
+    bool is_upper = sum_is_second != is_strict;
+    uint64_t least = is_upper ? 0 : term_value(pool, limit) + is_strict;
+    uint64_t most = is_upper ? term_value(pool, limit) - is_strict : low_mask(sum->width);
+    *first = least - term_value(pool, sum->operands[1]);
+    return most - least;
 }
 
 /* Returns false unless a range has no more values than the word's bytes have combinations. */
