@@ -7,6 +7,12 @@ undefined_behaviour = 'object-size,signed-integer-overflow,shift,integer-divide-
 common_flags = ['-g', '-grecord-gcc-switches', '-fsanitize=kernel-address',
                 '-fno-delete-null-pointer-checks']
 
+# For a kernel, clang guards no global whose name starts with `__`. Its optimiser replaces a local
+# array that is never written by just such a one, so the pass itself runs as for a program.
+clang_guards_all_globals = ['-mllvm', '-asan-kernel=0', '-mllvm', '-asan-use-after-return=never',
+                            '-mllvm', '-asan-guard-against-version-mismatch=0',
+                            '-mllvm', '-asan-globals-live-support=0']
+
 # Strength reduction is off, since it reaches one array through a pointer into another. So is gcc's
 # keeping of values in argument registers over a call, which are taken for arguments.
 checked_flags = {
@@ -20,7 +26,8 @@ checked_flags = {
             '-fno-sanitize-link-runtime', '-Qunused-arguments', '-Wno-invalid-command-line-argument',
             '-Xclang', '-fsanitize-address-use-after-scope',
             '-mllvm', '-asan-mapping-offset=' + shadow_offset,
-            '-mllvm', '-asan-instrumentation-with-call-threshold=0', '-mllvm', '-disable-lsr'],
+            '-mllvm', '-asan-instrumentation-with-call-threshold=0', '-mllvm', '-disable-lsr'] +
+            clang_guards_all_globals,
 }
 
 checked_source = files('runtime.c')

@@ -5,6 +5,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "support/checked_units.h"
@@ -44,6 +45,10 @@ void __asan_unregister_globals(const checked_global *globals, size_t count)
             unit->count = 0;
 }
 
+void *__asan_memcpy(void *to, const void *from, size_t size) { return memcpy(to, from, size); }
+void *__asan_memmove(void *to, const void *from, size_t size) { return memmove(to, from, size); }
+void *__asan_memset(void *to, int byte, size_t size) { return memset(to, byte, size); }
+
 #define IGNORED(name)                                                                              \
     void name(void) {}
 #define ACCESSES(size) IGNORED(__asan_load##size##_noabort) IGNORED(__asan_store##size##_noabort)
@@ -54,7 +59,7 @@ IGNORED(__asan_alloca_poison) IGNORED(__asan_allocas_unpoison)
 IGNORED(__asan_poison_stack_memory) IGNORED(__asan_unpoison_stack_memory)
 IGNORED(__asan_set_shadow_00) IGNORED(__asan_set_shadow_f1) IGNORED(__asan_set_shadow_f2)
 IGNORED(__asan_set_shadow_f3) IGNORED(__asan_set_shadow_f5) IGNORED(__asan_set_shadow_f8)
-IGNORED(__asan_handle_no_return)
+IGNORED(__asan_init) IGNORED(__asan_handle_no_return)
 IGNORED(__asan_before_dynamic_init) IGNORED(__asan_after_dynamic_init)
 IGNORED(__asan_poison_cxx_array_cookie)
 /* Code calls these where it sees __SANITIZE_ADDRESS__. */

@@ -110,7 +110,7 @@ __attribute__((weak)) void __gmon_start__(void) /* NOLINT(bugprone-reserved-iden
 /* The engine looks for AddressSanitizer among the process's global symbols. */
 static void publish_sanitizer(loaded_object *library)
 {
-    const loaded_object *sanitizer = owner_of(dlsym(library, "__asan_init"));
+    const loaded_object *sanitizer = owner_of(dlsym(library, "__asan_report_error"));
     if (sanitizer)
         dlopen(sanitizer->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }

@@ -33,7 +33,7 @@ def open_apart(file: str) -> ctypes.CDLL:
     process = ctypes.CDLL(None)
     has_glibc = sys.platform == "linux" and hasattr(process, "gnu_get_libc_version")
     # AddressSanitizer forbids RTLD_DEEPBIND.
-    own_names_first = has_glibc and not hasattr(process, "__asan_init")
+    own_names_first = has_glibc and not hasattr(process, "__asan_report_error")
     library = ctypes.CDLL(file, os.RTLD_NOW | (os.RTLD_DEEPBIND if own_names_first else 0))
     if "/" in file:
         _require_unchanged(library, file)

@@ -97,7 +97,7 @@ static bool is_library_code(engine *e, uint64_t address)
     module_role role = image_module_role(e->image, address);
     return role == MODULE_RUNTIME || role == MODULE_VDSO ||
            image_function_names(e->image, address, is_sanitizer_name, NULL) ||
-           (e->has_sanitizer && image_export(e->image, address, "__asan_init") &&
+           (e->has_sanitizer && image_export(e->image, address, "__asan_report_error") &&
             image_function_names(e->image, address, is_allocation_operator, NULL));
 }
 

@@ -14,7 +14,7 @@ static bool is_shadow_of_stack(uint64_t at)
 bool process_has_sanitizer(void)
 {
     void *process = dlopen(NULL, RTLD_LAZY);
-    bool found = process && dlsym(process, "__asan_init");
+    bool found = process && dlsym(process, "__asan_report_error");
     if (process)
         dlclose(process);
     dlerror();
