@@ -115,6 +115,9 @@ bool instruction_moves_pointer(const instruction *i, uint64_t *distance);
 bool instruction_may_make_base(const instruction *i);
 bool instruction_adds_to(const instruction *i, uint8_t number);
 
+/* The register that it adds to another, or NO_REGISTER. */
+uint8_t instruction_added_register(const instruction *i);
+
 /* Whether `jump` is taken exactly while the two registers that `test` compares differ. */
 bool jumps_while_unequal(const instruction *test, const instruction *jump);
 void compared_registers(const instruction *test, uint8_t pair[2]);

@@ -36,7 +36,9 @@ static term tag_under_mask(term_pool *pool, term_op op, value pointer, value mas
         return tag_if_kept(pool, pointer.tag, mask, UINT64_MAX);
     /* Clang adds a small index to an aligned address in this way. */
     if (!is_constant(mask))
-        return term_range(pool, mask.symbolic).most < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
+        return is_constant(pointer) || term_range(pool, mask.symbolic).most < ADDRESS_SIZED
+                   ? pointer.tag
+                   : TERM_NONE;
     uint64_t changed = op == OP_AND ? ~mask.bits : mask.bits;
     return changed < ADDRESS_SIZED ? pointer.tag : TERM_NONE;
 }

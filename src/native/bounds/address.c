@@ -1,5 +1,6 @@
 /* The address that a memory operand names, with the best tag that can be found for it. */
 #include "native/bounds/checked.h"
+#include "native/bounds/neighbours.h"
 #include "native/bounds/rules.h"
 #include "native/executor/assumptions.h"
 #include "native/executor/space.h"
@@ -129,6 +130,21 @@ static NOT_INLINED value taken_address(executor *ex, uint64_t address)
     return from_anchor(ex, constant(address), origin_of(ex, address), false);
 }
 
+static NOT_INLINED value settle_address(executor *ex, const memory_operand *operand, value address,
+                                        bool accessed)
+{
+    if (is_constant(address) && within_tag(ex, address))
+        return address;
+    value base = register_or_zero(&ex->machine, operand->base);
+    uint64_t neighbour = leap_to_neighbour(ex, operand, base, accessed);
+    if (neighbour)
+        return from_anchor(ex, address, origin_of(ex, neighbour), accessed);
+    return accessed && is_constant(address) && is_constant(base) &&
+                   is_constant(register_or_zero(&ex->machine, operand->index))
+               ? bind_operand(ex, operand, address)
+               : address;
+}
+
 /* Sanitized code takes the addresses of a frame's variables from a base register of its own. */
 static NOT_INLINED value from_sanitized_frame(executor *ex, const memory_operand *operand,
                                               value address)
@@ -137,14 +153,17 @@ static NOT_INLINED value from_sanitized_frame(executor *ex, const memory_operand
     uint64_t moved = base.bits + (uint64_t)operand->displacement;
     if (in_checked_code(ex)) {
         bool index_points = operand->index != NO_REGISTER && !base.tag && address.tag;
-        address.tag =
+        term tag =
             tag_of_moved_pointer(ex, index_points ? ex->state.cpu.registers[operand->index] : base,
                                  (uint64_t)operand->displacement);
+        if (tag != address.tag && !index_undoes_offset(ex, operand, address))
+            address.tag = tag;
         return address;
     }
     const variable *v = variable_of_tag(ex->engine, address.tag);
-    return operand->index != NO_REGISTER || !in_stack(moved) || !is_constant(address) ||
-                   (v && is_firm(v))
+    if (v && is_firm(v))
+        return settle_address(ex, operand, address, false);
+    return operand->index != NO_REGISTER || !in_stack(moved) || !is_constant(address)
                ? address
                : taken_address(ex, moved);
 }
@@ -175,18 +194,10 @@ static NOT_INLINED value general_address(executor *ex, const memory_operand *ope
     if (operand->displacement >= (int64_t)LOWEST_MODULE && origin_of(ex, displacement)->tag &&
         (!is_constant(base) || base.bits + MEGABYTE < displacement))
         return from_anchor(ex, address, origin_of(ex, displacement), accessed);
-    if (!accessed && in_checked_code(ex) && operand->base != NO_REGISTER)
-        return from_sanitized_frame(ex, operand, address);
-    if (!accessed || !is_constant(address) || !is_constant(base) || !is_constant(index) ||
-        within_tag(ex, address))
-        return address;
-    return bind_operand(ex, operand, address);
-}
-
-static NOT_INLINED value unsettled_address(executor *ex, const memory_operand *operand,
-                                           value address)
-{
-    return within_tag(ex, address) ? address : bind_operand(ex, operand, address);
+    if (!accessed && in_checked_code(ex))
+        return operand->base == NO_REGISTER ? offset_for_next_addition(ex, operand, address)
+                                            : from_sanitized_frame(ex, operand, address);
+    return settle_address(ex, operand, address, accessed);
 }
 
 value machine_address(machine *m, const memory_operand *operand, bool accessed)
@@ -216,12 +227,13 @@ value machine_address(machine *m, const memory_operand *operand, bool accessed)
         address += index->bits * operand->scale;
         tag |= operand->scale == 1 ? index->tag : TERM_NONE;
     }
-    if (!accessed)
-        return ex->engine->has_shadow
-                   ? from_sanitized_frame(ex, operand, (value){address, TERM_NONE, tag})
-                   : (value){address, TERM_NONE, tag};
+    value found = {address, TERM_NONE, tag};
+    if (!accessed && ex->engine->has_shadow)
+        return from_sanitized_frame(ex, operand, found);
+    if (!accessed && !(tag && in_stack(address)))
+        return found;
     const bounds_entry *b = &ex->caches.bounds[tag % BOUNDS_ENTRIES];
     if (b->key == ex->caches.bounds_epoch + tag && fits_bounds(ex, b, address, 1))
-        return (value){address, TERM_NONE, tag};
-    return unsettled_address(ex, operand, (value){address, TERM_NONE, tag});
+        return found;
+    return settle_address(ex, operand, found, accessed);
 }

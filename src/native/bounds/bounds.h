@@ -44,10 +44,16 @@ void bounds_add_stack_block(executor *ex, uint64_t start, value size, uint64_t m
  * where its code goes on. */
 bool bounds_index_is_written(executor *ex, uint64_t resume);
 
+/* For a store at a symbolic address. If that is in the shadow, it forks over the constants. */
+value bounds_settle_shadow_address(executor *ex, value address);
+
 /* ---- Tags for pointers. machine_address() is here too. ---- */
 
 /* For `pointer`, which the current instruction has read from a fixed address. */
 term bounds_of_loaded_pointer(executor *ex, uint64_t slot, uint64_t pointer);
+
+/* For a word with no tag, which has been read from a symbolic address. */
+term bounds_of_chosen_pointer(executor *ex, term pointer);
 
 /* Tags a model's argument, which may be no pointer at all. */
 value bounds_of_argument(executor *ex, value argument);

@@ -20,6 +20,13 @@ static bool is_address(executor *ex, uint64_t number)
            (stretch_at(ex, number).object || stretch_at(ex, number + HOST_PAGE_BYTES).object);
 }
 
+/* There, an origin may be no more than the base of the frame's variables. */
+static bool is_in_sanitized_frame(const executor *ex, uint64_t address)
+{
+    const call_stack *calls = &ex->state.calls;
+    return in_stack(address) && calls->frames.items[frame_holding(calls, address)].sanitized;
+}
+
 uint64_t anchor_of(executor *ex, pointer_case c)
 {
     const term_pool *pool = ex->machine.pool;
@@ -34,7 +41,7 @@ uint64_t anchor_of(executor *ex, pointer_case c)
             /* The origin is better, where the simplifier has moved an index's constant out. */
             uint64_t found = term_value(pool, addend);
             bool is_near = origin && found - origin + MEGABYTE < 2 * MEGABYTE;
-            return is_near && !ex->engine->has_shadow ? origin : found;
+            return is_near && !is_in_sanitized_frame(ex, origin) ? origin : found;
         }
         if (node->op != OP_ADD && node->op != OP_SUB)
             break;

@@ -5,7 +5,10 @@
 
 #include "native/bounds/guarded.h"
 #include "native/bounds/rules.h"
+#include "native/executor/shadow.h"
+#include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "path/decide.h"
 
 enum { STUB_INSTRUCTIONS = 2, MOST_LOOKED_AHEAD = 200, MOST_CHOICE_DEPTH = 12 };
 
@@ -143,6 +146,16 @@ value trusted_address(executor *ex, value address)
     return untagged(address);
 }
 
+/* Two blocks may end in the same code, which marks the variable of whichever was run. After a merge
+ * or a conditional move, its address in the shadow is a choice. */
+value bounds_settle_shadow_address(executor *ex, value address)
+{
+    if (!in_checked_code(ex) ||
+        !is_shadow(ex, path_example(prepare_question(ex), address.symbolic)))
+        return address;
+    return constant(machine_enumerate(&ex->machine, untagged(address)));
+}
+
 /* ---- Origins ---- */
 
 /* A frame's variables are reached from a base that belongs to none of them, so a constant that is
@@ -154,6 +167,8 @@ value trusted_address(executor *ex, value address)
  *
  *     f(b);                       lea 96(%rbx), %r14         the base, plus a constant
  *                                 lea 32(%r14), %rdi         or a's start, plus a constant
+ *     b[i]                        lea (%r14,%rbx,2), %rdi    or a's start and an index,
+ *                                 add $32, %rdi              plus the very distance to b's
  */
 term tag_of_moved_pointer(executor *ex, value pointer, uint64_t distance)
 {
@@ -175,11 +190,52 @@ term tag_of_moved_pointer(executor *ex, value pointer, uint64_t distance)
         return origin_of(ex, moved)->tag;
     if (walked_to_end && distance < interval_size(from.bytes))
         return variable_tag(ex->engine, &from);
-    bool in_red_zone = guarded_occupant(ex, moved, &to) && !is_frame_header(ex, moved) &&
+    bool is_guarded = guarded_occupant(ex, moved, &to);
+    bool in_red_zone = is_guarded && !is_frame_header(ex, moved) &&
                        moved - to.variable.bytes.least > interval_size(to.variable.bytes);
-    bool is_another = pointer.bits == origin && !in_red_zone && in_stack(moved) &&
+    bool start_to_start =
+        origin == from.bytes.least && is_guarded && moved == to.variable.bytes.least;
+    bool is_another = (pointer.bits == origin || start_to_start) && !in_red_zone &&
+                      in_stack(moved) &&
                       image_locals(ex->engine->image, ex->current->address).optimized;
     return is_another ? origin_of(ex, moved)->tag : pointer.tag;
+}
+
+/* It is if the sum comes back to the variable, or to the near half of its red zones.
+ *
+ *     p[c - 'a']                  lea -97(%r13,%rax), %rdi   with p in %r13
+ */
+bool index_undoes_offset(executor *ex, const memory_operand *operand, value address)
+{
+    variable own;
+    if (operand->index == NO_REGISTER ||
+        !guarded_variable_of(ex, origin_of_tag(ex->engine, address.tag), &own))
+        return false;
+    uint64_t example =
+        is_constant(address) ? address.bits : path_example(prepare_question(ex), address.symbolic);
+    return interval_has(interval_widened(own.bytes, WORD_BYTES), example);
+}
+
+/* The constant may be a variable's place in the frame, with the base still to come. Tags add up as
+ * their values do, so the offset gets the difference between the variable's tag and the base's.
+ *
+ *     a[i]                        lea 416(,%r15,2), %rdi
+ *                                 add %r13, %rdi
+ */
+value offset_for_next_addition(executor *ex, const memory_operand *operand, value offset)
+{
+    if (operand->displacement < PADDING_REACH || offset.tag)
+        return offset;
+    instruction next;
+    decode_host_instruction(ex->engine, ex->current->address + ex->current->length, &next);
+    uint8_t added = instruction_added_register(&next);
+    if (added == NO_REGISTER || !instruction_adds_to(&next, instruction_destination(ex->current)))
+        return offset;
+    value base = ex->state.cpu.registers[added];
+    term moved = tag_of_moved_pointer(ex, base, (uint64_t)operand->displacement);
+    if (base.tag && moved && moved != base.tag)
+        offset.tag = term_sub(ex->machine.pool, moved, base.tag);
+    return offset;
 }
 
 void note_moved_pointer(machine *m, const instruction *self)
@@ -202,6 +258,18 @@ void note_frame_base(machine *m, const instruction *self)
     if (in_stack(base->bits) && (!base->tag || (known && known->binding == BINDING_ORIGIN &&
                                                 !guarded_variable_of(ex, known->origin, &v))))
         base->tag = origin_of(ex, base->bits)->tag;
+}
+
+/* The index may come first, and the variable's place last.
+ *
+ *     a[i]                        add %rsp, %r12; add $32, %r12
+ */
+void note_added_frame_base(machine *m, const instruction *self)
+{
+    executor *ex = executor_of(m);
+    value *sum = &cpu_of(m)->registers[instruction_destination(self)];
+    if (!sum->tag)
+        sum->tag = origin_of(ex, stack_pointer(ex))->tag;
 }
 
 static term tag_of_guarded(executor *ex, uint64_t pointer)

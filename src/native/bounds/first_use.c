@@ -7,12 +7,26 @@
 #include "native/executor/space.h"
 #include "path/check.h"
 
-/* Further from its variable, a tag has more likely strayed through a difference of pointers. */
-enum { FIRST_USE_REACH = 4096 };
-
 static bool is_near(const variable *v, uint64_t address)
 {
-    return interval_has(interval_widened(variable_extent(v), FIRST_USE_REACH), address);
+    return interval_has(surroundings_of(v), address);
+}
+
+/* A register may keep the address of a slot from one block to the next. If something larger is
+ * there by now, the pointer's first use is out of date.
+ *
+ *     { char a[40]; ... }         lea 48(%rsp), %rdi         for a, and then for the literal
+ *     { f((int[12]){0}); }
+ */
+bool slot_has_grown(executor *ex, const variable *v)
+{
+    if (v->binding != BINDING_FIRST_USE || v->is_area || !in_stack(v->bytes.least) ||
+        !variable_is_live(ex, v))
+        return false;
+    occupant now = occupant_at(ex, v->bytes.least);
+    uint64_t end = interval_end(v->bytes);
+    return !now.unoptimized && interval_has(now.variable.bytes, end) &&
+           !occupant_at(ex, end).padding;
 }
 
 bool tag_decides(executor *ex, term tag, uint64_t address)
@@ -26,7 +40,7 @@ bool tag_decides(executor *ex, term tag, uint64_t address)
         return in_stack(address) && v->binding != BINDING_UNBOUNDED && is_near(v, address);
     if (interval_has(v->bytes, address))
         return true;
-    if (!is_firm(v) || interval_has(open_alternative(ex, tag, v), address))
+    if (!is_firm(v) || interval_has(open_alternative(ex, tag, v), address) || slot_has_grown(ex, v))
         return false;
     return v->binding == BINDING_EXACT || !stretch_at(ex, address).object || is_near(v, address);
 }
@@ -155,6 +169,21 @@ static bool overrun_that_is_being_confirmed(const first_use *use, variable *boun
            (origin && is_being_confirmed(use, occupant_at(ex, origin), bounds));
 }
 
+/* Clang reaches a literal from whatever address it has at hand, and until the literal is written it
+ * looks like padding.
+ *
+ *     f((char[6]){4, 5});         lea 18(%rsp), %rbx         its end, and the start of a
+ *                                 movw $0x504, -6(%rbx)
+ */
+static bool is_offset_in_own_frame(const first_use *use, uint64_t origin)
+{
+    executor *ex = use->executor;
+    image_frame_layout layout = image_locals(ex->engine->image, ex->current->address);
+    return !ex->model && use->pointer == origin && ex->current->memory.index == NO_REGISTER &&
+           layout.optimized && !layout.dense && in_stack(origin) &&
+           frame_holding(&ex->state.calls, origin) + 1 == ex->state.calls.frames.count;
+}
+
 /* Nothing is kept in padding. So an access there, beside the array whose very start the code took,
  * is an overrun of that array.
  *
@@ -165,7 +194,7 @@ static bool padding_beside_origin(const first_use *use, variable *bounds)
 {
     uint64_t origin = origin_of_tag(use->executor->engine, use->address.tag),
              at = use->address.bits;
-    if (!use->occupant.padding || !origin)
+    if (!use->occupant.padding || !origin || is_offset_in_own_frame(use, origin))
         return false;
     occupant array = occupant_at(use->executor, origin);
     variable v = bounds_of_occupant(use->executor, &array);
@@ -314,6 +343,24 @@ value bounds_of_argument(executor *ex, value argument)
     return tag ? (value){argument.bits, TERM_NONE, tag} : argument;
 }
 
+/* gcc -Os clears a compound literal with one instruction. If the literal shares the slot of a
+ * slightly smaller variable, that ends in what has so far looked like the variable's padding.
+ *
+ *     char a[20]; f((char[32]){0});   mov $32, %ecx; rep stosb
+ */
+static bool fills_shared_slot(executor *ex, const variable *v, uint64_t address, interval sizes)
+{
+    const path *p = executor_path(ex);
+    uint64_t end = address + sizes.most;
+    if (ex->model || v->binding != BINDING_FIRST_USE || !in_stack(address) ||
+        v->depth + 1 != ex->state.calls.frames.count || sizes.least != sizes.most ||
+        sizes.most <= STACK_ALIGNMENT || end - 1 - interval_end(v->bytes) >= STACK_ALIGNMENT ||
+        !interval_has(v->bytes, address) || (p->replay && p->replay->address == path_address(p)))
+        return false;
+    image_frame_layout layout = image_locals(ex->engine->image, ex->current->address);
+    return layout.dense && layout.optimized && !occupant_at(ex, end - 1).variable.name;
+}
+
 static access_bounds bounds_of_constant_access(executor *ex, pointer_case *c,
                                                const access_request *request, interval sizes)
 {
@@ -338,6 +385,10 @@ static access_bounds bounds_of_constant_access(executor *ex, pointer_case *c,
         bounds.variable.alternative = open_alternative(ex, c->tag, v);
         if (may_be_an_end(ex, c->tag, v) && interval_has(v->bytes, address))
             engine_state_add_start(&ex->state, c->tag);
+        if (sizes.most > interval_end(v->bytes) - address && slot_has_grown(ex, v))
+            bounds.variable.bytes.most = occupant_at(ex, v->bytes.least).variable.bytes.most;
+        else if (request->use == USE_WRITE && fills_shared_slot(ex, v, address, sizes))
+            bounds.variable.bytes.most = address + sizes.most - 1;
     }
     if (v && v->binding == BINDING_UNBOUNDED && sizes.most > interval_end(v->bytes) - address)
         note_partial_bounds(ex, address);

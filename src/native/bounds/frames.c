@@ -4,6 +4,9 @@
 #include "native/bounds/stack_blocks.h"
 #include "native/executor/space.h"
 
+/* Without optimisation, gcc gives anything smaller a slot of its own. */
+enum { LEAST_SHARED_BYTES = 32 };
+
 static image_frame_layout layout_of(executor *ex, size_t depth)
 {
     const call_stack *s = &ex->state.calls;
@@ -56,21 +59,56 @@ static void cover_sharers(variable *v, const image_frame_layout *layout, uint64_
     }
 }
 
-/* A compound literal or a temporary has no debug information, and may share a smaller variable's
- * slot. That shows as more room after the variable than its alignment explains:
- *
- *     { char a[8]; ... }  f((char[64]){0});
- */
-static void cover_nameless_sharer(variable *v, const image_frame_layout *layout, uint64_t cfa)
+static bool is_written(executor *ex, uint64_t address)
 {
-    uint64_t end = interval_end(v->bytes), next = cfa - MOST_SAVED_BYTES;
+    const page *cells = readable_page(ex, address);
+    uint8_t state = cells ? cells->states[address % PAGE_BYTES] : 0;
+    if (!state)
+        return interval_has(ex->state.stack_layered, address); /* its data may be in a layer */
+    return !(state & CELL_SYMBOLIC &&
+             term_at(ex->machine.pool, cells->values[address % PAGE_BYTES])->uninitialized);
+}
+
+/* A compound literal or a temporary has no debug information, and may share a smaller variable's
+ * slot. That shows as more room after the slot than its alignment explains, or as data in that
+ * room, since padding is never written:
+ *
+ *     char a[20]; { f((char[32]){0}); } g(a);
+ */
+static void cover_nameless_sharer(executor *ex, occupant *found, const image_frame_layout *layout,
+                                  uint64_t cfa)
+{
+    variable *v = &found->variable, slot = *v;
+    cover_sharers(&slot, layout, cfa);
+    uint64_t end = interval_end(slot.bytes), next = cfa - layout->saved_bytes;
+    uint64_t aligned_next = next & -(uint64_t)STACK_ALIGNMENT;
     for (size_t i = 0; i < layout->all_count; i++) {
         interval bytes = bytes_of(&layout->all[i], cfa);
         if (bytes.most >= end)
             next = lesser(next, bytes.least);
     }
-    if (next >= end + (interval_size(v->bytes) < STACK_ALIGNMENT ? WORD_BYTES : STACK_ALIGNMENT))
+    uint64_t alignment = interval_size(slot.bytes) < STACK_ALIGNMENT ? WORD_BYTES : STACK_ALIGNMENT;
+    /* Clang may keep a scalar's address for the slot's next use, which is yet to be written. */
+    if ((layout->dense || found->aggregate) && lesser(next, aligned_next) < end + alignment)
+        while (next > end && !is_written(ex, next - 1))
+            next--;
+    if (next > end)
         v->bytes.most = next - 1;
+}
+
+/* gcc lets any variable share, until it is first used. Clang does so only outside the variable's
+ * block, but its debug information may stretch that. */
+static bool may_share_with_nameless(const image_frame_layout *layout, const image_local *local)
+{
+    return layout->dense ? layout->optimized || local->size >= LEAST_SHARED_BYTES
+                         : layout->optimized && local->nested;
+}
+
+/* Before its declaration, whatever is in the slot of such a variable is something else. */
+static bool is_yet_to_be_declared(executor *ex, size_t depth, const image_local *local)
+{
+    unsigned line = image_position_of(ex->engine->image, instruction_in_frame(ex, depth)).line;
+    return line && line < local->line;
 }
 
 variable frame_area(const executor *ex, size_t depth, uint64_t address)
@@ -106,12 +144,15 @@ static bool find_local(executor *ex, size_t depth, const image_frame_layout *lay
                       .unoptimized = !layout->optimized,
                       .parameter = local->offset >= 0,
                       .nested = local->nested};
-    if (layout->optimized)
+    bool may_share = may_share_with_nameless(layout, local);
+    if (layout->optimized || (may_share && is_yet_to_be_declared(ex, depth, local)))
         cover_sharers(&out->variable, layout, cfa);
-    else
+    if (!layout->optimized)
         out->variable.scope = local->block;
-    if (layout->optimized && layout->dense)
-        cover_nameless_sharer(&out->variable, layout, cfa);
+    if (may_share)
+        cover_nameless_sharer(ex, out, layout, cfa);
+    /* Its address may then be that of the other, and so is not exact. */
+    out->unoptimized &= interval_size(out->variable.bytes) == local->size;
     return true;
 }
 
@@ -133,14 +174,9 @@ static void keep_between_locals(interval *area, const image_frame_layout *layout
 /* A temporary or a compound literal is in no list, but padding is never written. */
 static bool holds_nameless_data(executor *ex, const image_frame_layout *layout, uint64_t address)
 {
-    const page *cells = layout->optimized ? readable_page(ex, address) : NULL;
-    uint8_t state = cells ? cells->states[address % PAGE_BYTES] : 0;
-    bool is_unwritten =
-        !state || (state & CELL_SYMBOLIC &&
-                   term_at(ex->machine.pool, cells->values[address % PAGE_BYTES])->uninitialized);
-    return !is_unwritten &&
+    return layout->optimized && is_written(ex, address) &&
            address < ex->state.calls.frames.items[frame_holding(&ex->state.calls, address)].cfa -
-                         MOST_SAVED_BYTES;
+                         layout->saved_bytes;
 }
 
 occupant occupant_in_stack(executor *ex, uint64_t address)

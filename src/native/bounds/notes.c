@@ -38,7 +38,6 @@ static bool find_note_before(const instruction *decoded, bool checked, instructi
 static instruction_handler *find_note_after(engine *e, const instruction *decoded, bool checked)
 {
     uint64_t distance;
-    uint8_t base = decoded->memory.base;
     if (instruction_loads_immediate(decoded) && decoded->immediate >= LOWEST_MODULE &&
         image_module_role(e->image, decoded->immediate) == MODULE_USER)
         return tag_immediate_address;
@@ -46,8 +45,9 @@ static instruction_handler *find_note_after(engine *e, const instruction *decode
         return note_moved_pointer;
     if (checked && instruction_may_make_base(decoded))
         return note_frame_base;
-    if (checked && instruction_loads_word(decoded) &&
-        (base != STACK_POINTER || decoded->memory.index != NO_REGISTER))
+    if (checked && instruction_added_register(decoded) == STACK_POINTER)
+        return note_added_frame_base;
+    if (checked && instruction_loads_word(decoded))
         return note_loaded_pointer;
     return NULL;
 }

@@ -11,6 +11,14 @@ enum { PADDING_REACH = 32 };
 /* How far below an array compilers are seen to fold its address. */
 enum { FOLDING_REACH = 256 };
 
+/* Further from its variable, a tag has more likely strayed through a difference of pointers. */
+enum { TAG_REACH = 4096 };
+
+static inline interval surroundings_of(const variable *v)
+{
+    return interval_widened(variable_extent(v), TAG_REACH);
+}
+
 /* ---- taken_address.c ---- */
 
 origin_entry *find_origin(executor *ex, origin_entry *entry, uint64_t address);
@@ -32,6 +40,9 @@ void tag_immediate_address(machine *m, const instruction *self);
 void tag_loop_end(machine *m, const instruction *self);
 
 /* ---- first_use.c ---- */
+
+/* Whether a variable's slot now holds something larger. */
+bool slot_has_grown(executor *ex, const variable *v);
 
 /* Whether the tag alone decides what an access at `address` may touch. */
 bool tag_decides(executor *ex, term tag, uint64_t address);

@@ -1,6 +1,7 @@
 /* The bounds of an access at a symbolic address. Where its tag does not give them, they are worked
  * out from the addresses that are feasible. */
 #include "native/bounds/guarded.h"
+#include "native/bounds/neighbours.h"
 #include "native/bounds/rules.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
@@ -123,6 +124,14 @@ static bool origin_in_guarded_variable(const symbolic_access *a, access_bounds *
            may_lie_in(a, interval_widened(out->variable.bytes, EDGE_BYTES - 1));
 }
 
+/* One side of a conditional move may be out of the question on this path. It needs no bounds, and
+ * must add no assumption about them. */
+static bool impossible_case(const symbolic_access *a, access_bounds *out)
+{
+    *out = (access_bounds){.kind = NO_INPUT_LEFT};
+    return a->pointer.guard != TERM_TRUE && !may_hold(a->executor, TERM_TRUE, a->pointer.guard);
+}
+
 /* An exact tag stands wherever the address lies. Any other may have strayed, and stands if the
  * address can lie in its variable, or if it would stand for the path's example as a constant.
  *
@@ -141,15 +150,18 @@ static bool tag_of_variable(const symbolic_access *a, access_bounds *out)
     if (may_be_an_end(ex, a->pointer.tag, v) && !may_leave_bytes(a, a->pointer.guard, v->bytes))
         engine_state_add_start(&ex->state, a->pointer.tag);
     if (!variable_is_live(ex, v))
-        return may_lie_in(a, variable_extent(v));
+        return may_lie_in(a, v->binding == BINDING_UNBOUNDED ? v->bytes : surroundings_of(v));
     if (!is_firm(v))
         return false;
     if (v->binding == BINDING_EXACT && interval_empty(v->alternative))
         return true;
     value address = value_of(ex->machine.pool, a->pointer.address);
-    return interval_holds(v->bytes, machine_range(&ex->machine, address)) ||
-           may_lie_in(a, v->bytes) ||
-           tag_decides(ex, a->pointer.tag, path_example(prepare_question(ex), a->pointer.address));
+    if (interval_holds(v->bytes, machine_range(&ex->machine, address)))
+        return true;
+    return !slot_has_grown(ex, v) &&
+           (may_lie_in(a, v->bytes) ||
+            tag_decides(ex, a->pointer.tag,
+                        path_example(prepare_question(ex), a->pointer.address)));
 }
 
 /* All the addresses plainly lie in one variable, or in one stretch with no array within reach.
@@ -253,6 +265,48 @@ static bool crosses_edge_of_array(const symbolic_access *a, const candidate *c)
            may_touch_edge(a, c);
 }
 
+/* Addresses that cross an edge overrun what lies on one side of it. If just one element is on the
+ * candidate's side, and several are on the other, it is the other side that they were meant for.
+ * That matters where the other has no name, since the report would have an innocent input.
+ *
+ *     "abc"[i]                    with i up to 4, and a table after the literal
+ *     vla[i - 1]                  movl $1, -4(%rbx,%rcx,4)   with another such array below
+ */
+static candidate side_that_is_meant(const symbolic_access *a, candidate c, uint64_t anchor)
+{
+    uint64_t start = c.addresses.least, end = interval_end(c.addresses);
+    uint64_t element = is_constant(a->request->size) ? a->request->size.bits : 1;
+    if (!is_firm(&c.variable) || c.occupant.guarded || end - start <= element)
+        return c;
+    /* With the anchor beyond the candidate, even a row at its end is no sign that it was meant. */
+    uint64_t last = anchor > end ? (end - start) / 2 : element;
+    candidate other = c;
+    if (anchor < start && !may_lie_in(a, interval_before(start + element, end)) &&
+        may_lie_in(a, interval_before(anchor, start - element)))
+        other = candidate_at(a->executor, start - element - 1);
+    else if (anchor >= end - last && !may_lie_in(a, interval_before(start, end - last)) &&
+             may_lie_in(a, interval_of_bytes(end + element, EDGE_BYTES)))
+        other = candidate_at(a->executor, end);
+    return other.is_memory && may_lie_in(a, other.addresses) ? other : c;
+}
+
+/* With one element on each side of an edge and an anchor at neither start, nothing tells which side
+ * was meant, and so which input is at fault.
+ *
+ *     a[3 + b] or next[b - 1]     mov 28(%rsp,%rdx,4), %eax  with a at 16(%rsp)
+ */
+static bool only_straddles_edge(const symbolic_access *a, const candidate *c, uint64_t anchor)
+{
+    uint64_t start = c->addresses.least;
+    uint64_t element = is_constant(a->request->size) ? a->request->size.bits : 1;
+    if (anchor != start - element || c->occupant.guarded || interval_size(c->addresses) <= element)
+        return false;
+    occupant below = occupant_at(a->executor, anchor);
+    bool may_be_array = below.variable.name ? below.aggregate : !below.padding;
+    return may_be_array && below.variable.bytes.least != anchor &&
+           !may_leave_bytes(a, a->pointer.guard, (interval){anchor, start});
+}
+
 /* Tries the anchor's variable, and then those that the path's examples land in. An address that
  * may lie in several, with no sign of which was meant, forks over them.
  *
@@ -270,8 +324,12 @@ static bool anchor_or_examples(const symbolic_access *a, access_bounds *out)
     for (unsigned round = 0;; round++, anchored = false) {
         if (!anchored) {
             /* The path's example is of use only if it meets the guard. */
-            c = candidate_at(ex, path_example(prepare_question(ex), address));
+            uint64_t example = path_example(prepare_question(ex), address);
+            c = candidate_at(ex, example);
             if (!may_lie_in(a, c.addresses)) {
+                /* It is in the red zone or the rounding of a variable that no input stays in. */
+                if (may_lie_in(a, interval_of_bytes(example, 1)))
+                    return settle_on(a, &c, true, out);
                 if (!machine_branch(m, value_of(m->pool, guard)))
                     return false;
                 continue;
@@ -284,8 +342,15 @@ static bool anchor_or_examples(const symbolic_access *a, access_bounds *out)
                 continue;
             machine_give_up(m, "an address may lie in very many places");
         }
+        if (anchor && may_leave_bytes(a, guard, c.addresses))
+            c = side_that_is_meant(a, c, anchor);
         if (!may_leave_bytes(a, guard, c.addresses))
             return settle_on(a, &c, false, out);
+        if (only_straddles_edge(a, &c, anchor)) {
+            if (machine_branch(m, value_of(m->pool, fits(a, &c))))
+                return settle_on(a, &c, false, out);
+            continue;
+        }
         bool firm = is_firm(&c.variable);
         if ((anchored && (firm || among_objects(c.address))) ||
             (firm && anchor && may_touch_edge(a, &c)))
@@ -301,6 +366,18 @@ static bool anchor_or_examples(const symbolic_access *a, access_bounds *out)
         if (machine_branch(m, value_of(m->pool, fits(a, &c))))
             return settle_on(a, &c, false, out);
     }
+}
+
+/* See neighbours.h. The inputs that choose the neighbour get a path of their own, on which the tag
+ * is the wrong one. */
+static bool chosen_neighbour(const symbolic_access *a, access_bounds *out)
+{
+    machine *m = &a->executor->machine;
+    const variable *known = variable_of_tag(a->executor->engine, a->pointer.tag);
+    if (known && (known->binding == BINDING_EXACT || !variable_is_live(a->executor, known)))
+        return false;
+    term chosen = choice_of_neighbour(a->executor, a->pointer);
+    return chosen && machine_branch(m, value_of(m->pool, chosen)) && anchor_or_examples(a, out);
 }
 
 /* Such an access is right, so all that it needs is a small range to read or write in. */
@@ -331,8 +408,8 @@ static bool vouched_for(const symbolic_access *a, access_bounds *out)
 }
 
 static symbolic_rule *const rules[] = {
-    tag_of_region,          vouched_for,        origin_in_guarded_variable, tag_of_variable,
-    range_in_one_candidate, anchor_or_examples,
+    tag_of_region,    vouched_for,     origin_in_guarded_variable, impossible_case,
+    chosen_neighbour, tag_of_variable, range_in_one_candidate,     anchor_or_examples,
 };
 
 access_bounds bounds_of_symbolic_access(executor *ex, pointer_case c, const access_request *request)

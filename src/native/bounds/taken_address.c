@@ -5,6 +5,8 @@
 #include "native/bounds/guarded.h"
 #include "native/bounds/rules.h"
 
+enum { MOST_CHOSEN_POINTERS = 16 };
+
 typedef struct {
     executor *executor;
     uint64_t address;
@@ -224,6 +226,56 @@ term bounds_of_loaded_pointer(executor *ex, uint64_t slot, uint64_t pointer)
                             .frame = pointer,
                             .tag = tag_of_stored_start(ex, slot, pointer)};
     return entry->tag;
+}
+
+/* The choice may already have become bits, of which those that are known give its spacing. */
+static term tag_of_spaced_starts(executor *ex, term pointer)
+{
+    term_pool *pool = ex->machine.pool;
+    term_facts facts = term_at(pool, pointer)->facts;
+    uint64_t unknown = ~(facts.zeros | facts.ones), spacing = unknown ? unknown & -unknown : 1;
+    if ((facts.range.most - facts.range.least) / spacing >= MOST_CHOSEN_POINTERS)
+        return TERM_NONE;
+    term choice = TERM_NONE;
+    for (uint64_t start = facts.range.least; start <= facts.range.most; start += spacing) {
+        term tag = tag_of_stored_start(ex, start, start);
+        if (!tag)
+            return TERM_NONE;
+        choice =
+            choice ? tag_ite(pool, term_eq(pool, pointer, word_term(ex, start)), tag, choice) : tag;
+    }
+    return choice;
+}
+
+static term tag_of_chosen_starts(executor *ex, term pointer, unsigned *choices_left)
+{
+    term_pool *pool = ex->machine.pool;
+    tagged sides[2];
+    term condition = pointer_split(pool, (tagged){pointer, TERM_NONE}, sides);
+    if (!condition)
+        return tag_of_spaced_starts(ex, pointer);
+    if (*choices_left == 0)
+        return TERM_NONE;
+    --*choices_left;
+    term then = tag_of_chosen_starts(ex, sides[1].value, choices_left);
+    term otherwise = then ? tag_of_chosen_starts(ex, sides[0].value, choices_left) : TERM_NONE;
+    return otherwise ? tag_ite(pool, condition, then, otherwise) : TERM_NONE;
+}
+
+/* Once an index is added, a choice between neighbours may be simplified into what looks like an
+ * overrun of the first. So it gets its tags now, if it is among a few starts of variables.
+ *
+ *     rows[c][i]                  mov (%rdx,%rcx,8), %rcx    with rows = {a, b}, 64 bytes apart
+ *                                 mov (%rcx,%rdi,8), %rax
+ */
+term bounds_of_chosen_pointer(executor *ex, term pointer)
+{
+    interval range = term_range(ex->machine.pool, pointer);
+    unsigned choices_left = MOST_CHOSEN_POINTERS;
+    return range.least >= LOWEST_MODULE && range.most < HOST_END &&
+                   role_at(ex, range.least) == MODULE_USER
+               ? tag_of_chosen_starts(ex, pointer, &choices_left)
+               : TERM_NONE;
 }
 
 /* After a loop the compiler knows that its two pointers are equal. So it may use the one that

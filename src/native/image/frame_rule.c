@@ -11,21 +11,25 @@ static const frame_rule no_rule = {NO_FRAME_REGISTER, 0};
 
 typedef struct {
     frame_rule rule;
-    bool saves_registers;
-    uint64_t end; /* of the instructions that it covers */
+    uint64_t saved_bytes; /* from the lowest saved register to the canonical frame address, or 0 */
+    uint64_t end;         /* of the instructions that it covers */
 } unwind_row;
 
-static bool saves_registers(Dwarf_Frame *frame)
+static uint64_t saved_bytes(Dwarf_Frame *frame)
 {
+    uint64_t deepest = 0;
     static const int callee_saved[] = {DWARF_CALLEE_SAVED};
     for (size_t i = 0; i < COUNT_OF(callee_saved); i++) {
         Dwarf_Op storage[3], *operations;
         size_t count;
         if (dwarf_frame_register(frame, callee_saved[i], storage, &operations, &count) == 0 &&
-            count)
-            return true;
+            count) {
+            bool is_below = count == 2 && operations[0].atom == DW_OP_call_frame_cfa &&
+                            operations[1].atom == DW_OP_plus_uconst;
+            deepest = greater(deepest, is_below ? -operations[1].number : MOST_SAVED_BYTES);
+        }
     }
-    return false;
+    return deepest;
 }
 
 static Dwarf_Frame *find_frame(module *m, uint64_t address)
@@ -45,7 +49,7 @@ static bool read_row(module *m, uint64_t address, unwind_row *row)
     Dwarf_Frame *frame = find_frame(m, address);
     if (!frame)
         return false;
-    *row = (unwind_row){.rule = no_rule, .saves_registers = saves_registers(frame)};
+    *row = (unwind_row){.rule = no_rule, .saved_bytes = saved_bytes(frame)};
     dwarf_frame_info(frame, NULL, &row->end, NULL);
     Dwarf_Op *operations;
     size_t count;
@@ -60,6 +64,13 @@ frame_rule frame_rule_at(module *m, uint64_t address)
 {
     unwind_row row;
     return read_row(m, address, &row) ? row.rule : no_rule;
+}
+
+uint64_t frame_saved_bytes_at(module *m, uint64_t address)
+{
+    unwind_row row;
+    return read_row(m, address, &row) ? greater(row.saved_bytes, RETURN_ADDRESS_BYTES)
+                                      : MOST_SAVED_BYTES;
 }
 
 /* A frame pointer settles the matter. Otherwise the base is the stack pointer, and clang, which
@@ -84,7 +95,7 @@ frame_rule frame_rule_of_body(module *m, debug_function *function)
                 with_pointer = row.rule;
             if (row.rule.base != DWARF_STACK_POINTER)
                 continue;
-            if (!after_saves.offset && row.saves_registers)
+            if (!after_saves.offset && row.saved_bytes)
                 after_saves = row.rule;
             if (!after_step.offset && row.rule.offset % STACK_PROBE_BYTES != RETURN_ADDRESS_BYTES)
                 after_step = row.rule;

@@ -96,6 +96,7 @@ typedef struct {
     bool transient; /* its value is here at this instruction, but the slot may be another's */
     bool nested;    /* it is declared in an inner block, and so ends before its frame */
     interval block; /* the instructions outside of which it has surely ended, in this process */
+    unsigned line;  /* of its declaration, or 0 */
 } image_local;
 
 typedef struct {
@@ -109,6 +110,7 @@ typedef struct {
      * large variables of disjoint blocks share a slot. */
     const image_local *all;
     size_t all_count;
+    uint64_t saved_bytes; /* the frame's top part, which holds no variable */
 } image_frame_layout;
 
 /* What the debug information says of how the function at an address was built. */

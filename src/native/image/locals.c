@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "native/image/frame_rule.h"
 #include "native/image/location.h"
 #include "native/image/scopes.h"
 
-enum { WIDEST_REGISTER_BYTES = 64 };
+enum { WIDEST_REGISTER_BYTES = 64, CANARY_BYTES = sizeof(uintptr_t) };
 
 static const image_frame_layout undescribed = {.optimized = true};
 
@@ -156,6 +157,7 @@ static bool describe_variables(heap *h, module *m, debug_function *function, uin
         debug_variable *variable = &function->variables.items[i];
         const char *name = debug_string(&variable->entry, DW_AT_name);
         variable->local.name = name ? name : "";
+        variable->local.line = (unsigned)debug_number(&variable->entry, DW_AT_decl_line);
         variable->local.nested = variable->scope != 0;
         variable->local.block = instructions_of_block(m, function, variable->scope);
         variable->sized = read_type(&variable->entry, &variable->local);
@@ -244,6 +246,16 @@ static const image_local *share(image *im, debug_function *function, local_vecto
     return list.items && vector_push(im->heap, &function->lists, list) ? list.items : NULL;
 }
 
+/* The return address, the saved registers, and gcc's canary with the padding above it. */
+static uint64_t saved_bytes_at(module *m, debug_unit *unit, uint64_t address)
+{
+    uint64_t saved = frame_saved_bytes_at(m, address);
+    const char *producer = debug_string(&unit->root, DW_AT_producer);
+    bool has_canary = producer && strstr(producer, " -fstack-protector");
+    return has_canary ? ((saved + STACK_ALIGNMENT - 1) & -(uint64_t)STACK_ALIGNMENT) + CANARY_BYTES
+                      : saved;
+}
+
 static const void *find_layout(image *im, module *m, uint64_t address)
 {
     debug_unit *unit;
@@ -261,7 +273,7 @@ static const void *find_layout(image *im, module *m, uint64_t address)
                                  .complete = lists.complete,
                                  .optimized = !is_unoptimized(unit, function),
                                  .dense = is_from_gcc(unit),
-
+                                 .saved_bytes = saved_bytes_at(m, unit, address),
                                  .all_count = lists.all->count};
     layout.locals = share(im, function, lists.in_scope);
     layout.all = share(im, function, lists.all);

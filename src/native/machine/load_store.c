@@ -164,6 +164,8 @@ static NOT_INLINED void load_resolved(executor *ex, term guard, value address, u
             advance(ex, &ex->sources, bytes);
         out[i] = value_of_tagged(
             ex->machine.pool, memory_read(executor_memory(ex), host_of(ex), &ex->sources, bytes));
+        if (bytes == WORD_BYTES && !is_constant(address) && out[i].symbolic && !out[i].tag)
+            out[i].tag = bounds_of_chosen_pointer(ex, out[i].symbolic);
     }
     stop_if_dead(ex);
 }
@@ -182,6 +184,8 @@ static NOT_INLINED void store_resolved(executor *ex, value address, unsigned byt
 {
     if (count == 1 && rewrites_return_address(ex, address, bytes, parts[0]))
         return;
+    if (ex->engine->has_shadow && !is_constant(address))
+        address = bounds_settle_shadow_address(ex, address);
     bool in_shadow = false;
     for (unsigned i = 0; ex->engine->has_shadow && i < count; i++)
         in_shadow |= note_shadow_write(ex, address, i * bytes, bytes, parts[i]);

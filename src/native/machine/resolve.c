@@ -122,6 +122,9 @@ static void check_stack(executor *ex, resolution *r, pointer_case c, interval to
     term_pool *pool = ex->machine.pool;
     if (touched.least < live_stack_start(ex) && c.tag) {
         term below = lies_within(ex, c.address, (interval){STACK_BOTTOM, live_stack_start(ex) - 1});
+        /* A pointer that one side overwrote in part has kept a tag that it would not have alone. */
+        if (may_hold(ex, c.guard, below) && path_regrets_merging(executor_path(ex)))
+            executor_stop(ex);
         check_if(ex, FAULT_USE_AFTER_FREE, term_and(pool, c.guard, below), dead_frame_message);
     }
     if (r->request.use != USE_WRITE)

@@ -133,6 +133,14 @@ bool instruction_adds_to(const instruction *i, uint8_t number)
     return i->mnemonic == ZYDIS_MNEMONIC_ADD && is_register(&i->operands[0], number);
 }
 
+uint8_t instruction_added_register(const instruction *i)
+{
+    return i->mnemonic == ZYDIS_MNEMONIC_ADD && is_word_register(&i->operands[0]) &&
+                   i->operands[0].number != RSP && is_word_register(&i->operands[1])
+               ? i->operands[1].number
+               : NO_REGISTER;
+}
+
 bool jumps_while_unequal(const instruction *test, const instruction *jump)
 {
     return jump->mnemonic == ZYDIS_MNEMONIC_JNZ && test->mnemonic == ZYDIS_MNEMONIC_CMP &&

@@ -1,6 +1,7 @@
 /* CASE(name, input size, answer) opens a function of `data` for test_cases.c to explore. The answer
  * is "proved", "strictly proved", a kind of fault, "unknown: " and a part of the reason, or
- * "doubted: " and a part of the reason that `strict` gives for a fault which it does not find. */
+ * "doubted: " and a part of the reason that `strict` gives for a fault which it does not find.
+ * With "only for " and a number, a fault may be missed, but must be reported for no other input. */
 #ifndef TESTS_NATIVE_MACHINE_CASE_H
 #define TESTS_NATIVE_MACHINE_CASE_H
 

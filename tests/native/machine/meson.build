@@ -10,7 +10,7 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
   foreach level : ['O0', 'O1', 'O2', 'O3', 'Os']
     machine_fixtures += custom_target(
       input: ['fixtures/control.c', 'fixtures/idioms.c', 'fixtures/lifetimes.c',
-              'fixtures/overruns.c'],
+              'fixtures/neighbours.c', 'fixtures/overruns.c'],
       output: 'cases-@0@-@1@.so'.format(compiler_name, level),
       depend_files: 'case.h',
       command: [compile, '-' + level])
@@ -25,7 +25,8 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
   # With a copy of the library of their own, so that a sanitizer in the test does not take its calls.
   foreach level : ['O0', 'O2', 'Os']
     machine_fixtures += custom_target(
-      input: ['fixtures/checked.c', 'fixtures/lifetimes.c', 'fixtures/strings_in_members.c',
+      input: ['fixtures/checked.c', 'fixtures/lifetimes.c', 'fixtures/neighbours.c',
+              'fixtures/strings_in_members.c',
               checked_library.extract_all_objects(recursive: false)],
       output: 'checked-@0@-@1@.so'.format(compiler_name, level),
       depend_files: 'case.h',

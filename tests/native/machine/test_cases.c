@@ -6,7 +6,7 @@
 #include "common/unit.h"
 #include "explore.h"
 
-static const char unknown[] = "unknown: ", doubted[] = "doubted: ";
+static const char unknown[] = "unknown: ", doubted[] = "doubted: ", only_for[] = "only for ";
 static const char strictly_proved[] = "strictly proved";
 
 static bool starts_with(const char *text, const char *start)
@@ -40,6 +40,14 @@ static bool is_refuted_by(const sx_report *report, const char *kind)
     return report->verdict == SX_REFUTED && report->complete;
 }
 
+static bool blames_only(const sx_report *report, uint64_t input)
+{
+    for (size_t i = 0; i < report->fault_count; i++)
+        if (sx_input_value(report->faults[i]->input, "data") != input)
+            return false;
+    return report->fault_count > 0 || report->assumption_count > 0;
+}
+
 static bool is_right(const sx_report *report, const char *wanted)
 {
     if (strcmp(wanted, "proved") == 0)
@@ -49,6 +57,8 @@ static bool is_right(const sx_report *report, const char *wanted)
     if (starts_with(wanted, doubted))
         return report->verdict == SX_REFUTED ||
                (report->verdict == SX_UNKNOWN && has_gap(report, wanted + strlen(doubted)));
+    if (starts_with(wanted, only_for))
+        return blames_only(report, strtoull(wanted + strlen(only_for), NULL, 10));
     if (starts_with(wanted, unknown))
         return report->verdict == SX_UNKNOWN && strstr(report->reason, wanted + strlen(unknown));
     return is_refuted_by(report, wanted);

@@ -87,7 +87,10 @@ static void what_is_assumed_of_heap_addresses_is_listed(void **state)
     const sx_report *report = explore(*state, "compare_two_blocks", 1, NULL);
     assert_int_equal(report->verdict, SX_PROVED);
     assert_int_equal(report->assumption_count, 3);
-    assert_non_null(strstr(report->assumptions[2], "the order of heap addresses"));
+    size_t listed = 0;
+    for (size_t i = 0; i < report->assumption_count; i++)
+        listed += strstr(report->assumptions[i], "the order of heap addresses") != NULL;
+    assert_int_equal(listed, 1);
 }
 
 static void an_overrun_is_told_in_terms_of_its_variable(void **state)
