@@ -4,7 +4,7 @@
 #include "native/bounds/stack_blocks.h"
 #include "native/executor/space.h"
 
-/* Without optimisation, gcc gives anything smaller a slot of its own. */
+/* Without optimisation or a canary, gcc gives anything smaller a slot of its own. */
 enum { LEAST_SHARED_BYTES = 32 };
 
 static image_frame_layout layout_of(executor *ex, size_t depth)
@@ -100,8 +100,9 @@ static void cover_nameless_sharer(executor *ex, occupant *found, const image_fra
  * block, but its debug information may stretch that. */
 static bool may_share_with_nameless(const image_frame_layout *layout, const image_local *local)
 {
-    return layout->dense ? layout->optimized || local->size >= LEAST_SHARED_BYTES
-                         : layout->optimized && local->nested;
+    return layout->dense
+               ? layout->optimized || layout->has_canary || local->size >= LEAST_SHARED_BYTES
+               : layout->optimized && local->nested;
 }
 
 /* Before its declaration, whatever is in the slot of such a variable is something else. */
@@ -109,6 +110,19 @@ static bool is_yet_to_be_declared(executor *ex, size_t depth, const image_local 
 {
     unsigned line = image_position_of(ex->engine->image, instruction_in_frame(ex, depth)).line;
     return line && line < local->line;
+}
+
+/* Data just after a variable is a literal's, unless a larger sharer of the slot has left it. */
+static bool has_nameless_data_after(executor *ex, size_t depth, const image_frame_layout *layout,
+                                    const image_local *local)
+{
+    uint64_t cfa = ex->state.calls.frames.items[depth].cfa;
+    uint64_t end = interval_end(bytes_of(local, cfa));
+    for (const image_local *other = layout->all; other < layout->all + layout->all_count; other++)
+        if (interval_has(bytes_of(other, cfa), end) &&
+            (other->offset != local->offset || !is_yet_to_be_declared(ex, depth, other)))
+            return false;
+    return is_written(ex, end);
 }
 
 variable frame_area(const executor *ex, size_t depth, uint64_t address)
@@ -145,7 +159,8 @@ static bool find_local(executor *ex, size_t depth, const image_frame_layout *lay
                       .parameter = local->offset >= 0,
                       .nested = local->nested};
     bool may_share = may_share_with_nameless(layout, local);
-    if (layout->optimized || (may_share && is_yet_to_be_declared(ex, depth, local)))
+    if (layout->optimized || (may_share && (is_yet_to_be_declared(ex, depth, local) ||
+                                            has_nameless_data_after(ex, depth, layout, local))))
         cover_sharers(&out->variable, layout, cfa);
     if (!layout->optimized)
         out->variable.scope = local->block;

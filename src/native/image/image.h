@@ -110,6 +110,7 @@ typedef struct {
      * large variables of disjoint blocks share a slot. */
     const image_local *all;
     size_t all_count;
+    bool has_canary;      /* its unit was built with a stack protector */
     uint64_t saved_bytes; /* the frame's top part, which holds no variable */
 } image_frame_layout;
 

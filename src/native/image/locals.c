@@ -246,14 +246,18 @@ static const image_local *share(image *im, debug_function *function, local_vecto
     return list.items && vector_push(im->heap, &function->lists, list) ? list.items : NULL;
 }
 
-/* The return address, the saved registers, and gcc's canary with the padding above it. */
+static bool has_canary(debug_unit *unit)
+{
+    const char *producer = debug_string(&unit->root, DW_AT_producer);
+    return producer && strstr(producer, " -fstack-protector");
+}
+
+/* The return address, the saved registers, and a canary with the padding above it. */
 static uint64_t saved_bytes_at(module *m, debug_unit *unit, uint64_t address)
 {
     uint64_t saved = frame_saved_bytes_at(m, address);
-    const char *producer = debug_string(&unit->root, DW_AT_producer);
-    bool has_canary = producer && strstr(producer, " -fstack-protector");
-    return has_canary ? ((saved + STACK_ALIGNMENT - 1) & -(uint64_t)STACK_ALIGNMENT) + CANARY_BYTES
-                      : saved;
+    uint64_t padded = (saved + STACK_ALIGNMENT - 1) & -(uint64_t)STACK_ALIGNMENT;
+    return has_canary(unit) ? padded + CANARY_BYTES : saved;
 }
 
 static const void *find_layout(image *im, module *m, uint64_t address)
@@ -273,6 +277,7 @@ static const void *find_layout(image *im, module *m, uint64_t address)
                                  .complete = lists.complete,
                                  .optimized = !is_unoptimized(unit, function),
                                  .dense = is_from_gcc(unit),
+                                 .has_canary = has_canary(unit),
                                  .saved_bytes = saved_bytes_at(m, unit, address),
                                  .all_count = lists.all->count};
     layout.locals = share(im, function, lists.in_scope);

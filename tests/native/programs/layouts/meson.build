@@ -28,3 +28,9 @@ foreach build, seeds : {'gcc-Os-checked': ['3859'], 'clang-Os-g': ['3791', '4496
   test('misleading-layouts-' + build, find_program('run.py'),
        args: [layout_judge, seeds, '--builds', build], depends: checked_runtime, timeout: 120)
 endforeach
+
+# With a canary, unoptimised gcc lets variables of any size share slots.
+test('misleading-layouts-canary', find_program('run.py'),
+     args: [layout_judge, '10004', '10006', '10104', '--builds', 'gcc-O0-g',
+            '--flags=-fstack-protector-strong'],
+     depends: checked_runtime, timeout: 120)
