@@ -38,7 +38,7 @@ limbs limbs_bitwise(program *p, step_kind kind, limbs a, limbs b)
 {
     limbs result = {{0}};
     for (unsigned i = limbs_in_use(p, &a, &b); i-- > 0;)
-        result.at[i] = emit(p, kind, a.at[i], b.at[i]);
+        result.at[i] = emit_binary(p, kind, a.at[i], b.at[i]);
     return result;
 }
 
@@ -66,7 +66,8 @@ static slot window(program *p, const limbs *x, int lowest)
     slot low = index >= 0 && index < MOST_LIMBS ? x->at[index] : SLOT_ZERO;
     slot high = index + 1 >= 0 && index + 1 < MOST_LIMBS ? x->at[index + 1] : SLOT_ZERO;
     low = low ? emit_with(p, STEP_SHIFT_RIGHT, low, shift) : low;
-    return high ? emit(p, STEP_OR, low, emit_with(p, STEP_SHIFT_LEFT, high, 32 - shift)) : low;
+    return high ? emit_binary(p, STEP_OR, low, emit_with(p, STEP_SHIFT_LEFT, high, 32 - shift))
+                : low;
 }
 
 limbs limbs_shift_left(program *p, limbs x, unsigned count, unsigned width)
@@ -99,11 +100,13 @@ limbs limbs_shift_by(program *p, bool leftward, limbs x, limbs count, unsigned w
         for (unsigned from = leftward ? 0 : to; from <= (leftward ? to : limb_count(width) - 1);
              from++) {
             slot distance = emit_constant(p, 32 * (leftward ? to - from : from - to));
-            slot part = emit(p, along, x.at[from], emit(p, STEP_SUBTRACT, bits, distance));
+            slot part =
+                emit_binary(p, along, x.at[from], emit_binary(p, STEP_SUBTRACT, bits, distance));
             if (from != to)
-                part = emit(p, STEP_OR, part,
-                            emit(p, back, x.at[from], emit(p, STEP_SUBTRACT, distance, bits)));
-            result.at[to] = emit(p, STEP_OR, result.at[to], part);
+                part = emit_binary(p, STEP_OR, part,
+                                   emit_binary(p, back, x.at[from],
+                                               emit_binary(p, STEP_SUBTRACT, distance, bits)));
+            result.at[to] = emit_binary(p, STEP_OR, result.at[to], part);
         }
     }
     return limbs_truncate(p, result, width);
@@ -113,7 +116,7 @@ slot limbs_bit(program *p, limbs x, unsigned bit)
 {
     slot limb = x.at[bit / 32];
     if (possible_ones(p, limb) == 1 && bit % 32 == 0)
-        return emit(p, STEP_SUBTRACT, SLOT_ZERO, limb);
+        return emit_binary(p, STEP_SUBTRACT, SLOT_ZERO, limb);
     return emit_with(p, STEP_SHIFT_SIGNED, emit_with(p, STEP_SHIFT_LEFT, limb, 31 - bit % 32), 31);
 }
 
@@ -121,15 +124,15 @@ slot limbs_equal(program *p, limbs a, limbs b)
 {
     slot all = SLOT_ONES;
     for (unsigned i = limbs_in_use(p, &a, &b); i-- > 0;)
-        all = emit(p, STEP_AND, all, emit(p, STEP_EQUAL, a.at[i], b.at[i]));
+        all = emit_binary(p, STEP_AND, all, emit_binary(p, STEP_EQUAL, a.at[i], b.at[i]));
     return all;
 }
 
 /* Whether a - b borrows, given the mask of a borrow from below. */
 static slot borrows(program *p, slot a, slot b, slot borrow)
 {
-    slot passed_on = emit(p, STEP_AND, emit(p, STEP_EQUAL, a, b), borrow);
-    return emit(p, STEP_OR, emit_below(p, a, b), passed_on);
+    slot passed_on = emit_binary(p, STEP_AND, emit_binary(p, STEP_EQUAL, a, b), borrow);
+    return emit_binary(p, STEP_OR, emit_below(p, a, b), passed_on);
 }
 
 slot limbs_below(program *p, limbs a, limbs b)
@@ -145,18 +148,20 @@ limbs limbs_add(program *p, limbs a, limbs b, bool subtracts, unsigned width)
     limbs result = {{0}};
     slot carry = SLOT_ZERO; /* a mask, so it counts as minus one */
     for (unsigned i = 0; i < limb_count(width); i++) {
-        slot x = a.at[i], y = b.at[i], sum = emit(p, subtracts ? STEP_SUBTRACT : STEP_ADD, x, y);
+        slot x = a.at[i], y = b.at[i],
+             sum = emit_binary(p, subtracts ? STEP_SUBTRACT : STEP_ADD, x, y);
         uint64_t most = (uint64_t)possible_ones(p, x) + possible_ones(p, y) + (carry != SLOT_ZERO);
-        result.at[i] = emit(p, subtracts ? STEP_ADD : STEP_SUBTRACT, sum, carry);
+        result.at[i] = emit_binary(p, subtracts ? STEP_ADD : STEP_SUBTRACT, sum, carry);
         if (subtracts) {
             carry = borrows(p, x, y, carry);
         } else if (most <= UINT32_MAX) {
             result.at[i] = restrict_ones(p, result.at[i], (uint32_t)low_mask(bit_length(most)));
             carry = SLOT_ZERO;
         } else {
-            slot passed_on = emit(p, STEP_AND, emit(p, STEP_EQUAL, sum, SLOT_ONES), carry);
-            carry = emit(p, STEP_OR, sum == x || sum == y ? SLOT_ZERO : emit_below(p, sum, x),
-                         passed_on);
+            slot passed_on =
+                emit_binary(p, STEP_AND, emit_binary(p, STEP_EQUAL, sum, SLOT_ONES), carry);
+            carry = emit_binary(
+                p, STEP_OR, sum == x || sum == y ? SLOT_ZERO : emit_below(p, sum, x), passed_on);
         }
     }
     return limbs_truncate(p, result, width);
@@ -170,9 +175,9 @@ limbs limbs_multiply(program *p, limbs a, limbs b, unsigned width)
     for (unsigned i = 0; i < count; i++) {
         limbs low = {{0}}, high = {{0}};
         for (unsigned j = 0; a.at[i] != SLOT_ZERO && i + j < count; j++) {
-            low.at[i + j] = emit(p, STEP_MULTIPLY, a.at[i], b.at[j]);
+            low.at[i + j] = emit_binary(p, STEP_MULTIPLY, a.at[i], b.at[j]);
             if (i + j + 1 < count)
-                high.at[i + j + 1] = emit(p, STEP_MULTIPLY_HIGH, a.at[i], b.at[j]);
+                high.at[i + j + 1] = emit_binary(p, STEP_MULTIPLY_HIGH, a.at[i], b.at[j]);
         }
         total = limbs_add(p, total, limbs_add(p, low, high, false, 32 * count), false, 32 * count);
     }
@@ -184,12 +189,12 @@ static slot divide_one_limb(program *p, slot a, slot b)
 {
     slot divisor = emit_with(p, STEP_MAXIMUM, b, 1);
     if (!((possible_ones(p, a) | possible_ones(p, b)) >> 31))
-        return emit(p, STEP_DIVIDE, a, divisor);
-    slot half = emit(p, STEP_DIVIDE, emit_with(p, STEP_SHIFT_RIGHT, a, 1), divisor);
-    half = emit(p, STEP_AND_NOT, emit_with(p, STEP_SHIFT_SIGNED, b, 31), half);
-    slot even = emit(p, STEP_ADD, half, half);
-    slot rest = emit(p, STEP_SUBTRACT, a, emit(p, STEP_MULTIPLY, even, b));
-    return emit(p, STEP_SUBTRACT, even, emit_not(p, emit_below(p, rest, b)));
+        return emit_binary(p, STEP_DIVIDE, a, divisor);
+    slot half = emit_binary(p, STEP_DIVIDE, emit_with(p, STEP_SHIFT_RIGHT, a, 1), divisor);
+    half = emit_binary(p, STEP_AND_NOT, emit_with(p, STEP_SHIFT_SIGNED, b, 31), half);
+    slot even = emit_binary(p, STEP_ADD, half, half);
+    slot rest = emit_binary(p, STEP_SUBTRACT, a, emit_binary(p, STEP_MULTIPLY, even, b));
+    return emit_binary(p, STEP_SUBTRACT, even, emit_not(p, emit_below(p, rest, b)));
 }
 
 static limbs divide_bit_by_bit(program *p, limbs a, limbs b)
@@ -199,11 +204,12 @@ static limbs divide_bit_by_bit(program *p, limbs a, limbs b)
     for (unsigned bit = length; bit-- > 0 && !p->failed;) {
         unsigned width = length - bit <= divisor_length ? length - bit : divisor_length + 1;
         rest = limbs_shift_left(p, rest, 1, width);
-        rest.at[0] = emit(p, STEP_OR, rest.at[0], limbs_fill(p, limbs_bit(p, a, bit), 1).at[0]);
+        rest.at[0] =
+            emit_binary(p, STEP_OR, rest.at[0], limbs_fill(p, limbs_bit(p, a, bit), 1).at[0]);
         slot too_small = limbs_below(p, rest, b);
         rest = limbs_select(p, too_small, rest, limbs_add(p, rest, b, true, width));
-        quotient.at[bit / 32] = emit(p, STEP_OR, quotient.at[bit / 32],
-                                     emit_with(p, STEP_AND_NOT, too_small, 1U << bit % 32));
+        quotient.at[bit / 32] = emit_binary(p, STEP_OR, quotient.at[bit / 32],
+                                            emit_with(p, STEP_AND_NOT, too_small, 1U << bit % 32));
     }
     return quotient;
 }

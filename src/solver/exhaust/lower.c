@@ -82,7 +82,7 @@ static limbs divide(lowering *l, const term_node *node, limbs a, limbs b)
     } else {
         quotient = limbs_divide(p, dividend, negate_where(p, b_negative, b, width), width);
     }
-    quotient = negate_where(p, emit(p, STEP_XOR, a_negative, b_negative), quotient, width);
+    quotient = negate_where(p, emit_binary(p, STEP_XOR, a_negative, b_negative), quotient, width);
     if (node->op == OP_UDIV || node->op == OP_SDIV)
         return quotient;
     return limbs_add(p, a, limbs_multiply(p, quotient, b, width), true, width);
@@ -104,10 +104,10 @@ static slot signed_below(program *p, limbs a, limbs b, unsigned width)
     unsigned top = limb_count(width) - 1;
     a = extend_sign(p, a, width, 32 * (top + 1));
     b = extend_sign(p, b, width, 32 * (top + 1));
-    slot above = emit(p, STEP_GREATER, b.at[top], a.at[top]);
-    slot level = emit(p, STEP_EQUAL, b.at[top], a.at[top]);
+    slot above = emit_binary(p, STEP_GREATER, b.at[top], a.at[top]);
+    slot level = emit_binary(p, STEP_EQUAL, b.at[top], a.at[top]);
     a.at[top] = b.at[top] = SLOT_ZERO;
-    return emit(p, STEP_OR, above, emit(p, STEP_AND, level, limbs_below(p, a, b)));
+    return emit_binary(p, STEP_OR, above, emit_binary(p, STEP_AND, level, limbs_below(p, a, b)));
 }
 
 static limbs shift_signed(program *p, limbs x, limbs count, unsigned width)
@@ -202,7 +202,7 @@ static slot also(const lowering *l, slot met, literal condition)
 {
     program *p = l->program;
     slot holds = limbs_bit(p, value_of(l, literal_atom(condition)), 0);
-    return emit(p, STEP_AND, met, literal_wants(condition) ? holds : emit_not(p, holds));
+    return emit_binary(p, STEP_AND, met, literal_wants(condition) ? holds : emit_not(p, holds));
 }
 
 static bool goes_on(problem *p, program *out)

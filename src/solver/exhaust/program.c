@@ -146,10 +146,10 @@ static slot simplify_on_masks(program *p, step_kind kind, slot a, slot b)
     bool is_logic = kind == STEP_AND || kind == STEP_OR || kind == STEP_XOR;
     uint32_t constant = is_constant(p, b) ? step_at(p, b).a : 0;
     if (is_bit_of_mask(p, b, &y) && kind == STEP_SUBTRACT)
-        return emit(p, STEP_ADD, a, y);
+        return emit_binary(p, STEP_ADD, a, y);
     if (is_bit_of_mask(p, a, &x)) {
         if (is_logic && is_bit_of_mask(p, b, &y))
-            return emit_with(p, STEP_SHIFT_RIGHT, emit(p, kind, x, y), TOP);
+            return emit_with(p, STEP_SHIFT_RIGHT, emit_binary(p, kind, x, y), TOP);
         if (kind == STEP_XOR && constant == 1)
             return emit_with(p, STEP_SHIFT_RIGHT, emit_not(p, x), TOP);
         if (kind == STEP_SHIFT_LEFT && constant)
@@ -161,7 +161,7 @@ static slot simplify_on_masks(program *p, step_kind kind, slot a, slot b)
     if (kind == STEP_SHIFT_SIGNED && is_mask(p, a))
         return a;
     if (kind == STEP_AND && (is_complement(p, a, &x) || is_complement(p, b, &x)))
-        return emit(p, STEP_AND_NOT, x, is_complement(p, a, &y) ? b : a);
+        return emit_binary(p, STEP_AND_NOT, x, is_complement(p, a, &y) ? b : a);
     return kind == STEP_XOR && b == SLOT_ONES && is_complement(p, a, &x) ? x : NO_SLOT;
 }
 
@@ -182,12 +182,12 @@ static slot simplify(program *p, step_kind kind, slot a, slot b)
     return ones_of_result(p, kind, a, b) ? simplify_on_masks(p, kind, a, b) : SLOT_ZERO;
 }
 
-slot emit(program *p, step_kind kind, slot a, slot b)
+slot emit_binary(program *p, step_kind kind, slot a, slot b)
 {
     if (p->failed)
         return SLOT_ZERO;
     if (kind <= STEP_MAXIMUM && !is_constant(p, b) && (is_constant(p, a) || b < a))
-        return emit(p, kind, b, a);
+        return emit_binary(p, kind, b, a);
     slot simpler = simplify(p, kind, a, b);
     if (simpler != NO_SLOT)
         return simpler;
@@ -200,7 +200,7 @@ slot emit(program *p, step_kind kind, slot a, slot b)
 
 slot emit_with(program *p, step_kind kind, slot a, uint32_t constant)
 {
-    return emit(p, kind, a, emit_constant(p, constant));
+    return emit_binary(p, kind, a, emit_constant(p, constant));
 }
 
 slot emit_select(program *p, slot mask, slot then, slot otherwise)
@@ -209,9 +209,9 @@ slot emit_select(program *p, slot mask, slot then, slot otherwise)
     if (p->failed || mask == SLOT_ZERO || mask == SLOT_ONES || then == otherwise)
         return mask == SLOT_ZERO ? otherwise : then;
     if (then == SLOT_ZERO)
-        return emit(p, STEP_AND, emit_not(p, mask), otherwise);
+        return emit_binary(p, STEP_AND, emit_not(p, mask), otherwise);
     if (otherwise == SLOT_ZERO)
-        return emit(p, STEP_AND, mask, then);
+        return emit_binary(p, STEP_AND, mask, then);
     if (is_complement(p, mask, &opposite))
         return emit_select(p, opposite, otherwise, then);
     return add_step(p, (step){STEP_SELECT, then, otherwise, mask},
@@ -224,8 +224,8 @@ slot emit_below(program *p, slot a, slot b)
     if (b == SLOT_ZERO)
         return SLOT_ZERO;
     if (!((possible_ones(p, a) | possible_ones(p, b)) >> TOP))
-        return emit(p, STEP_GREATER, b, a);
-    return emit_not(p, emit(p, STEP_EQUAL, emit(p, STEP_MAXIMUM, a, b), a));
+        return emit_binary(p, STEP_GREATER, b, a);
+    return emit_not(p, emit_binary(p, STEP_EQUAL, emit_binary(p, STEP_MAXIMUM, a, b), a));
 }
 
 bool program_finish(program *p, slot result, unsigned columns)

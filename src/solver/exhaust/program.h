@@ -67,11 +67,11 @@ void program_free(program *p);
 
 slot emit_constant(program *p, uint32_t value);
 slot emit_input(program *p, step_kind kind, uint32_t index, uint32_t possible_ones);
-slot emit(program *p, step_kind kind, slot a, slot b);
+slot emit_binary(program *p, step_kind kind, slot a, slot b);
 slot emit_with(program *p, step_kind kind, slot a, uint32_t constant);
 slot emit_select(program *p, slot mask, slot then, slot otherwise);
 slot emit_below(program *p, slot a, slot b); /* unsigned */
-static inline slot emit_not(program *p, slot a) { return emit(p, STEP_XOR, a, SLOT_ONES); }
+static inline slot emit_not(program *p, slot a) { return emit_binary(p, STEP_XOR, a, SLOT_ONES); }
 
 static inline uint32_t possible_ones(const program *p, slot s)
 {
