@@ -40,6 +40,10 @@ _Noreturn void machine_fault(machine *m, fault_kind kind, const char *message);
 void machine_note_gap(machine *m, const char *reason);
 _Noreturn void machine_give_up(machine *m, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Who compiled the code at an address, so that advice can fit. `module` gets its file's name. */
+typedef enum { BUILT_BY_USER, BUILT_ELSEWHERE, BUILT_WITH_SYSTEM } code_builder;
+code_builder machine_builder_of(machine *m, uint64_t address, const char **module);
+
 /* Ends the path as one that ran to its end, as exit() does. */
 _Noreturn void machine_finish(machine *m);
 
@@ -74,6 +78,7 @@ void machine_fill(machine *m, value to, value byte, value size);
 /* A load that happens only for the inputs that meet `guard`, so that a model can scan a string with
  * no fork. The result is arbitrary for the others. */
 value machine_load_if(machine *m, value guard, value address, unsigned bytes);
+void machine_store_if(machine *m, value guard, value address, unsigned bytes, value x);
 
 /* Checks an access, and does not make it. */
 void machine_check_access(machine *m, value address, value size, pointer_use use);

@@ -1,9 +1,11 @@
 /* The questions that instructions and models put to the path, and the ways in which they end it. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "native/executor/locate.h"
 #include "native/executor/snapshot.h"
+#include "native/image/module.h"
 #include "path/check.h"
 #include "path/decide.h"
 #include "path/inputs.h"
@@ -92,6 +94,19 @@ void machine_give_up(machine *m, const char *format, ...)
         snprintf(reason + length, sizeof reason - (size_t)length, ", inside %s", function);
     path_give_up(m->path, reason);
     executor_stop(executor_of(m));
+}
+
+code_builder machine_builder_of(machine *m, uint64_t address, const char **name)
+{
+    image *im = executor_of(m)->engine->image;
+    const module *holder = module_at(im, address);
+    const char *file = holder ? holder->path : "generated code", *slash = strrchr(file, '/');
+    *name = slash ? slash + 1 : file;
+    if (image_module_role(im, address) == MODULE_RUNTIME)
+        return BUILT_WITH_SYSTEM;
+    bool installed = strncmp(file, "/usr/lib", 8) == 0 || strncmp(file, "/lib", 4) == 0;
+    return holder && !installed && image_has_debug_information(im, address) ? BUILT_BY_USER
+                                                                            : BUILT_ELSEWHERE;
 }
 
 void machine_note_effect(machine *m) { m->path->now.unrepeatable = true; }

@@ -179,8 +179,8 @@ static bool rewrites_return_address(executor *ex, value address, unsigned bytes,
            x.bits == (f->return_address & low_mask(8 * bytes));
 }
 
-static NOT_INLINED void store_resolved(executor *ex, value address, unsigned bytes, unsigned count,
-                                       const value *parts)
+static NOT_INLINED void store_resolved(executor *ex, term guard, value address, unsigned bytes,
+                                       unsigned count, const value *parts)
 {
     if (count == 1 && rewrites_return_address(ex, address, bytes, parts[0]))
         return;
@@ -194,7 +194,7 @@ static NOT_INLINED void store_resolved(executor *ex, value address, unsigned byt
         return;
     }
     targets *list = &ex->destinations;
-    resolve_access(ex, request_of(ex, ALWAYS, address, (uint64_t)bytes * count, USE_WRITE), list);
+    resolve_access(ex, request_of(ex, guard, address, (uint64_t)bytes * count, USE_WRITE), list);
     for (unsigned i = 0; i < count; i++) {
         if (i > 0)
             advance(ex, list, bytes);
@@ -248,7 +248,7 @@ static NOT_INLINED void store_any(executor *ex, value address, unsigned bytes, v
 {
     check_stored(ex, address, x);
     if (!plainly_fits(ex, address, bytes, true) || !store_in_place(ex, address.bits, bytes, x))
-        store_resolved(ex, address, bytes, 1, &x);
+        store_resolved(ex, ALWAYS, address, bytes, 1, &x);
 }
 
 /* The page for the commonest accesses, which need no call at all; else NULL. */
@@ -368,6 +368,22 @@ value machine_load_if(machine *m, value guard, value address, unsigned bytes)
     return x;
 }
 
+void machine_store_if(machine *m, value guard, value address, unsigned bytes, value x)
+{
+    executor *ex = executor_of(m);
+    value old;
+    if (is_constant(guard)) {
+        if (guard.bits)
+            machine_store(m, address, bytes, x);
+    } else if (plainly_fits(ex, address, bytes, true) &&
+               load_in_place(ex, address.bits, bytes, &old)) {
+        machine_store(m, address, bytes, value_ite(m->pool, 8 * bytes, guard, x, old));
+    } else {
+        check_stored(ex, address, value_ite(m->pool, 8 * bytes, guard, x, constant(0)));
+        store_resolved(ex, guard.symbolic, address, bytes, 1, &x);
+    }
+}
+
 void machine_load_vector(machine *m, value address, value *words, unsigned count)
 {
     executor *ex = executor_of(m);
@@ -390,7 +406,7 @@ void machine_store_vector(machine *m, value address, const value *words, unsigne
     for (uint64_t i = 0; done && i < count; i++)
         done = store_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, words[i]);
     if (!done)
-        store_resolved(ex, address, WORD_BYTES, count, words);
+        store_resolved(ex, ALWAYS, address, WORD_BYTES, count, words);
 }
 
 static uint64_t resolve_bulk(executor *ex, value address, value size, pointer_use use, targets *out)

@@ -23,6 +23,13 @@ typedef struct {
 
 typedef enum { REPEAT_NEVER, REPEAT_WHILE_EQUAL, REPEAT_WHILE_UNEQUAL } repeat_prefix;
 
+typedef enum {
+    ENCODING_LEGACY,
+    ENCODING_VEX_128,
+    ENCODING_VEX_256,
+    ENCODING_HALF, /* one half of a VEX_256, while it runs: see instructions/vector.h */
+} vector_encoding;
+
 enum { MOST_OPERANDS = 4 };
 
 struct instruction {
@@ -31,10 +38,14 @@ struct instruction {
     uint8_t lane;
     uint8_t repeat;
     bool same_registers; /* its first two operands are one register */
-    uint16_t width;      /* of its first operand, or else of its operation */
-    uint16_t mnemonic;   /* Zydis's number */
-    uint16_t x87_opcode; /* the low three bits of the opcode, then the ModRM byte */
+    bool wide_lengths;   /* pcmpestri and pcmpestrm take all of rax and rdx */
+    uint8_t encoding;
+    uint8_t first_source; /* the vector register that is read in place of its first operand */
+    uint16_t width;       /* of its first operand, or else of its operation */
+    uint16_t mnemonic;    /* Zydis's number */
+    uint16_t x87_opcode;  /* the low three bits of the opcode, then the ModRM byte */
     instruction_operand operands[MOST_OPERANDS]; /* as Intel writes them: the target first */
+    const struct instruction_rule *rule;
 };
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "common/unit.h"
 #include "native/x86_64/formulas.h"
+#include "native/x86_64/instructions/rules.h"
 
 fake_machine fake;
 
@@ -74,7 +75,7 @@ static void step_once(const uint8_t *code, size_t length)
     c->pc += decoded.length;
     memcpy(&fake.before, c, sizeof *c);
     fake.stored = false;
-    fake.executed[decoded.mnemonic] = true;
+    fake.executed[decoded.rule ? decoded.rule->mnemonic : decoded.mnemonic] = true;
     decoded.execute(&fake.machine, &decoded);
     assert_true(decoded.ends_block || c->pc == fake.before.pc);
 }
@@ -95,8 +96,8 @@ run_end fake_run(const void *code, size_t length)
     }
     for (unsigned i = 0; i < REGISTER_COUNT; i++) {
         expect_width(c->registers[i], 64);
-        expect_width(c->vectors[i][0], 64);
-        expect_width(c->vectors[i][1], 64);
+        for (unsigned word = 0; word < YMM_WORDS; word++)
+            expect_width(c->vectors[i][word], 64);
     }
     return RAN;
 }
@@ -160,6 +161,13 @@ void machine_give_up(machine *m, const char *format, ...)
     vsnprintf(fake.message, sizeof fake.message, format, arguments);
     va_end(arguments);
     longjmp(fake.on_end, GAVE_UP);
+}
+
+code_builder machine_builder_of(machine *m, uint64_t address, const char **module)
+{
+    (void)m, (void)address;
+    *module = "libfake.so";
+    return fake.builder;
 }
 
 value machine_outside_value(machine *m, const char *name, sx_type type)
@@ -231,6 +239,19 @@ void machine_store(machine *m, value address, unsigned bytes, value x)
         to[i].tag = x.tag;
     }
     fake.stored = true;
+}
+
+value machine_load_if(machine *m, value guard, value address, unsigned bytes)
+{
+    expect_width(guard, 1);
+    return fake_evaluate(guard) ? machine_load(m, address, bytes) : constant(0x55);
+}
+
+void machine_store_if(machine *m, value guard, value address, unsigned bytes, value x)
+{
+    expect_width(guard, 1);
+    if (fake_evaluate(guard))
+        machine_store(m, address, bytes, x);
 }
 
 value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes)

@@ -22,6 +22,7 @@ typedef struct {
     value memory[WINDOW_BYTES];
     bool goes_on;  /* machine_check() returns even when it fails */
     bool cautious; /* machine_may() says yes to whatever is symbolic */
+    code_builder builder;
 
     /* About the last run. */
     unsigned pins, forks, bulk_transfers, assumptions;

@@ -38,8 +38,8 @@ static bool encode(const form *f, uint8_t modrm, uint64_t noise, instance *out)
     if (f->vex) {
         *at++ = 0xc4;
         *at++ = (uint8_t)((~noise >> 8 & 0xe0) | f->map);
-        *at++ =
-            (uint8_t)(f->wide << 7 | (noise & 16 ? 0x78 : ~noise >> 8 << 3 & 0x78) | f->prefixes);
+        *at++ = (uint8_t)(f->wide << 7 | (noise & 16 ? 0x78 : ~noise >> 8 << 3 & 0x78) |
+                          f->on_ymm << 2 | f->prefixes);
     } else {
         at = append(at, prefix_lists[f->prefixes]);
         if (f->wide || noise & 16)
@@ -49,7 +49,7 @@ static bool encode(const form *f, uint8_t modrm, uint64_t noise, instance *out)
     *at++ = f->opcode;
     *at++ = modrm;
     while (at < out->bytes + sizeof out->bytes)
-        *at++ = (uint8_t)(noise = hash_word(noise));
+        *at++ = (uint8_t)(noise = hash_word(noise + 1));
     return decode(out);
 }
 
@@ -66,6 +66,8 @@ static uint64_t signature(const instance *i)
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
             hash = hash_join(hash, ZydisRegisterGetClass(operand->reg.value));
     }
+    if (d->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX)
+        hash = hash_join(hash, d->raw.vex.L);
     return hash_join(hash, d->address_width);
 }
 
@@ -80,7 +82,8 @@ static bool is_wanted(const instance *i)
         if (i->operands[k].type != ZYDIS_OPERAND_TYPE_REGISTER)
             continue;
         ZydisRegisterClass class = ZydisRegisterGetClass(i->operands[k].reg.value);
-        if (class > ZYDIS_REGCLASS_X87 && class != ZYDIS_REGCLASS_XMM)
+        if (class > ZYDIS_REGCLASS_X87 && class != ZYDIS_REGCLASS_XMM &&
+            class != ZYDIS_REGCLASS_YMM)
             return false;
     }
     if (d->mnemonic == ZYDIS_MNEMONIC_PAUSE && d->raw.rex.B)
@@ -117,7 +120,9 @@ static void find_forms_of_opcode(form f)
     /* Only these opcodes tell instructions apart by all of the ModRM byte. */
     bool whole_byte =
         (f.map == 0 && f.opcode >= 0xd8 && f.opcode <= 0xdf) || (f.map == 1 && f.opcode == 1);
-    for (unsigned modrm = 0; modrm < 256; modrm += modrm < 0xc0 || !whole_byte ? 8 : 1) {
+    bool needs_index = f.vex && f.map == 2 && f.opcode >> 2 == 0x90 >> 2; /* the gathers */
+    for (unsigned modrm = needs_index ? 4 : 0; modrm < 256;
+         modrm += modrm < 0xc0 || !whole_byte ? 8 : 1) {
         instance i;
         if (modrm >= 0x40 && modrm < 0xc0)
             continue;
@@ -139,13 +144,14 @@ static void find_forms_of_opcode(form f)
 static void find_forms(void)
 {
     for (unsigned prefixes = 0; prefixes < sizeof prefix_lists / sizeof *prefix_lists; prefixes++) {
-        for (unsigned bits = 0; bits < 1 << 12; bits++) {
+        for (unsigned bits = 0; bits < 1 << 13; bits++) {
             form f = {.prefixes = prefixes,
                       .opcode = bits & 0xff,
                       .map = bits >> 8 & 3,
                       .wide = bits >> 10 & 1,
-                      .vex = bits >> 11};
-            if (!f.vex || (prefixes < 4 && f.map >= 2))
+                      .vex = bits >> 11 & 1,
+                      .on_ymm = bits >> 12};
+            if (f.vex ? prefixes < 4 && f.map > 0 : !f.on_ymm)
                 find_forms_of_opcode(f);
         }
     }

@@ -9,7 +9,7 @@
 
 typedef struct {
     uint8_t prefixes; /* which of a fixed list */
-    bool vex, wide;
+    bool vex, wide, on_ymm;
     uint8_t map, opcode, modrm;
 } form;
 

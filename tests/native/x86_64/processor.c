@@ -17,13 +17,14 @@ static volatile sig_atomic_t running;
 snapshot live_state;
 uint64_t own_stack;
 void *entry_point;
+bool has_avx;
 void enter_instruction(void);
 void fell_through(void);
 void landed(void);
 
-_Static_assert(offsetof(snapshot, vectors) == 128 && offsetof(snapshot, rflags) == 384 &&
-                   offsetof(snapshot, mxcsr) == 392 && offsetof(snapshot, x87) == 396 &&
-                   offsetof(snapshot, jumped) == 504,
+_Static_assert(offsetof(snapshot, vectors) == 128 && offsetof(snapshot, rflags) == 640 &&
+                   offsetof(snapshot, mxcsr) == 648 && offsetof(snapshot, x87) == 652 &&
+                   offsetof(snapshot, jumped) == 760,
                "the offsets in the assembly");
 
 /* clang-format off */
@@ -33,6 +34,7 @@ _Static_assert(offsetof(snapshot, vectors) == 128 && offsetof(snapshot, rflags) 
     text "\n.set at, at + 8\n.endr\n"
 #define EACH_VECTOR(text)                                                                          \
     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n" text "\n.endr\n"
+#define WITH_AVX(text) "cmpb $0, has_avx(%rip)\n je 1f\n" text "1:\n"
 
 __asm__(".pushsection .text\n"
         ".globl enter_instruction, fell_through, landed\n"
@@ -41,24 +43,26 @@ __asm__(".pushsection .text\n"
         "push %rax\n"
         "stmxcsr (%rsp)\n"
         "mov %rsp, own_stack(%rip)\n"
-        "ldmxcsr live_state + 392(%rip)\n"
-        "frstor live_state + 396(%rip)\n"
-        "pushq live_state + 384(%rip)\n"
+        "ldmxcsr live_state + 648(%rip)\n"
+        "frstor live_state + 652(%rip)\n"
+        EACH_VECTOR("movdqu live_state + 128 + 32 * \\n(%rip), %xmm\\n")
+        WITH_AVX(EACH_VECTOR("vmovdqu live_state + 128 + 32 * \\n(%rip), %ymm\\n"))
+        "pushq live_state + 640(%rip)\n"
         "popfq\n"
-        EACH_VECTOR("movdqu live_state + 128 + 16 * \\n(%rip), %xmm\\n")
         EACH_REGISTER("mov live_state + at(%rip), %\\r")
         "jmp *entry_point(%rip)\n"
         "landed:\n"
-        "movb $1, live_state + 504(%rip)\n"
+        "movb $1, live_state + 760(%rip)\n"
         "fell_through:\n"
         EACH_REGISTER("mov %\\r, live_state + at(%rip)")
-        EACH_VECTOR("movdqu %xmm\\n, live_state + 128 + 16 * \\n(%rip)")
+        EACH_VECTOR("movdqu %xmm\\n, live_state + 128 + 32 * \\n(%rip)")
         "mov own_stack(%rip), %rsp\n"
         "pushfq\n"
-        "popq live_state + 384(%rip)\n"
+        "popq live_state + 640(%rip)\n"
         "cld\n"
-        "fnsave live_state + 396(%rip)\n"
-        "stmxcsr live_state + 392(%rip)\n"
+        WITH_AVX(EACH_VECTOR("vmovdqu %ymm\\n, live_state + 128 + 32 * \\n(%rip)") "vzeroupper\n")
+        "fnsave live_state + 652(%rip)\n"
+        "stmxcsr live_state + 648(%rip)\n"
         "ldmxcsr (%rsp)\n"
         "pop %rax\n"
         ".irp r, r15, r14, r13, r12, rbp, rbx\n pop %\\r\n .endr\n"
@@ -82,6 +86,7 @@ void processor_start(void)
                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
     assert_ptr_not_equal(pages, MAP_FAILED);
     entry_point = pages;
+    has_avx = __builtin_cpu_supports("avx");
 }
 
 uint64_t code_address(void) { return (uintptr_t)pages; }

@@ -12,7 +12,7 @@ enum { LANDING_OFFSET = 64, WINDOW_BYTES = 256, RFLAGS_BACKWARDS = 0x400, RFLAGS
 
 typedef struct {
     uint64_t registers[16];
-    uint64_t vectors[16][2];
+    uint64_t vectors[16][4];
     uint64_t rflags;
     uint32_t mxcsr;
     struct {

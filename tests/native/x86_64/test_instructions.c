@@ -88,8 +88,9 @@ static void compare_state(const trial *t)
     expect(t, "jump", 0, found.jumped, t->expected.jumped);
     for (size_t i = 0; i < REGISTER_COUNT; i++) {
         expect(t, "register", i, found.registers[i], t->expected.registers[i]);
-        expect(t, "low half of xmm", i, found.vectors[i][0], t->expected.vectors[i][0]);
-        expect(t, "high half of xmm", i, found.vectors[i][1], t->expected.vectors[i][1]);
+        for (size_t word = 0; word < YMM_WORDS; word++)
+            expect(t, "vector word", i * YMM_WORDS + word, found.vectors[i][word],
+                   t->expected.vectors[i][word]);
     }
     for (size_t i = 0; i < WINDOW_BYTES; i++)
         expect(t, "memory byte", i, found.memory[i], t->expected.memory[i]);
@@ -132,8 +133,7 @@ static void emulate(const trial *t, uint64_t *random)
         compare_state(t);
 
     bool may_pin = t->table == vector_host_instructions || t->table == x87_instructions ||
-                   i->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ ||
-                   i->decoded.mnemonic == ZYDIS_MNEMONIC_MASKMOVDQU;
+                   i->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ;
     bool may_fork = t->table == control_instructions || t->table == string_instructions;
     expect(t, "pins", 0, may_pin ? 0 : fake.pins, 0);
     expect(t, "forks", 0, may_fork ? 0 : fake.forks, 0);
@@ -224,8 +224,11 @@ static void refusals_name_their_cause(void **state)
     expect_refusal(RUN("\xb8\x57\0\0\0\x0f\x05"), "system call 87");
     expect_refusal(RUN("\x0f\x34"), "'sysenter'");
     expect_refusal(RUN("\xcd\x80"), "'int'");
-    expect_refusal(RUN("\xc5\xf9\xef\xc0"), "'vpxor'");
-    expect_refusal(RUN("\x62\xf1\x7d\x48\xef\xc0"), "-mavx");
+    expect_refusal(RUN("\x62\xf1\x7d\x48\xef\xc0"), "-mno-avx512f");
+    fake.builder = BUILT_ELSEWHERE;
+    expect_refusal(RUN("\x62\xe1\x7d\x28\xfc\xc0"), "'vpaddb' in libfake.so"); /* on ymm16 */
+    fake.builder = BUILT_WITH_SYSTEM;
+    expect_refusal(RUN("\xc5\xfb\x93\xc0"), "GLIBC_TUNABLES"); /* kmovd */
     expect_refusal(RUN("\x0f\xae\x00"), "'fxsave'");
     expect_refusal(RUN("\x0f\xef\xc0"), "form of the instruction 'pxor'"); /* MMX */
     expect_refusal(RUN("\x65\x8b\x00"), "form of the instruction 'mov'");  /* gs */
@@ -315,6 +318,9 @@ int main(void)
         TABLE_TEST(vector_move_instructions),
         TABLE_TEST(vector_shuffle_instructions),
         TABLE_TEST(vector_arithmetic_instructions),
+        TABLE_TEST(vector_masked_instructions),
+        TABLE_TEST(vector_string_instructions),
+        TABLE_TEST(cryptography_instructions),
         TABLE_TEST(vector_host_instructions),
         TABLE_TEST(x87_instructions),
         cmocka_unit_test(refusals_name_their_cause),

@@ -92,9 +92,9 @@ void load_snapshot(const snapshot *s, const instance *i, mixture how, uint64_t *
         bool symbolic = how != ALL_CONSTANT;
         c->registers[n] =
             disguise(choose, symbolic && uses(i, ZYDIS_REGISTER_RAX + n), 64, s->registers[n]);
-        for (unsigned half = 0; half < 2; half++)
-            c->vectors[n][half] = disguise(choose, symbolic && uses(i, ZYDIS_REGISTER_ZMM0 + n), 64,
-                                           s->vectors[n][half]);
+        bool used = symbolic && uses(i, ZYDIS_REGISTER_ZMM0 + n);
+        for (unsigned word = 0; word < YMM_WORDS; word++)
+            c->vectors[n][word] = disguise(choose, used, 64, s->vectors[n][word]);
     }
     bool memory_used = uses_memory(i);
     for (unsigned at = 0; at < WINDOW_BYTES; at++)
@@ -112,8 +112,8 @@ void take_snapshot(snapshot *out)
     memset(out, 0, sizeof *out);
     for (unsigned n = 0; n < REGISTER_COUNT; n++) {
         out->registers[n] = fake_evaluate(c->registers[n]);
-        out->vectors[n][0] = fake_evaluate(c->vectors[n][0]);
-        out->vectors[n][1] = fake_evaluate(c->vectors[n][1]);
+        for (unsigned word = 0; word < YMM_WORDS; word++)
+            out->vectors[n][word] = fake_evaluate(c->vectors[n][word]);
     }
     for (unsigned at = 0; at < WINDOW_BYTES; at++)
         out->memory[at] = (uint8_t)fake_evaluate(fake.memory[at]);

@@ -67,8 +67,8 @@ static void randomize(uint64_t *random, snapshot *s)
     memset(s, 0, sizeof *s);
     for (unsigned i = 0; i < 16; i++) {
         s->registers[i] = words[random_next(random) % count];
-        s->vectors[i][0] = words[random_next(random) % count];
-        s->vectors[i][1] = words[random_next(random) % count];
+        for (unsigned word = 0; word < YMM_WORDS; word++)
+            s->vectors[i][word] = words[random_next(random) % count];
     }
     for (unsigned at = 0; at < WINDOW_BYTES; at += 8)
         memcpy(s->memory + at, &words[random_next(random) % count], 8);
@@ -90,7 +90,9 @@ static bool is_general(ZydisRegister name)
 
 static bool is_accessed(const ZydisDecodedOperand *operand)
 {
-    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM;
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM ||
+            operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB);
 }
 
 static uint64_t address_of(const instance *i, const ZydisDecodedOperandMem *operand, snapshot *s)
@@ -142,6 +144,19 @@ static void aim_registers(const instance *i, uint64_t *random, snapshot *s)
             *register_in(s, operand->base) += random_address(i, random) - address_of(i, operand, s);
         else if (is_general(operand->index))
             *register_in(s, operand->index) = 0;
+    }
+}
+
+/* The lanes that the mask selects get small indexes. The others keep wild ones. */
+static void aim_gather(const instance *i, uint64_t *random, snapshot *s)
+{
+    size_t index_bytes = i->decoded.opcode & 1 ? 8 : 4, lane_bytes = i->decoded.raw.vex.W ? 8 : 4;
+    uint8_t *indexes = (uint8_t *)s->vectors[ZydisRegisterGetId(i->operands[1].mem.index)];
+    const int8_t *mask = (int8_t *)s->vectors[ZydisRegisterGetId(i->operands[2].reg.value)];
+    for (size_t lane = 0; lane < 32 / index_bytes && lane < 32 / lane_bytes; lane++) {
+        uint64_t index = random_next(random) % 9 - 4;
+        if (mask[(lane + 1) * lane_bytes - 1] < 0)
+            memcpy(indexes + lane * index_bytes, &index, index_bytes);
     }
 }
 
@@ -198,6 +213,7 @@ static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
         mask_memory(i, s, RFLAGS_STATUS | RFLAGS_BACKWARDS, 0);
         break;
     case ZYDIS_MNEMONIC_LDMXCSR:
+    case ZYDIS_MNEMONIC_VLDMXCSR:
         mask_memory(i, s, 0xffff, usually ? 0x1f80 : (noise & 8) << 28);
         break;
     case ZYDIS_MNEMONIC_FLDCW:
@@ -207,6 +223,15 @@ static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
     case ZYDIS_MNEMONIC_CMPXCHG8B:
         mask_memory(i, s, noise & 1 ? 0 : UINT64_MAX,
                     s->registers[RDX] << 32 | (uint32_t)s->registers[RAX]);
+        break;
+    case ZYDIS_MNEMONIC_PCMPESTRI:
+    case ZYDIS_MNEMONIC_PCMPESTRM:
+    case ZYDIS_MNEMONIC_VPCMPESTRI:
+    case ZYDIS_MNEMONIC_VPCMPESTRM:
+        if (usually) {
+            s->registers[RAX] = (noise >> 8) % 37 - 18;
+            s->registers[RDX] = ((noise >> 24) % 37 - 18) ^ (noise & 8) << 32;
+        }
         break;
     case ZYDIS_MNEMONIC_DIV:
     case ZYDIS_MNEMONIC_IDIV:
@@ -241,6 +266,8 @@ bool make_state(const instance *i, uint64_t *random, snapshot *out)
     aim_registers(i, random, out);
     if (d->meta.category == ZYDIS_CATEGORY_STRINGOP)
         out->registers[RCX] = random_next(random) % 9;
+    if (d->meta.category == ZYDIS_CATEGORY_AVX2GATHER)
+        aim_gather(i, random, out);
     if (has_bit_offset(i))
         *register_in(out, i->operands[1].reg.value) = random_next(random) % 1024 - 512;
     if (!stays_inside(i, out))

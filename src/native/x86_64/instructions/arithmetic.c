@@ -157,7 +157,7 @@ static void compare_and_exchange_pair(machine *m, const instruction *self)
     value address = machine_address(m, &self->memory, true);
     value found[2], stored[2], equal = constant(1);
     if (width == 64) {
-        check_aligned(m, address);
+        check_aligned(m, address, 16);
         machine_load_vector(m, address, found, XMM_WORDS);
     } else {
         value both = machine_load(m, address, 8);

@@ -2,8 +2,10 @@
 #include "native/x86_64/instruction.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 #include "native/x86_64/instructions/rules.h"
+#include "native/x86_64/instructions/vector.h"
 
 static const char *name_of(const instruction *self)
 {
@@ -26,17 +28,24 @@ static void refuse_form(machine *m, const instruction *self)
     machine_give_up(m, "this form of the instruction '%s' is not supported", name_of(self));
 }
 
-static void refuse_avx(machine *m, const instruction *self)
+static void refuse_avx512(machine *m, const instruction *self)
 {
-    machine_give_up(m,
-                    "the AVX instruction '%s' is not supported: compile without -mavx and "
-                    "-march=native, or add -mno-avx",
-                    name_of(self));
+    static const char *const advice[] = {
+        [BUILT_BY_USER] = "compile it with -march=x86-64-v3, or add -mno-avx512f",
+        [BUILT_ELSEWHERE] = "turn off that library's AVX-512 code, or use a build that has none",
+        [BUILT_WITH_SYSTEM] = "set GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F,-AVX512VL",
+    };
+    const char *module;
+    code_builder builder = machine_builder_of(m, self->address, &module);
+    machine_give_up(m, "the AVX-512 instruction '%s' in %.40s is not supported: %s", name_of(self),
+                    module, advice[builder]);
 }
 
-static bool is_avx(const ZydisDecodedInstruction *decoded)
+/* Those on mask registers have a VEX prefix. */
+static bool is_avx512(const ZydisDecodedInstruction *decoded)
 {
-    return decoded->attributes & (ZYDIS_ATTRIB_HAS_VEX | ZYDIS_ATTRIB_HAS_EVEX);
+    return decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+           decoded->meta.category == ZYDIS_CATEGORY_KMASK;
 }
 
 static bool convert_register(instruction_operand *out, ZydisRegister name)
@@ -53,6 +62,7 @@ static bool convert_register(instruction_operand *out, ZydisRegister name)
             ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name));
         return true;
     case ZYDIS_REGCLASS_XMM:
+    case ZYDIS_REGCLASS_YMM:
         out->kind = OPERAND_VECTOR;
         return true;
     case ZYDIS_REGCLASS_X87:
@@ -84,6 +94,13 @@ static bool convert_memory(instruction *out, const ZydisDecodedInstruction *deco
         /* A narrow lea is plain arithmetic, whose terms should be no wider than it is. */
         .narrow = decoded->address_width == 32 || (only_computed && decoded->operand_width < 64),
     };
+    /* A gather's indexes become its last operand. */
+    if (from->type == ZYDIS_MEMOP_TYPE_VSIB) {
+        out->operands[GATHER_INDEXES] = (instruction_operand){
+            OPERAND_VECTOR, to->index,
+            ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, from->index), true};
+        to->index = NO_REGISTER;
+    }
     if (to->pc_relative)
         to->displacement = (int64_t)(out->address + out->length + (uint64_t)to->displacement);
     /* pop finds its target after it has moved the stack pointer. */
@@ -129,6 +146,35 @@ static bool has_plain_form(const ZydisDecodedInstruction *decoded, const instruc
            !(redirected && rule->traits & RULE_FIXED_REGISTERS);
 }
 
+/* As vaddss and vcvtsi2sd are, and vpminsd is not. */
+static bool is_scalar_float(const instruction *converted, const ZydisDecodedOperand *first)
+{
+    const char *name = name_of(converted);
+    return name[strlen(name) - 2] == 's' && name[1] != 'p' &&
+           (first->element_type == ZYDIS_ELEMENT_TYPE_FLOAT32 ||
+            first->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64);
+}
+
+/* Gives an AVX instruction the operands of its SSE twin, as vector.h describes. */
+static void convert_vex(instruction *out, const ZydisDecodedOperand *operands)
+{
+    instruction_operand *all = out->operands;
+    out->encoding = ENCODING_VEX_128;
+    for (unsigned i = 0; i < MOST_OPERANDS; i++)
+        if (all[i].kind != OPERAND_IMMEDIATE && all[i].width == YMM_BITS)
+            out->encoding = ENCODING_VEX_256;
+    if (all[0].kind != OPERAND_VECTOR || all[0].read ||
+        (operands[0].encoding != ZYDIS_OPERAND_ENCODING_NDSNDD &&
+         operands[1].encoding != ZYDIS_OPERAND_ENCODING_NDSNDD))
+        return;
+    out->first_source = all[1].number;
+    memmove(&all[1], &all[2], (MOST_OPERANDS - 2) * sizeof *all);
+    all[MOST_OPERANDS - 1] = (instruction_operand){.kind = OPERAND_NONE};
+    out->same_registers = all[1].kind == OPERAND_VECTOR && all[1].number == out->first_source;
+    if (is_scalar_float(out, &operands[0]))
+        out->width = all[0].width = operands[0].element_size;
+}
+
 static bool convert(instruction *out, const ZydisDecodedInstruction *decoded,
                     const ZydisDecodedOperand *operands, const instruction_rule *rule)
 {
@@ -139,6 +185,7 @@ static bool convert(instruction *out, const ZydisDecodedInstruction *decoded,
         if (!convert_operand(out, i, decoded, &operands[i]))
             return false;
 
+    out->rule = rule;
     out->variant = rule->variant;
     out->lane = rule->lane;
     out->x87_opcode = (uint16_t)((decoded->opcode & 7) << 8 | decoded->raw.modrm.mod << 6 |
@@ -147,6 +194,10 @@ static bool convert(instruction *out, const ZydisDecodedInstruction *decoded,
                           operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                           operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                           operands[0].reg.value == operands[1].reg.value;
+    out->wide_lengths = decoded->operand_width == 64;
+    out->first_source = out->operands[0].number;
+    if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX)
+        convert_vex(out, operands);
     if (decoded->attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE))
         out->repeat = REPEAT_WHILE_EQUAL;
     else if (decoded->attributes & ZYDIS_ATTRIB_HAS_REPNE)
@@ -195,8 +246,10 @@ void instruction_decode(instruction *out, const uint8_t *bytes, size_t size, uin
     out->mnemonic = (uint16_t)decoded.mnemonic;
     const instruction_rule *rule =
         rule_find(decoded.mnemonic, decoded.meta.category == ZYDIS_CATEGORY_STRINGOP);
-    if (!rule)
-        out->execute = is_avx(&decoded) ? refuse_avx : refuse_unsupported;
+    if (is_avx512(&decoded))
+        out->execute = refuse_avx512;
+    else if (!rule)
+        out->execute = refuse_unsupported;
     else
         out->execute =
             convert(out, &decoded, operands, rule) ? rule_handler(rule, out) : refuse_form;

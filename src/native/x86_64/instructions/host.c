@@ -21,12 +21,8 @@ static bool host_has(host_feature feature)
         return __builtin_cpu_supports("sse3");
     case FEATURE_SSE4_1:
         return __builtin_cpu_supports("sse4.1");
-    case FEATURE_SSE4_2:
-        return __builtin_cpu_supports("sse4.2");
-    case FEATURE_CARRYLESS:
-        return __builtin_cpu_supports("pclmul");
-    case FEATURE_AES:
-        return __builtin_cpu_supports("aes");
+    case FEATURE_AVX:
+        return __builtin_cpu_supports("avx");
     default:
         return true;
     }

@@ -42,14 +42,7 @@ typedef struct {
 
 void adopt_host_flags(machine *m, host_flags flags);
 
-typedef enum {
-    FEATURE_BASELINE,
-    FEATURE_SSE3,
-    FEATURE_SSE4_1,
-    FEATURE_SSE4_2,
-    FEATURE_CARRYLESS,
-    FEATURE_AES
-} host_feature;
+typedef enum { FEATURE_BASELINE, FEATURE_SSE3, FEATURE_SSE4_1, FEATURE_AVX } host_feature;
 
 /* Each gives up unless it holds. */
 void require_feature(machine *m, const instruction *self, host_feature feature);

@@ -1,5 +1,7 @@
 #include "native/x86_64/instructions/operands.h"
 
+#include <stdio.h>
+
 #include "native/x86_64/formulas.h"
 
 located_operand locate(machine *m, const instruction *self, unsigned index)
@@ -30,13 +32,17 @@ void write_register_if(machine *m, value condition, located_operand to, value x)
     *whole = value_ite(m->pool, 64, condition, *whole, before);
 }
 
-void check_aligned(machine *m, value address)
+void check_aligned(machine *m, value address, unsigned bytes)
 {
-    value misaligned = is_nonzero(m->pool, 4, value_extract(m->pool, address, 0, 4));
-    if (!is_constant(misaligned) || misaligned.bits)
-        machine_check(
-            m, FAULT_TRAP, misaligned,
-            "misaligned access: this instruction needs an address that is a multiple of 16");
+    unsigned bits = (unsigned)__builtin_ctz(bytes);
+    value misaligned = is_nonzero(m->pool, bits, value_extract(m->pool, address, 0, bits));
+    if (is_constant(misaligned) && !misaligned.bits)
+        return;
+    char message[96];
+    snprintf(message, sizeof message,
+             "misaligned access: this instruction needs an address that is a multiple of %u",
+             bytes);
+    machine_check(m, FAULT_TRAP, misaligned, message);
 }
 
 void push_value(machine *m, unsigned width, value x)

@@ -95,8 +95,8 @@ void write_operand(machine *m, const instruction *self, unsigned index, value x)
 /* Where the condition fails, even the upper half of a register stays. */
 void write_register_if(machine *m, value condition, located_operand to, value x);
 
-/* A fault unless the address is a multiple of 16. */
-void check_aligned(machine *m, value address);
+/* A fault unless the address is a multiple of `bytes`, a power of two. */
+void check_aligned(machine *m, value address, unsigned bytes);
 
 void push_value(machine *m, unsigned width, value x);
 

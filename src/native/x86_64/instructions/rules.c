@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "native/x86_64/instructions/vector.h"
+
 const instruction_rule *const rule_tables[] = {
     move_instructions,
     arithmetic_instructions,
@@ -14,10 +16,24 @@ const instruction_rule *const rule_tables[] = {
     vector_move_instructions,
     vector_shuffle_instructions,
     vector_arithmetic_instructions,
+    vector_masked_instructions,
+    vector_string_instructions,
+    cryptography_instructions,
     vector_host_instructions,
     x87_instructions,
     NULL,
 };
+
+static const instruction_rule *rule_of_twin(ZydisMnemonic mnemonic)
+{
+    const char *name = ZydisMnemonicGetString(mnemonic);
+    for (const instruction_rule *const *table = rule_tables; *table && name[0] == 'v'; table++)
+        for (const instruction_rule *rule = *table; rule->execute; rule++)
+            if (*table != string_instructions &&
+                strcmp(ZydisMnemonicGetString(rule->mnemonic), name + 1) == 0)
+                return rule;
+    return NULL;
+}
 
 const instruction_rule *rule_find(ZydisMnemonic mnemonic, bool is_string)
 {
@@ -28,11 +44,13 @@ const instruction_rule *rule_find(ZydisMnemonic mnemonic, bool is_string)
             if (rule->mnemonic == mnemonic)
                 return rule;
     }
-    return NULL;
+    return rule_of_twin(mnemonic);
 }
 
 instruction_handler *rule_handler(const instruction_rule *rule, const instruction *decoded)
 {
+    if (decoded->encoding == ENCODING_VEX_256 && !(rule->traits & RULE_WHOLE_VECTOR))
+        return run_on_halves;
     operand_shape shape = shape_of(decoded);
     for (const shaped_handler *shaped = rule->shapes; shaped && shaped->execute; shaped++)
         if (memcmp(&shaped->shape, &shape, sizeof shape) == 0)

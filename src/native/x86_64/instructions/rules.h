@@ -9,10 +9,14 @@
 
 enum {
     RULE_ENDS_BLOCK = 1,
-    RULE_FIXED_REGISTERS = 2, /* it addresses or counts with registers that it does not name */
+    RULE_FIXED_REGISTERS = 2, /* it works out its own addresses, which no prefix may change */
+    /* For a form on 256 bits, which otherwise runs on each half alike: see vector.h. */
+    RULE_WHOLE_VECTOR = 4,     /* the handler takes all of it at once */
+    RULE_SHARED_SOURCE = 8,    /* both halves get the same second operand, as a shift's count */
+    RULE_SPLIT_IMMEDIATE = 16, /* the upper half's bits follow the lower's, one for each lane */
 };
 
-typedef struct {
+typedef struct instruction_rule {
     instruction_handler *execute; /* NULL ends a table */
     uint8_t variant, lane, traits;
     ZydisMnemonic mnemonic;
@@ -24,6 +28,7 @@ typedef struct {
         .mnemonic = ZYDIS_MNEMONIC_##name, .execute = __VA_ARGS__                                  \
     }
 #define SHAPED_RULE(name, handler) RULE(name, handler, .shapes = handler##_shapes)
+#define WHOLE_RULE(name, ...) RULE(name, __VA_ARGS__, .traits = RULE_WHOLE_VECTOR)
 #define END_OF_RULES                                                                               \
     {                                                                                              \
         .execute = NULL                                                                            \
@@ -33,11 +38,13 @@ extern const instruction_rule move_instructions[], arithmetic_instructions[],
     multiply_instructions[], shift_instructions[], bit_instructions[], control_instructions[],
     string_instructions[], system_instructions[], vector_move_instructions[],
     vector_shuffle_instructions[], vector_arithmetic_instructions[], vector_host_instructions[],
+    vector_masked_instructions[], vector_string_instructions[], cryptography_instructions[],
     x87_instructions[];
 
 extern const instruction_rule *const rule_tables[]; /* ends with NULL */
 
-/* NULL if there is none. Two string instructions have the same names as SSE ones. */
+/* NULL if there is none. Two string instructions have the same names as SSE ones. An AVX
+ * instruction with no rule of its own, such as vpaddb, has that of its SSE twin, paddb. */
 const instruction_rule *rule_find(ZydisMnemonic mnemonic, bool is_string);
 
 /* The fastest of a rule's handlers that suits the operands. */

@@ -84,16 +84,17 @@ static value negated_if(term_pool *pool, value condition, unsigned width, value 
     return value_ite(pool, width, condition, combine(pool, OP_SUB, width, constant(0), x), x);
 }
 
-static value byte_distances(term_pool *pool, value a, value b)
+/* Of the first `count` bytes, in 16 bits. */
+static value byte_distances(term_pool *pool, value a, value b, unsigned count)
 {
     value sum = constant(0);
-    for (unsigned bit = 0; bit < 64; bit += 8) {
+    for (unsigned bit = 0; bit < 8 * count; bit += 8) {
         value x = value_extract(pool, a, bit, 8), y = value_extract(pool, b, bit, 8);
         value difference = combine(pool, OP_SUB, 8, x, y);
         value distance = negated_if(pool, combine(pool, OP_ULT, 8, x, y), 8, difference);
         sum = combine(pool, OP_ADD, 16, sum, value_zext(pool, distance, 16));
     }
-    return value_zext(pool, sum, 64);
+    return sum;
 }
 
 static value apply(term_pool *pool, unsigned operation, unsigned width, value a, value b)
@@ -140,7 +141,7 @@ static value apply(term_pool *pool, unsigned operation, unsigned width, value a,
         a = negated_if(pool, is_negative(pool, width, b), width, a);
         return value_ite(pool, width, is_zero(pool, width, b), constant(0), a);
     case BYTE_DISTANCES:
-        return byte_distances(pool, a, b);
+        return value_zext(pool, byte_distances(pool, a, b, 8), 64);
     default:
         return combine(pool, operation, width, a, b);
     }
@@ -211,19 +212,58 @@ static void shift_lanes(machine *m, const instruction *self)
     apply_to_lanes(m, self, read_xmm(m, self, 0), join_lanes(pool, width, counts));
 }
 
-static value comes_to_zero(term_pool *pool, unsigned operation, xmm a, xmm b)
+/* mpsadbw: how far four bytes of the source are from each of eight windows on the target. */
+static void window_distances(machine *m, const instruction *self)
 {
-    value low = apply(pool, operation, 64, a.halves[0], b.halves[0]);
-    value high = apply(pool, operation, 64, a.halves[1], b.halves[1]);
-    return is_zero(pool, 64, combine(pool, OP_OR, 64, low, high));
+    term_pool *pool = m->pool;
+    ymm text = read_ymm(m, self, 0), source = read_ymm(m, self, 1);
+    value lanes[YMM_BITS / 16];
+    for (unsigned i = 0; i < vector_bits(self) / 16; i++) {
+        unsigned part = i / 8, control = (uint8_t)self->immediate >> 3 * part;
+        value bytes[WORD_BYTES] = {0};
+        for (unsigned k = 0; k < 4; k++)
+            bytes[k] = lane_get(pool, &text.parts[part], 8, (control & 4) + i % 8 + k);
+        value window = join_word(pool, 8, bytes);
+        lanes[i] =
+            byte_distances(pool, window, lane_get(pool, &source.parts[part], 32, control & 3), 4);
+    }
+    write_lanes(m, self, 16, lanes);
 }
 
+/* phminposuw: the least lane, then where it first is. */
+static void find_least(machine *m, const instruction *self)
+{
+    term_pool *pool = m->pool;
+    xmm source = read_xmm(m, self, 1);
+    value found[XMM_BITS / 16] = {lane_get(pool, &source, 16, 0)};
+    for (unsigned i = 1; i < XMM_BITS / 16; i++) {
+        value lane = lane_get(pool, &source, 16, i),
+              less = combine(pool, OP_ULT, 16, lane, found[0]);
+        found[0] = value_ite(pool, 16, less, lane, found[0]);
+        found[1] = value_ite(pool, 16, less, constant(i), found[1]);
+    }
+    write_lanes(m, self, 16, found);
+}
+
+static value comes_to_zero(machine *m, const instruction *self, unsigned operation, const ymm *a,
+                           const ymm *b)
+{
+    value any = constant(0);
+    for (unsigned i = 0; i < vector_bits(self) / 64; i++)
+        any = combine(m->pool, OP_OR, 64, any,
+                      apply(m->pool, operation, 64, a->words[i], b->words[i]));
+    uint64_t signs = sign_bit(64) | sign_bit(self->lane);
+    return is_zero(m->pool, 64,
+                   self->lane > 1 ? combine(m->pool, OP_AND, 64, any, constant(signs)) : any);
+}
+
+/* Only the sign of each lane counts. */
 static void test_vectors(machine *m, const instruction *self)
 {
-    xmm a = read_xmm(m, self, 0), b = read_xmm(m, self, 1);
+    ymm a = read_ymm(m, self, 0), b = read_ymm(m, self, 1);
     flags_clear(m);
-    flag_set(m, FLAG_ZERO, comes_to_zero(m->pool, OP_AND, a, b));
-    flag_set(m, FLAG_CARRY, comes_to_zero(m->pool, AND_INVERTED, a, b));
+    flag_set(m, FLAG_ZERO, comes_to_zero(m, self, OP_AND, &a, &b));
+    flag_set(m, FLAG_CARRY, comes_to_zero(m, self, AND_INVERTED, &a, &b));
 }
 
 #define BITWISE(name, handler, operation)                                                          \
@@ -239,6 +279,9 @@ static void test_vectors(machine *m, const instruction *self)
     ON_W_D(name, handler, operation), RULE(name##Q, handler, operation, 64)
 #define ON_B_W_D_Q(name, handler, operation)                                                       \
     ON_B_W_D(name, handler, operation), RULE(name##Q, handler, operation, 64)
+#define SHIFTS(suffix, width)                                                                      \
+    RULE(PSLL##suffix, shift_lanes, OP_SHL, width, RULE_SHARED_SOURCE),                            \
+        RULE(PSRL##suffix, shift_lanes, OP_LSHR, width, RULE_SHARED_SOURCE)
 
 const instruction_rule vector_arithmetic_instructions[] = {
     BITWISE(XOR, cancelling, OP_XOR),
@@ -269,6 +312,8 @@ const instruction_rule vector_arithmetic_instructions[] = {
     RULE(PMADDUBSW, lanewise, BYTE_DOT_PRODUCT, 16),
     RULE(PMADDWD, lanewise, SIGNED_DOT_PRODUCT, 32),
     RULE(PSADBW, cancelling, BYTE_DISTANCES, 64),
+    WHOLE_RULE(MPSADBW, window_distances),
+    RULE(PHMINPOSUW, find_least),
     ON_W_D(PHADD, pairwise, OP_ADD),
     ON_W_D(PHSUB, pairwise, OP_SUB),
     RULE(PHADDSW, pairwise, SIGNED_SATURATED_SUM, 16),
@@ -277,9 +322,18 @@ const instruction_rule vector_arithmetic_instructions[] = {
     RULE(PACKSSDW, pack, AS_SIGNED, 16),
     RULE(PACKUSWB, pack, AS_UNSIGNED, 8),
     RULE(PACKUSDW, pack, AS_UNSIGNED, 16),
-    ON_W_D_Q(PSLL, shift_lanes, OP_SHL),
-    ON_W_D_Q(PSRL, shift_lanes, OP_LSHR),
-    ON_W_D(PSRA, shift_lanes, OP_ASHR),
-    RULE(PTEST, test_vectors),
+    SHIFTS(W, 16),
+    SHIFTS(D, 32),
+    SHIFTS(Q, 64),
+    RULE(PSRAW, shift_lanes, OP_ASHR, 16, RULE_SHARED_SOURCE),
+    RULE(PSRAD, shift_lanes, OP_ASHR, 32, RULE_SHARED_SOURCE),
+    RULE(VPSLLVD, lanewise, OP_SHL, 32),
+    RULE(VPSLLVQ, lanewise, OP_SHL, 64),
+    RULE(VPSRLVD, lanewise, OP_LSHR, 32),
+    RULE(VPSRLVQ, lanewise, OP_LSHR, 64),
+    RULE(VPSRAVD, lanewise, OP_ASHR, 32),
+    WHOLE_RULE(PTEST, test_vectors, .lane = 1),
+    WHOLE_RULE(VTESTPS, test_vectors, .lane = 32),
+    WHOLE_RULE(VTESTPD, test_vectors, .lane = 64),
     END_OF_RULES,
 };

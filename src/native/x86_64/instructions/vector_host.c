@@ -1,4 +1,4 @@
-/* SSE floating point, and a few rare integer instructions, run by the real processor on pinned
+/* SSE floating point, run by the real processor on pinned
  * operands. Only the instructions listed here can run: each is assembled into a stub with fixed
  * registers, so no code is made at run time. */
 #include "native/x86_64/instructions/host.h"
@@ -10,10 +10,11 @@
  * `choice`: its immediate, or else whether its integer operand has 64 bits. */
 #define PLAIN(name) #name " %%xmm1, %%xmm0"
 #define WITH_IMMEDIATE(name) #name " $choice, %%xmm1, %%xmm0"
+#define WITH_PREDICATE(name)                                                                       \
+    ".if choice < 8\n" WITH_IMMEDIATE(name) "\n.else\nv" WITH_IMMEDIATE(name) ", %%xmm0\n.endif"
 #define BY_WIDTH(narrow, wide) ".if choice\n" wide "\n.else\n" narrow "\n.endif"
 #define TO_INTEGER(name) BY_WIDTH(#name " %%xmm1, %%eax", #name " %%xmm1, %%rax")
 #define FROM_INTEGER(name) BY_WIDTH(#name " %%eax, %%xmm0", #name " %%rax, %%xmm0")
-#define INDEX_IN_RAX(name) WITH_IMMEDIATE(name) "\nxchg %%ecx, %%eax"
 
 #define ON_EACH_FORMAT(X, name, ...)                                                               \
     X(name##SS, __VA_ARGS__)                                                                       \
@@ -29,7 +30,7 @@
     ON_EACH_FORMAT(X, MIN, PLAIN, 1, BASELINE, compute_floats)                                     \
     ON_EACH_FORMAT(X, MAX, PLAIN, 1, BASELINE, compute_floats)                                     \
     ON_EACH_FORMAT(X, SQRT, PLAIN, 1, BASELINE, convert_floats)                                    \
-    ON_EACH_FORMAT(X, CMP, WITH_IMMEDIATE, 8, BASELINE, compute_floats)                            \
+    ON_EACH_FORMAT(X, CMP, WITH_PREDICATE, 32, BASELINE, compute_floats)                            \
     ON_EACH_FORMAT(X, ROUND, WITH_IMMEDIATE, 16, SSE4_1, convert_floats)                           \
     X(RCPSS, PLAIN, 1, BASELINE, convert_floats)                                                   \
     X(RCPPS, PLAIN, 1, BASELINE, convert_floats)                                                   \
@@ -62,17 +63,7 @@
     X(HSUBPS, PLAIN, 1, SSE3, compute_floats)                                                      \
     X(HSUBPD, PLAIN, 1, SSE3, compute_floats)                                                      \
     X(DPPS, WITH_IMMEDIATE, 256, SSE4_1, compute_floats)                                           \
-    X(DPPD, WITH_IMMEDIATE, 64, SSE4_1, compute_floats)                                            \
-    X(MPSADBW, WITH_IMMEDIATE, 8, SSE4_1, compute_integers)                                        \
-    X(PHMINPOSUW, PLAIN, 1, SSE4_1, convert_integers)                                              \
-    X(PCMPISTRI, INDEX_IN_RAX, 128, SSE4_2, search_string)                                         \
-    X(PCLMULQDQ, WITH_IMMEDIATE, 32, CARRYLESS, compute_integers)                                  \
-    X(AESENC, PLAIN, 1, AES, compute_integers)                                                     \
-    X(AESENCLAST, PLAIN, 1, AES, compute_integers)                                                 \
-    X(AESDEC, PLAIN, 1, AES, compute_integers)                                                     \
-    X(AESDECLAST, PLAIN, 1, AES, compute_integers)                                                 \
-    X(AESIMC, PLAIN, 1, AES, convert_integers)                                                     \
-    X(AESKEYGENASSIST, WITH_IMMEDIATE, 256, AES, convert_integers)
+    X(DPPD, WITH_IMMEDIATE, 64, SSE4_1, compute_floats)
 /* clang-format on */
 
 #define INDEX(name, ...) HOST_##name,
@@ -125,12 +116,16 @@ static void pin_operand(machine *m, xmm x, unsigned width, const char *reason, u
 
 static unsigned choice_of(const instruction *self)
 {
+    /* Only AVX has more than eight predicates. */
+    if (self->variant >= HOST_CMPSS && self->variant <= HOST_CMPPD &&
+        self->encoding == ENCODING_LEGACY)
+        return self->immediate % 8;
     if (self->operands[2].kind == OPERAND_IMMEDIATE)
         return (uint8_t)self->immediate;
     return self->operands[self->operands[0].kind == OPERAND_REGISTER ? 0 : 1].width == 64;
 }
 
-enum { READS_TARGET = 1, ON_INTEGERS = 2, ANY_ALIGNMENT = 4 };
+enum { READS_TARGET = 1 };
 
 enum { MASK_SHIFT = 7, UNDERFLOW_MASK = 0x800, FLUSH_TO_ZERO = 0x8000 };
 
@@ -145,16 +140,12 @@ static uint32_t without_traps(uint32_t mxcsr)
 static host_registers run(machine *m, const instruction *self, unsigned how)
 {
     const host_instruction *host = &host_instructions[self->variant];
-    const char *reason =
-        how & ON_INTEGERS
-            ? "a symbolic operand of a rare vector instruction was pinned to one value"
-            : SYMBOLIC_FLOAT;
-    require_feature(m, self, host->feature);
+    require_feature(m, self, self->encoding == ENCODING_LEGACY ? host->feature : FEATURE_AVX);
     host_registers r = {.mxcsr = without_traps(cpu_of(m)->mxcsr)};
-    xmm source = read_xmm_as(m, self, 1, how & ANY_ALIGNMENT ? UNALIGNED : ALIGNED);
-    pin_operand(m, source, self->operands[1].width, reason, r.source);
+    xmm source = read_xmm(m, self, 1);
+    pin_operand(m, source, self->operands[1].width, SYMBOLIC_FLOAT, r.source);
     if (how & READS_TARGET)
-        pin_operand(m, read_xmm(m, self, 0), self->width, reason, r.target);
+        pin_operand(m, read_xmm(m, self, 0), self->width, SYMBOLIC_FLOAT, r.target);
     r.integer = r.source[0];
     run_stub(host->first_stub + choice_of(self) % host->stub_count, &r);
     uint32_t raised = r.mxcsr & MXCSR_FLAGS;
@@ -183,25 +174,10 @@ static void compute_floats(machine *m, const instruction *self)
     run_and_write(m, self, READS_TARGET);
 }
 static void convert_floats(machine *m, const instruction *self) { run_and_write(m, self, 0); }
-static void compute_integers(machine *m, const instruction *self)
-{
-    run_and_write(m, self, READS_TARGET | ON_INTEGERS);
-}
-static void convert_integers(machine *m, const instruction *self)
-{
-    run_and_write(m, self, ON_INTEGERS);
-}
 
 static void compare_floats(machine *m, const instruction *self)
 {
     adopt_host_flags(m, run(m, self, READS_TARGET).flags);
-}
-
-static void search_string(machine *m, const instruction *self)
-{
-    host_registers r = run(m, self, READS_TARGET | ON_INTEGERS | ANY_ALIGNMENT);
-    cpu_of(m)->registers[RCX] = constant(r.integer);
-    adopt_host_flags(m, r.flags);
 }
 
 static void load_mxcsr(machine *m, const instruction *self)
