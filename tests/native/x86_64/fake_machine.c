@@ -31,7 +31,7 @@ void fake_reset(void)
     if (term_pool_wants_sweep(&fake.pool, true))
         term_sweep(&fake.pool);
     cpu_init(&fake.cpu);
-    memset(fake.memory, 0, sizeof fake.memory);
+    memset(fake.memory, 0, window_bytes * sizeof *fake.memory);
     fake.variables = 0;
     fake.cautious = true;
     fake.goes_on = false;
@@ -207,7 +207,7 @@ static value *bytes_at(machine *m, value address, uint64_t size)
     expect_width(address, 64);
     expect_unchanged(m);
     uint64_t offset = fake_evaluate(address) - window_address();
-    if (size > WINDOW_BYTES || offset > WINDOW_BYTES - size)
+    if (size > window_bytes || offset > window_bytes - size)
         machine_fault(m, FAULT_INVALID_POINTER, "outside the window");
     return &fake.memory[offset];
 }

@@ -19,7 +19,7 @@ typedef struct {
     term_pool pool;
     model *model;
     uint32_t variables;
-    value memory[WINDOW_BYTES];
+    value memory[LARGE_WINDOW];
     bool goes_on;  /* machine_check() returns even when it fails */
     bool cautious; /* machine_may() says yes to whatever is symbolic */
     code_builder builder;

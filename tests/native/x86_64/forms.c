@@ -114,6 +114,7 @@ static bool is_new(uint64_t hash)
 static form all_forms[MOST_FORMS * 2];
 static const instruction_rule *rule_of_form[MOST_FORMS * 2];
 static size_t form_count;
+static ZydisMnemonic without_rule[ZYDIS_ISA_EXT_MAX_VALUE + 1];
 
 static void find_forms_of_opcode(form f)
 {
@@ -130,6 +131,8 @@ static void find_forms_of_opcode(form f)
         if (!encode(&f, f.modrm, 0, &i) || i.decoded.opcode != f.opcode ||
             i.decoded.opcode_map != f.map)
             continue;
+        if (!rule_find(i.decoded.mnemonic, false))
+            without_rule[i.decoded.meta.isa_ext] = i.decoded.mnemonic;
         if (is_wanted(&i) && is_new(signature(&i))) {
             assert_true(form_count < sizeof all_forms / sizeof *all_forms);
             rule_of_form[form_count] =
@@ -170,6 +173,13 @@ size_t forms_of(const instruction_rule *table, const form **forms)
     assert_in_range(count, 1, MOST_FORMS - 1);
     *forms = chosen;
     return count;
+}
+
+ZydisMnemonic instruction_without_rule(ZydisISAExt extension)
+{
+    if (form_count == 0)
+        find_forms();
+    return without_rule[extension];
 }
 
 static uint8_t random_modrm(uint8_t modrm, uint64_t noise)

@@ -22,6 +22,9 @@ typedef struct {
 /* Returns their number. */
 size_t forms_of(const instruction_rule *table, const form **forms);
 
+/* One of the extension's, or else ZYDIS_MNEMONIC_INVALID. */
+ZydisMnemonic instruction_without_rule(ZydisISAExt extension);
+
 /* With random registers, addressing and immediate. */
 void instantiate(const form *f, uint64_t *random, instance *out);
 

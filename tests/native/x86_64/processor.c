@@ -9,6 +9,7 @@
 
 enum { PAGE = 4096 };
 
+unsigned window_bytes = SMALL_WINDOW;
 static uint8_t *pages;
 static sigjmp_buf on_signal;
 static volatile sig_atomic_t running;
@@ -134,13 +135,13 @@ void processor_catch_signals(void)
 int processor_run(snapshot *state)
 {
     live_state = *state;
-    memcpy(pages + PAGE, state->memory, WINDOW_BYTES);
+    memcpy(pages + PAGE, state->memory, window_bytes);
     int number = sigsetjmp(on_signal, 0);
     if (number == 0) {
         running = true;
         enter_instruction();
         *state = live_state;
-        memcpy(state->memory, pages + PAGE, WINDOW_BYTES);
+        memcpy(state->memory, pages + PAGE, window_bytes);
     }
     running = false;
     return number;

@@ -7,8 +7,12 @@
 #include <stdint.h>
 
 /* Instructions run at code_address(), may jump LANDING_OFFSET further on, and may use the
- * WINDOW_BYTES at window_address(). All of these addresses fit in 31 bits. */
-enum { LANDING_OFFSET = 64, WINDOW_BYTES = 256, RFLAGS_BACKWARDS = 0x400, RFLAGS_STATUS = 0x8d5 };
+ * window_bytes at window_address(). All of these addresses fit in 31 bits. */
+enum { LANDING_OFFSET = 64, RFLAGS_BACKWARDS = 0x400, RFLAGS_STATUS = 0x8d5 };
+
+/* Only saved state needs the large window, which is slower to fill and to compare. */
+enum { SMALL_WINDOW = 256, LARGE_WINDOW = 1024 };
+extern unsigned window_bytes;
 
 typedef struct {
     uint64_t registers[16];
@@ -20,7 +24,7 @@ typedef struct {
         uint8_t stack[8][10];
     } x87; /* as fnsave writes it */
     bool jumped;
-    uint8_t memory[WINDOW_BYTES];
+    uint8_t memory[LARGE_WINDOW];
 } snapshot;
 
 void processor_start(void);

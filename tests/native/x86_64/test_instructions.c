@@ -92,7 +92,7 @@ static void compare_state(const trial *t)
             expect(t, "vector word", i * YMM_WORDS + word, found.vectors[i][word],
                    t->expected.vectors[i][word]);
     }
-    for (size_t i = 0; i < WINDOW_BYTES; i++)
+    for (size_t i = 0; i < window_bytes; i++)
         expect(t, "memory byte", i, found.memory[i], t->expected.memory[i]);
     expect(t, "mxcsr", 0, found.mxcsr, t->expected.mxcsr);
     compare_flags(t, &found);
@@ -133,6 +133,7 @@ static void emulate(const trial *t, uint64_t *random)
         compare_state(t);
 
     bool may_pin = t->table == vector_host_instructions || t->table == x87_instructions ||
+                   t->table == saved_state_instructions ||
                    i->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ;
     bool may_fork = t->table == control_instructions || t->table == string_instructions;
     expect(t, "pins", 0, may_pin ? 0 : fake.pins, 0);
@@ -160,6 +161,8 @@ static void try_instance(trial *t, uint64_t *random)
             return;
         }
         normalize_x87(&t->expected);
+        if (t->table == saved_state_instructions && !t->signal)
+            normalize_saved_state(&t->instance, &t->before, &t->expected);
         for (t->how = ALL_CONSTANT; t->how < MIXTURE_COUNT; t->how++)
             emulate(t, random);
     }
@@ -196,6 +199,9 @@ static void agrees_with_the_processor(void **state)
     size_t instances =
         (INSTANCES + LEAST_INSTANCES_OF_TABLE / count) * (rounds ? strtoul(rounds, NULL, 10) : 1);
     uint64_t random = 1;
+    window_bytes = t.table == saved_state_instructions ? LARGE_WINDOW : SMALL_WINDOW;
+    if (t.table == saved_state_instructions || t.table == cryptography_instructions)
+        instances /= 8; /* these are slow, and have few special cases */
     processor_catch_signals();
     for (size_t f = 0; f < count; f++) {
         instantiate(&forms[f], &random, &t.instance);
@@ -229,7 +235,7 @@ static void refusals_name_their_cause(void **state)
     expect_refusal(RUN("\x62\xe1\x7d\x28\xfc\xc0"), "'vpaddb' in libfake.so"); /* on ymm16 */
     fake.builder = BUILT_WITH_SYSTEM;
     expect_refusal(RUN("\xc5\xfb\x93\xc0"), "GLIBC_TUNABLES"); /* kmovd */
-    expect_refusal(RUN("\x0f\xae\x00"), "'fxsave'");
+    expect_refusal(RUN("\x0f\xc7\x20"), "'xsavec'");
     expect_refusal(RUN("\x0f\xef\xc0"), "form of the instruction 'pxor'"); /* MMX */
     expect_refusal(RUN("\x65\x8b\x00"), "form of the instruction 'mov'");  /* gs */
     expect_refusal(RUN("\x8e\xd8"), "form of the instruction 'mov'");      /* to ds */
@@ -242,25 +248,88 @@ static void refusals_name_their_cause(void **state)
     expect_refusal(RUN("\x68\0\1\0\0\x9d"), "processor mode"); /* popf sets the trap flag */
 }
 
-static void the_processor_is_a_baseline_one(void **state)
+static uint32_t identify(uint32_t leaf, uint32_t subleaf, register_number where)
 {
-    const value *registers = fake.cpu.registers;
-    (void)state;
     fake_reset();
+    fake.cpu.registers[RAX] = constant(leaf);
+    fake.cpu.registers[RCX] = constant(subleaf);
     assert_int_equal(RUN("\x0f\xa2"), RAN);
-    assert_int_equal(registers[RAX].bits, 1);
-    assert_int_equal(registers[RBX].bits, signature_INTEL_ebx);
-    assert_int_equal(registers[RCX].bits, signature_INTEL_ecx);
-    assert_int_equal(registers[RDX].bits, signature_INTEL_edx);
-    assert_int_equal(RUN("\x0f\xa2"), RAN);
-    assert_true(registers[RDX].bits & bit_SSE2);
-    assert_int_equal(registers[RCX].bits, 0);
     assert_int_equal(fake.assumptions, 1);
-    assert_int_equal(RUN("\xb8\x07\0\0\0\x0f\xa2"), RAN);
-    assert_int_equal(registers[RBX].bits, 0);
-    assert_int_equal(RUN("\x0f\x01\xd0"), RAN);
-    assert_int_equal(registers[RAX].bits, 3);
+    return (uint32_t)fake.cpu.registers[where].bits;
+}
+
+static uint32_t identify_host(uint32_t leaf, uint32_t subleaf, register_number where)
+{
+    unsigned words[4] = {0};
+    __get_cpuid_count(leaf, subleaf, &words[RAX], &words[RBX], &words[RCX], &words[RDX]);
+    return words[where];
+}
+
+static void the_processor_is_the_host_with_fewer_features(void **state)
+{
+    static const struct {
+        uint32_t leaf, subleaf;
+        register_number where;
+        uint32_t shown, hidden;
+    } answers[] = {
+        {0, 0, RBX, UINT32_MAX, 0},
+        {1, 0, RBX, 0, 0xffff0000}, /* which core this is */
+        {1, 0, RCX, bit_SSSE3 | bit_SSE4_2 | bit_AES | bit_OSXSAVE | bit_AVX, 0},
+        {1, 0, RDX, bit_SSE2, 0},
+        {7, 0, RBX, bit_AVX2 | bit_BMI2 | bit_ADX | bit_SHA, bit_AVX512F | bit_RTM},
+        {7, 0, RCX, bit_VAES, bit_GFNI | bit_AVX512VBMI},
+        {7, 1, RBX, 0, UINT32_MAX},
+        {0xd, 0, RAX, 7, ~7U},
+        {0xd, 2, RAX, UINT32_MAX, 0},
+        {0xd, 2, RBX, UINT32_MAX, 0},
+        {0x80000001, 0, RCX, bit_LZCNT, bit_XOP | bit_FMA4},
+        {0x80000003, 0, RDX, UINT32_MAX, 0},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(answers); i++) {
+        uint32_t found = identify(answers[i].leaf, answers[i].subleaf, answers[i].where);
+        uint32_t host = identify_host(answers[i].leaf, answers[i].subleaf, answers[i].where);
+        assert_int_equal(found & (answers[i].shown | answers[i].hidden), host & answers[i].shown);
+        assert_int_equal(found & ~host, 0);
+    }
+    assert_in_range(identify(0, 0, RAX), 1, 0xd);
+    assert_int_equal(RUN("\x31\xc9\x0f\x01\xd0"), RAN); /* xgetbv */
+    assert_int_equal(fake.cpu.registers[RAX].bits, __builtin_cpu_supports("avx") ? 7 : 3);
     assert_int_equal(fake.assumptions, 1);
+    expect_refusal(RUN("\xb1\x01\x0f\x01\xd0"), "XCR0");
+}
+
+/* Code that is told of a feature may use any of its instructions. */
+static void reported_features_are_whole(void **state)
+{
+    static const struct {
+        ZydisISAExt extension;
+        uint32_t leaf;
+        register_number where;
+        uint32_t bit;
+    } features[] = {
+        {ZYDIS_ISA_EXT_SSSE3, 1, RCX, bit_SSSE3},
+        {ZYDIS_ISA_EXT_SSE4, 1, RCX, bit_SSE4_2},
+        {ZYDIS_ISA_EXT_AES, 1, RCX, bit_AES},
+        {ZYDIS_ISA_EXT_AVXAES, 1, RCX, bit_AES},
+        {ZYDIS_ISA_EXT_AVX, 1, RCX, bit_AVX},
+        {ZYDIS_ISA_EXT_FMA, 1, RCX, bit_FMA},
+        {ZYDIS_ISA_EXT_F16C, 1, RCX, bit_F16C},
+        {ZYDIS_ISA_EXT_AVX2, 7, RBX, bit_AVX2},
+        {ZYDIS_ISA_EXT_AVX2GATHER, 7, RBX, bit_AVX2},
+        {ZYDIS_ISA_EXT_BMI1, 7, RBX, bit_BMI},
+        {ZYDIS_ISA_EXT_BMI2, 7, RBX, bit_BMI2},
+        {ZYDIS_ISA_EXT_ADOX_ADCX, 7, RBX, bit_ADX},
+        {ZYDIS_ISA_EXT_SHA, 7, RBX, bit_SHA},
+        {ZYDIS_ISA_EXT_VAES, 7, RCX, bit_VAES},
+        {ZYDIS_ISA_EXT_VPCLMULQDQ, 7, RCX, bit_VPCLMULQDQ},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        ZydisMnemonic missing = instruction_without_rule(features[i].extension);
+        if (missing && identify(features[i].leaf, 0, features[i].where) & features[i].bit)
+            fail_msg("%s has no rule", ZydisMnemonicGetString(missing));
+    }
 }
 
 static void expect_input(register_number number, uint64_t bits)
@@ -323,8 +392,10 @@ int main(void)
         TABLE_TEST(cryptography_instructions),
         TABLE_TEST(vector_host_instructions),
         TABLE_TEST(x87_instructions),
+        TABLE_TEST(saved_state_instructions),
         cmocka_unit_test(refusals_name_their_cause),
-        cmocka_unit_test(the_processor_is_a_baseline_one),
+        cmocka_unit_test(the_processor_is_the_host_with_fewer_features),
+        cmocka_unit_test(reported_features_are_whole),
         cmocka_unit_test(time_and_chance_are_inputs),
         cmocka_unit_test(every_rule_was_exercised),
     };

@@ -85,6 +85,7 @@ static void load_x87(const snapshot *s, chooser c, bool used)
 void load_snapshot(const snapshot *s, const instance *i, mixture how, uint64_t *random)
 {
     cpu *c = &fake.cpu;
+    bool is_saved_state = window_bytes == LARGE_WINDOW;
     chooser choose = {how, random};
     fake_reset();
     fake.cautious = random_next(random) & 1;
@@ -92,16 +93,17 @@ void load_snapshot(const snapshot *s, const instance *i, mixture how, uint64_t *
         bool symbolic = how != ALL_CONSTANT;
         c->registers[n] =
             disguise(choose, symbolic && uses(i, ZYDIS_REGISTER_RAX + n), 64, s->registers[n]);
-        bool used = symbolic && uses(i, ZYDIS_REGISTER_ZMM0 + n);
+        bool used = symbolic && (is_saved_state || uses(i, ZYDIS_REGISTER_ZMM0 + n));
         for (unsigned word = 0; word < YMM_WORDS; word++)
             c->vectors[n][word] = disguise(choose, used, 64, s->vectors[n][word]);
     }
     bool memory_used = uses_memory(i);
-    for (unsigned at = 0; at < WINDOW_BYTES; at++)
-        fake.memory[at] = disguise(choose, memory_used && at >= 96 && at < 168, 8, s->memory[at]);
+    for (unsigned at = 0; at < window_bytes; at++)
+        fake.memory[at] = disguise(choose, memory_used && at >= 96 && (at < 168 || is_saved_state),
+                                   8, s->memory[at]);
     c->mxcsr = s->mxcsr;
     load_x87(s, choose,
-             i->decoded.meta.category == ZYDIS_CATEGORY_X87_ALU ||
+             is_saved_state || i->decoded.meta.category == ZYDIS_CATEGORY_X87_ALU ||
                  i->decoded.meta.category == ZYDIS_CATEGORY_FCMOV);
     load_flags(s->rflags, choose);
 }
@@ -115,7 +117,7 @@ void take_snapshot(snapshot *out)
         for (unsigned word = 0; word < YMM_WORDS; word++)
             out->vectors[n][word] = fake_evaluate(c->vectors[n][word]);
     }
-    for (unsigned at = 0; at < WINDOW_BYTES; at++)
+    for (unsigned at = 0; at < window_bytes; at++)
         out->memory[at] = (uint8_t)fake_evaluate(fake.memory[at]);
     out->rflags = fake_evaluate(flags_pack(&fake.machine)) | (c->backwards ? RFLAGS_BACKWARDS : 0);
     out->mxcsr = c->mxcsr;

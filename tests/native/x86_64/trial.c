@@ -70,7 +70,7 @@ static void randomize(uint64_t *random, snapshot *s)
         for (unsigned word = 0; word < YMM_WORDS; word++)
             s->vectors[i][word] = words[random_next(random) % count];
     }
-    for (unsigned at = 0; at < WINDOW_BYTES; at += 8)
+    for (unsigned at = 0; at < window_bytes; at += 8)
         memcpy(s->memory + at, &words[random_next(random) % count], 8);
     s->rflags = 0x202 | (random_next(random) & (RFLAGS_STATUS | RFLAGS_BACKWARDS));
     s->mxcsr = 0x1f80 | (random_next(random) & 0xffff);
@@ -114,6 +114,8 @@ static uint64_t random_address(const instance *i, uint64_t *random)
 {
     bool locked =
         i->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK || i->decoded.mnemonic == ZYDIS_MNEMONIC_XCHG;
+    if (window_bytes == LARGE_WINDOW && random_next(random) % 4)
+        return window_address() + 128;
     uint64_t mask = random_next(random) % 6 ? 0x30 : locked ? 0x38 : 0x3f;
     return window_address() + 96 + (random_next(random) & mask);
 }
@@ -165,7 +167,7 @@ static bool stays_inside(const instance *i, snapshot *s)
     for (unsigned k = 0; k < i->decoded.operand_count; k++)
         if (is_accessed(&i->operands[k]) &&
             address_of(i, &i->operands[k].mem, s) - window_address() - MARGIN >
-                WINDOW_BYTES - 2 * MARGIN)
+                SMALL_WINDOW - 2 * MARGIN)
             return false;
     return true;
 }
@@ -197,6 +199,36 @@ static void set_source(const instance *i, snapshot *s, uint64_t word)
     mask_memory(i, s, 0, word);
     if (first->type == ZYDIS_OPERAND_TYPE_REGISTER && is_general(first->reg.value))
         *register_in(s, first->reg.value) = word;
+}
+
+enum { MXCSR = 24, HEADER = 512 };
+
+void normalize_saved_state(const instance *i, snapshot *before, snapshot *after)
+{
+    size_t area = address_of(i, &i->operands[0].mem, before) - window_address();
+    uint8_t *mask_of_amd = &after->memory[area + MXCSR + 6];
+    if (*mask_of_amd != before->memory[area + MXCSR + 6])
+        *mask_of_amd = 0;
+    if (i->decoded.mnemonic == ZYDIS_MNEMONIC_XSAVE ||
+        i->decoded.mnemonic == ZYDIS_MNEMONIC_XSAVE64)
+        after->memory[area + HEADER] |= before->registers[RAX];
+}
+
+/* A mask of the parts that the engine has, and an area that can mostly be restored. */
+static void suit_saved_state(const instance *i, uint64_t noise, snapshot *s)
+{
+    s->registers[RAX] = noise >> 8 & 7;
+    s->registers[RDX] = 0;
+    if (!stays_inside(i, s))
+        return;
+    uint8_t *area = s->memory + (address_of(i, &i->operands[0].mem, s) - window_address());
+    uint32_t mxcsr = (noise >> 16 & 0xffff) | 0x1f80 | (noise % 16 == 0 ? 1U << 31 : 0);
+    memcpy(area + MXCSR, &mxcsr, sizeof mxcsr);
+    area[0] |= 0x3f;
+    area[2] &= ~0x40;
+    memset(area + HEADER, 0, 64);
+    area[HEADER] = noise >> 12 & 7;
+    area[HEADER + 8 + (noise >> 32 & 8)] = noise % 16 == 1;
 }
 
 /* Gives the instructions that are fussy about their operands ones that they mostly accept. */
@@ -232,6 +264,16 @@ static void suit_operands(const instance *i, uint64_t noise, snapshot *s)
             s->registers[RAX] = (noise >> 8) % 37 - 18;
             s->registers[RDX] = ((noise >> 24) % 37 - 18) ^ (noise & 8) << 32;
         }
+        break;
+    case ZYDIS_MNEMONIC_FXSAVE:
+    case ZYDIS_MNEMONIC_FXSAVE64:
+    case ZYDIS_MNEMONIC_FXRSTOR:
+    case ZYDIS_MNEMONIC_FXRSTOR64:
+    case ZYDIS_MNEMONIC_XSAVE:
+    case ZYDIS_MNEMONIC_XSAVE64:
+    case ZYDIS_MNEMONIC_XRSTOR:
+    case ZYDIS_MNEMONIC_XRSTOR64:
+        suit_saved_state(i, noise, s);
         break;
     case ZYDIS_MNEMONIC_DIV:
     case ZYDIS_MNEMONIC_IDIV:

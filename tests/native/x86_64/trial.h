@@ -12,6 +12,9 @@ void aim_instance(instance *i, uint64_t *random);
 /* False if this attempt came out unsafe, or with an undefined result. */
 bool make_state(const instance *i, uint64_t *random, snapshot *out);
 
+/* Makes the engine's choices in what was saved, where processors differ. */
+void normalize_saved_state(const instance *i, snapshot *before, snapshot *after);
+
 /* The bits of rflags that the architecture leaves undefined. */
 uint64_t undefined_flags(const instance *i, const snapshot *before);
 

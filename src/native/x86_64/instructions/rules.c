@@ -21,6 +21,8 @@ const instruction_rule *const rule_tables[] = {
     cryptography_instructions,
     vector_host_instructions,
     x87_instructions,
+    feature_instructions,
+    saved_state_instructions,
     NULL,
 };
 

@@ -93,48 +93,10 @@ static void flags_from_accumulator(machine *m, const instruction *self)
     flags_unpack(m, read_located(m, locate_register(OPERAND_HIGH_BYTE, RAX, 8)), FLAG_OVERFLOW);
 }
 
-static void assume_baseline(machine *m)
-{
-    path_note_assumption(m->path,
-                         "the processor reports itself as a baseline x86-64, with SSE2 and no AVX");
-}
-
-static void identify(machine *m, const instruction *self)
-{
-    static const struct {
-        uint32_t leaf, answers[4]; /* in the order of register_number */
-    } leaves[] = {
-        {0,
-         {[RAX] = 1, [RBX] = 0x756e6547, [RDX] = 0x49656e69, [RCX] = 0x6c65746e}}, /* GenuineIntel
-                                                                                    */
-        {1, {[RAX] = 0xf41, [RDX] = 0x07808111}}, /* x87, rdtsc, cmpxchg8b, cmov, MMX to SSE2 */
-        {0x80000000, {[RAX] = 0x80000001}},
-        {0x80000001, {[RDX] = 0x20100800}}, /* syscall, no-execute pages, long mode */
-    };
-    (void)self;
-    uint64_t leaf =
-        machine_pin(m, read_register(m, RAX, 32), "cpuid was asked a symbolic question");
-    assume_baseline(m);
-    for (unsigned number = RAX; number <= RBX; number++) {
-        cpu_of(m)->registers[number] = constant(0);
-        for (size_t i = 0; i < sizeof leaves / sizeof *leaves; i++)
-            if (leaves[i].leaf == leaf)
-                cpu_of(m)->registers[number] = constant(leaves[i].answers[number]);
-    }
-}
-
 static void write_pair(machine *m, value x)
 {
     write_register(m, RAX, 32, value_extract(m->pool, x, 0, 32));
     write_register(m, RDX, 32, value_extract(m->pool, x, 32, 32));
-}
-
-static void read_enabled_state(machine *m, const instruction *self)
-{
-    const uint64_t x87_and_sse = 3;
-    (void)self;
-    assume_baseline(m);
-    write_pair(m, constant(x87_and_sse));
 }
 
 static void read_time_stamp(machine *m, const instruction *self)
@@ -185,8 +147,6 @@ const instruction_rule system_instructions[] = {
     RULE(POPFQ, pop_flags),
     RULE(LAHF, flags_to_accumulator),
     RULE(SAHF, flags_from_accumulator),
-    RULE(CPUID, identify),
-    RULE(XGETBV, read_enabled_state),
     RULE(RDTSC, read_time_stamp),
     RULE(RDTSCP, read_time_stamp),
     RULE(RDRAND, read_random),
