@@ -17,6 +17,7 @@ subdir('api')
 subdir('native')
 subdir('harness')
 subdir('frameworks')
+subdir('exceptions')
 subdir('cpp')
 subdir('cli')
 if have_native

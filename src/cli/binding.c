@@ -70,7 +70,7 @@ static bool bind_reference(const loaded_object *object, const ElfW(Rela) * reloc
     bool is_bound = true;
     if (ELF64_ST_TYPE(symbol->st_info) == STT_TLS) {
         is_bound = symbol->st_shndx == SHN_UNDEF || !dlsym(RTLD_DEFAULT, name) ||
-                   ELF64_ST_BIND(symbol->st_info) == STB_WEAK;
+                   ELF64_ST_BIND(symbol->st_info) == STB_WEAK || dynamic_entry(object, DT_SYMBOLIC);
     } else {
         void *own = symbol->st_shndx == SHN_UNDEF ? ending_substitute(name) : NULL;
         if (own || (own = own_definition(root, object, relocation, name)))

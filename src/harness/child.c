@@ -17,6 +17,7 @@
 
 #include "explore/context.h"
 #include "harness/context_engine.h"
+#include "harness/exception_barrier.h"
 #include "harness/real_run.h"
 #include "support/fault_kind.h"
 #include "support/process.h"
@@ -124,7 +125,7 @@ static void call_through_libffi(void *user, void *no_state)
 static void run_task(void *user)
 {
     const child_task *task = user;
-    task->run(task->user, task->state);
+    call_aborting_on_exception(task->run, task->user, task->state);
 }
 
 static _Noreturn void do_task(sx_context *cx, child_task task, const sx_input *input)

@@ -41,6 +41,7 @@ static bool add_models(engine_holder *holder)
     bool added = add_input_models(holder->engine) && add_cmocka_models(holder->engine) &&
                  add_framework_models(holder->engine) && add_comparison_models(holder->engine) &&
                  engine_add_models(holder->engine, linked_in_models) &&
+                 engine_add_models(holder->engine, unwinder_models) &&
                  engine_add_models(holder->engine, svcomp_models);
     for (size_t i = 0; added && i < holder->models.count; i++) {
         host_model *m = &holder->models.items[i];

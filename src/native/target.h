@@ -59,6 +59,9 @@ void abi_set_float_result(machine *m, value bits);
 void abi_fill_jump_buffer(machine *m, value buffer);
 _Noreturn void abi_long_jump(machine *m, value buffer, value result);
 
+/* The integer register that has a number of DWARF's, below DWARF_REGISTER_COUNT. */
+uint8_t abi_register_of_dwarf(unsigned number);
+
 /* That of the calling thread of the host. */
 uint64_t abi_thread_pointer(void);
 

@@ -67,6 +67,7 @@ def googletest():
 def googletests_assertions_refute(settings):
     output = run(googletest(), status=1, SYMEXE_OPTIONS=settings)
     check_outcomes("googletest.cpp", outcomes(output))
+    assert ("SIGABRT" in outcomes(output)["FailsUncaught"][1]) == ("native" in settings), output
     assert "what the code changed" not in outcomes(output)["PassesAfterItsSetUp"][1], output
     assert "assumed: inputs that reach skip()" in outcomes(output)["PassesWithSomeSkipped"][1]
 

@@ -119,6 +119,18 @@ static void fail_for_no_exception(machine *m, value info)
 static void handler_no_exception(machine *m) { fail_for_no_exception(m, machine_argument(m, 0)); }
 static void context_no_exception(machine *m) { fail_for_no_exception(m, machine_argument(m, 1)); }
 
+/* An expression, or a CHECK_NOTHROW or CHECK_THROWS_AS, has met an exception that it should not. */
+static void context_exception(machine *m)
+{
+    value info = machine_argument(m, 1);
+    if (!is_failure(m, info, constant(RESULT_FAILURE_BIT)))
+        return;
+    message text = begin_failure_of(m, info);
+    message_add(&text, ": unexpected exception: ");
+    message_add_std_string(&text, machine_argument(m, 2));
+    fail_with(&text, line_of(m, info));
+}
+
 /* An AssertionResult starts with its AssertionInfo. */
 static void record_result(machine *m)
 {
@@ -156,6 +168,7 @@ static void refuse_repetition(machine *m)
 #define HANDLER "_ZN5Catch16AssertionHandler"
 #define INFO "ERKNS_13AssertionInfoE"
 #define REACTION "RNS_17AssertionReactionE"
+#define UNEXPECTED CONTEXT "33handleUnexpectedInflightException" INFO
 #define HANDLE_MESSAGE CONTEXT "13handleMessage" INFO "NS_9ResultWas6OfTypeE"
 
 const model_entry catch2_models[] = {
@@ -167,6 +180,9 @@ const model_entry catch2_models[] = {
     MODEL(HANDLER "34handleUnexpectedExceptionNotThrownEv", handler_no_exception),
     MODEL(CONTEXT "34handleUnexpectedExceptionNotThrown" INFO REACTION, context_no_exception),
     MODEL(HANDLER "34handleExceptionNotThrownAsExpectedEv", do_nothing),
+    MODEL(HANDLER "31handleExceptionThrownAsExpectedEv", do_nothing),
+    MODEL(UNEXPECTED "RK" STD_STRING REACTION, context_exception),
+    MODEL(UNEXPECTED "O" STD_STRING REACTION, context_exception),
     MODEL(CONTEXT "13handleNonExpr" INFO "NS_9ResultWas6OfTypeE" REACTION, handle_plain_result),
     MODEL(CONTEXT "22notifyAssertionStarted" INFO, do_nothing),
     MODEL(CONTEXT "14assertionEndedERKNS_15AssertionResultE", record_result),

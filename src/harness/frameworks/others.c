@@ -98,8 +98,7 @@ void check_failure_counters(machine *m)
  * have models. */
 static bool is_understood(executor *ex, uint64_t address, const char *name)
 {
-    static const char *const prefixes[] = {"_ZSt",         "_ZNSt",     "_ZGV",      "_ZN7testing",
-                                           "_ZZN7testing", "_ZN5Catch", "_ZZN5Catch"};
+    static const char *const prefixes[] = {"std::", "guard variable for ", "testing::", "Catch::"};
     machine *m = &ex->machine;
     for (size_t i = 0; name && i < COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)

@@ -34,12 +34,20 @@ static uint64_t engine_caller(locator *self)
     return inner->caller(inner);
 }
 
+/* A symbol's name may start with a result type, and goes on with those of its arguments. */
+static bool is_in_namespace(const char *function, const char *prefix)
+{
+    const char *found = strstr(function, prefix);
+    return found && (size_t)(found - function) < strcspn(function, "<(") &&
+           (found == function || found[-1] == ' ');
+}
+
 static bool is_frameworks_frame(const sx_frame *f)
 {
-    static const char *const prefixes[] = {"_ZN7testing", "_ZNK7testing", "_ZN5Catch", "Unity"};
-    for (size_t i = 0; f->function && i < COUNT_OF(prefixes); i++)
-        if (strncmp(f->function, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
+    if (f->function &&
+        (is_in_namespace(f->function, "testing::") || is_in_namespace(f->function, "Catch::") ||
+         strncmp(f->function, "Unity", strlen("Unity")) == 0))
+        return true;
     return f->file && (strstr(f->file, "/include/gmock/") || strstr(f->file, "/include/c++/"));
 }
 

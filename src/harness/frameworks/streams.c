@@ -60,15 +60,15 @@ static bool is_frameworks(const sx_frame *f)
 {
     return has(f->file, "gtest/") || has(f->file, "gmock/") || has(f->file, "catch2/") ||
            has(f->file, "catch.hpp") || has(f->file, "catch_amalgamated") ||
-           has(f->function, "7testing") || has(f->function, "5Catch");
+           has(f->function, "testing::") || has(f->function, "Catch::");
 }
 
 static bool prints_for_framework(const sx_frame *f)
 {
-    /* A symbol spells a template's operator<< as "lsI". The last few print for themselves. */
-    static const char *const parts[] = {
-        "operator<<",   "lsI",      "Print",   "Describe", "stringify",  "convert",    "fpToString",
-        "CmpHelperSTR", "Floating", "FloatLE", "DoubleLE", "DoubleNear", "IsSubstring"};
+    /* The last few print for themselves. */
+    static const char *const parts[] = {"operator<<", "Print",      "Describe",     "stringify",
+                                        "convert",    "fpToString", "CmpHelperSTR", "Floating",
+                                        "FloatLE",    "DoubleLE",   "DoubleNear",   "IsSubstring"};
     for (size_t i = 0; is_frameworks(f) && i < COUNT_OF(parts); i++)
         if (has(f->function, parts[i]))
             return true;
@@ -96,7 +96,7 @@ static bool is_googletests(machine *m, value stream)
     sx_frame maker = {0};
     if (id)
         image_frames(ex->engine->image, memory_object(executor_memory(ex), id)->origin, &maker, 1);
-    return has(maker.function, "7testing7Message");
+    return has(maker.function, "testing::Message");
 }
 
 /* Whether the stream carries a message. It does not if the user's code has asked for the

@@ -42,12 +42,27 @@ static bool user_code_is_checked(executor *ex)
     return image_function_at(ex->engine->image, user_instruction(ex)).checked;
 }
 
+static bool starts_with(const char *name, const char *prefix)
+{
+    return name && strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+/* The unwinder, the personality routines that it calls, and what the compiler calls to throw and to
+ * catch, use no variable of the user's. */
+static bool is_handling_exception(executor *ex)
+{
+    const block *running =
+        ex->activation && ex->activation->caller ? ex->activation->caller : ex->model;
+    return (running && starts_with(running->model.entry.name, "_Unwind_")) ||
+           starts_with(library_function(ex), "__cxa_");
+}
+
 void note_assumption(executor *ex, assumption_kind which)
 {
-    if (is_noted(ex, which))
+    bool is_about_variables = which == ASSUMED_STACK_BOUNDS || which == ASSUMED_GLOBAL_BOUNDS;
+    if (is_noted(ex, which) || (is_about_variables && is_handling_exception(ex)))
         return;
-    bool checking_helps = which == ASSUMED_STACK_BOUNDS || which == ASSUMED_GLOBAL_BOUNDS ||
-                          which == ASSUMED_WIDENED_READ;
+    bool checking_helps = is_about_variables || which == ASSUMED_WIDENED_READ;
     note(ex, wordings[which], checking_helps && !user_code_is_checked(ex) ? ADVICE : NULL,
          which != ASSUMED_HEAP_ADDRESSES);
     /* An attempt to merge that this has ended must leave it to be noted again. */
@@ -62,7 +77,7 @@ static bool is_implementations(const char *name)
         "__",    "_init",  "_fini",         "_sub_D_",
         "asan.", "atexit", "at_quick_exit", "deregister_tm_clones"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+        if (starts_with(name, prefixes[i]))
             return true;
     return false;
 }

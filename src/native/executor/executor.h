@@ -53,7 +53,8 @@ struct engine {
 typedef struct activation {
     struct activation *outer;
     jmp_buf resume;
-    size_t depth; /* of the frame that it called */
+    const block *caller; /* the model that started it, or NULL */
+    size_t depth;        /* of the frame that it called */
     size_t scratch_count;
     unsigned nesting;
 } activation;

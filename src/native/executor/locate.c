@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "native/image/demangle.h"
+
 enum { MOST_INLINED = 32 };
 
 /* Goes outwards through the user's instructions on the call stack. */
@@ -111,7 +113,8 @@ static size_t list_frames(locator *self, sx_frame *frames, size_t capacity)
         return count;
     if (!ex->model)
         return frames_of(ex, ex->current->address, frames, capacity);
-    frames[0] = (sx_frame){.function = ex->model->model.entry.name};
+    frames[0] =
+        (sx_frame){.function = image_demangled(ex->engine->image, ex->model->model.entry.name)};
     return 1;
 }
 
@@ -198,7 +201,7 @@ const char *library_function(executor *ex)
         if (ex->model && depth + 1 == ex->state.calls.frames.count)
             return NULL; /* a model words its own reasons */
         if (entry->import && *entry->import)
-            return entry->import;
+            return image_demangled(ex->engine->image, entry->import);
         sx_frame place[MOST_INLINED];
         return place[image_frames(ex->engine->image, entry->address, place, MOST_INLINED) - 1]
             .function;

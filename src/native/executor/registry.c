@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "native/executor/executor.h"
+#include "native/image/demangle.h"
 #include "support/hash.h"
 
 bool registry_add_table(heap *h, map *names, const model_entry *table)
@@ -124,7 +125,8 @@ static bool try_any_name(const char *name, void *user)
 
 static void call_undefined(machine *m)
 {
-    machine_give_up(m, "nothing defines the function %s", machine_model_name(m));
+    machine_give_up(m, "nothing defines the function %s",
+                    image_demangled(executor_of(m)->engine->image, machine_model_name(m)));
 }
 
 bound_model registry_model_at(engine *e, uint64_t address)

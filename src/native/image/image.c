@@ -24,6 +24,7 @@ void image_free(image *im)
     vector_free(h, &im->mappings.text);
     vector_free(h, &im->mappings.queried);
     map_free(h, &im->substrings);
+    map_free(h, &im->demangled);
     while (im->kept.count)
         heap_free(h, vector_pop(&im->kept));
     vector_free(h, &im->kept);

@@ -71,6 +71,10 @@ bool image_in_command(image *im, uint64_t address);
 uint64_t image_export(image *im, uint64_t address, const char *name);
 bool image_imports(image *im, uint64_t address, const char *name);
 
+/* Where a name is defined in the module at `address` or those that it needs; failing that, in any
+ * module. 0 if nowhere. */
+uint64_t image_definition_for(image *im, uint64_t address, const char *name);
+
 /* The frames of an instruction, inlined ones first. Always at least one, and at most `capacity`.
  * For a caller's frames, pass an address inside the call instruction. */
 size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capacity);

@@ -229,3 +229,22 @@ bool image_imports(image *im, uint64_t address, const char *name)
     return m && (names_import(&m->dynamic, m->dynamic.plt_relocations, name) ||
                  names_import(&m->dynamic, m->dynamic.other_relocations, name));
 }
+
+static uint64_t first_definition(const module_vector *modules, const char *name)
+{
+    for (size_t i = 0; i < modules->count; i++) {
+        const Elf64_Sym *symbol = dynamic_find(&modules->items[i]->dynamic, name, NULL);
+        if (symbol)
+            return address_of(modules->items[i], symbol);
+    }
+    return 0;
+}
+
+uint64_t image_definition_for(image *im, uint64_t address, const char *name)
+{
+    module *m = module_at(im, address);
+    module_vector scope = {0};
+    uint64_t found = m && list_dependencies(im, m, &scope) ? first_definition(&scope, name) : 0;
+    vector_free(im->heap, &scope);
+    return found ? found : first_definition(&im->modules.loaded, name);
+}

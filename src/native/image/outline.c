@@ -1,10 +1,10 @@
 #include "native/image/outline.h"
 
 #include <dwarf.h>
-#include <string.h>
 
 #include "native/image/scopes.h"
 #include "native/image/symbols.h"
+#include "native/image/unwind_table.h"
 
 /* dwarf_decl_file() refuses the file 0 of DWARF 5, and fails an assertion on a split unit. */
 static const char *declaring_file(Dwarf_Die *entry, debug_unit *unit)
@@ -103,43 +103,6 @@ const code_outline *module_outline(image *im, module *m)
     return debug_answer(im, m, QUESTION_OUTLINE, 0, find_outline);
 }
 
-/* Gives 0 for what is not in the module. */
-static int64_t read_signed_word(const module *m, uint64_t offset)
-{
-    int32_t word = 0;
-    image_mapping mapping = module_mapping(m, m->bias + offset);
-    if (mapping.permissions & MAY_READ &&
-        interval_has(mapping.addresses, m->bias + offset + sizeof word - 1))
-        memcpy(&word, (const void *)(m->bias + offset), sizeof word);
-    return word;
-}
-
-/* The header is followed by pairs of a function and its frame description, sorted by function. Only
- * the encoding that linkers write is read: 32-bit offsets. */
-static bool search_unwind_table(const module *m, uint64_t header, uint64_t offset, code_run *out)
-{
-    enum { COUNT_AT = 8, PAIRS_AT = 12, PAIR_BYTES = 8, START_AT = 8, SIZE_AT = 12, VERSION = 1 };
-    const int64_t usual_header = VERSION | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 |
-                                 DW_EH_PE_udata4 << 16 | (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
-    if (read_signed_word(m, header) != usual_header)
-        return false;
-    for (uint64_t low = 0, high = (uint32_t)read_signed_word(m, header + COUNT_AT); low < high;) {
-        uint64_t middle = (low + high) / 2, pair = header + PAIRS_AT + middle * PAIR_BYTES;
-        uint64_t description = header + (uint64_t)read_signed_word(m, pair + PAIR_BYTES / 2);
-        uint64_t start = header + (uint64_t)read_signed_word(m, pair);
-        out->addresses =
-            interval_of_bytes(start, (uint32_t)read_signed_word(m, description + SIZE_AT));
-        if (offset < start)
-            high = middle;
-        else if (!interval_has(out->addresses, offset))
-            low = middle + 1;
-        else
-            return description + START_AT + (uint64_t)read_signed_word(m, description + START_AT) ==
-                   start;
-    }
-    return false;
-}
-
 bool module_function_extent(image *im, module *m, uint64_t offset, code_run *out)
 {
     *out = (code_run){.function.module = m->path};
@@ -151,9 +114,11 @@ bool module_function_extent(image *im, module *m, uint64_t offset, code_run *out
         out->addresses = interval_shifted(named->addresses, -m->bias);
         out->function.function = symbol_source_name(im, index, named);
     }
-    for (size_t i = 0; !found && i < m->segment_count; i++)
-        if (m->segments[i].p_type == PT_GNU_EH_FRAME)
-            found = search_unwind_table(m, m->segments[i].p_vaddr, offset, out);
+    unwind_entry entry;
+    if (!found && image_unwind_entry(im, m->bias + offset, &entry) == UNWIND_FOUND) {
+        out->addresses = interval_shifted(entry.addresses, -m->bias);
+        found = true;
+    }
     out->function.address = out->addresses.least;
     return found && lies_in_one_segment(m, out->addresses);
 }

@@ -49,6 +49,7 @@ struct image {
     mapping_cache mappings;
     module_list modules;
     map substrings; /* from where one starts in a longer string to its copy */
+    map demangled;  /* from a symbol's address to its name in the source */
     const struct member_query *member_query; /* the one that is being answered */
     VECTOR(void *) kept;                     /* blocks that live as long as the image */
 };

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "native/image/demangle.h"
 #include "native/image/red_zone.h"
 #include "support/hash.h"
 
@@ -230,7 +231,7 @@ const char *symbol_source_name(image *im, const symbol_index *index, const span 
         length = strcspn(name, ".@");
     }
     const char *tidy = image_substring(im, name, length);
-    return tidy ? tidy : s->name;
+    return tidy ? image_demangled(im, tidy) : s->name;
 }
 
 /* The first function at `entry` that comes after `previous`, which may be NULL. */

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "native/libc/exceptions.h"
 #include "native/libc/own_allocator.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
@@ -130,7 +131,8 @@ static bool allocate_aligned(machine *m, allocator_kind maker, value alignment, 
     value lowest_bit =
         value_binary(m->pool, OP_AND, 64, *block, difference(m, constant(0), *block));
     if (machine_branch(m, below(m, lowest_bit, alignment)))
-        machine_give_up(m, "%s was asked for too large an alignment", machine_model_name(m));
+        machine_give_up(m, "%s was asked for too large an alignment",
+                        maker == BY_MALLOC ? machine_model_name(m) : "operator new");
     return true;
 }
 
@@ -172,12 +174,6 @@ static void duplicate(machine *m, value limit)
 static void model_strdup(machine *m) { duplicate(m, NO_LIMIT); }
 static void model_strndup(machine *m) { duplicate(m, machine_argument(m, 1)); }
 
-static void throw_if_null(machine *m)
-{
-    if (machine_branch(m, is_zero(m, machine_result(m))))
-        machine_give_up(m, "operator new throws std::bad_alloc, and exceptions are not supported");
-}
-
 /* A program's own operator new may take its blocks from malloc(), and leave them to the library's
  * operator delete, or the other way round. */
 static allocator_kind paired_as(machine *m, allocator_kind maker)
@@ -200,6 +196,13 @@ static void operator_new(machine *m, allocator_kind maker)
     machine_set_result(m, block);
 }
 
+static void throwing_new(machine *m, allocator_kind maker)
+{
+    for (operator_new(m, maker); machine_branch(m, is_zero(m, machine_result(m)));
+         operator_new(m, maker))
+        handle_failed_new(m);
+}
+
 static void operator_delete(machine *m, allocator_kind maker, bool is_sized)
 {
     if (delegates(m))
@@ -209,11 +212,7 @@ static void operator_delete(machine *m, allocator_kind maker, bool is_sized)
 }
 
 #define DEFINE_OPERATORS(form, maker)                                                              \
-    static void new_##form(machine *m)                                                             \
-    {                                                                                              \
-        operator_new(m, maker);                                                                    \
-        throw_if_null(m);                                                                          \
-    }                                                                                              \
+    static void new_##form(machine *m) { throwing_new(m, maker); }                                 \
     static void delete_##form(machine *m) { operator_delete(m, maker, false); }                    \
     static void delete_sized_##form(machine *m) { operator_delete(m, maker, true); }
 

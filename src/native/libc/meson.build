@@ -9,6 +9,7 @@ library_sources += files(
   'clocks.c',
   'compare.c',
   'copy.c',
+  'exceptions.c',
   'floats.c',
   'foreign_call.c',
   'format.c',
@@ -35,6 +36,7 @@ library_sources += files(
   'thread_local.c',
   'tokens.c',
   'undefined_behaviour.c',
+  'unwinder.c',
 )
 
 # For code that the engine executes: plain instructions and plain calls, whatever the project's flags.
@@ -46,7 +48,7 @@ emulated_code_arguments = cc.get_supported_arguments(
 
 replacement_library = static_library('symexe-replacements',
                                      'replacements/once.c', 'replacements/sort.c',
-                                     c_args: emulated_code_arguments,
+                                     c_args: emulated_code_arguments + '-fexceptions',
                                      include_directories: include_directories('../..'),
                                      override_options: emulated_code_options,
                                      pic: true)

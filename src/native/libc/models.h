@@ -9,4 +9,7 @@ extern const model_library libc_models;
 /* For engine_add_models(), since these functions lie in the code under test. */
 extern const model_entry linked_in_models[];
 
+/* The same for the unwinder, which may be linked in, or be LLVM's library. */
+extern const model_entry unwinder_models[];
+
 #endif

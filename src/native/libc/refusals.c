@@ -43,8 +43,6 @@ static void replaces_generator(machine *m)
     refuse(m, "replaces a random generator's state, which is not modelled");
 }
 
-static void throws(machine *m) { refuse(m, "throws, and C++ exceptions are not supported"); }
-
 const model_entry refusal_models[] = {
     MODEL("pthread_create", starts_thread),
     MODEL("thrd_create", starts_thread),
@@ -119,6 +117,5 @@ const model_entry refusal_models[] = {
     MODEL("setstate", replaces_generator),
     MODEL("seed48", replaces_generator),
     MODEL("lcong48", replaces_generator),
-    MODEL("__cxa_throw", throws),
     END_OF_MODELS,
 };

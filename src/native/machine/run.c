@@ -163,6 +163,7 @@ void run_until_return(executor *ex, size_t depth)
 {
     activation self = {.outer = ex->activation, .depth = depth, .scratch_count = ex->scratch.count};
     self.nesting = self.outer ? self.outer->nesting + 1 : 0;
+    self.caller = ex->model;
     setjmp(self.resume);
     ex->activation = &self;
     ex->model = NULL;

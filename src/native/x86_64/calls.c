@@ -40,6 +40,12 @@ void abi_set_float_result(machine *m, value bits)
     cpu_of(m)->vectors[0][1] = constant(0);
 }
 
+uint8_t abi_register_of_dwarf(unsigned number)
+{
+    static const uint8_t first[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP};
+    return number < COUNT_OF(first) ? first[number] : (uint8_t)number;
+}
+
 uint64_t abi_thread_pointer(void)
 {
     uint64_t base; /* the ABI keeps it in the first word that it points to */

@@ -17,7 +17,7 @@ enum {
 };
 
 /* DWARF's numbers for registers. */
-enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7 };
+enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7, DWARF_REGISTER_COUNT = 16 };
 #define DWARF_CALLEE_SAVED 3, 6, 12, 13, 14, 15
 
 enum {
