@@ -42,6 +42,7 @@ static bool add_models(engine_holder *holder)
                  add_framework_models(holder->engine) && add_comparison_models(holder->engine) &&
                  engine_add_models(holder->engine, linked_in_models) &&
                  engine_add_models(holder->engine, unwinder_models) &&
+                 engine_add_models(holder->engine, exception_models) &&
                  engine_add_models(holder->engine, svcomp_models);
     for (size_t i = 0; added && i < holder->models.count; i++) {
         host_model *m = &holder->models.items[i];

@@ -11,7 +11,7 @@ from driver import BUILD, SOURCE, Skip, main, run, test, tool
 CASES = SOURCE / "tests/exceptions/fixtures/cases.cpp"
 SYMEXE = BUILD / "src/cli/symexe"
 BUILDS = os.environ.get("EXCEPTIONS_BUILDS",
-                        "g++ -O2,g++ -O0 checked,clang++ -O1 -stdlib=libc++").split(",")
+                        "g++ -O1,g++ -O0 checked,clang++ -O2 -stdlib=libc++").split(",")
 
 # The oracle for what is proved: the processor, on every input.
 ON_ALL_INPUTS = """import ctypes, sys

@@ -183,8 +183,11 @@ static bool list_variable(heap *h, const debug_variable *variable, bool in_scope
     if (where.kind == LOCATION_IN_FRAME && variable->sized) {
         local.offset = where.offset;
         local.transient = where.transient;
-        return !local.size || (vector_push(h, lists->all, local) &&
-                               (!in_scope || vector_push(h, lists->in_scope, local)));
+        /* gcc places an argument of an empty class, such as std::forward_iterator_tag, where the
+         * stack's arguments start. It is not passed, and that byte is the caller's. */
+        bool is_empty = !local.size || (local.aggregate && local.size == 1 && local.offset >= 0);
+        return is_empty || (vector_push(h, lists->all, local) &&
+                            (!in_scope || vector_push(h, lists->in_scope, local)));
     }
     /* An aggregate without a location may be gone, or the compiler may have lost track of it. */
     bool missing =

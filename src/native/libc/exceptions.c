@@ -8,7 +8,7 @@
 #include "native/executor/snapshot.h"
 #include "native/image/demangle.h"
 #include "native/libc/call.h"
-#include "native/libc/tables.h"
+#include "native/libc/models.h"
 #include "path/check.h"
 #include "support/text.h"
 

@@ -9,7 +9,6 @@ static const model_entry *const tables[] = {
     clock_models,
     compare_models,
     copy_models,
-    exception_models,
     float_models,
     integer_models,
     jump_models,

@@ -9,7 +9,7 @@ extern const model_library libc_models;
 /* For engine_add_models(), since these functions lie in the code under test. */
 extern const model_entry linked_in_models[];
 
-/* The same for the unwinder, which may be linked in, or be LLVM's library. */
-extern const model_entry unwinder_models[];
+/* The same for the unwinder and C++'s library, either of which may be linked in. */
+extern const model_entry unwinder_models[], exception_models[];
 
 #endif

@@ -10,7 +10,6 @@ extern const model_entry character_models[];
 extern const model_entry clock_models[];
 extern const model_entry compare_models[];
 extern const model_entry copy_models[];
-extern const model_entry exception_models[];
 extern const model_entry float_models[];
 extern const model_entry integer_models[];
 extern const model_entry jump_models[];

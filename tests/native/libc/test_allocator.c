@@ -45,7 +45,6 @@ static void impossible_sizes_are_refused(void **state)
            {RANGE(1ULL << 32, (1ULL << 32) + 2), RANGE(1ULL << 32, (1ULL << 32) + 2)});
     AGREES("calloc", GIVES_WORD, {NUMBER(HUGE_SIZE + 1), RANGE(1, 4)});
     AGREES("memalign", GIVES_WORD, {RANGE(HUGE_SIZE - 1, HUGE_SIZE + 1), NUMBER(HUGE_SIZE)});
-    assert_unknown(OF("_Znwm", {NUMBER(HUGE_SIZE)}), "bad_alloc");
 }
 
 static void allocation_fails_on_request(void **state)
