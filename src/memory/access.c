@@ -328,7 +328,8 @@ static bool untouched_below(const stored_object *o, interval span)
     for (unsigned skipped = 0; l && !intervals_overlap(l->span, span); l = l->before.below)
         if (++skipped == MOST_SKIPPED_LAYERS)
             return false;
-    if (l && (l->kind != LAYER_FORGET || !interval_holds(l->span, span)))
+    if (l ? l->kind != LAYER_FORGET || !interval_holds(l->span, span)
+          : o->info.backing != BACKING_ON_DEMAND)
         return false;
     return !demand_exposed(o, l ? l->generation : 0, span);
 }

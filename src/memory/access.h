@@ -33,8 +33,8 @@ void memory_fill(memory *m, const memory_host *host, const targets *to, term byt
 void memory_write_bytes(memory *m, const memory_host *host, object_id object, uint64_t offset,
                         const uint8_t *bytes, size_t size);
 
-/* Makes bytes of a BACKING_ON_DEMAND object unwritten again, as for a stack frame that ended.
- * They are new bytes, for which `fresh_byte` is asked again. */
+/* Makes bytes arbitrary, whatever the backing, as for a stack frame that ended. They are new bytes,
+ * for which `fresh_byte` is asked, and have no tags. */
 void memory_forget(memory *m, const memory_host *host, object_id object, uint64_t offset,
                    uint64_t size);
 

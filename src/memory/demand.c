@@ -111,7 +111,9 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
     if (known.condition == TERM_TRUE)
         return known.value.value;
 
-    term fresh = same ? same->fresh : host->fresh_byte(host->user, id, offset);
+    bool was_input = generation > 0 && memory_object(m, id)->storage == STORAGE_INPUT;
+    term fresh =
+        same ? same->fresh : host->fresh_byte(host->user, was_input ? NO_OBJECT : id, offset);
     term value = after_reads(pool, same ? same->earlier : d->latest, at, fresh);
     if (known.condition != TERM_FALSE)
         value = term_ite(pool, known.condition, known.value.value, value);

@@ -1,5 +1,5 @@
-/* The unwritten bytes of a BACKING_ON_DEMAND object. Each new offset gets a fresh byte, which
- * counts only for the inputs where no earlier offset is equal to it. */
+/* The unwritten bytes of a BACKING_ON_DEMAND object, and forgotten ones. Each new offset gets a
+ * fresh byte, which counts only for the inputs where no earlier offset is equal to it. */
 #ifndef MEMORY_DEMAND_H
 #define MEMORY_DEMAND_H
 

@@ -39,7 +39,7 @@ typedef struct {
     term_pool *pool;
     void *user;
     /* Asked once for each distinct offset term. The memory makes equal offsets read alike: the
-     * byte that was asked for first wins. */
+     * byte that was asked for first wins. The forgotten bytes of an input are NO_OBJECT's. */
     term (*fresh_byte)(void *user, object_id object, term offset);
     /* PAGE_BYTES bytes that stay as they are, or NULL for bytes that read as zeros. */
     const uint8_t *(*outside_page)(void *user, uint64_t address);

@@ -183,7 +183,7 @@ static tagged unwritten(reader *r, uint32_t generation)
 {
     const job *j = &r->job;
     const object_info *info = memory_object(r->m, j->object);
-    if (info->backing != BACKING_ON_DEMAND)
+    if (info->backing != BACKING_ON_DEMAND && generation == 0)
         return (tagged){select_backing(r->host, info, &j->at, j->bytes), TERM_NONE};
     tagged value = {TERM_NONE, TERM_NONE};
     for (unsigned i = 0; i < j->bytes; i++) {

@@ -219,7 +219,7 @@ term path_fresh_byte(void *user, object_id object, term offset)
 {
     path *p = user;
     const object_info *info = memory_object(&p->now.memory, object);
-    if (info->storage != STORAGE_INPUT)
+    if (!info || info->storage != STORAGE_INPUT)
         return path_uninitialized(p, 8);
     late_byte late = {.input = (uint32_t)info->origin, .offset = offset};
     late.variable = new_variables(p, 1);

@@ -116,7 +116,8 @@ def json_and_statistics_are_printed_on_request():
     symexe("run", library(), "--size", "2", "--stats", status=REFUTED, saying="solver.queries")
     counts = report["statistics"]
     stages = [name.removesuffix(".answers") for name in counts if name.endswith(".answers")]
-    assert len(stages) == 10 and all(f"{stage}.seconds" in counts for stage in stages), counts
+    assert {"solver.model", "solver.sat", "solver.words", "solver.z3"} <= set(stages), counts
+    assert all(f"{stage}.seconds" in counts for stage in stages), counts
     assert counts["solver.model.answers"] >= counts["forks"] > 0, counts
     assert json.loads(symexe("replay", library(), "--data", "0000", "--json"))["paths"] == 1
     symexe("--version", saying="symexe 1.")

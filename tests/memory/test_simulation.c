@@ -320,7 +320,7 @@ static void do_write_bytes(simulation *s)
 static void do_forget(simulation *s)
 {
     stretch r = random_stretch(s);
-    if (s->log_decides || s->backings[r.object] != BACKING_ON_DEMAND)
+    if (s->log_decides)
         return;
     for (uint64_t i = 0; i < r.size; i++) {
         assert_true(++s->unknown_count < MOST_UNKNOWNS);
