@@ -8,7 +8,8 @@ endif
 # plainly whatever the project's options.
 harnesses_include = include_directories('harnesses')
 harnesses_script = meson.current_source_dir() / 'harnesses' / 'harnesses.map'
-harnesses_library = shared_library('symexe-harnesses', 'harnesses/klee.c', 'harnesses/svcomp.c',
+harnesses_library = shared_library('symexe-harnesses', 'harnesses/cbmc.c', 'harnesses/klee.c',
+                                   'harnesses/svcomp.c',
                                    c_args: [keep_twins, '-DSYMEXE_NO_NDEBUG_WARNING'],
                                    include_directories: harnesses_include,
                                    dependencies: symexe_dep,
@@ -26,8 +27,9 @@ meson.override_dependency('symexe-harnesses', harnesses_dep)
 
 # Inside include/symexe, so as not to overwrite KLEE's own header.
 install_headers('harnesses/klee/klee.h', subdir: 'symexe/klee')
+install_headers('harnesses/cprover.h', subdir: 'symexe')
 import('pkgconfig').generate(harnesses_library,
-                             description: 'KLEE and SV-COMP harness calls on libsymexe',
+                             description: 'KLEE, CBMC and SV-COMP harness calls on libsymexe',
                              subdirs: 'symexe',
                              requires: 'symexe')
 

@@ -33,9 +33,12 @@ static bool is_users(const loaded_object *object)
     return false;
 }
 
-/* A harness may have stubs of the input functions, for its other builds. */
-static bool supplies_inputs(const loaded_object *object)
+/* A harness may have stubs of the input functions, for its other builds. CBMC's rule is another: a
+ * nondet_*() that has a body is an ordinary function. */
+static bool supplies_input(const loaded_object *object, const char *name)
 {
+    if (strncmp(name, "nondet_", strlen("nondet_")) == 0 || strcmp(name, "assert") == 0)
+        return false;
     return object == owner_of((void *)klee_warning) || object == owner_of((void *)sx_given);
 }
 
@@ -56,7 +59,7 @@ static void *own_definition(const loaded_object *root, const loaded_object *obje
     memcpy(&bound, (void *)(object->l_addr + relocation->r_offset), sizeof bound);
     if (!own || own == rival || bound == (uintptr_t)own + (uintptr_t)relocation->r_addend)
         return NULL;
-    if (rival ? supplies_inputs(owner_of(rival)) : asks_for_version(object, relocation))
+    if (rival ? supplies_input(owner_of(rival), name) : asks_for_version(object, relocation))
         return NULL;
     const loaded_object *owner = owner_of(own);
     return owner == root || is_users(owner) ? own : NULL;

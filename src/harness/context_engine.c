@@ -43,6 +43,8 @@ static bool add_models(engine_holder *holder)
                  engine_add_models(holder->engine, linked_in_models) &&
                  engine_add_models(holder->engine, unwinder_models) &&
                  engine_add_models(holder->engine, exception_models) &&
+                 engine_add_models(holder->engine, klee_models) &&
+                 engine_add_models(holder->engine, cbmc_models) &&
                  engine_add_models(holder->engine, svcomp_models);
     for (size_t i = 0; added && i < holder->models.count; i++) {
         host_model *m = &holder->models.items[i];

@@ -31,4 +31,8 @@ void end_test_stage(machine *m);
 /* The functions that SV-COMP's programs define themselves, and that its rules give a meaning. */
 extern const model_entry svcomp_models[];
 
+/* The functions of KLEE and of CBMC that only the engine can answer, and a model that both have. */
+extern const model_entry klee_models[], cbmc_models[];
+void tell_object_size(machine *m);
+
 #endif

@@ -100,6 +100,7 @@ static const option table[] = {
     {{"label", "any text", "", "Tells apart the shards of searches that start in one function."},
      OPTION_FOLDER,
      FIELD(label)},
+    CHECK("abort", FAULT_ABORT, "fault", "A call of abort(), or an uncaught exception."),
     CHECK("out-of-bounds-read", FAULT_OUT_OF_BOUNDS_READ, "fault", "A read outside its object."),
     CHECK("out-of-bounds-write", FAULT_OUT_OF_BOUNDS_WRITE, "fault", "A write outside its object."),
     CHECK("null-dereference", FAULT_NULL_DEREFERENCE, "fault", "An access through a null pointer."),

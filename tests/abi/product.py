@@ -20,7 +20,8 @@ class Library(NamedTuple):
 LIBRARIES = {Path(library.place).name: library for library in [
     Library("src/libsymexe.so", HEADERS),
     Library("src/libsymexe.a", HEADERS),
-    Library("bindings/libsymexe-harnesses.so", [KLEE_HEADER], r"__VERIFIER_\w+|reach_error"),
+    Library("bindings/libsymexe-harnesses.so", [KLEE_HEADER],
+            r"(__VERIFIER|__CPROVER|nondet)_\w+|reach_error|assert"),
     Library("bindings/fuzzers/libsymexe-afl.so", [], r"afl_custom_\w+"),
     Library("bindings/fuzzers/libsymexe-libfuzzer.a", [], r"LLVMFuzzerCustomMutator|sxf_\w+"),
 ]}

@@ -61,6 +61,27 @@ def a_harness_runs_unchanged(name, compiler):
     replay_each_fault(output)
 
 
+@test(("gcc -O0",), ("clang -O2",))
+def other_tools_functions_have_their_meaning(compiler):
+    entries = re.findall(r"^/\* (.*) \*/\nvoid (\w+)", (FIXTURES / "dialects.c").read_text(),
+                         re.MULTILINE)
+    assert entries
+    for said, entry in entries:
+        status = (UNKNOWN if said.startswith("unknown") else
+                  PROVED if said == "proved" or "left out" in said else REFUTED)
+        symexe("run", library("dialects", compiler), "--entry", entry, "--check.abort=off",
+               status=status, saying=said)
+
+
+@test()
+def a_harness_for_cbmc_needs_no_declarations():
+    Path("bare.c").write_text("""int main() { int n = nondet_int(), *p = &n;
+        __CPROVER_assume(p); assert(n != 41); return nondet_other(); }""")
+    run("gcc", "-std=gnu89", "-w", "-shared", "-fPIC", "bare.c", "-o", "bare.so")
+    symexe("run", "./bare.so", status=REFUTED,
+           saying=["nondet_int = 41", "SIGABRT", "no debug information gives its type"])
+
+
 @test(("auto",), ("raw",), ("ktest",))
 def printed_commands_work_with_any_name_and_format(form):
     awkward = "-it's a $(lib) \"é\";\n.so"

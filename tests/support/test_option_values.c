@@ -90,7 +90,7 @@ static void each_kind_of_fault_has_its_option(void **state)
     for (fault_kind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         char name[64];
         snprintf(name, sizeof name, "check.%s", fault_kind_name(kind));
-        bool always = kind <= FAULT_MISMATCH;
+        bool always = kind <= FAULT_MISMATCH && kind != FAULT_ABORT;
         bool forks = kind >= FAULT_SIGNED_OVERFLOW && kind <= FAULT_SIGN_CHANGE;
         bool is_off = kind >= FAULT_UNSIGNED_WRAP && kind <= FAULT_UNINITIALIZED;
         assert_int_equal(o.check[kind], is_off ? CHECK_OFF : CHECK_FAULT);

@@ -134,7 +134,8 @@ bound_model registry_model_at(engine *e, uint64_t address)
     registry *r = &e->models;
     if (address - FIRST_STUB < r->stub_names.count) {
         const char *name = r->stub_names.items[address - FIRST_STUB];
-        bound_model stub = {.entry = {.name = name, .run = call_undefined}};
+        const model_entry *any = find_name(&r->of_everything, ANY_UNDEFINED_FUNCTION);
+        bound_model stub = {.entry = {.name = name, .run = any ? any->run : call_undefined}};
         model_named(e, name, true, &stub.entry);
         return stub;
     }

@@ -4,6 +4,9 @@
 
 #include "native/machine.h"
 
+/* The name of a model for the functions that nothing defines, and that have no other. */
+#define ANY_UNDEFINED_FUNCTION "*"
+
 typedef struct engine engine;
 typedef struct executor executor;
 

@@ -14,6 +14,7 @@ typedef enum {
     QUESTION_POSITION,
     QUESTION_MEMBER,
     QUESTION_OUTLINE,
+    QUESTION_DECLARATION,
     QUESTION_KINDS
 } question_kind;
 

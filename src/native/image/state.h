@@ -50,8 +50,9 @@ struct image {
     module_list modules;
     map substrings; /* from where one starts in a longer string to its copy */
     map demangled;  /* from a symbol's address to its name in the source */
-    const struct member_query *member_query; /* the one that is being answered */
-    VECTOR(void *) kept;                     /* blocks that live as long as the image */
+    const struct member_query *member_query;           /* the one that is being answered */
+    const struct declaration_query *declaration_query; /* likewise */
+    VECTOR(void *) kept;                               /* blocks that live as long as the image */
 };
 
 /* These two give copies that live as long as the image, or NULL when memory runs out. */

@@ -7,6 +7,7 @@
 #include "native/x86_64/numbers.h"
 
 enum { STACK_POINTER = RSP, FRAME_POINTER = RBP, RESULT_REGISTER = RAX };
+enum { SECOND_RESULT_REGISTER = RDX, LARGEST_RESULT_IN_REGISTERS = 16 };
 
 /* The part of a call that leaves the return address for the function. */
 static inline void abi_pass_return_address(machine *m, uint64_t address)
