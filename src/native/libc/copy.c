@@ -104,6 +104,7 @@ static value copy_string(machine *m, unsigned unit, value room)
 
 static void model_strcpy(machine *m) { copy_string(m, NARROW, NO_LIMIT); }
 static void model_wcscpy(machine *m) { copy_string(m, WIDE, NO_LIMIT); }
+static void model_wcpcpy(machine *m) { machine_set_result(m, copy_string(m, WIDE, NO_LIMIT)); }
 static void model_strcpy_chk(machine *m) { copy_string(m, NARROW, machine_argument(m, 2)); }
 static void model_stpcpy(machine *m) { machine_set_result(m, copy_string(m, NARROW, NO_LIMIT)); }
 
@@ -113,44 +114,53 @@ static void model_stpcpy_chk(machine *m)
 }
 
 /* Returns the address of the padding. */
-static value copy_padded(machine *m)
+static value copy_padded(machine *m, unsigned unit)
 {
-    value to = machine_argument(m, 0), from = machine_argument(m, 1), size = machine_argument(m, 2);
-    value count = string_length(m, from, NARROW, size), padding = sum(m, to, count);
+    value to = machine_argument(m, 0), from = machine_argument(m, 1),
+          limit = machine_argument(m, 2);
+    value size = unit == NARROW ? limit : saturated_product(m, limit, constant(unit));
+    value bytes = times(m, string_length(m, from, unit, limit), unit), padding = sum(m, to, bytes);
     machine_check_access(m, to, size, USE_WRITE);
     check_string_in_member(m, to, size);
-    check_apart(m, (byte_range){to, size}, (byte_range){from, smaller(m, plus(m, count, 1), size)});
-    machine_copy(m, to, from, count);
-    machine_fill(m, padding, constant(0), difference(m, size, count));
+    check_apart(m, (byte_range){to, size},
+                (byte_range){from, smaller(m, plus(m, bytes, unit), size)});
+    machine_copy(m, to, from, bytes);
+    machine_fill(m, padding, constant(0), difference(m, size, bytes));
     machine_set_result(m, to);
     return padding;
 }
 
-static void model_strncpy(machine *m) { copy_padded(m); }
-static void model_stpncpy(machine *m) { machine_set_result(m, copy_padded(m)); }
+static void model_strncpy(machine *m) { copy_padded(m, NARROW); }
+static void model_wcsncpy(machine *m) { copy_padded(m, WIDE); }
+static void model_stpncpy(machine *m) { machine_set_result(m, copy_padded(m, NARROW)); }
+static void model_wcpncpy(machine *m) { machine_set_result(m, copy_padded(m, WIDE)); }
 
-static void append(machine *m, value limit, value room)
+/* `limit` and `room` are in units. */
+static void append(machine *m, unsigned unit, value limit, value room)
 {
     value to = machine_argument(m, 0), from = machine_argument(m, 1);
-    value kept = string_length(m, to, NARROW, NO_LIMIT);
-    value added = string_length(m, from, NARROW, limit), total = sum(m, kept, added);
+    value kept = string_length(m, to, unit, NO_LIMIT);
+    value added = string_length(m, from, unit, limit), total = sum(m, kept, added);
+    value size = times(m, plus(m, total, 1), unit);
     check_fortified(m, plus(m, total, 1), room);
-    machine_check_access(m, to, plus(m, total, 1), USE_WRITE);
-    check_string_in_member(m, to, plus(m, total, 1));
+    machine_check_access(m, to, size, USE_WRITE);
+    check_string_in_member(m, to, size);
     value read = choose(m, is_zero(m, added), constant(0), smaller(m, plus(m, added, 1), limit));
-    check_apart(m, (byte_range){to, plus(m, total, 1)}, (byte_range){from, read});
-    machine_copy(m, sum(m, to, kept), from, added);
-    machine_store(m, sum(m, to, total), 1, constant(0));
+    check_apart(m, (byte_range){to, size}, (byte_range){from, times(m, read, unit)});
+    machine_copy(m, sum(m, to, times(m, kept, unit)), from, times(m, added, unit));
+    machine_store(m, sum(m, to, times(m, total, unit)), unit, constant(0));
     machine_set_result(m, to);
 }
 
-static void model_strcat(machine *m) { append(m, NO_LIMIT, NO_LIMIT); }
-static void model_strcat_chk(machine *m) { append(m, NO_LIMIT, machine_argument(m, 2)); }
-static void model_strncat(machine *m) { append(m, machine_argument(m, 2), NO_LIMIT); }
+static void model_strcat(machine *m) { append(m, NARROW, NO_LIMIT, NO_LIMIT); }
+static void model_wcscat(machine *m) { append(m, WIDE, NO_LIMIT, NO_LIMIT); }
+static void model_wcsncat(machine *m) { append(m, WIDE, machine_argument(m, 2), NO_LIMIT); }
+static void model_strcat_chk(machine *m) { append(m, NARROW, NO_LIMIT, machine_argument(m, 2)); }
+static void model_strncat(machine *m) { append(m, NARROW, machine_argument(m, 2), NO_LIMIT); }
 
 static void model_strncat_chk(machine *m)
 {
-    append(m, machine_argument(m, 2), machine_argument(m, 3));
+    append(m, NARROW, machine_argument(m, 2), machine_argument(m, 3));
 }
 
 /* Defines the fortified form of a function whose last argument is the size that it writes. */
@@ -182,6 +192,11 @@ const model_entry copy_models[] = {
     MODEL("explicit_bzero", model_bzero),
     MODEL("strcpy", model_strcpy),
     MODEL("wcscpy", model_wcscpy),
+    MODEL("wcpcpy", model_wcpcpy),
+    MODEL("wcsncpy", model_wcsncpy),
+    MODEL("wcpncpy", model_wcpncpy),
+    MODEL("wcscat", model_wcscat),
+    MODEL("wcsncat", model_wcsncat),
     MODEL("stpcpy", model_stpcpy),
     MODEL("strncpy", model_strncpy),
     MODEL("stpncpy", model_stpncpy),

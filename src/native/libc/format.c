@@ -74,11 +74,36 @@ static value parse_amount(formatter *f)
     return constant(amount);
 }
 
+static _Noreturn void refuse_conversion(const formatter *f) { refuse(f, "an unknown conversion"); }
+
+/* glibc has %b from 2.35 on, and %w from 2.38. Before that it prints them as they stand. */
+static void require_of_host(const formatter *f, const char *example)
+{
+    char text[8] = "";
+    const char *volatile unchecked = example; /* the compiler may be older too */
+    snprintf(text, sizeof text, unchecked, 1);
+    if (strcmp(text, "1") != 0)
+        refuse_conversion(f);
+}
+
+/* C23's %w16d is for an int16_t, and %wf16d for an int_fast16_t. */
+static unsigned parse_exact_width(formatter *f)
+{
+    require_of_host(f, "%w8u");
+    bool is_fast = take(f, 'f');
+    uint64_t bits = peek(f) == '*' ? 0 : parse_amount(f).bits;
+    if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
+        refuse_conversion(f);
+    return is_fast && bits > 8 ? CHAR_BIT * sizeof(int_fast16_t) : (unsigned)bits;
+}
+
 static void parse_length(formatter *f, directive *d)
 {
     d->argument_bits = 64;
     if (take(f, 'h'))
         d->argument_bits = take(f, 'h') ? 8 : 16;
+    else if (take(f, 'w'))
+        d->argument_bits = parse_exact_width(f);
     else if (take(f, 'l'))
         d->long_double = take(f, 'l');
     else if (take(f, 'L') || take(f, 'q'))
@@ -140,7 +165,7 @@ static void put_numeral(formatter *f, const directive *d, const numeral *n, valu
     value sign_size = widened(m, negated(m, equals(m, 8, sign, 0))), prefix_size = constant(0);
     if (d->alternate && n->base == 8)
         zeros = choose(m, is_zero(m, zeros), constant(1), zeros);
-    if (d->alternate && n->base == 16)
+    if (d->alternate && (n->base == 16 || n->base == 2))
         prefix_size = only_if(m, negated(m, is_zero(m, digits)), constant(2));
     value rest = sum(m, sum(m, sign_size, prefix_size), digits);
     value fills = both(m, constant(d->zeros), both(m, imprecise, negated(m, d->left)));
@@ -148,7 +173,8 @@ static void put_numeral(formatter *f, const directive *d, const numeral *n, valu
 
     value padding = open_field(f, d, sum(m, rest, zeros));
     output_repeat(&f->out, sign, sign_size);
-    output_text(&f->out, n->upper_case ? "0X" : "0x", prefix_size);
+    static const char *const prefixes[2][2] = {{"0x", "0X"}, {"0b", "0B"}};
+    output_text(&f->out, prefixes[n->base == 2][n->upper_case], prefix_size);
     output_repeat(&f->out, constant('0'), zeros);
     output_numeral(&f->out, n, digits);
     close_field(f, padding);
@@ -172,9 +198,12 @@ static void put_signed(formatter *f, const directive *d)
 
 static void put_unsigned(formatter *f, const directive *d)
 {
-    unsigned base = d->conversion == 'u' ? 10 : d->conversion == 'o' ? 8 : 16;
+    char letter = d->conversion;
+    unsigned base = letter == 'u' ? 10 : letter == 'o' ? 8 : strchr("bB", letter) ? 2 : 16;
+    if (base == 2)
+        require_of_host(f, "%b");
     value number = low_bits(f->machine, next_integer(&f->arguments), d->argument_bits);
-    numeral n = {base, d->conversion == 'X', d->argument_bits, untagged(number)};
+    numeral n = {base, letter == 'X' || letter == 'B', d->argument_bits, untagged(number)};
     put_numeral(f, d, &n, constant(0));
 }
 
@@ -294,9 +323,9 @@ static const struct {
     const char *letters;
     void (*put)(formatter *f, const directive *d);
 } conversions[] = {
-    {"di", put_signed},      {"uoxX", put_unsigned}, {"p", put_pointer},
-    {"c", put_character},    {"s", put_string},      {"m", put_error},
-    {"aAeEfFgG", put_float}, {"n", put_count},       {"%", put_percent},
+    {"di", put_signed},      {"uoxXbB", put_unsigned}, {"p", put_pointer},
+    {"c", put_character},    {"s", put_string},        {"m", put_error},
+    {"aAeEfFgG", put_float}, {"n", put_count},         {"%", put_percent},
 };
 
 static void put_directive(formatter *f)
@@ -308,7 +337,9 @@ static void put_directive(formatter *f)
             return;
         }
     }
-    refuse(f, d.conversion == '$' ? "a numbered argument" : "an unknown conversion");
+    if (d.conversion == '$')
+        refuse(f, "a numbered argument");
+    refuse_conversion(f);
 }
 
 /* Returns whether a directive follows. */

@@ -33,6 +33,18 @@ template <typename Action> bool attempt(cdcl *const &solver, Action action)
     }
 }
 
+// CaDiCaL 3 has renamed reserve(). A call with 0 prefers the first of these, where that exists.
+template <typename Solver>
+auto declare_up_to(Solver &sat, int variable, int /*unused*/) -> decltype(sat.resize(variable))
+{
+    sat.resize(variable);
+}
+
+template <typename Solver> void declare_up_to(Solver &sat, int variable, long /*unused*/)
+{
+    sat.reserve(variable);
+}
+
 bool steers_cadical(const char *setting)
 {
     const char prefix[] = "CADICAL";
@@ -69,6 +81,7 @@ cdcl *cdcl_new(bool (*must_stop)(void *user), void *user, bool frugal)
         solver->sat.set("chrono", 0);  // this and the next were faster on circuits
         solver->sat.set("reverse", 1);
         solver->sat.set("terminateint", 0); // ask must_stop at every chance
+        solver->sat.set("factor", 0);       // it would add variables under the next ones' numbers
         if (frugal) {
             solver->sat.set("arena", 0);        // it copies all clauses to collect garbage
             solver->sat.set("inprocessing", 0); // it builds lists of all their literals
@@ -88,7 +101,7 @@ void cdcl_free(cdcl *solver)
 bool cdcl_add(cdcl *solver, int variables, const int *literals, size_t count)
 {
     return attempt(solver, [&] {
-        solver->sat.reserve(variables);
+        declare_up_to(solver->sat, variables, 0);
         for (size_t i = 0; i < count; i++)
             solver->sat.add(literals[i]);
     });

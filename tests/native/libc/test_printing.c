@@ -1,5 +1,7 @@
 /* The printf family and the standard streams. */
+#include <gnu/libc-version.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "suites.h"
 #include "trial.h"
@@ -23,6 +25,25 @@ static void integers_are_printed_without_forks(void **state)
     FORMATS("%hhu.%hhu.%hhu.%hhu.%hhu", ANY, ANY, RANGE(0, 200), RANGE(5, 15), RANGE(99, 100));
     FORMATS("%d%n%hhn", RANGE(8, 11), ROOM(4), ROOM(1));
     AGREES("sprintf", GIVES_INT, {ROOM(48), TEXT("%p %+9p"), RANGE(0, 17), RANGE(0, 1)});
+}
+
+static bool glibc_is_at_least(long minor)
+{
+    return strtol(strchr(gnu_get_libc_version(), '.') + 1, NULL, 10) >= minor;
+}
+
+static void c23s_conversions_follow_the_hosts_library(void **state)
+{
+    (void)state;
+    const char *const formats[] = {"%b",    "%#hhB", "%#012.3hb|", "%w8u",
+                                   "%w16d", "%wf8x", "%wf32d",     "%w64b"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (glibc_is_at_least(strchr(formats[i], 'w') ? 38 : 35))
+            AGREES("sprintf", GIVES_INT, {ROOM(72), TEXT(formats[i]), ANY}, .most_paths = 1);
+        else
+            assert_unknown(OF("printf", {TEXT(formats[i]), ANY}), "an unknown conversion");
+    }
+    assert_unknown(OF("printf", {TEXT("%w7u"), ANY}), "an unknown conversion");
 }
 
 static void strings_are_printed(void **state)
@@ -154,6 +175,7 @@ static void other_streams_give_up(void **state)
 
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(integers_are_printed_without_forks),
+    cmocka_unit_test(c23s_conversions_follow_the_hosts_library),
     cmocka_unit_test(strings_are_printed),
     cmocka_unit_test(buffers_are_cut_or_overflow),
     cmocka_unit_test(floats_are_printed_or_pinned),

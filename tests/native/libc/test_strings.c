@@ -43,6 +43,13 @@ static void strings_are_copied(void **state)
         WRITES_TOO_FAR(padded[i], {ROOM(4), TEXT("a"), RANGE(0, 5)});
     }
     UNFORKED("wcscpy", GIVES_WORD, {ROOM(16), WIDE_TEXT("???")});
+    UNFORKED("wcpcpy", GIVES_WORD, {ROOM(12), WIDE_TEXT("??")});
+    UNFORKED("wcsncpy", GIVES_WORD, {ROOM(16), WIDE_TEXT("??"), RANGE(0, 4)});
+    UNFORKED("wcpncpy", GIVES_WORD, {ROOM(8), UNITS("??", 2, 4), RANGE(0, 2)});
+    UNFORKED("wcscat", GIVES_WORD, {UNITS("?", 4, 4), WIDE_TEXT("??")});
+    UNFORKED("wcsncat", GIVES_WORD, {UNITS("?", 4, 4), UNITS("??", 2, 4), RANGE(0, 2)});
+    WRITES_TOO_FAR("wcsncpy", {ROOM(15), WIDE_TEXT("a"), RANGE(0, 4)});
+    WRITES_TOO_FAR("wcscat", {UNITS("?", 3, 4), WIDE_TEXT("??")});
     UNFORKED("strcat", GIVES_WORD, {ROOMY("??", 6), TEXT("???")});
     UNFORKED("strncat", GIVES_WORD, {ROOMY("??", 5), BYTES("??"), RANGE(0, 2)});
     WRITES_TOO_FAR("strcat", {ROOMY("??", 5), TEXT("???")});
@@ -201,8 +208,6 @@ static void errors_have_their_texts(void **state)
 static void functions_built_on_models_work(void **state)
 {
     (void)state;
-    AGREES("wcscat", GIVES_WORD, {UNITS("?", 4, 4), WIDE_TEXT("??")});
-    AGREES("wcsncpy", GIVES_WORD, {ROOM(16), WIDE_TEXT("??"), RANGE(0, 4)});
     AGREES("wmemcpy", GIVES_WORD, {ROOM(12), WIDE_TEXT("??"), RANGE(0, 3)});
     AGREES("strcoll", GIVES_INT, {TEXT("??"), TEXT("??")});
     AGREES("basename", GIVES_WORD, {TEXT("???")}, ALPHABET("a/\0"));
