@@ -39,14 +39,33 @@ static int compare_rows(const void *a, const void *b)
     return order ? order : compare_numbers(((const row *)a)->index, ((const row *)b)->index);
 }
 
-static bool list_functions(const coverage *c, row_vector *rows)
+/* lcov 2 wants code on a function's line, and its name may have a line to itself. So this gives
+ * each function the first line from its declaration on that has any; failing that, its entry's. */
+static void find_first_lines(const coverage *c, uint32_t *first_lines)
+{
+    for (size_t i = 1; i < c->probes.count; i++) {
+        const probe *p = &c->probes.items[i];
+        const sx_frame *place = &c->functions.items[p->function].place;
+        const covered_line *line = &c->lines.items[p->line];
+        uint32_t *first = &first_lines[p->function];
+        if (p->line != NOT_LISTED && line->file == place->file && line->number >= place->line &&
+            (*first == NOT_LISTED || line->number < c->lines.items[*first].number))
+            *first = p->line;
+    }
+    for (size_t i = 1; i < c->functions.count; i++)
+        if (first_lines[i] == NOT_LISTED)
+            first_lines[i] = c->probes.items[c->functions.items[i].entry].line;
+}
+
+static bool list_functions(const coverage *c, const uint32_t *first_lines, row_vector *rows)
 {
     for (size_t i = 1; i < c->functions.count; i++) {
         const covered_function *f = &c->functions.items[i];
-        if (!f->place.file || !f->place.function || f->entry == NOT_LISTED)
+        if (first_lines[i] == NOT_LISTED || !f->place.function || f->entry == NOT_LISTED)
             continue;
+        const covered_line *line = &c->lines.items[first_lines[i]];
         uint64_t calls = c->probes.items[f->entry].counts[EVENT_RAN];
-        row r = {f->place.file, f->place.function, ROW_FUNCTION, f->place.line, f->entry, calls};
+        row r = {line->file, f->place.function, ROW_FUNCTION, line->number, f->entry, calls};
         if (!vector_push(c->memory, rows, r))
             return false;
         r.kind = ROW_CALLS;
@@ -143,13 +162,17 @@ bool lcov_write(const coverage *c, FILE *to)
 {
     row_vector rows = {0};
     writer w = writer_to_stream(to);
-    bool listed = list_functions(c, &rows) && list_lines(c, &rows);
+    uint32_t *first_lines = heap_zeroed(c->memory, c->functions.count + 1, sizeof *first_lines);
+    if (first_lines)
+        find_first_lines(c, first_lines);
+    bool listed = first_lines && list_functions(c, first_lines, &rows) && list_lines(c, &rows);
     if (listed && rows.count) {
         qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
         for (const row *at = rows.items, *end = at + rows.count; at < end;)
             at = write_file(&w, c, at, end);
     }
     int cause = listed ? errno : ENOMEM;
+    heap_free(c->memory, first_lines);
     vector_free(c->memory, &rows);
     errno = cause;
     return listed && !w.failed;

@@ -88,11 +88,39 @@ class Report(CommandTest):
         (result,) = run["results"]
         self.assertEqual(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"],
                          "out-of-bounds-read")
+        line = line_of("the fault")
+        row = (self.folder / "subject.c").read_text().splitlines()[line - 1]
         self.assertEqual(result["locations"][0]["physicalLocation"],
                          {"artifactLocation": {"uri": "subject.c", "uriBaseId": "%SRCROOT%"},
-                          "region": {"startLine": line_of("the fault")}})
+                          "region": {"startLine": line, "startColumn": row.index(row.strip()) + 1,
+                                     "endLine": line, "endColumn": len(row) + 1}})
         self.assertEqual([frame["location"]["logicalLocations"][0]["name"]
                           for frame in result["stacks"][0]["frames"]], ["field", "faulty"])
+
+    def test_sarif_has_what_github_wants(self):
+        fault = self.report["faults"][0]
+        fault["stack"].insert(0, {**fault["stack"][0], "function": "at", "file": "/usr/include/v"})
+        self.report["faults"].append(fault)
+        self.save(self.report)
+        self.render()
+        run = self.sarif()
+        for part in "shortDescription", "fullDescription", "help":
+            self.assertTrue(run["tool"]["driver"]["rules"][0][part]["text"])
+        first, second = run["results"]
+        self.assertEqual(first["locations"][0]["logicalLocations"][0]["name"], "field")
+        self.assertEqual([step["location"]["message"]["text"]
+                          for step in first["codeFlows"][0]["threadFlows"][0]["locations"]],
+                         ["faulty", "field", "at"])
+        self.assertNotEqual(first["partialFingerprints"], second["partialFingerprints"])
+
+        source = self.folder / "subject.c"
+        source.write_text("\n" + source.read_text())
+        for frame in fault["stack"]:
+            frame["line"] += 1
+        self.save(self.report)
+        self.render()
+        self.assertEqual(self.sarif()["results"][0]["partialFingerprints"],
+                         first["partialFingerprints"])
 
     def test_finds_sources_that_were_named_from_a_build_folder(self):
         for container, key in places(self.report):

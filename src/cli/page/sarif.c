@@ -1,13 +1,23 @@
 #include "cli/page/sarif.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <symexe/symexe.h>
 
+#include "support/digest.h"
+
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+#define FINGERPRINT "primaryLocationLineHash"
+
+#define RULE_HELP                                                                                  \
+    "The result's property \"input\" names the saved input, in the folder of this log. "           \
+    "\"symexe replay\" runs the code on it again, and with --native under a debugger."
 
 enum { MESSAGE_ROOM = 8192, URI_ROOM = 3 * PATH_MAX };
 
@@ -69,21 +79,45 @@ static void add_artifact(source_set *set, cJSON *physical, const char *path)
     add_text(set, artifact, "uriBaseId", *path == '/' ? NULL : "%SRCROOT%");
 }
 
+static void add_number(source_set *set, cJSON *parent, const char *name, double number)
+{
+    add(set, parent, name, cJSON_CreateNumber(number));
+}
+
+/* The text of a frame's line; empty if it is not at hand. */
+static const char *row_of(source_set *set, const cJSON *frame)
+{
+    source *file = source_named(set, text_of(frame, "file"));
+    double line = number_of(frame, "line");
+    bool is_known = file && source_read(set, file) && line >= 1 && line <= (double)file->rows.count;
+    return is_known ? file->rows.items[(size_t)line - 1] : "";
+}
+
+/* GitHub refuses a place with no region, so one that has no line gets the first. */
+static void add_region(source_set *set, cJSON *physical, const cJSON *frame)
+{
+    const char *row = row_of(set, frame);
+    double line = number_of(frame, "line") >= 1 ? number_of(frame, "line") : 1, characters = 0;
+    for (const char *at = row; *at; at += character_at(at).length)
+        characters++;
+    cJSON *region = add_object(set, physical, "region");
+    add_number(set, region, "startLine", line);
+    add_number(set, region, "startColumn", (double)strspn(row, " \t") + 1);
+    add_number(set, region, "endLine", line);
+    add_number(set, region, "endColumn", characters + 1);
+}
+
 static void describe_frame(source_set *set, cJSON *location, const cJSON *frame)
 {
     const source *file = source_named(set, text_of(frame, "file"));
     const char *module = text_of(frame, "module"), *function = text_of(frame, "function");
-    double line = number_of(frame, "line");
-    cJSON *physical = file || module ? add_object(set, location, "physicalLocation") : NULL;
-    if (file) {
-        add_artifact(set, physical, source_short_name(set, file));
-        if (line >= 1)
-            add(set, add_object(set, physical, "region"), "startLine", cJSON_CreateNumber(line));
-    } else if (module) {
-        double offset = (double)strtoull(text_of(frame, "address"), NULL, 16);
-        add_artifact(set, physical, module);
-        add(set, add_object(set, physical, "address"), "absoluteAddress",
-            cJSON_CreateNumber(offset));
+    if (file || module) {
+        cJSON *physical = add_object(set, location, "physicalLocation");
+        add_artifact(set, physical, file ? source_short_name(set, file) : module);
+        add_region(set, physical, frame);
+        if (!file)
+            add_number(set, add_object(set, physical, "address"), "absoluteAddress",
+                       (double)strtoull(text_of(frame, "address"), NULL, 16));
     }
     if (function) {
         cJSON *logical = add_object(set, add_list(set, location, "logicalLocations"), NULL);
@@ -92,9 +126,57 @@ static void describe_frame(source_set *set, cJSON *location, const cJSON *frame)
     }
 }
 
+/* A host shows a result only in a file of the repository, and so not in a system's header. */
+static const cJSON *frame_to_show(source_set *set, const cJSON *stack)
+{
+    EACH_ITEM (frame, stack) {
+        const source *file = source_named(set, text_of(frame, "file"));
+        if (file && *source_short_name(set, file) != '/')
+            return frame;
+    }
+    return first_of(stack);
+}
+
+/* It leaves out the line's number, so that a host knows the fault again after lines have moved. The
+ * count at its end tells apart results that are otherwise alike. */
+static void add_fingerprint(source_set *set, cJSON *results, cJSON *result, const cJSON *frame)
+{
+    const char *row = row_of(set, frame);
+    uint64_t digest = digest_add_text(EMPTY_DIGEST, text_of(result, "ruleId"));
+    digest = digest_add_text(digest_add_text(digest, text_of(frame, "function")),
+                             row + strspn(row, " \t"));
+    char text[sizeof "0123456789abcdef:4294967295"];
+    size_t length = (size_t)snprintf(text, sizeof text, "%016" PRIx64 ":", digest);
+    unsigned count = 1;
+    EACH_ITEM (earlier, results) {
+        const char *other = text_of(member(earlier, "partialFingerprints"), FINGERPRINT);
+        count += other && strncmp(other, text, length) == 0;
+    }
+    snprintf(text + length, sizeof text - length, "%u", count);
+    add_text(set, add_object(set, result, "partialFingerprints"), FINGERPRINT, text);
+}
+
+/* The stack again, from the entry inwards, since GitHub shows no stacks. */
+static void add_code_flow(source_set *set, cJSON *result, const cJSON *stack)
+{
+    cJSON *flow = add_object(set, add_list(set, result, "codeFlows"), NULL);
+    cJSON *thread = add_object(set, add_list(set, flow, "threadFlows"), NULL);
+    cJSON *steps = add_list(set, thread, "locations");
+    for (int count = cJSON_GetArraySize(stack), level = 0; level < count; level++) {
+        const cJSON *frame = cJSON_GetArrayItem(stack, count - 1 - level);
+        cJSON *step = add_object(set, steps, NULL), *location = add_object(set, step, "location");
+        describe_frame(set, location, frame);
+        const char *function = text_of(frame, "function");
+        add_message(set, location, "message", function ? function : "a function with no name");
+        add_number(set, step, "nestingLevel", level);
+    }
+}
+
 static void add_stack(source_set *set, cJSON *result, const cJSON *stack)
 {
-    describe_frame(set, add_object(set, add_list(set, result, "locations"), NULL), first_of(stack));
+    describe_frame(set, add_object(set, add_list(set, result, "locations"), NULL),
+                   frame_to_show(set, stack));
+    add_code_flow(set, result, stack);
     cJSON *frames = add_list(set, add_object(set, add_list(set, result, "stacks"), NULL), "frames");
     EACH_ITEM (frame, stack) {
         cJSON *added = add_object(set, frames, NULL);
@@ -125,7 +207,12 @@ static double rule_index(source_set *set, cJSON *rules, const char *kind)
     }
     cJSON *rule = add_object(set, rules, NULL);
     add_text(set, rule, "id", kind);
+    char text[MESSAGE_ROOM / 4];
+    snprintf(text, sizeof text,
+             "Symbolic execution found an input that causes a fault of the kind %s.", kind);
     add_message(set, rule, "shortDescription", describe_kind(kind));
+    add_message(set, rule, "fullDescription", text);
+    add_message(set, rule, "help", RULE_HELP);
     return index;
 }
 
@@ -136,11 +223,12 @@ static void add_results(source_set *set, cJSON *results, cJSON *rules, const cJS
         const char *kind = text_of(fault, "kind"), *message = text_of(fault, "message");
         cJSON *result = add_object(set, results, NULL);
         add_text(set, result, "ruleId", kind);
-        add(set, result, "ruleIndex", cJSON_CreateNumber(rule_index(set, rules, kind)));
+        add_number(set, result, "ruleIndex", rule_index(set, rules, kind));
         add_text(set, result, "level", refuted ? "error" : "warning");
         add_message(set, result, "message", *message ? message : kind);
         if (first_of(member(fault, "stack")))
             add_stack(set, result, member(fault, "stack"));
+        add_fingerprint(set, results, result, frame_to_show(set, member(fault, "stack")));
         cJSON *properties = add_object(set, result, "properties");
         add(set, properties, "confirmed", cJSON_Duplicate(member(fault, "confirmed"), false));
         add_text(set, properties, "input", text_of(fault, "input"));
@@ -184,6 +272,7 @@ void sarif_write(writer *out, const cJSON *report, source_set *sources)
     add_text(sources, driver, "version", sx_version());
     add_results(sources, add_list(sources, run, "results"), add_list(sources, driver, "rules"),
                 report);
+    add_text(sources, run, "columnKind", "unicodeCodePoints");
     add_invocation(sources, run, report);
     add_text(sources, add_object(sources, run, "properties"), "verdict",
              text_of(report, "verdict"));
