@@ -41,7 +41,9 @@ def is_right(report, answer):
         return report.startswith("proved")
     words, byte = answer.split(" for ")
     pieces = ["refuted: 1 fault;", "the search is complete", words, f"data = 1 byte: {byte}"]
-    return all(piece in report for piece in pieces) and ("abort:" in report) <= ("SIGABRT" in report)
+    if "abort:" in report:
+        pieces.append("a real call crashed with SIGABRT")
+    return all(piece in report for piece in pieces)
 
 
 @test(*[(words,) for words in BUILDS])

@@ -69,11 +69,6 @@ def test_a_mistake_in_the_environment_is_named(monkeypatch):
     assert bytes(Input(b"still works")) == b"still works"
 
 
-def test_a_search_in_python_cannot_be_split():
-    """A shard could not tell one body from another."""
-    assert raised_by(three_ways, Error, "cannot be split", split=2, out="out").code == "unsupported"
-
-
 def test_inputs_are_saved_and_loaded():
     def body(path):
         path.assume(path.symbol("né", i16) == -2)

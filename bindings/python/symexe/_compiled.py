@@ -7,7 +7,7 @@ from typing import final
 from ._errors import Error
 from ._input import FileName
 from ._library import CData, ffi, lib, to_c
-from ._loader import open_apart
+from ._loader import address_inside, open_apart
 
 
 def has_native_engine() -> bool:
@@ -46,6 +46,9 @@ class Library:
         except AttributeError:
             raise KeyError(f"{self._file} exports no {name!r}") from None
         return Function(name, ctypes.cast(found, ctypes.c_void_p).value or 0)
+
+    def _address_inside(self) -> int:
+        return address_inside(self._library)
 
     def __repr__(self) -> str:
         return f"Library({self._file!r})"

@@ -3,13 +3,15 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, final
 
 from ._compiled import Function, entry_of
+from ._driver import Driver, driving
 from ._errors import Error, error_of, new_context, require_ok
 from ._hooks import Body, Callbacks, HostedRun, Model, run_body, run_model
+from ._identity import digest_of
 from ._input import FileName, Input, as_input
 from ._interrupts import ended_by_ctrl_c
 from ._library import CData, ffi, lib, to_c
@@ -71,6 +73,7 @@ class Context:
             if callback is not None and not callable(callback):
                 raise TypeError(f"{name} must be a function, not {type(callback).__name__}")
         self._models: dict[int, CData] = {}  # keeps alive what the library points to
+        self._stand_ins: dict[Function, object] = {}
         self._busy = threading.Lock()
         self._cx = cx = new_context()
         require_ok(cx, lib.sx_error(cx))
@@ -97,6 +100,22 @@ class Context:
     def flip(self, body: Body, seed: Input | bytes) -> Report:
         """Follows `seed`, and gives `on_input` an input for the other side of each branch."""
         return self._run(body_subject(body), lib.sx_flip, as_input(seed))
+
+    def merge_shards(self, folders: Iterable[FileName]) -> Report:
+        """Joins the `out` folders of a run with `split` and of the runs of its shards."""
+        if isinstance(folders, str | bytes):
+            raise TypeError("merge_shards() takes a list of folders")
+        names = [ffi.new("char[]", to_c(os.fspath(folder))) for folder in folders]
+        return self._run(_Subject(None, (names, len(names)), None), lib.sx_merge_shards)
+
+    @contextlib.contextmanager
+    def drive(self) -> Iterator[Driver]:
+        """A run with no body, for a `with` block in which the host forks and ends the paths."""
+        with self._exclusive():
+            run = HostedRun(self._cx, False, None, self._callbacks)
+            require_ok(self._cx, lib.sx_set_callbacks(self._cx, run.c_callbacks()))
+            with ended_by_ctrl_c(run), driving(run) as driver:
+                yield driver
 
     def equivalent(self, signature: str, first: Function, second: Function, *,
                    precondition: Function | None = None,
@@ -128,6 +147,7 @@ class Context:
                                         ffi.NULL if stand_in is None else entry_of(stand_in))
             require_ok(cx, status)
             self._models[function.address] = model
+            self._stand_ins[function] = stand_in, tuple(parameters)
 
     def interrupt(self) -> None:
         """Ends the current run soon as incomplete, or else the next. Any thread may call it."""
@@ -154,9 +174,23 @@ class Context:
         finally:
             self._busy.release()
 
+    @contextlib.contextmanager
+    def _labelled(self, body: Body | None) -> Iterator[None]:
+        """Only a run that reads or may write shards needs to know its body from others."""
+        if body is None or not any(map(self.option, ("out", "shard", "resume"))):
+            yield
+            return
+        label = self.option("label")
+        set_options(self._cx, {"label": digest_of([body, self._stand_ins, label])})
+        try:
+            yield
+        finally:
+            set_options(self._cx, {"label": label})
+
     def _run(self, subject: _Subject, start: CData, input: Input | None = None) -> Report:
         with self._exclusive():
-            outcome = self._attempt(subject, start, input, self._callbacks)
+            with self._labelled(subject.body if input is None else None):
+                outcome = self._attempt(subject, start, input, self._callbacks)
             if isinstance(outcome, WorkerFailure):
                 outcome = self._repeat(subject, outcome)
         if isinstance(outcome, BaseException):
@@ -216,6 +250,16 @@ def replay(body: Body, input: Input | bytes, **settings: Any) -> Report:
 def flip(body: Body, seed: Input | bytes, **settings: Any) -> Report:
     """`Context(**settings).flip(body, seed)`."""
     return Context(**settings).flip(body, seed)
+
+
+def merge_shards(folders: Iterable[FileName], **settings: Any) -> Report:
+    """`Context(**settings).merge_shards(folders)`."""
+    return Context(**settings).merge_shards(folders)
+
+
+def drive(**settings: Any) -> contextlib.AbstractContextManager[Driver]:
+    """`Context(**settings).drive()`."""
+    return Context(**settings).drive()
 
 
 def equivalent(signature: str, first: Function, second: Function, *,

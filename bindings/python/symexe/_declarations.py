@@ -22,6 +22,7 @@ typedef struct { void *owner_; uint64_t id_; } sx_expr;
 typedef struct { void *owner_; uint64_t id_; } sx_bounds;
 typedef struct { sx_bounds bounds; sx_expr offset; } sx_ptr;
 typedef struct { sx_expr value; sx_ptr pointer; } sx_value;
+typedef struct { sx_path *if_true, *if_false; } sx_sides;
 typedef struct { const char *name, *values, *default_value, *help; } sx_option_info;
 
 typedef struct {
@@ -104,9 +105,19 @@ void sx_interrupt(sx_context *);
 bool sx_clear_interrupt(sx_context *);
 
 sx_expr sx_const(sx_context *, unsigned, uint64_t);
-bool sx_as_const(sx_expr, uint64_t *);
+sx_expr sx_const_words(sx_context *, unsigned, const uint64_t *);
+unsigned sx_width(sx_expr);
+bool sx_as_const_words(sx_expr, uint64_t *);
 size_t sx_expr_format(sx_expr, char *, size_t);
 sx_expr sx_add(sx_expr, sx_expr);
+sx_expr sx_sub(sx_expr, sx_expr);
+sx_expr sx_mul(sx_expr, sx_expr);
+sx_expr sx_udiv(sx_expr, sx_expr);
+sx_expr sx_urem(sx_expr, sx_expr);
+sx_expr sx_sdiv(sx_expr, sx_expr);
+sx_expr sx_shl(sx_expr, sx_expr);
+sx_expr sx_lshr(sx_expr, sx_expr);
+sx_expr sx_ashr(sx_expr, sx_expr);
 sx_expr sx_srem(sx_expr, sx_expr);
 sx_expr sx_neg(sx_expr);
 sx_expr sx_and(sx_expr, sx_expr);
@@ -130,6 +141,8 @@ sx_expr sx_ite(sx_expr, sx_expr, sx_expr);
 sx_expr sx_zext(sx_expr, unsigned);
 sx_expr sx_sext(sx_expr, unsigned);
 sx_expr sx_trunc(sx_expr, unsigned);
+sx_expr sx_extract(sx_expr, unsigned, unsigned);
+sx_expr sx_concat(sx_expr, sx_expr);
 sx_expr sx_compute(sx_path *, sx_type, sx_expr, sx_operator, sx_expr);
 sx_expr sx_cast(sx_path *, sx_expr, sx_type, sx_type);
 
@@ -142,11 +155,19 @@ sx_answer sx_query(sx_path *, sx_expr);
 uint64_t sx_concretize(sx_path *, sx_expr);
 sx_input *sx_path_input(sx_path *);
 void sx_path_set_site(sx_path *, const char *, unsigned, uint64_t);
+sx_path *sx_path_new(sx_context *);
+sx_sides sx_fork(sx_path *, sx_expr);
+void sx_path_finish(sx_path *);
+void sx_path_drop(sx_path *);
+sx_status sx_path_follow(sx_path *, const sx_input *);
+void sx_schedule(sx_path *);
+sx_path *sx_next_path(sx_context *);
 
 void sx_set_unwind(sx_context *, bool);
 sx_verdict sx_explore(sx_context *, sx_body *, void *);
 sx_verdict sx_replay(sx_context *, sx_body *, void *, const sx_input *);
 sx_verdict sx_flip(sx_context *, sx_body *, void *, const sx_input *);
+sx_verdict sx_merge_shards(sx_context *, const char *const *, size_t);
 bool sx_branch(sx_path *, sx_expr);
 uint64_t sx_enumerate(sx_path *, sx_expr);
 unsigned sx_choose(sx_path *, const char *, unsigned);

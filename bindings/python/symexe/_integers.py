@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self, final
 from ._library import CData, lib
 from ._run import Visit, current_visit, misuse
 from ._values import Bool, Value, constant_of
+from ._wide import Arithmetic
 
 __tracebackhide__ = True
 
@@ -27,14 +28,14 @@ def _has_own_operators(other: object) -> bool:
 
 
 class Int(Value):
-    """The base of `u8` to `i64`. Calling one of those makes a constant, or casts as C does."""
+    """The base of `u8` to `i512`. Calling one of those makes a constant, or casts as C does."""
 
     __slots__ = ()
     bits: ClassVar[int]
     signed: ClassVar[bool]
     min: ClassVar[int]
     max: ClassVar[int]
-    _code: ClassVar[int]
+    _code: ClassVar[int]  # the library's, which has none above 64 bits
 
     def __init_subclass__(cls) -> None:
         if cls.__module__ != __name__:
@@ -42,12 +43,15 @@ class Int(Value):
         cls.bits, cls.signed = int(cls.__name__[1:]), cls.__name__[0] == "i"
         cls.min = -(1 << cls.bits - 1) if cls.signed else 0
         cls.max = cls.min + (1 << cls.bits) - 1
-        cls._code = getattr(lib, f"SX_{cls.__name__.upper()}")
+        cls._code = getattr(lib, f"SX_{cls.__name__.upper()}") if cls.bits <= 64 else lib.SX_VOID
 
     def __init__(self, value: "Int | Bool | int") -> None:
         visit = current_visit()
         integer_type(type(self))
-        if isinstance(value, Int):
+        if isinstance(value, Int) and max(self.bits, value.bits) > 64:
+            handle = Arithmetic(visit, value.bits, value.signed).cast(
+                value._use(), Arithmetic(visit, self.bits, self.signed))
+        elif isinstance(value, Int):
             handle = visit.call(lib.sx_cast, value._use(), value._code, self._code)
         elif isinstance(value, Bool):
             handle = visit.build(lib.sx_zext, value._use(), self.bits)
@@ -79,12 +83,25 @@ class Int(Value):
         return super()._describe() if known is None else str(self._from_bits(known))
 
     def _plain(self) -> int:
-        return self._from_bits(self._visit.call(lib.sx_enumerate, self._handle))
+        return self._settled_by(lib.sx_enumerate)
+
+    def _words(self) -> list[CData]:
+        """Pieces of at most 64 bits, the lowest first."""
+        if self.bits <= 64:
+            return [self._use()]
+        return [self._visit.build(lib.sx_extract, self._handle, low, 64)
+                for low in range(0, self.bits, 64)]
+
+    def _settled_by(self, function: CData) -> int:
+        return self._from_bits(sum(int(self._visit.call(function, word)) << 64 * index
+                                   for index, word in enumerate(self._words())))
 
     def _like(self, handle: CData) -> Self:
         return self._wrap(self._visit, handle)
 
     def _compute(self, a: CData, op: int, b: CData) -> CData:
+        if self.bits > 64:
+            return Arithmetic(self._visit, self.bits, self.signed).compute(a, op, b)
         return self._visit.call(lib.sx_compute, self._code, a, op, b)
 
     def _arithmetic(self, op: int, other: object, reflected: bool = False) -> Self:
@@ -125,8 +142,9 @@ class Int(Value):
 
     def _rotate(self, function: CData, count: object) -> Self:
         a = self._use()
-        return self._like(self._visit.build(function, a, self._visit.build(
-            lib.sx_trunc, word_of(self._visit, count), self.bits)))
+        word = count._resized(64) if isinstance(count, Int) else word_of(self._visit, count)
+        fitted = self._visit.build(lib.sx_zext if self.bits > 64 else lib.sx_trunc, word, self.bits)
+        return self._like(self._visit.build(function, a, fitted))
 
     def _compare(self, if_unsigned: CData, if_signed: CData, other: object) -> Bool:
         a, b = self._use(), self._operand(self._visit, other)
@@ -294,15 +312,54 @@ class i64(Int):
     __slots__ = ()
 
 
+@final
+class u128(Int):
+    __slots__ = ()
+
+
+@final
+class i128(Int):
+    __slots__ = ()
+
+
+@final
+class u256(Int):
+    __slots__ = ()
+
+
+@final
+class i256(Int):
+    __slots__ = ()
+
+
+@final
+class u512(Int):
+    __slots__ = ()
+
+
+@final
+class i512(Int):
+    __slots__ = ()
+
+
 def integer_type(kind: object) -> type[Int]:
     if not (isinstance(kind, type) and issubclass(kind, Int)) or kind is Int:
         raise misuse(TypeError(f"expected a type such as symexe.u32, not {kind!r}"))
     return kind
 
 
+def word_type(kind: object) -> type[Int]:
+    """For what must fit a register: an argument, a result, a size or a distance."""
+    integer = integer_type(kind)
+    if integer.bits > 64:
+        raise misuse(TypeError(f"{integer.__name__} is too wide here; cast it, as in u64(x)"))
+    return integer
+
+
 def word_of(visit: Visit, value: object) -> CData:
     """Any integer as 64 bits, extended by its own sign."""
     if isinstance(value, Int):
+        word_type(type(value))
         return value._resized(64)
     if isinstance(value, Bool):
         return visit.build(lib.sx_zext, value._use(), 64)
@@ -312,5 +369,5 @@ def word_of(visit: Visit, value: object) -> CData:
 def size_of(visit: Visit, value: object) -> CData:
     """A negative symbolic size is a huge one, as in C."""
     if isinstance(value, Int):
-        return value._resized(64)
+        return word_of(visit, value)
     return visit.constant(64, plain_int(value, 0, u64.max, "a size"))

@@ -42,6 +42,10 @@ def open_apart(file: str) -> ctypes.CDLL:
     return library
 
 
+def address_inside(library: ctypes.CDLL) -> int:
+    return ctypes.addressof(_link_map(library).dynamic.contents)
+
+
 def _require_unchanged(library: ctypes.CDLL, file: str) -> None:
     status = os.stat(file)
     version = status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,6 +1,6 @@
 """What a body is given: the inputs, objects, checks and calls of one execution."""
 from collections.abc import Sequence
-from typing import Any, NoReturn, TypeVar, final, overload
+from typing import Any, NoReturn, TypeVar, overload
 
 from ._compiled import Function, entry_of
 from ._integers import Int, integer_type, plain_int, size_of, u8, u32
@@ -17,7 +17,6 @@ Symbol = TypeVar("Symbol", bound=Int | Bool)
 Result = TypeVar("Result", bound=Int | Bool | Pointer)
 
 
-@final
 class Path:
     """One execution. When no input can take it further, the method at hand leaves the body by an
     exception that is not an `Exception`.
@@ -39,6 +38,8 @@ class Path:
             byte = self.symbol(name, u8)
             self.assume(byte <= 1)
             made: Any = byte != 0
+        elif integer_type(kind).bits > 64:
+            made = self.symbolic_bytes(name, kind.bits // 8).load(kind)
         else:
             visit, code = self._visit, integer_type(kind)._code
             made = kind._wrap(visit, visit.call(lib.sx_symbol, checked_text(name), code))
@@ -93,8 +94,9 @@ class Path:
 
     def concretize(self, value: Int) -> int:
         """Pins the value to one number, which rules out a proof if others were feasible."""
-        kind = integer_type(type(value))
-        return kind._from_bits(self._visit.call(lib.sx_concretize, value._use()))
+        integer_type(type(value))
+        self._visit.require_current()
+        return value._settled_by(lib.sx_concretize)
 
     @overload
     def call(self, function: Function, *arguments: Argument, returns: type[Result]) -> Result: ...

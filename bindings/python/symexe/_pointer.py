@@ -40,6 +40,11 @@ class Pointer(Value):
         return u64._wrap(self._visit,
                          self._visit.build(lib.sx_add, self._visit.constant(64, 0), expr))
 
+    def _places_of_words(self, bits: int, byteorder: str) -> list[CData]:
+        """A wide integer is accessed 64 bits at a time. The lowest word comes first."""
+        places = [self._handle, *((self + offset)._handle for offset in range(8, bits // 8, 8))]
+        return places[::-1] if byteorder == "big" else places
+
     def _relate(self, function: CData, other: object, swapped: bool = False) -> CData:
         a, b = self._use(), pointer_of(other)
         return self._visit.call(function, *((b, a) if swapped else (a, b)))
@@ -73,8 +78,13 @@ class Pointer(Value):
         """Reads an integer type or a `Pointer`, at any alignment."""
         kind: Any = type
         code = _layout(kind, byteorder)
-        handle = (self._visit.call(lib.sx_load_ptr, self._handle) if kind is Pointer
-                  else self._visit.call(lib.sx_load, self._handle, code))
+        if kind is Pointer:
+            handle = self._visit.call(lib.sx_load_ptr, self._handle)
+        else:
+            handle, *higher = (self._visit.call(lib.sx_load, place, code)
+                               for place in self._places_of_words(kind.bits, byteorder))
+            for word in higher:
+                handle = self._visit.build(lib.sx_concat, word, handle)
         loaded: Stored = kind._wrap(self._visit, handle)
         return loaded
 
@@ -82,7 +92,8 @@ class Pointer(Value):
         """Writes as many bytes as the value's type has, so a number needs one: `u16(7)`."""
         if isinstance(value, Int):
             code = _layout(type(value), byteorder)
-            self._visit.call(lib.sx_store, self._handle, code, value._use())
+            for place, word in zip(self._places_of_words(value.bits, byteorder), value._words()):
+                self._visit.call(lib.sx_store, place, code, word)
         elif value is None or isinstance(value, Pointer):
             _layout(Pointer, byteorder)
             self._visit.call(lib.sx_store_ptr, self._handle, pointer_of(value))
@@ -178,6 +189,8 @@ def _layout(kind: object, byteorder: str) -> int:
     if kind is Pointer:
         return int(lib.SX_PTR)
     integer = integer_type(kind)
+    if integer.bits > 64:
+        integer = u64
     if byteorder == "little" or integer.bits == 8:
         return integer._code
     return int(getattr(lib, f"SX_{integer.__name__.upper()}_BE"))

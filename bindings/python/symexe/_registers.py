@@ -2,7 +2,7 @@
 from typing import Any, TypeAlias
 
 from ._compiled import Function
-from ._integers import Int, integer_type, word_of
+from ._integers import Int, word_of, word_type
 from ._library import CData, ffi, lib
 from ._pointer import Pointer, pointer_of
 from ._run import Visit
@@ -19,7 +19,7 @@ def type_code(kind: object) -> int:
         return int(lib.SX_VOID)
     if kind is Pointer:
         return int(lib.SX_PTR)
-    return int(lib.SX_U8) if kind is Bool else integer_type(kind)._code
+    return int(lib.SX_U8) if kind is Bool else word_type(kind)._code
 
 
 def to_register(visit: Visit, argument: object) -> CData:

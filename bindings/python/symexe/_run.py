@@ -108,7 +108,11 @@ class Visit:
         return self.build(function, self.path, *arguments)
 
     def constant(self, bits: int, value: int) -> CData:
-        return self.build(lib.sx_const, self.run.cx, bits, value & (1 << bits) - 1)
+        value &= (1 << bits) - 1
+        if bits <= 64:
+            return self.build(lib.sx_const, self.run.cx, bits, value)
+        words = [value >> low & (1 << 64) - 1 for low in range(0, bits, 64)]
+        return self.build(lib.sx_const_words, self.run.cx, bits, words)
 
     def _leave(self) -> None:
         status = lib.sx_error(self.run.cx)

@@ -67,8 +67,10 @@ class Value:
 
 
 def constant_of(expr: CData) -> int | None:
-    value = ffi.new("uint64_t *")
-    return value[0] if lib.sx_as_const(expr, value) else None
+    words = ffi.new("uint64_t[]", lib.sx_width(expr) // 64 + 1)
+    if not lib.sx_as_const_words(expr, words):
+        return None
+    return sum(int(word) << 64 * index for index, word in enumerate(words))
 
 
 def mismatch(operation: str, *operands: object) -> TypeError:

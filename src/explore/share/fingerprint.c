@@ -30,8 +30,15 @@ bool fingerprint_of(sx_context *cx, const subject *s, fingerprint *out)
 {
     const options *o = &cx->shared.options;
     binary_digests binaries;
-    if (!s->code || !binaries_identify(&cx->shared.heap, s->code, &binaries))
+    if (!s->code)
         return false;
+    if (!binaries_identify(&cx->shared.heap, s->code, &binaries)) {
+        /* A body that a binding has made at run time lies in no binary. Only a label can name it.
+         */
+        if (!o->label[0] || cx->shared.heap.exhausted)
+            return false;
+        binaries = (binary_digests){0};
+    }
     out->binaries = binaries.all;
     out->subject = digest_add_number(EMPTY_DIGEST, binaries.function);
     out->subject = digest_add_text(digest_add_number(out->subject, s->variant), o->label);
