@@ -76,9 +76,12 @@ void machine_copy(machine *m, value to, value from, value size); /* as memmove()
 void machine_fill(machine *m, value to, value byte, value size);
 
 /* A load that happens only for the inputs that meet `guard`, so that a model can scan a string with
- * no fork. The result is arbitrary for the others. */
+ * no fork, or an instruction apply a mask. The result is arbitrary for the others. */
 value machine_load_if(machine *m, value guard, value address, unsigned bytes);
 void machine_store_if(machine *m, value guard, value address, unsigned bytes, value x);
+
+/* Gives a pointer that has no bounds yet those of the variable that it points into. */
+value machine_bind_pointer(machine *m, value pointer);
 
 /* Checks an access, and does not make it. */
 void machine_check_access(machine *m, value address, value size, pointer_use use);

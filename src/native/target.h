@@ -103,9 +103,13 @@ stack_step instruction_stack_step(const instruction *i);
 uint8_t instruction_rounds_size(const instruction *i);
 
 /* How much of that size the compiler has added as room to align the block, by the instruction that
- * moves the stack pointer and the two after it. False unless the block starts at the stack pointer.
- */
-bool find_block_slack(const instruction *steps, uint64_t *slack);
+ * moves the stack pointer and the two after it. False unless the block starts at the stack pointer,
+ * rounded up to `alignment`. */
+bool find_block_slack(const instruction *steps, uint64_t *slack, uint64_t *alignment);
+
+/* Whether it may be the push with which a prologue starts its frame anew, once it has realigned the
+ * stack. The base of its operand then holds the canonical frame address. */
+bool instruction_copies_return_address(const instruction *i);
 
 /* The register that its first operand is. */
 uint8_t instruction_destination(const instruction *i);

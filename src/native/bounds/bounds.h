@@ -60,9 +60,10 @@ value bounds_of_argument(executor *ex, value argument);
 
 static inline bool is_frame_base(const executor *ex, uint8_t number, value contents)
 {
-    return number == STACK_POINTER ||
-           (number == FRAME_POINTER && is_constant(contents) &&
-            contents.bits == top_frame(&ex->state.calls)->cfa - FRAME_POINTER_DEPTH);
+    const frame *f = top_frame(&ex->state.calls);
+    return number == STACK_POINTER || (number == FRAME_POINTER && is_constant(contents) &&
+                                       (contents.bits == f->cfa - FRAME_POINTER_DEPTH ||
+                                        (f->realigned_base && contents.bits == f->realigned_base)));
 }
 
 /* Whether the operand is how compiled code names a slot of its own frame. machine_address() would

@@ -28,7 +28,8 @@ variable variable_in_frame(const executor *ex, size_t depth, const char *name, i
 
 static interval bytes_of(const image_local *local, uint64_t cfa)
 {
-    return interval_of_bytes(cfa + (uint64_t)local->offset, local->size);
+    uint64_t gap = (cfa - local->pushed) & local->rounded_bits;
+    return interval_of_bytes(cfa - gap + (uint64_t)local->offset, local->size);
 }
 
 /* A scalar that is only passing through may be a copy that lies inside something larger. */
@@ -76,11 +77,13 @@ static bool is_written(executor *ex, uint64_t address)
  *     char a[20]; { f((char[32]){0}); } g(a);
  */
 static void cover_nameless_sharer(executor *ex, occupant *found, const image_frame_layout *layout,
-                                  uint64_t cfa)
+                                  const image_local *local, uint64_t cfa)
 {
     variable *v = &found->variable, slot = *v;
     cover_sharers(&slot, layout, cfa);
     uint64_t end = interval_end(slot.bytes), next = cfa - layout->saved_bytes;
+    if (local->rounded_bits)
+        next = ((cfa - local->pushed) & ~(uint64_t)local->rounded_bits) - layout->saved_below_gap;
     uint64_t aligned_next = next & -(uint64_t)STACK_ALIGNMENT;
     for (size_t i = 0; i < layout->all_count; i++) {
         interval bytes = bytes_of(&layout->all[i], cfa);
@@ -88,6 +91,7 @@ static void cover_nameless_sharer(executor *ex, occupant *found, const image_fra
             next = lesser(next, bytes.least);
     }
     uint64_t alignment = interval_size(slot.bytes) < STACK_ALIGNMENT ? WORD_BYTES : STACK_ALIGNMENT;
+    alignment = greater(alignment, local->rounded_bits + 1);
     /* Clang may keep a scalar's address for the slot's next use, which is yet to be written. */
     if ((layout->dense || found->aggregate) && lesser(next, aligned_next) < end + alignment)
         while (next > end && !is_written(ex, next - 1))
@@ -123,6 +127,21 @@ static bool has_nameless_data_after(executor *ex, size_t depth, const image_fram
             (other->offset != local->offset || !is_yet_to_be_declared(ex, depth, other)))
             return false;
     return is_written(ex, end);
+}
+
+/* The register with the frame's address leads to all the arguments on the stack, and to no one. */
+void note_realigned_frame(machine *m, const instruction *self)
+{
+    executor *ex = executor_of(m);
+    call_stack *calls = &ex->state.calls;
+    value *arguments = &cpu_of(m)->registers[self->immediate];
+    uint64_t cfa = top_frame(calls)->cfa;
+    if (arguments->bits != cfa || calls->frames.count < 2)
+        return;
+    change_top_frame(calls)->realigned_base = stack_pointer(ex) - FRAME_POINTER_DEPTH;
+    variable callers = frame_area(ex, calls->frames.count - 2, cfa);
+    callers.bytes.least = return_slot(top_frame(calls));
+    arguments->tag = variable_tag(ex->engine, &callers);
 }
 
 variable frame_area(const executor *ex, size_t depth, uint64_t address)
@@ -165,7 +184,7 @@ static bool find_local(executor *ex, size_t depth, const image_frame_layout *lay
     if (!layout->optimized)
         out->variable.scope = local->block;
     if (may_share)
-        cover_nameless_sharer(ex, out, layout, cfa);
+        cover_nameless_sharer(ex, out, layout, local, cfa);
     /* Its address may then be that of the other, and so is not exact. */
     out->unoptimized &= interval_size(out->variable.bytes) == local->size;
     return true;

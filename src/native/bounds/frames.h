@@ -12,4 +12,7 @@ variable frame_area(const executor *ex, size_t depth, uint64_t address);
 
 variable variable_in_frame(const executor *ex, size_t depth, const char *name, interval bytes);
 
+/* A note, before instruction_copies_return_address(). Its immediate is the operand's base. */
+void note_realigned_frame(machine *m, const instruction *self);
+
 #endif

@@ -4,6 +4,7 @@
 #include "native/executor/space.h"
 
 enum { LONGEST_LOOP = 200, MOST_ADDENDS = 8 };
+enum { WIDEST_ALIGNMENT = MOST_VECTOR_WORDS * WORD_BYTES };
 
 static bool is_in_loop(executor *ex)
 {
@@ -50,7 +51,7 @@ uint64_t leap_to_neighbour(executor *ex, const memory_operand *operand, value ba
 static occupant occupant_below(executor *ex, uint64_t address)
 {
     occupant found = occupant_at(ex, address - 1);
-    for (uint64_t back = 2; back <= STACK_ALIGNMENT && !found.variable.name; back++)
+    for (uint64_t back = 2; back <= WIDEST_ALIGNMENT && !found.variable.name; back++)
         found = occupant_at(ex, address - back);
     return found;
 }
@@ -91,7 +92,7 @@ term choice_of_neighbour(executor *ex, pointer_case c)
         !may_hold(ex, c.guard, term_not(ex->machine.pool, lies_within(ex, c.address, bytes))))
         return TERM_NONE;
     const occupant neighbours[] = {
-        occupant_above(ex, bytes.least, interval_size(bytes) + STACK_ALIGNMENT),
+        occupant_above(ex, bytes.least, interval_size(bytes) + WIDEST_ALIGNMENT),
         occupant_below(ex, bytes.least)};
     term found = TERM_NONE;
     for (size_t i = 0; !found && i < COUNT_OF(neighbours); i++)

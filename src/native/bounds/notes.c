@@ -1,6 +1,7 @@
 /* Notes are instructions of the engine's own. They run beside those that move the stack pointer, or
  * that make a pointer in a way which machine_address() does not see. */
 #include "native/bounds/checked.h"
+#include "native/bounds/frames.h"
 #include "native/bounds/rules.h"
 #include "native/bounds/stack_blocks.h"
 
@@ -28,6 +29,8 @@ static bool find_note_before(const instruction *decoded, bool checked, instructi
                            step);
     else if (!checked && rounded != NO_REGISTER)
         *out = note_before(note_rounded_size, decoded, rounded);
+    else if (instruction_copies_return_address(decoded))
+        *out = note_before(note_realigned_frame, decoded, decoded->memory.base);
     else if (checked && instruction_is_call(decoded))
         *out = note_before(note_passed_pointers, decoded, 0);
     else

@@ -120,20 +120,23 @@ void note_stack_probe(machine *m, const instruction *self)
  *     char a[n];                  add $15, %rcx; and $-16, %rcx
  *                                 sub %rcx, %rax; mov %rax, %rsp
  */
-static bool find_block_size(executor *ex, const instruction steps[3], uint64_t grown, value *size)
+static bool find_block_size(executor *ex, const instruction steps[3], uint64_t grown, value *size,
+                            uint64_t *start)
 {
     machine *m = &ex->machine;
     value rounded = ex->state.growth.rounded_size;
-    uint64_t slack;
+    uint64_t slack, alignment;
     if (ex->state.probed_frame == top_frame(&ex->state.calls)->identity ||
-        !find_block_slack(steps, &slack) ||
+        !find_block_slack(steps, &slack, &alignment) ||
         image_locals(ex->engine->image, steps->address).optimized)
         return false;
+    *start = round_up(stack_pointer(ex), alignment);
+    uint64_t room = grown - lesser(grown, *start - stack_pointer(ex));
     value lost = value_binary(m->pool, OP_SUB, 64, rounded, constant(grown));
     *size = value_binary(m->pool, OP_SUB, 64, rounded, constant(STACK_ALIGNMENT - 1 + slack));
     if (machine_may(m, value_binary(m->pool, OP_ULT, 64, constant(STACK_ALIGNMENT - 1), lost)) ||
-        machine_may(m, value_binary(m->pool, OP_ULT, 64, constant(grown), *size)))
-        *size = constant(grown);
+        machine_may(m, value_binary(m->pool, OP_ULT, 64, constant(room), *size)))
+        *size = constant(room);
     return true;
 }
 
@@ -149,10 +152,10 @@ static void finish_step(executor *ex)
         for (size_t i = 1; i < COUNT_OF(steps); i++)
             decode_host_instruction(ex->engine, at += steps[i - 1].length, &steps[i]);
         prepare_question_at(ex, ex->state.cpu.pc);
-        uint64_t grown = growth->top_before - top;
+        uint64_t grown = growth->top_before - top, start;
         value size;
-        if (find_block_size(ex, steps, grown, &size)) {
-            bounds_add_stack_block(ex, top, size,
+        if (find_block_size(ex, steps, grown, &size, &start)) {
+            bounds_add_stack_block(ex, start, size,
                                    lesser(machine_range(&ex->machine, size).most, grown));
             growth->tagging_left = TAGGING_INSTRUCTIONS;
         }

@@ -49,8 +49,9 @@ static bool same_frame(const frame *a, const frame *b)
 {
     return a->cfa == b->cfa && a->return_address == b->return_address &&
            a->identity == b->identity && a->left_from == b->left_from && a->entered == b->entered &&
-           a->sanitized == b->sanitized && a->newest_block == b->newest_block &&
-           a->escaped == b->escaped && a->replaced == b->replaced;
+           a->sanitized == b->sanitized && a->realigned_base == b->realigned_base &&
+           a->newest_block == b->newest_block && a->escaped == b->escaped &&
+           a->replaced == b->replaced;
 }
 
 bool same_shared_frames(const chain *a, const chain *b)

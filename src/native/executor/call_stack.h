@@ -11,13 +11,14 @@ enum { FRAME_GENERATIONS = 4096 };
 typedef struct {
     uint64_t cfa; /* the canonical frame address: the stack pointer before the call */
     uint64_t return_address;
-    uint64_t identity;     /* tells it from the frames that were here before */
-    uint64_t left_from;    /* the user's jump out of the user's code, in a tail call; or 0 */
-    uint64_t entered;      /* where the user's call or jump entered other code; or 0 */
-    uint64_t sanitized;    /* the start of the variables that AddressSanitizer has laid out; or 0 */
-    uint32_t newest_block; /* the tag of its last variable-length array or alloca() block; or 0 */
-    bool escaped;          /* a pointer into it has been stored outside it */
-    bool replaced;         /* it runs a model's replacement, or a helper of one */
+    uint64_t identity;  /* tells it from the frames that were here before */
+    uint64_t left_from; /* the user's jump out of the user's code, in a tail call; or 0 */
+    uint64_t entered;   /* where the user's call or jump entered other code; or 0 */
+    uint64_t sanitized; /* the start of the variables that AddressSanitizer has laid out; or 0 */
+    uint64_t realigned_base; /* its frame pointer, if that lies below a gap for alignment; or 0 */
+    uint32_t newest_block;   /* the tag of its last variable-length array or alloca() block; or 0 */
+    bool escaped;            /* a pointer into it has been stored outside it */
+    bool replaced;           /* it runs a model's replacement, or a helper of one */
 } frame;
 
 typedef struct {

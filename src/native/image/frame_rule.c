@@ -108,6 +108,13 @@ frame_rule frame_rule_of_body(module *m, debug_function *function)
                           : after_saves.offset  ? after_saves
                           : after_step.offset   ? after_step
                                                 : deepest;
+    if (!regular || with_pointer.offset) {
+        interval code = interval_shifted(ranges->items[0].addresses, m->bias);
+        image_mapping holder = module_mapping(m, code.least);
+        if (holder.permissions & MAY_READ && interval_holds(holder.addresses, code))
+            function->realignment =
+                find_stack_realignment((const uint8_t *)code.least, interval_size(code));
+    }
     function->body_rule_known = true;
     return function->body_rule;
 }

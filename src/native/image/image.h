@@ -101,6 +101,9 @@ typedef struct {
     bool nested;    /* it is declared in an inner block, and so ends before its frame */
     interval block; /* the instructions outside of which it has surely ended, in this process */
     unsigned line;  /* of its declaration, or 0 */
+    /* In a realigned frame it is lower, by the bits of this mask in the stack pointer that the
+     * prologue rounds, which is `pushed` below the canonical frame address. */
+    uint32_t rounded_bits, pushed;
 } image_local;
 
 typedef struct {
@@ -114,8 +117,9 @@ typedef struct {
      * large variables of disjoint blocks share a slot. */
     const image_local *all;
     size_t all_count;
-    bool has_canary;      /* its unit was built with a stack protector */
-    uint64_t saved_bytes; /* the frame's top part, which holds no variable */
+    bool has_canary;          /* its unit was built with a stack protector */
+    uint64_t saved_bytes;     /* the frame's top part, which holds no variable */
+    uint64_t saved_below_gap; /* the same, from the gap of a realigned frame on */
 } image_frame_layout;
 
 /* What the debug information says of how the function at an address was built. */

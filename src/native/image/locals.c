@@ -175,14 +175,16 @@ typedef struct {
     bool complete;
 } local_lists;
 
-static bool list_variable(heap *h, const debug_variable *variable, bool in_scope,
-                          local_lists *lists)
+static bool list_variable(heap *h, const debug_function *function, const debug_variable *variable,
+                          bool in_scope, local_lists *lists)
 {
     location where = variable->where;
     image_local local = variable->local;
     if (where.kind == LOCATION_IN_FRAME && variable->sized) {
         local.offset = where.offset;
         local.transient = where.transient;
+        local.rounded_bits = where.realigned ? function->realignment.alignment - 1 : 0;
+        local.pushed = function->realignment.pushed;
         /* gcc places an argument of an empty class, such as std::forward_iterator_tag, where the
          * stack's arguments start. It is not passed, and that byte is the caller's. */
         bool is_empty = !local.size || (local.aggregate && local.size == 1 && local.offset >= 0);
@@ -217,7 +219,7 @@ static bool list_variables(heap *h, module *m, debug_function *function, uint64_
                 continue;
             variable->where = locate_variable(m, function, &variable->entry, address);
         }
-        if (!list_variable(h, variable, in_scope, lists))
+        if (!list_variable(h, function, variable, in_scope, lists))
             return false;
     }
     return true;
@@ -282,6 +284,7 @@ static const void *find_layout(image *im, module *m, uint64_t address)
                                  .dense = is_from_gcc(unit),
                                  .has_canary = has_canary(unit),
                                  .saved_bytes = saved_bytes_at(m, unit, address),
+                                 .saved_below_gap = function->realignment.saved,
                                  .all_count = lists.all->count};
     layout.locals = share(im, function, lists.in_scope);
     layout.all = share(im, function, lists.all);

@@ -91,6 +91,14 @@ static bool convert(module *m, debug_function *function, const Dwarf_Op *operati
     if (base != DWARF_FRAME_POINTER && base != DWARF_STACK_POINTER)
         return false;
     frame_rule rule = frame_rule_of_body(m, function);
+    stack_realignment realignment = function->realignment;
+    if (realignment.alignment &&
+        (realignment.by_frame_pointer ? base == DWARF_FRAME_POINTER
+                                      : base == DWARF_STACK_POINTER && !where->transient)) {
+        where->offset -= (int64_t)realignment.pushed + realignment.base_depth;
+        where->realigned = true;
+        return true;
+    }
     if (rule.base != base)
         return false;
     /* Compilers disagree on whether a list follows the register where it moves. */

@@ -15,6 +15,7 @@ typedef struct {
     location_kind kind;
     int64_t offset;
     bool transient; /* it comes from a location list */
+    bool realigned; /* the offset leaves out the gap that the function's realignment makes */
 } location;
 
 location locate_variable(module *m, debug_function *function, Dwarf_Die *variable,

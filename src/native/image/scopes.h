@@ -6,6 +6,7 @@
 #include "native/image/debug.h"
 #include "native/image/frame_rule.h"
 #include "native/image/location.h"
+#include "native/prologue.h"
 
 typedef struct {
     Dwarf_Die entry;
@@ -40,7 +41,8 @@ struct debug_function {
     bool facts_known;
     frame_rule body_rule;
     bool body_rule_known;
-    VECTOR(local_list) lists; /* the distinct ones so far */
+    stack_realignment realignment; /* known along with that rule */
+    VECTOR(local_list) lists;      /* the distinct ones so far */
 };
 
 debug_function *function_new(heap *h, const Dwarf_Die *entry); /* NULL when memory runs out */

@@ -14,6 +14,7 @@
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 #define ALWAYS TERM_TRUE
+#define UNMASKED TERM_NONE /* in place of a guard */
 
 enum { MOST_MOVED_IN_PLACE = 4 * PAGE_BYTES };
 
@@ -131,10 +132,12 @@ static void end_access(executor *ex)
 
 static const memory_host *host_of(const executor *ex) { return &executor_path(ex)->host; }
 
+/* An instruction's access under a mask has no hook in a checked build, and so is not direct. */
 static access_request request_of(executor *ex, term guard, value address, uint64_t bytes,
                                  pointer_use use)
 {
-    return (access_request){guard, address, constant(bytes), use, .direct = !ex->model};
+    return (access_request){guard == UNMASKED ? ALWAYS : guard, address, constant(bytes), use,
+                            .direct = !ex->model && guard == UNMASKED};
 }
 
 /* Moves checked targets on, for the next word of a vector. */
@@ -153,7 +156,8 @@ static NOT_INLINED void load_resolved(executor *ex, term guard, value address, u
 {
     widened_read widened = {.found = false};
     access_request request = request_of(ex, guard, address, (uint64_t)bytes * count, USE_READ);
-    request.widened = may_be_widened(ex, (uint64_t)bytes * count) ? &widened : NULL;
+    request.widened =
+        request.direct && may_be_widened(ex, (uint64_t)bytes * count) ? &widened : NULL;
     resolve_access(ex, request, &ex->sources);
     if (widened.found) {
         load_widened(ex, &widened, bytes, count, out);
@@ -228,7 +232,7 @@ static NOT_INLINED value load_any(executor *ex, value address, unsigned bytes)
 {
     value x;
     if (!plainly_fits(ex, address, bytes, false) || !load_in_place(ex, address.bits, bytes, &x))
-        load_resolved(ex, ALWAYS, address, bytes, 1, &x);
+        load_resolved(ex, UNMASKED, address, bytes, 1, &x);
     if (ex->current->memory.pc_relative && bytes == WORD_BYTES && is_constant(x) && !x.tag &&
         address.bits == (uint64_t)ex->current->memory.displacement)
         x.tag = bounds_of_loaded_pointer(ex, address.bits, x.bits);
@@ -248,7 +252,7 @@ static NOT_INLINED void store_any(executor *ex, value address, unsigned bytes, v
 {
     check_stored(ex, address, x);
     if (!plainly_fits(ex, address, bytes, true) || !store_in_place(ex, address.bits, bytes, x))
-        store_resolved(ex, ALWAYS, address, bytes, 1, &x);
+        store_resolved(ex, UNMASKED, address, bytes, 1, &x);
 }
 
 /* The page for the commonest accesses, which need no call at all; else NULL. */
@@ -372,16 +376,19 @@ void machine_store_if(machine *m, value guard, value address, unsigned bytes, va
 {
     executor *ex = executor_of(m);
     value old;
-    if (is_constant(guard)) {
-        if (guard.bits)
-            machine_store(m, address, bytes, x);
-    } else if (plainly_fits(ex, address, bytes, true) &&
-               load_in_place(ex, address.bits, bytes, &old)) {
+    if (is_constant(guard) && !guard.bits)
+        return;
+    if (plainly_fits(ex, address, bytes, true) && load_in_place(ex, address.bits, bytes, &old)) {
         machine_store(m, address, bytes, value_ite(m->pool, 8 * bytes, guard, x, old));
-    } else {
-        check_stored(ex, address, value_ite(m->pool, 8 * bytes, guard, x, constant(0)));
-        store_resolved(ex, guard.symbolic, address, bytes, 1, &x);
+        return;
     }
+    check_stored(ex, address, value_ite(m->pool, 8 * bytes, guard, x, constant(0)));
+    store_resolved(ex, value_term(m->pool, guard, 1), address, bytes, 1, &x);
+}
+
+value machine_bind_pointer(machine *m, value pointer)
+{
+    return bounds_of_argument(executor_of(m), pointer);
 }
 
 void machine_load_vector(machine *m, value address, value *words, unsigned count)
@@ -392,7 +399,7 @@ void machine_load_vector(machine *m, value address, value *words, unsigned count
     for (uint64_t i = 0; done && i < count; i++)
         done = load_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, &loaded[i]);
     if (!done)
-        load_resolved(ex, ALWAYS, address, WORD_BYTES, count, loaded);
+        load_resolved(ex, UNMASKED, address, WORD_BYTES, count, loaded);
     for (unsigned i = 0; i < count; i++)
         words[i] = loaded[i];
 }
@@ -406,7 +413,7 @@ void machine_store_vector(machine *m, value address, const value *words, unsigne
     for (uint64_t i = 0; done && i < count; i++)
         done = store_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, words[i]);
     if (!done)
-        store_resolved(ex, ALWAYS, address, WORD_BYTES, count, words);
+        store_resolved(ex, UNMASKED, address, WORD_BYTES, count, words);
 }
 
 static uint64_t resolve_bulk(executor *ex, value address, value size, pointer_use use, targets *out)

@@ -1,6 +1,7 @@
 /* The instructions by which gcc and clang link, move the stack and take addresses. */
 #include <Zydis/Mnemonic.h>
 
+#include "native/prologue.h"
 #include "native/x86_64/target.h"
 
 enum { DIRECT_CALL_OPCODE = 0xe8, PROBED_BYTES = 4096 };
@@ -78,21 +79,97 @@ uint8_t instruction_rounds_size(const instruction *i)
 }
 
 /* Clang works the block's address out first, and moves it to rsp. gcc subtracts, and then aligns
- * rsp for the element; it has asked for 8 bytes more if that alignment is 16, as for alloca():
+ * rsp for the element; it has asked for as much more as that alignment exceeds 8. For alloca() that
+ * is 16, or 32 with AVX:
  *
  *     sub %rax, %rsp; mov %rsp, %rax; add $15, %rax
  */
-bool find_block_slack(const instruction *steps, uint64_t *slack)
+bool find_block_slack(const instruction *steps, uint64_t *slack, uint64_t *alignment)
 {
     *slack = 0;
+    *alignment = 1;
     if (steps[0].mnemonic == ZYDIS_MNEMONIC_MOV)
         return true;
     uint64_t mask;
     if (steps[0].mnemonic != ZYDIS_MNEMONIC_SUB || steps[1].mnemonic != ZYDIS_MNEMONIC_MOV ||
         !is_register(&steps[1].operands[1], RSP) || !instruction_moves_pointer(&steps[2], &mask))
         return false;
-    *slack = mask == STACK_ALIGNMENT - 1 ? WORD_BYTES : 0;
-    return mask < STACK_ALIGNMENT;
+    *alignment = mask + 1;
+    *slack = *alignment > WORD_BYTES ? *alignment - WORD_BYTES : 0;
+    return mask < YMM_WORDS * WORD_BYTES && (mask & *alignment) == 0;
+}
+
+/* By how much an instruction lowers the stack pointer, as `sub $64` and `add $-128` do. */
+static uint32_t constant_allocation(const instruction *i)
+{
+    if (!is_register(&i->operands[0], RSP) || i->operands[1].kind != OPERAND_IMMEDIATE)
+        return 0;
+    return (uint32_t)(i->mnemonic == ZYDIS_MNEMONIC_SUB   ? i->immediate
+                      : i->mnemonic == ZYDIS_MNEMONIC_ADD ? -i->immediate
+                                                          : 0);
+}
+
+bool instruction_copies_return_address(const instruction *i)
+{
+    return i->mnemonic == ZYDIS_MNEMONIC_PUSH && i->operands[0].kind == OPERAND_MEMORY &&
+           i->memory.displacement == -RETURN_ADDRESS_BYTES && i->memory.index == NO_REGISTER &&
+           i->memory.base != NO_REGISTER && i->memory.base != RSP && i->memory.base != RBP;
+}
+
+/* The next instruction of the block that moves the stack pointer, if there is one. */
+static bool next_stack_move(const uint8_t *code, size_t size, size_t *at, instruction *i)
+{
+    while (*at < size) {
+        instruction_decode(i, code + *at, size - *at, *at);
+        *at += i->length;
+        if (i->ends_block || i->mnemonic == ZYDIS_MNEMONIC_LEAVE)
+            break;
+        if (i->mnemonic == ZYDIS_MNEMONIC_PUSH || is_register(&i->operands[0], RSP))
+            return true;
+    }
+    return false;
+}
+
+/* Other work may come before these steps, and between them. A leaf may allocate nothing.
+ *
+ *     push %rbp; mov %rsp, %rbp; push %rbx; and $-32, %rsp; sub $96, %rsp
+ *
+ * Where the stack pointer will move again, gcc starts the frame anew below the gap:
+ *
+ *     lea 8(%rsp), %r10; and $-32, %rsp; push -8(%r10); push %rbp; mov %rsp, %rbp; push %r10
+ */
+stack_realignment find_stack_realignment(const uint8_t *code, size_t size)
+{
+    const stack_realignment none = {0};
+    stack_realignment found = {.pushed = RETURN_ADDRESS_BYTES};
+    instruction i;
+    size_t at = 0;
+    while (!found.alignment) {
+        if (!next_stack_move(code, size, &at, &i)) {
+            if (at >= size || found.pushed > RETURN_ADDRESS_BYTES)
+                return none;
+        } else if (i.mnemonic == ZYDIS_MNEMONIC_AND && i.operands[1].kind == OPERAND_IMMEDIATE) {
+            found.alignment = (uint32_t)-i.immediate;
+        } else if (i.mnemonic == ZYDIS_MNEMONIC_PUSH || constant_allocation(&i)) {
+            found.pushed +=
+                i.mnemonic == ZYDIS_MNEMONIC_PUSH ? WORD_BYTES : constant_allocation(&i);
+        } else {
+            return none;
+        }
+    }
+    if (!next_stack_move(code, size, &at, &i))
+        return found;
+    if (instruction_copies_return_address(&i)) {
+        found.by_frame_pointer = true;
+        found.base_depth = FRAME_POINTER_DEPTH;
+        do
+            found.saved += WORD_BYTES;
+        while (next_stack_move(code, size, &at, &i) && i.mnemonic == ZYDIS_MNEMONIC_PUSH);
+        return found;
+    }
+    found.base_depth = constant_allocation(&i);
+    /* A large frame may be probed, a page at a time. */
+    return found.base_depth && found.base_depth != PROBED_BYTES ? found : none;
 }
 
 uint8_t instruction_destination(const instruction *i) { return i->operands[0].number; }

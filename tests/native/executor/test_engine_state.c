@@ -85,9 +85,9 @@ static const field fields[] = {
 static const struct {
     size_t offset, size;
 } frame_fields[] = {
-    OF_FRAME(cfa),          OF_FRAME(return_address), OF_FRAME(identity),
-    OF_FRAME(left_from),    OF_FRAME(entered),        OF_FRAME(sanitized),
-    OF_FRAME(newest_block), OF_FRAME(escaped),        OF_FRAME(replaced),
+    OF_FRAME(cfa),     OF_FRAME(return_address), OF_FRAME(identity),       OF_FRAME(left_from),
+    OF_FRAME(entered), OF_FRAME(sanitized),      OF_FRAME(realigned_base), OF_FRAME(newest_block),
+    OF_FRAME(escaped), OF_FRAME(replaced),
 };
 
 static heap allocator;

@@ -67,7 +67,8 @@ static const image_local *find_local(const image_local *locals, size_t count, co
     return found;
 }
 
-static void check_local(uint64_t address, const image_local *real, int traits)
+static void check_local(uint64_t address, uint64_t frame_address, const image_local *real,
+                        int traits)
 {
     image_frame_layout layout = image_locals(im, address);
     expect(layout.described == built_with("debug"));
@@ -77,7 +78,7 @@ static void check_local(uint64_t address, const image_local *real, int traits)
     }
     const image_local *in_scope = find_local(layout.locals, layout.count, real->name);
     const image_local *local = find_local(layout.all, layout.all_count, real->name);
-    if (traits & (VARIABLE_LENGTH | REALIGNED)) {
+    if (traits & VARIABLE_LENGTH) {
         expect(!local && !in_scope && !layout.complete);
         return;
     }
@@ -89,9 +90,12 @@ static void check_local(uint64_t address, const image_local *real, int traits)
     if (!local && excused)
         return;
     expect(layout.complete || lossy || same_text(real->name, "fixed"));
-    expect(local && local->offset == real->offset && local->size == real->size &&
+    expect(local && !local->rounded_bits == !(traits & REALIGNED));
+    int64_t offset =
+        real->offset + (int64_t)((frame_address - local->pushed) & local->rounded_bits);
+    expect(local->offset == offset && local->size == real->size &&
            local->aggregate == real->aggregate);
-    expect(traits & OUT_OF_SCOPE ? !in_scope : in_scope && in_scope->offset == real->offset);
+    expect(traits & OUT_OF_SCOPE ? !in_scope : in_scope && in_scope->offset == offset);
 }
 
 static void see_local(const char *name, const volatile void *address, size_t size, int traits,
@@ -104,7 +108,7 @@ static void see_local(const char *name, const volatile void *address, size_t siz
                         .offset = (int64_t)(ADDRESS(address) - search.frame_address),
                         .size = size,
                         .aggregate = traits & AGGREGATE};
-    check_local(search.return_address - 1, &real, traits);
+    check_local(search.return_address - 1, search.frame_address, &real, traits);
     sightings |= 1u << serial;
 }
 

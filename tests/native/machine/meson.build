@@ -32,6 +32,21 @@ foreach compiler_name, names : {'gcc': ['gcc'], 'clang': ['clang', 'clang-14']}
       depend_files: 'case.h',
       command: [compile, '-' + level, '-DCHECKED', checked_flags[compiler_name], '-Wl,-Bsymbolic'])
   endforeach
+  # Their constructors run on the host.
+  if cc.get_define('__AVX2__', args: '-march=native') == ''
+    continue
+  endif
+  foreach name, arguments : {
+      'O0': ['-O0'],
+      'O3': ['-O3'],
+      'checked': ['-O2', '-DCHECKED', checked_flags[compiler_name], '-Wl,-Bsymbolic']}
+    machine_fixtures += custom_target(
+      input: ['fixtures/vectors.c',
+              name == 'checked' ? checked_library.extract_all_objects(recursive: false) : []],
+      output: 'vectors-@0@-@1@.so'.format(compiler_name, name),
+      depend_files: 'case.h',
+      command: [compile, '-march=x86-64-v3', arguments])
+  endforeach
 endforeach
 
 test('machine-cases',

@@ -254,6 +254,12 @@ void machine_store_if(machine *m, value guard, value address, unsigned bytes, va
         machine_store(m, address, bytes, x);
 }
 
+value machine_bind_pointer(machine *m, value pointer)
+{
+    (void)m;
+    return pointer;
+}
+
 value machine_load_operand(machine *m, const memory_operand *operand, unsigned bytes)
 {
     return machine_load(m, machine_address(m, operand, true), bytes);

@@ -7,10 +7,19 @@
 
 enum { MOST_MASKED_LANES = YMM_BITS / 32 };
 
-/* The first lane need not be accessed, so it says nothing of which variable is meant. */
-static value start_address(machine *m, const instruction *self)
+/* Lanes that follow each other are in one variable: that of the first which may be selected. */
+static void find_addresses(machine *m, const instruction *self, value start, const ymm *mask,
+                           value *addresses)
 {
-    return machine_address(m, &self->memory, false);
+    unsigned width = self->lane;
+    bool bound = false;
+    for (unsigned i = 0; i < vector_bits(self) / width; i++) {
+        addresses[i] = i ? offset_address(m, addresses[i - 1], width / 8) : start;
+        if (!bound && machine_may(m, lane_sign(m->pool, mask->words, width, i))) {
+            addresses[i] = machine_bind_pointer(m, addresses[i]);
+            bound = true;
+        }
+    }
 }
 
 static value load_lane(machine *m, value selected, value address, unsigned width, value otherwise)
@@ -22,24 +31,27 @@ static value load_lane(machine *m, value selected, value address, unsigned width
 static void store_lanes(machine *m, const instruction *self, value start, ymm mask, ymm source)
 {
     unsigned width = self->lane;
+    value addresses[MOST_LANES];
+    find_addresses(m, self, start, &mask, addresses);
     for (unsigned i = 0; i < vector_bits(self) / width; i++)
-        machine_store_if(m, lane_sign(m->pool, mask.words, width, i),
-                         offset_address(m, start, i * width / 8), width / 8,
+        machine_store_if(m, lane_sign(m->pool, mask.words, width, i), addresses[i], width / 8,
                          lane_of_words(m->pool, source.words, width, i));
 }
 
 static void move_masked(machine *m, const instruction *self)
 {
-    value start = start_address(m, self), lanes[MOST_MASKED_LANES];
+    value start = machine_address(m, &self->memory, false), lanes[MOST_MASKED_LANES];
     if (self->operands[0].kind == OPERAND_MEMORY) {
         store_lanes(m, self, start, read_ymm(m, self, 1), read_ymm(m, self, 2));
         return;
     }
     unsigned width = self->lane;
     ymm mask = read_ymm(m, self, 0);
+    value addresses[MOST_MASKED_LANES];
+    find_addresses(m, self, start, &mask, addresses);
     for (unsigned i = 0; i < vector_bits(self) / width; i++)
-        lanes[i] = load_lane(m, lane_sign(m->pool, mask.words, width, i),
-                             offset_address(m, start, i * width / 8), width, constant(0));
+        lanes[i] = load_lane(m, lane_sign(m->pool, mask.words, width, i), addresses[i], width,
+                             constant(0));
     write_lanes(m, self, width, lanes);
 }
 
@@ -56,7 +68,7 @@ static void gather(machine *m, const instruction *self)
     unsigned count = vector_bits(self) / (width > index_width ? width : index_width);
     ymm kept = read_ymm(m, self, 0), mask = read_ymm(m, self, 2);
     ymm indexes = read_ymm(m, self, GATHER_INDEXES);
-    value start = start_address(m, self), lanes[MOST_MASKED_LANES] = {0};
+    value start = machine_address(m, &self->memory, false), lanes[MOST_MASKED_LANES] = {0};
     for (unsigned i = 0; i < count; i++) {
         value offset = lane_of_words(pool, indexes.words, index_width, i);
         offset = widen(pool, AS_SIGNED, offset, index_width, 64);
