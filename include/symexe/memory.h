@@ -79,6 +79,14 @@ sx_expr sx_bounds_size(sx_bounds bounds);
 /* The condition that `size` bytes at `p` can be read. It records no fault. */
 sx_expr sx_in_bounds(sx_path *path, sx_ptr p, sx_expr size);
 
+/* The same for a write. Since 1.1. */
+sx_expr sx_ptr_writable(sx_path *path, sx_ptr p, sx_expr size);
+
+/* The conditions that two pointers name one object, live or not, and that two ranges have a byte in
+ * common. Neither records a fault. Since 1.1. */
+sx_expr sx_ptr_same_object(sx_path *path, sx_ptr a, sx_ptr b);
+sx_expr sx_ptr_overlap(sx_path *path, sx_ptr a, sx_expr a_size, sx_ptr b, sx_expr b_size);
+
 /* An access records a fault if any input can make it invalid; the path goes on with the rest.
  * The value is as wide as the integer type. No alignment is required. */
 sx_expr sx_load(sx_path *path, sx_ptr from, sx_type type);

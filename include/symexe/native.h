@@ -25,8 +25,8 @@ typedef struct {
 
 /* A pointer that compiled code hands over may lead to its stack or to the host's memory. An access
  * through it is checked as compiled code's would be. Its `bounds` are the variable's where that is
- * known, and otherwise say nothing. On such a pointer, sx_in_bounds() and sx_make_read_only() end
- * the path as unknown. */
+ * known, and otherwise say nothing. On such a pointer, sx_make_read_only() ends the path as
+ * unknown. */
 
 /* Whether this build has the native engine. */
 bool sx_has_native_engine(void);

@@ -4,6 +4,7 @@
 
 #include <symexe/check.h>
 #include <symexe/context.h>
+#include <symexe/contract.h>
 #include <symexe/equivalence.h>
 #include <symexe/explore.h>
 #include <symexe/expr.h>

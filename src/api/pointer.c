@@ -150,10 +150,46 @@ sx_ptr sx_ptr_from_int(sx_path *handle, sx_expr address)
     return call_return_pointer(&c, (tagged){bits, TERM_NONE});
 }
 
-sx_expr sx_in_bounds(sx_path *handle, sx_ptr p, sx_expr size)
+static sx_expr may_use(const char *name, sx_path *handle, sx_ptr p, sx_expr size, pointer_use use)
 {
-    call c = call_on_path(__func__, handle, PATH_CHANGE);
+    call c = call_on_path(name, handle, PATH_CHANGE);
     tagged pointer = call_pointer(&c, p);
     term bytes = call_size(&c, size);
-    return call_return(&c, call_ok(&c) ? path_may_use(c.path, pointer, bytes, USE_READ) : 0);
+    return call_return(&c, call_ok(&c) ? path_may_use(c.path, pointer, bytes, use) : 0);
+}
+
+sx_expr sx_in_bounds(sx_path *handle, sx_ptr p, sx_expr size)
+{
+    return may_use(__func__, handle, p, size, USE_READ);
+}
+
+sx_expr sx_ptr_writable(sx_path *handle, sx_ptr p, sx_expr size)
+{
+    return may_use(__func__, handle, p, size, USE_WRITE);
+}
+
+static term share_object(path *p, tagged a, tagged b)
+{
+    pointer_reach first = path_reach(p, a);
+    return reach_is_shared(path_pool(p), first, path_reach(p, b));
+}
+
+sx_expr sx_ptr_same_object(sx_path *handle, sx_ptr a, sx_ptr b)
+{
+    call c = call_on_path(__func__, handle, PATH_CHANGE);
+    tagged first = call_pointer(&c, a), second = call_pointer(&c, b);
+    return call_return(&c, call_ok(&c) ? share_object(c.path, first, second) : TERM_NONE);
+}
+
+/* Addresses alone do not tell, since an object may be larger than the room between two. */
+sx_expr sx_ptr_overlap(sx_path *handle, sx_ptr a, sx_expr a_size, sx_ptr b, sx_expr b_size)
+{
+    call c = call_on_path(__func__, handle, PATH_CHANGE);
+    tagged first = call_pointer(&c, a), second = call_pointer(&c, b);
+    term first_size = call_size(&c, a_size), second_size = call_size(&c, b_size);
+    if (!call_ok(&c))
+        return call_return(&c, TERM_NONE);
+    term_pool *pool = path_pool(c.path);
+    term meet = bytes_overlap(pool, first.value, first_size, second.value, second_size);
+    return call_return(&c, term_and(pool, meet, share_object(c.path, first, second)));
 }

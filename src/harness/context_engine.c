@@ -38,8 +38,9 @@ static engine_holder *holder_of(sx_context *cx)
 
 static bool add_models(engine_holder *holder)
 {
-    bool added = add_input_models(holder->engine) && add_cmocka_models(holder->engine) &&
-                 add_framework_models(holder->engine) && add_comparison_models(holder->engine) &&
+    bool added = add_input_models(holder->engine) && add_contract_models(holder->engine) &&
+                 add_cmocka_models(holder->engine) && add_framework_models(holder->engine) &&
+                 add_comparison_models(holder->engine) &&
                  engine_add_models(holder->engine, linked_in_models) &&
                  engine_add_models(holder->engine, unwinder_models) &&
                  engine_add_models(holder->engine, exception_models) &&

@@ -1,4 +1,4 @@
-library_sources += files('real_run.c', 'test.c')
+library_sources += files('real_contracts.c', 'real_run.c', 'test.c')
 if have_native
   library_sources += files('calls.c', 'changes.c', 'child.c', 'context_engine.c', 'flip.c',
                            'flip_edges.c', 'input_models.c', 'svcomp_models.c', 'whole_run.c')
@@ -7,6 +7,7 @@ if have_native
                                    include_directories: include_directories('..'), pic: true)
   library_objects += barrier_library.extract_all_objects(recursive: false)
   subdir('cmocka')
+  subdir('contracts')
   subdir('equivalence')
   subdir('frameworks')
 else

@@ -7,6 +7,9 @@
 /* sx_any_*() and sx_given(). Returns false when memory runs out. */
 bool add_input_models(engine *e);
 
+/* Those of contract.h. Returns false when memory runs out. */
+bool add_contract_models(engine *e);
+
 /* cmocka's functions, if the process has them. Returns false when memory runs out. */
 bool add_cmocka_models(engine *e);
 

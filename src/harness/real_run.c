@@ -119,15 +119,6 @@ static uint64_t any(const char *name, sx_type type)
     return any_between(name, type, 0, UINT64_MAX);
 }
 
-/* The engine knows these functions by address, so the compiler must not merge or inline them. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define DISTINCT __attribute__((noipa))
-#elif defined(__clang__)
-#define DISTINCT __attribute__((noinline))
-#else
-#define DISTINCT
-#endif
-
 DISTINCT bool sx_any_bool(const char *name) { return any_between(name, SX_U8, 0, 1); }
 DISTINCT uint8_t sx_any_u8(const char *name) { return (uint8_t)any(name, SX_U8); }
 DISTINCT uint16_t sx_any_u16(const char *name) { return (uint16_t)any(name, SX_U16); }

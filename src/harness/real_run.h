@@ -15,4 +15,13 @@ bool real_run_returned(const sx_context *cx);
 /* What an input is called when the code gives it no name. */
 #define UNNAMED_INPUT "input"
 
+/* The engine knows some functions by address, so the compiler must not merge or inline them. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define DISTINCT __attribute__((noipa))
+#elif defined(__clang__)
+#define DISTINCT __attribute__((noinline))
+#else
+#define DISTINCT
+#endif
+
 #endif

@@ -43,7 +43,30 @@ typedef struct {
 
 extent targets_extent(const memory *m, const memory_host *host, const targets *list);
 
+/* What can be asked of a pointer without using it. */
+typedef struct {
+    term object;   /* the address at which its block or variable starts; 0 for none */
+    term room;     /* how many bytes can be read from it on */
+    term writable; /* a condition */
+} pointer_reach;
+
+/* For a target with a region, leaving its guard aside. */
+pointer_reach target_reach(const memory *m, term_pool *pool, const target *t);
+pointer_reach reach_of_nothing(term_pool *pool);
+pointer_reach reach_ite(term_pool *pool, term condition, pointer_reach then,
+                        pointer_reach otherwise);
+
+/* How many bytes of [0, size) there are from `offset` on. */
+term room_from(term_pool *pool, term offset, term size);
+
 typedef enum { USE_READ, USE_WRITE, USE_FREE } pointer_use;
+
+/* Two conditions. The first is for a read or a write. */
+term reach_allows(term_pool *pool, pointer_reach r, term size, pointer_use use);
+term reach_is_shared(term_pool *pool, pointer_reach a, pointer_reach b);
+
+/* The condition that two ranges of addresses have a byte in common. */
+term bytes_overlap(term_pool *pool, term a, term a_size, term b, term b_size);
 
 typedef struct {
     fault_kind kind;

@@ -270,16 +270,31 @@ tagged path_narrow(path *p, tagged pointer, term size)
     return pointer;
 }
 
+pointer_reach path_reach(path *p, tagged pointer)
+{
+    term_pool *pool = path_pool(p);
+    targets *list = &p->shared->sources;
+    pointer_reach found = reach_of_nothing(pool);
+    if (!path_resolve(p, pointer, list))
+        return found;
+    if (any_is_engines(p, list) && !p->shared->in_callback)
+        return p->shared->outside_checks->reach_of(p, pointer);
+    for (size_t i = 0; i < list->count; i++) {
+        const target *t = &list->items[i];
+        if (t->region)
+            found = reach_ite(pool, t->guard, target_reach(&p->now.memory, pool, t), found);
+    }
+    return found;
+}
+
 term path_may_use(path *p, tagged pointer, term size, pointer_use use)
 {
     term_pool *pool = path_pool(p);
     targets *list = &p->shared->sources;
     if (!path_resolve(p, pointer, list))
         return TERM_FALSE;
-    if (any_is_engines(p, list) && !p->shared->in_callback) {
-        path_give_up(p, "only an access can tell whether it fits a variable of compiled code");
-        return TERM_FALSE;
-    }
+    if (any_is_engines(p, list) && !p->shared->in_callback)
+        return reach_allows(pool, path_reach(p, pointer), size, use);
     term valid = TERM_TRUE;
     for (size_t i = 0; i < list->count; i++) {
         hazard found[MOST_HAZARDS];

@@ -28,6 +28,8 @@ void path_protect(path *p, tagged pointer);
 /* The condition that a use is valid. It records no fault. */
 term path_may_use(path *p, tagged pointer, term size, pointer_use use);
 
+pointer_reach path_reach(path *p, tagged pointer);
+
 /* The parts of the above, for hosts that add checks of their own. Both return whether the path
  * lives on. The first replaces `out`; the second also tightens the ranges of the targets. */
 bool path_resolve(path *p, tagged pointer, targets *out);

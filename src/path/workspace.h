@@ -40,6 +40,7 @@ typedef struct {
     uint64_t (*resolve)(path *p, tagged pointer, term size, pointer_use use, targets *out);
     /* The addresses of the variable that a tag names; an empty interval if it names none. */
     interval (*variable_of)(path *p, term tag);
+    pointer_reach (*reach_of)(path *p, tagged pointer);
 } outside_checks;
 
 struct workspace {

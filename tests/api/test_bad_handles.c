@@ -72,6 +72,9 @@ enum { PATH = 1, BIT = 2, BYTE = 4, WORD = 8, OTHER_WORD = 16, P = 32, Q = 64, P
     X(sx_ptr_from_int, PATH | WORD, a->path, a->word)                                              \
     X(sx_bounds_size, P, a->p.bounds)                                                              \
     X(sx_in_bounds, PATH | P | WORD, a->path, a->p, a->word)                                       \
+    X(sx_ptr_writable, PATH | P | WORD, a->path, a->p, a->word)                                    \
+    X(sx_ptr_same_object, PATH | P | Q, a->path, a->p, a->q)                                       \
+    X(sx_ptr_overlap, PATH | P | Q | WORD, a->path, a->p, a->word, a->q, a->word)                  \
     X(sx_load, PATH | P, a->path, a->p, SX_U8)                                                     \
     X(sx_store, PATH | P | BYTE, a->path, a->p, SX_U8, a->byte)                                    \
     X(sx_load_ptr, PATH | P, a->path, a->p)                                                        \

@@ -87,6 +87,14 @@ static void pointers_wander_compare_and_narrow(void **state)
     assert_true(always(path, sx_ptr_eq(path, field, inside)));
     assert_true(
         always(path, sx_eq(sx_in_bounds(path, field, sx_lit(100)), sx_ule(near, sx_lit(200)))));
+    assert_true(always(path, sx_ptr_same_object(path, field, start)));
+    assert_true(always(path, sx_not(sx_ptr_same_object(path, other, start))));
+    assert_true(always(path, sx_eq(sx_ptr_overlap(path, start, sx_lit(7), inside, sx_lit(1)),
+                                   sx_ult(near, sx_lit(7)))));
+    assert_true(always(path, sx_not(sx_ptr_overlap(path, start, far, other, near))));
+    assert_true(always(path, sx_ptr_writable(path, other, near)));
+    sx_make_read_only(path, other);
+    assert_true(always(path, sx_eq(sx_ptr_writable(path, other, near), sx_eq(near, sx_lit(0)))));
     sx_ptr widened = sx_ptr_from_int(path, sx_ptr_to_int(path, field));
     assert_true(always(path, sx_eq(sx_bounds_size(widened.bounds), sx_lit(300))));
     assert_int_equal(sx_get_report(*state)->fault_count, 0);

@@ -14,8 +14,8 @@ from tap import report
 SOURCE = Path(__file__).resolve().parents[2]
 PAGE = SOURCE / "docs/api.md"
 HEADERS = SOURCE / "include/symexe"
-READING_ORDER = ["context", "report", "input", "property", "cmocka", "test", "equivalence", "fuzz",
-                 "expr", "path", "explore", "memory", "check", "native"]
+READING_ORDER = ["context", "report", "input", "property", "contract", "cmocka", "test",
+                 "equivalence", "fuzz", "expr", "path", "explore", "memory", "check", "native"]
 INTRODUCTION = """\
 # API reference
 

@@ -26,10 +26,17 @@ def link_flags(static):
 def program(source, compiler="gcc -O0", linking=""):
     """`linking` may hold the words "static" and "stripped", and the linker's flags."""
     output = Path(f"{source.stem} it's").resolve()
-    compiled = compile_code(compiler, source, "program.o", "-c")
+    checking, runtime = [], []
+    if compiler.endswith(" checked"):
+        if SANITIZE:
+            raise Skip("a checked build cannot have a sanitizer too")
+        compiler = compiler.removesuffix(" checked")
+        checking, runtime = (shlex.split(run(BUILD / "src/cli/symexe", "flags", part,
+                                             compiler.split()[0])) for part in ("--compile", "--link"))
+    compiled = compile_code(compiler, source, "program.o", "-c", *checking)
     linker = options.cxx if "++" in compiler else options.cc
     flags = ["-s" if word == "stripped" else word for word in linking.split() if word != "static"]
-    run(*linker.split(), *SANITIZE, compiled, *flags, "-o", output,
+    run(*linker.split(), *SANITIZE, compiled, *flags, *runtime, "-o", output,
         *link_flags("static" in linking))
     return output
 
@@ -167,6 +174,11 @@ def another_layout_of_cmocka_fails_clearly(compiler):
     for name in ("null_before_the_state", "data_before_the_state", "junk_before_the_state"):
         assert ends[name][0] == "FAILED" and "cannot find its test" in ends[name][1], output
     assert ends["holds"][0] == "OK", output
+
+
+@test(("gcc -O0",), ("clang -O2 checked",), ("g++ -O2 -xc++",))
+def questions_and_allocations_get_their_answers(compiler):
+    run(program(FIXTURES / "questions.c", compiler))
 
 
 main()

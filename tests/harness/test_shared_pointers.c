@@ -96,7 +96,16 @@ static void read_narrowed(sx_path *path, void *user)
 static void ask_whether_it_fits(sx_path *path, void *user)
 {
     (void)user;
-    sx_assert(path, sx_in_bounds(path, call_for_pointer(path, TO_NOWHERE), sx_lit(1)), NULL);
+    sx_ptr global = call_for_pointer(path, TO_GLOBAL), literal = call_for_pointer(path, TO_LITERAL);
+    sx_expr size = sx_symbol(path, "size", SX_U64), one = sx_lit(1);
+    sx_assert(path, sx_eq(sx_ptr_writable(path, global, size), sx_ule(size, sx_lit(16))), "global");
+    sx_assert(path, sx_in_bounds(path, literal, one), "read a literal");
+    sx_assert(path, sx_not(sx_ptr_writable(path, literal, one)), "write a literal");
+    sx_assert(path, sx_not(sx_in_bounds(path, call_for_pointer(path, TO_NOWHERE), one)), "wild");
+    sx_assert(path, sx_not(sx_in_bounds(path, call_for_pointer(path, TO_ENDED_FRAME), one)),
+              "ended");
+    sx_assert(path, sx_ptr_same_object(path, global, sx_ptr_add(global, one)), "same");
+    sx_assert(path, sx_not(sx_ptr_same_object(path, global, literal)), "different");
 }
 
 static void protect(sx_path *path, void *user)
@@ -108,7 +117,7 @@ static void protect(sx_path *path, void *user)
 static void other_uses_are_checked_or_unknown(void **state)
 {
     only_fault(*state, sx_explore(*state, read_narrowed, NULL), "out-of-bounds-read");
-    expect_verdict(*state, sx_explore(*state, ask_whether_it_fits, NULL), SX_UNKNOWN);
+    expect_verdict(*state, sx_explore(*state, ask_whether_it_fits, NULL), SX_PROVED);
     expect_verdict(*state, sx_explore(*state, protect, NULL), SX_UNKNOWN);
 }
 

@@ -30,7 +30,7 @@ LAYERS = [
     ["native/libc"],
     ["harness"],
     ["harness/frameworks"],
-    ["harness/cmocka", "harness/equivalence", "cli"],
+    ["harness/cmocka", "harness/contracts", "harness/equivalence", "cli"],
     ["cli/page"],
 ]
 RANKS = {folder: rank for rank, row in enumerate(LAYERS) for folder in row}

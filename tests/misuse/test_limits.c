@@ -294,8 +294,6 @@ static void compiled_code_has_limits(void **state)
     assert_int_equal(sx_prove(cx, ask_for_bytes, &(size_t){GIBIBYTE}), SX_PROVED);
     sx_prove(cx, ask_for_bytes, &(size_t){GIBIBYTE + 1});
     assert_true(is_unknown(cx, "above the limit of 1 GiB"));
-    sx_prove(cx, ask_for_bytes, &(size_t){512 * GIBIBYTE + 1});
-    assert_true(is_unknown(cx, "more than 512 gigabytes"));
 
     assert_int_equal(sx_explore_target(cx, parse_header, 3, GIBIBYTE), SX_PROVED);
     sx_explore_target(cx, parse_header, 3, GIBIBYTE + 1);

@@ -3,14 +3,26 @@
 
 #include <errno.h>
 
+#include "native/layout.h"
 #include "native/libc/exceptions.h"
 #include "native/libc/own_allocator.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 
+/* No process has room for 2^47 bytes. Between that and the largest block that the engine can place,
+ * Linux refuses whatever exceeds its memory and swap, unless it was told to overcommit. */
+static bool is_too_large(machine *m, value size)
+{
+    if (!machine_branch(m, below(m, constant(LARGEST_ADDRESSABLE), size)))
+        return false;
+    if (machine_may(m, below(m, size, constant(HOST_END))))
+        path_note_assumption(m->path, "an allocation of more than 512 GiB fails");
+    return true;
+}
+
 static bool allocation_fails(machine *m, value size)
 {
-    if (machine_branch(m, below(m, constant(PTRDIFF_MAX), size)))
+    if (is_too_large(m, size))
         return true;
     if (options_of(m)->alloc_may_fail)
         return !machine_branch(

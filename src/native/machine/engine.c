@@ -8,6 +8,7 @@
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/image/sanitizers.h"
+#include "native/machine/extent.h"
 #include "native/machine/leaks.h"
 #include "native/machine/reconvergence.h"
 #include "native/machine/resolve.h"
@@ -16,6 +17,7 @@
 #include "path/overread.h"
 
 static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out);
+static pointer_reach reach_for_host(path *p, tagged pointer);
 
 static interval variable_for_host(path *p, term tag)
 {
@@ -38,7 +40,7 @@ engine *engine_new(workspace *w, const model_library *library)
     }
     w->outside_owner = e;
     w->outside_page = host_page;
-    static const outside_checks checks = {resolve_for_host, variable_for_host};
+    static const outside_checks checks = {resolve_for_host, variable_for_host, reach_for_host};
     w->outside_checks = &checks;
     return e;
 }
@@ -289,37 +291,75 @@ value engine_call(engine *e, path *p, uint64_t function, const value *arguments,
     return returned && path_alive(p) ? ex->state.cpu.registers[RESULT_REGISTER] : constant(0);
 }
 
-static uint64_t resolve_until_stopped(executor *ex, bool is_new, const access_request *request,
-                                      targets *out)
+typedef void host_job(executor *ex, void *user);
+
+static void work_until_stopped(executor *ex, bool is_new, host_job *job, void *user)
 {
     if (setjmp(ex->stop))
-        return 0;
+        return;
     if (is_new)
         start_afresh(ex, 0);
-    return resolve_access(ex, *request, out);
+    job(ex, user);
 }
 
-/* An access of the explicit API's. A model borrows the executor that called it, which must not be
- * unwound past the host's frames. A body gets one that has no frames. */
-static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out)
+/* For a pointer that the explicit API uses. A model borrows the executor that called it, which must
+ * not be unwound past the host's frames. A body gets one that has no frames. */
+static void work_for_host(path *p, host_job *job, void *user)
 {
     engine *e = p->shared->outside_owner;
     bool in_model = p->locator != NULL;
     executor *ex = in_model ? executor_of_locator(p->locator) : attach_executor(e, p, false);
     if (!ex)
-        return 0;
+        return;
     if (!in_model)
         p->locator = NULL; /* faults are at the body's site */
     jmp_buf outer;
     memcpy(outer, ex->stop, sizeof outer);
     machine_forget_memory(&ex->machine);
-    access_request request = {TERM_TRUE, value_of_tagged(path_pool(p), pointer),
-                              value_of(path_pool(p), size), use, .direct = false};
-    uint64_t most = resolve_until_stopped(ex, !in_model, &request, out);
+    work_until_stopped(ex, !in_model, job, user);
     memcpy(ex->stop, outer, sizeof outer);
     if (!in_model)
         detach_executor(ex);
-    return most;
+}
+
+typedef struct {
+    access_request request;
+    targets *out;
+    uint64_t most;
+} host_access;
+
+static void resolve_host_access(executor *ex, void *user)
+{
+    host_access *access = user;
+    access->most = resolve_access(ex, access->request, access->out);
+}
+
+static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out)
+{
+    host_access access = {.out = out};
+    access.request = (access_request){TERM_TRUE, value_of_tagged(path_pool(p), pointer),
+                                      value_of(path_pool(p), size), use, .direct = false};
+    work_for_host(p, resolve_host_access, &access);
+    return access.most;
+}
+
+typedef struct {
+    value pointer;
+    pointer_reach answer;
+} host_question;
+
+static void answer_host(executor *ex, void *user)
+{
+    host_question *question = user;
+    question->answer = machine_reach(&ex->machine, question->pointer);
+}
+
+static pointer_reach reach_for_host(path *p, tagged pointer)
+{
+    host_question question = {value_of_tagged(path_pool(p), pointer),
+                              reach_of_nothing(path_pool(p))};
+    work_for_host(p, answer_host, &question);
+    return question.answer;
 }
 
 bool engine_path_is_repeatable(const path *p) { return !p->now.unrepeatable; }

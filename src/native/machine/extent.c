@@ -4,7 +4,9 @@
 #include "native/bounds/occupant.h"
 #include "native/executor/assumptions.h"
 #include "native/executor/lifetimes.h"
+#include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "path/decide.h"
 
 static pointer_extent of_object(executor *ex, object_id id)
 {
@@ -46,14 +48,22 @@ static pointer_extent of_stretch(executor *ex, uint64_t address)
 static uint64_t telling_address(executor *ex, pointer_case c)
 {
     enum { WIDEST_RANGE = 1 << 16 };
-    value address = value_of(ex->machine.pool, c.address);
+    term_pool *pool = ex->machine.pool;
+    value address = value_of(pool, c.address);
     interval range = machine_range(&ex->machine, address);
     uint64_t origin = origin_of_tag(ex->engine, c.tag);
     variable from = origin ? occupant_at(ex, origin).variable : NO_VARIABLE;
     if (from.name && intervals_overlap(from.bytes, range))
         return origin;
-    if (origin && range.most - range.least < WIDEST_RANGE)
+    if (range.most - range.least < WIDEST_RANGE)
         return range.least;
+    if (!machine_branch(&ex->machine, value_of(pool, term_ne(pool, c.address, word_term(ex, 0)))))
+        return 0;
+    uint64_t example = path_example(prepare_question(ex), c.address);
+    stretch around = stretch_at(ex, example);
+    if (around.object && among_objects(example) &&
+        !may_hold(ex, TERM_TRUE, term_not(pool, lies_within(ex, c.address, around.addresses))))
+        return example;
     return machine_pin(
         &ex->machine, address,
         "the code asks about a pointer whose object is not known, and one address was tried");
@@ -92,15 +102,32 @@ pointer_extent machine_extent(machine *m, value pointer)
     return found;
 }
 
-value machine_can_access(machine *m, value pointer, value size, pointer_use use)
+/* For a question whose answer rests on the bounds as an access would. */
+static pointer_extent assumed_extent(executor *ex, value pointer)
 {
-    executor *ex = executor_of(m);
-    term_pool *pool = m->pool;
-    pointer_extent e = machine_extent(m, pointer);
+    pointer_extent e = machine_extent(&ex->machine, pointer);
     if (e.is_loose)
         note_assumption(ex, in_stack(e.start.bits)                     ? ASSUMED_STACK_BOUNDS
                             : role_at(ex, e.start.bits) == MODULE_NONE ? ASSUMED_HOST_BOUNDS
                                                                        : ASSUMED_GLOBAL_BOUNDS);
+    return e;
+}
+
+pointer_reach machine_reach(machine *m, value pointer)
+{
+    term_pool *pool = m->pool;
+    pointer_extent e = assumed_extent(executor_of(m), pointer);
+    term start = value_term(pool, e.start, 64);
+    term offset = term_sub(pool, value_term(pool, pointer, 64), start);
+    value room = value_of(pool, room_from(pool, offset, value_term(pool, e.size, 64)));
+    room = value_ite(pool, 64, e.is_live, room, constant(0));
+    return (pointer_reach){start, value_term(pool, room, 64), value_term(pool, e.is_writable, 1)};
+}
+
+value machine_can_access(machine *m, value pointer, value size, pointer_use use)
+{
+    term_pool *pool = m->pool;
+    pointer_extent e = assumed_extent(executor_of(m), pointer);
     value offset = value_binary(pool, OP_SUB, 64, untagged(pointer), e.start);
     value left = value_binary(pool, OP_SUB, 64, e.size, offset);
     value overruns = value_binary(pool, OP_OR, 1, value_binary(pool, OP_ULT, 64, e.size, offset),

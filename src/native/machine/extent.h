@@ -15,6 +15,8 @@ typedef struct {
 /* Forks where the input chooses among objects. */
 pointer_extent machine_extent(machine *m, value pointer);
 
+pointer_reach machine_reach(machine *m, value pointer); /* the same, seen from the pointer */
+
 /* The condition that the bytes can be read, or also written. */
 value machine_can_access(machine *m, value pointer, value size, pointer_use use);
 

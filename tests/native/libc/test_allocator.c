@@ -41,6 +41,11 @@ static void impossible_sizes_are_refused(void **state)
 {
     (void)state;
     AGREES("malloc", GIVES_WORD, {RANGE(HUGE_SIZE, HUGE_SIZE + 2)});
+    AGREES("malloc", GIVES_WORD, {RANGE(1ULL << 47, (1ULL << 47) + 2)});
+    assert_results(OF("malloc", {RANGE(1, 1ULL << 39)}, THROUGH(is_null)), 0, 0, NULL);
+    assert_results(OF("malloc", {RANGE((1ULL << 39) + 1, UINT64_MAX)}, THROUGH(is_null)), 1, 1,
+                   NULL);
+    assert_assumes(OF("malloc", {NUMBER(1ULL << 40)}), "more than 512 GiB fails");
     AGREES("calloc", GIVES_WORD,
            {RANGE(1ULL << 32, (1ULL << 32) + 2), RANGE(1ULL << 32, (1ULL << 32) + 2)});
     AGREES("calloc", GIVES_WORD, {NUMBER(HUGE_SIZE + 1), RANGE(1, 4)});
