@@ -11,3 +11,7 @@ endforeach
 
 equivalence_example = executable('equivalence', 'main.c', link_with: compared_routines,
                                  dependencies: symexe_dep)
+
+# For the command, as docs/equivalence.md shows.
+shared_module('fade', 'avx2.c', c_args: ['-fno-sanitize=all', '-march=x86-64-v3'],
+              override_options: plain_code_options + ['optimization=2'])

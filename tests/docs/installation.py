@@ -67,7 +67,9 @@ class Installation:
         self.environment[variable] = os.pathsep.join(folders)
 
     def has(self, need):
-        """A feature of the build, a program, a pkg-config package or a Python module."""
+        """A feature of the build, a program, a pkg-config package, a Python module or "avx2"."""
+        if need == "avx2":
+            return need in Path("/proc/cpuinfo").read_text().split()
         if need in FEATURES:
             return need in self.features
         return (shutil.which(need, path=self.environment["PATH"]) is not None

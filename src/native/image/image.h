@@ -34,6 +34,10 @@ typedef struct {
  * its program headers; the kernel is asked about anything else, again after each refresh. */
 image_mapping image_mapping_at(image *im, uint64_t address);
 
+/* The usable size of the host's heap block that starts at `address`. False if none seems to, or if
+ * the allocator is neither glibc's nor a sanitizer's. */
+bool image_block_size(image *im, uint64_t address, uint64_t *size);
+
 /* What __tls_get_addr() gives the calling thread; 0 if there is no such module. The loader
  * allocates the block if the thread has none yet, and the copied pages then show it. */
 uint64_t image_thread_local(image *im, uint64_t module_id, uint64_t offset);

@@ -42,7 +42,7 @@ value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zer
     return value_of_tagged(m->pool, pointer);
 }
 
-/* The host's own allocator may have made it, and nothing tells how large it is. */
+/* The host's own allocator may have made it. */
 static bool may_be_host_block(executor *ex, uint64_t address)
 {
     image *im = ex->engine->image;
@@ -85,7 +85,8 @@ static void find_block(executor *ex, pointer_case c, void *user)
         interval room;
         object_id id = object_near(ex, address, &room);
         if (!id && may_be_host_block(ex, address)) {
-            if (!vector_push(engine_heap(ex->engine), blocks, (target){.guard = c.guard}))
+            if (!vector_push(engine_heap(ex->engine), blocks,
+                             (target){.guard = c.guard, .offset = c.address}))
                 executor_stop(ex);
             return;
         }
@@ -101,7 +102,7 @@ static void find_block(executor *ex, pointer_case c, void *user)
         executor_stop(ex);
 }
 
-/* A target with no region stands for a block of the host's. */
+/* A target with no region stands for the host's block at the address `offset`. */
 static const targets *find_blocks(executor *ex, value pointer)
 {
     ex->pieces.count = 0;
@@ -167,11 +168,14 @@ value machine_block_size(machine *m, value pointer)
     term size = word_term(ex, 0);
     for (size_t i = 0; i < blocks->count; i++) {
         const target *one = &blocks->items[i];
+        uint64_t bytes;
         if (one->region)
             size = term_ite(m->pool, one->guard,
                             memory_object(executor_memory(ex), one->object)->size, size);
+        else if (image_block_size(ex->engine->image, term_value(m->pool, one->offset), &bytes))
+            size = term_ite(m->pool, one->guard, word_term(ex, bytes), size);
         else if (machine_branch(m, value_of(m->pool, one->guard)))
-            machine_give_up(m, "the size of a block that the host allocated is not known");
+            machine_give_up(m, "an address in the host's memory is no block of a known allocator");
     }
     return value_of(m->pool, size);
 }
