@@ -2,8 +2,8 @@
  */
 #include <string.h>
 
+#include "expr/float_term.h"
 #include "expr/model.h"
-#include "expr/operation.h"
 #include "expr/store.h"
 
 typedef struct {
@@ -53,12 +53,35 @@ static uint64_t compute_wide(const term_pool *pool, term t, term second)
     return result.words[0];
 }
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+static __attribute__((noinline)) term float_step(const evaluation *e, term t)
+{
+    const term_node *node = term_at(e->pool, t);
+    pair operands[3] = {{0}};
+    for (unsigned i = 0; i < node->arity; i++) {
+        term operand = node->operands[i];
+        if (!is_ready(e, operand))
+            return operand;
+        operands[i].low = e->scratch[operand].value;
+        if (term_width(e->pool, operand) > 64)
+            operands[i].high = store_wide(e->pool, operand)->words[1];
+    }
+    pair result =
+        float_apply(float_operation_of(node), term_width(e->pool, node->operands[0]), operands);
+    if (node->width > 64)
+        *store_wide(e->pool, t) = (wide){{result.low, result.high}};
+    e->scratch[t].value = result.low;
+    e->scratch[t].stamp = e->stamp;
+    return TERM_NONE;
+}
+
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 /* Computes the value of `t`, or else returns the operand that must come first. */
 static inline term step(const evaluation *e, term t)
 {
     const term_node *node = term_at(e->pool, t);
+    if (node->op == OP_FLOAT)
+        return float_step(e, t);
     term first = node->operands[0], second = node->operands[1];
     if (!is_ready(e, first))
         return first;

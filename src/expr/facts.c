@@ -309,6 +309,11 @@ static term_facts derive(const term_pool *pool, const term_node *node, unsigned 
         return extracted(a, (unsigned)node->value, width);
     case OP_SEXT:
         return sign_extended(a, first_width, width);
+    case OP_FLOAT:
+        if (is_fixed(a) && (node->arity < 2 || is_fixed(b)) && (node->arity < 3 || is_fixed(c)))
+            return facts_of_constant(
+                width, node_apply(pool, node, a->range.least, b->range.least, c->range.least));
+        break;
     case NOT_COMPUTED:
         break;
     }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "expr/float_term.h"
 #include "expr/store.h"
 
 /* The text of a term that shares operands can be exponentially long, so both are bounded. */
@@ -41,6 +42,18 @@ static void write_constant(writer *w, term t)
     write_number(w, ":", term_width(w->pool, t));
 }
 
+static void write_float_parameters(writer *w, float_operation op)
+{
+    static const char *const roundings[] = {"", " down", " up", " to-zero", " away"};
+    static const char *const relations[] = {"", " <", " ==", " <=", " >", " <>", " >=", " ordered"};
+    if (!float_compares(op))
+        write_number(w, " ", op.target);
+    write_text(w, float_compares(op) ? relations[op.relations] : roundings[op.rounding]);
+    write_text(w, op.flushes_operands ? " daz" : "");
+    write_text(w, op.flushes_result ? " ftz" : "");
+    write_text(w, !op.gives_flags ? "" : float_is_function(op) ? " errno" : " flags");
+}
+
 /* What the operands do not tell. */
 static void write_parameters(writer *w, const term_node *node)
 {
@@ -51,6 +64,9 @@ static void write_parameters(writer *w, const term_node *node)
         break;
     case FORM_SEXT:
         write_number(w, " ", node->width);
+        break;
+    case FORM_FLOAT:
+        write_float_parameters(w, float_operation_of(node));
         break;
     case FORM_INTERNAL:
     case FORM_UNARY:
@@ -76,7 +92,8 @@ static void write_term(writer *w, term t, unsigned level)
     } else {
         w->nodes_left--;
         write_text(w, "(");
-        write_text(w, op_name(node->op));
+        write_text(w,
+                   node->op == OP_FLOAT ? float_name(float_operation_of(node)) : op_name(node->op));
         for (unsigned i = 0; i < node->arity; i++) {
             write_text(w, " ");
             write_term(w, node->operands[i], level + 1);

@@ -1,7 +1,15 @@
+library_dependencies += cc.find_library('m', required: false)
+
 library_sources += files(
   'collect.c',
   'evaluate.c',
   'facts.c',
+  'float_compute.c',
+  'float_encode.c',
+  'float_functions.c',
+  'float_operation.c',
+  'float_parts.c',
+  'float_term.c',
   'format.c',
   'memo.c',
   'model.c',

@@ -27,7 +27,7 @@ static inline uint64_t divide_signed(term_op op, unsigned width, uint64_t a, uin
 }
 
 /* `width` is the result's and `first_width` the first operand's. The second operand of an
- * OP_EXTRACT is its lowest bit. Operands that `op` lacks are ignored. */
+ * OP_EXTRACT is its lowest bit. Operands that `op` lacks are ignored. Not for OP_FLOAT. */
 static inline uint64_t operation_apply(term_op op, unsigned width, unsigned first_width, uint64_t a,
                                        uint64_t b, uint64_t c)
 {
@@ -76,16 +76,23 @@ static inline uint64_t operation_apply(term_op op, unsigned width, unsigned firs
         return a >> b & mask;
     case OP_SEXT:
         return sign_extend(a, first_width) & mask;
+    case OP_FLOAT:
     case NOT_COMPUTED:
         break;
     }
     return 0;
 }
 
+/* As node_apply(), for an OP_FLOAT. */
+uint64_t float_node_apply(const term_pool *pool, const term_node *node, uint64_t a, uint64_t b,
+                          uint64_t c);
+
 /* The value of a node with operands, from theirs. It and they are at most 64 bits wide. */
 static inline uint64_t node_apply(const term_pool *pool, const term_node *node, uint64_t a,
                                   uint64_t b, uint64_t c)
 {
+    if (node->op == OP_FLOAT)
+        return float_node_apply(pool, node, a, b, c);
     return operation_apply(node->op, node->width, term_width(pool, node->operands[0]), a,
                            node->op == OP_EXTRACT ? node->value : b, c);
 }

@@ -26,10 +26,12 @@ typedef enum {
     FORM_ITE,      /* condition, then, otherwise */
     FORM_CONCAT,   /* high, low; a zero extension is one of these */
     FORM_EXTRACT,  /* `value` is the lowest bit */
-    FORM_SEXT
+    FORM_SEXT,
+    FORM_FLOAT /* `value` is a packed float_operation, which may have fewer operands */
 } operator_form;
 
-/* The meanings are SMT-LIB's. A TUPLE holds three terms for a public handle.
+/* The meanings are SMT-LIB's, but see float_operation.h for FLOAT. A TUPLE holds three terms for a
+ * public handle.
  *
  * The stored code stands for the operator in shards and in the shared cache, and never changes.
  * A row's position is part of a term's hash, and so of the order of operands and of the inputs that
@@ -61,7 +63,8 @@ typedef enum {
     ROW(CONCAT,   "concat",   FORM_CONCAT,    2,     false,    21) \
     ROW(EXTRACT,  "extract",  FORM_EXTRACT,   1,     false,    22) \
     ROW(SEXT,     "sext",     FORM_SEXT,      1,     false,    23) \
-    ROW(TUPLE,    "tuple",    FORM_INTERNAL,  3,     false,    0)
+    ROW(TUPLE,    "tuple",    FORM_INTERNAL,  3,     false,    0) \
+    ROW(FLOAT,    "float",    FORM_FLOAT,     3,     false,    24)
 /* clang-format on */
 
 #define OPERATOR_ID(id, ...) OP_##id,
@@ -93,11 +96,11 @@ static inline bool op_compares(term_op op) { return op == OP_EQ || op == OP_ULT 
     case OP_VARIABLE:                                                                              \
     case OP_TUPLE
 
-/* Stands beside code that reads two operands of anything but an OP_ITE, so that it stops compiling
- * when another operator, such as a fused multiply-add, has three. */
+/* Stands beside code that reads two operands of anything but an OP_ITE or an OP_FLOAT, so that it
+ * stops compiling when another operator has three. */
 #define OPERATOR_IS_BINARY_AT_MOST(id, name, form, arity, ...)                                     \
-    ((arity) <= 2 || OP_##id == OP_ITE || OP_##id == OP_TUPLE) &&
-#define ASSERT_ONLY_ITE_HAS_THREE_OPERANDS                                                         \
+    ((arity) <= 2 || OP_##id == OP_ITE || OP_##id == OP_FLOAT || OP_##id == OP_TUPLE) &&
+#define ASSERT_NO_OTHER_HAS_THREE_OPERANDS                                                         \
     _Static_assert(OPERATORS(OPERATOR_IS_BINARY_AT_MOST) true, "a third operand is ignored here")
 
 #endif

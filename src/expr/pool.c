@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "expr/facts.h"
+#include "expr/float_operation.h"
 #include "expr/store.h"
 #include "support/hash.h"
 
@@ -302,7 +303,10 @@ static term_node node_for(const term_pool *pool, const shape *s)
         node.hash = hash_join(node.hash, operand->hash);
         node.variable = sole_variable(node.variable, operand->variable);
         node.uninitialized |= operand->uninitialized;
+        node.floats |= operand->floats;
     }
+    if (s->op == OP_FLOAT)
+        node.floats |= HAS_FLOAT | (float_is_function(float_unpack(node.value)) ? HAS_FUNCTION : 0);
     return node;
 }
 

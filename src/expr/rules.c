@@ -33,6 +33,7 @@ const rule *rules_for(term_op op)
     case OP_EXTRACT:
     case OP_SEXT:
         return bit_rules;
+    case OP_FLOAT: /* see float_term.c */
     case NOT_COMPUTED:
         break;
     }

@@ -8,7 +8,7 @@
 #ifndef EXPR_RULES_H
 #define EXPR_RULES_H
 
-#include "expr/operation.h"
+#include "expr/float_operation.h"
 #include "expr/store.h"
 
 typedef struct {
@@ -30,6 +30,9 @@ term rules_apply(term_pool *pool, const shape *s);
 /* An OP_CONCAT, OP_EXTRACT or OP_SEXT to which no rule is applied. */
 term build_exactly(term_pool *pool, term_op op, unsigned width, unsigned lowest_bit, term a,
                    term b);
+
+/* Likewise an OP_FLOAT, or the constant that it gives. */
+term build_float(term_pool *pool, float_operation op, term a, term b, term c);
 
 static inline bool op_in(term_op op, uint64_t operations) { return operations >> op & 1; }
 

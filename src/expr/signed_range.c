@@ -112,6 +112,7 @@ static signed_interval within(const term_pool *pool, const term_node *node, unsi
     case OP_SLT:
     case OP_CONCAT:
     case OP_EXTRACT:
+    case OP_FLOAT:
     case NOT_COMPUTED:
         break;
     }

@@ -62,7 +62,7 @@ struct term_store {
 /* An operation on operands that exist, before it is simplified or stored. */
 typedef struct {
     term_op op;
-    unsigned width, lowest_bit;
+    unsigned width, lowest_bit; /* the second is an OP_FLOAT's `value` too */
     term a, b, c;               /* TERM_NONE where the operation has fewer */
     const term_node *x, *y, *z; /* their nodes */
     const term_facts *facts;    /* of the result, while rules look at it */

@@ -1,5 +1,7 @@
 #include "expr/stored.h"
 
+#include "expr/float_term.h"
+
 #define CHECK_CODE(id, name, form, arity, commutes, code)                                          \
     _Static_assert((code) < STORED_CODE_LIMIT && ((code) == 0) == ((form) == FORM_INTERNAL),       \
                    "every operator that is solved needs a stored code");
@@ -56,6 +58,8 @@ bool put_term(encoder *e, const term_pool *pool, term t, const uint64_t operands
     const term_node *node = term_at(pool, t);
     put_number(e, op_stored_code(node->op));
     put_number(e, node->width);
+    if (node->op == OP_FLOAT) /* it says how many operands follow */
+        put_number(e, node->value);
     for (unsigned i = 0; i < node->arity; i++)
         put_number(e, operands[i]);
     switch (op_form(node->op)) {
@@ -75,6 +79,7 @@ bool put_term(encoder *e, const term_pool *pool, term t, const uint64_t operands
     case FORM_ITE:
     case FORM_CONCAT:
     case FORM_SEXT:
+    case FORM_FLOAT:
         break;
     }
     return op_stored_code(node->op) != 0;
@@ -96,12 +101,27 @@ static term take_constant(decoder *d, term_pool *pool, unsigned width)
     return term_const_words(pool, width, words);
 }
 
+static term take_float(decoder *d, term_pool *pool, const term_vector *earlier)
+{
+    float_operation op = float_unpack(take_below(d, UINT16_MAX + 1));
+    term operands[3] = {take_term_number(d, pool, earlier, 0)};
+    unsigned width = term_width(pool, operands[0]);
+    if (!operands[0] || !float_is_valid(op, width))
+        return TERM_NONE;
+    for (unsigned i = 1; i < float_arity(op); i++)
+        operands[i] =
+            take_term_number(d, pool, earlier, op.kind == FLOAT_SCALE ? SCALE_BITS : width);
+    return term_float(pool, op, operands[0], operands[1], operands[2]);
+}
+
 /* TERM_NONE if the operands do not fit the operator. */
 static term take_node(decoder *d, term_pool *pool, const term_vector *earlier, term_op op,
                       unsigned width, uint64_t variable_limit)
 {
-    term a = op_arity(op) ? take_term_number(d, pool, earlier, op == OP_ITE ? 1 : 0) : TERM_NONE;
-    if (op_arity(op) && !a)
+    bool begins_with_operand = op_arity(op) && op != OP_FLOAT;
+    term a =
+        begins_with_operand ? take_term_number(d, pool, earlier, op == OP_ITE ? 1 : 0) : TERM_NONE;
+    if (begins_with_operand && !a)
         return TERM_NONE;
     unsigned first = term_width(pool, a);
     switch (op_form(op)) {
@@ -128,6 +148,8 @@ static term take_node(decoder *d, term_pool *pool, const term_vector *earlier, t
     }
     case FORM_SEXT:
         return width >= first ? term_sext(pool, a, width) : TERM_NONE;
+    case FORM_FLOAT:
+        return take_float(d, pool, earlier);
     case FORM_INTERNAL:
         break;
     }

@@ -2,13 +2,14 @@
 #include <assert.h>
 
 #include "expr/facts.h"
+#include "expr/float_term.h"
 #include "expr/memo.h"
 #include "expr/rules.h"
 
 /* Rules call constructors. Past these bounds on one outermost call, no further rule applies. */
 enum { MOST_DEPTH = 16, MOST_REWRITES = 256 };
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 static term fold_wide(term_pool *pool, const shape *s)
 {
@@ -116,6 +117,25 @@ term build_exactly(term_pool *pool, term_op op, unsigned width, unsigned lowest_
     return store_operation(pool, &s);
 }
 
+term build_float(term_pool *pool, float_operation op, term a, term b, term c)
+{
+    unsigned first_width = term_width(pool, a), width = float_result_width(op, first_width);
+    assert(float_is_valid(op, first_width));
+    const term operands[3] = {a, b, c};
+    pair values[3] = {{0}};
+    for (unsigned i = 0; i < 3 && operands[i]; i++) {
+        if (!term_is_const(pool, operands[i])) {
+            shape s = shape_of(pool, OP_FLOAT, width, float_pack(op), a, b, c);
+            pool->has_floats = true;
+            return store_operation(pool, &s);
+        }
+        wide whole = constant_wide(pool, operands[i]);
+        values[i] = (pair){whole.words[0], whole.words[1]};
+    }
+    pair result = float_apply(op, first_width, values);
+    return term_const_words(pool, width, (const uint64_t[]){result.low, result.high});
+}
+
 term term_not(term_pool *pool, term x)
 {
     return x ? build(pool, OP_NOT, term_width(pool, x), 0, x, TERM_NONE, TERM_NONE) : TERM_NONE;
@@ -203,6 +223,8 @@ term term_rebuild(term_pool *pool, const term_node *node, const term operands[3]
         return term_extract(pool, operands[0], (unsigned)node->value, node->width);
     case FORM_SEXT:
         return term_sext(pool, operands[0], node->width);
+    case FORM_FLOAT:
+        return term_float(pool, float_operation_of(node), operands[0], operands[1], operands[2]);
     case FORM_INTERNAL:
         return term_tuple(pool, operands[0], operands[1], operands[2]);
     case FORM_CONST:

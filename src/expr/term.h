@@ -36,6 +36,9 @@ typedef struct {
     interval range;
 } term_facts;
 
+/* What occurs in a term. A function of libm is a floating-point operation too. */
+enum { HAS_FLOAT = 1, HAS_FUNCTION = 2 };
+
 typedef struct {
     uint8_t op, arity;
     uint16_t width;
@@ -44,6 +47,7 @@ typedef struct {
     bool uninitialized; /* a variable occurs that stands for unwritten memory, not for input */
     uint8_t marks;      /* the collector's */
     bool plain;         /* an operation built while `rewrite` was false, and distinct for that */
+    uint8_t floats;     /* HAS_FLOAT and HAS_FUNCTION */
     uint64_t value;     /* a constant of up to 64 bits; see also operator_form */
     uint64_t hash;      /* of the structure alone: the same whatever else was built or collected */
     term_facts facts;
@@ -54,8 +58,9 @@ typedef struct term_store term_store;
 typedef struct {
     heap *heap;
     term_node *nodes;
-    uint32_t limit; /* every id is below this */
-    bool rewrite;   /* false leaves only constant folding */
+    uint32_t limit;  /* every id is below this */
+    bool rewrite;    /* false leaves only constant folding */
+    bool has_floats; /* an OP_FLOAT has been built */
     term_store *store;
 } term_pool;
 

@@ -27,8 +27,8 @@ static bool find_bits(const term_pool *pool, term t, unsigned depth, unsigned *v
             table->bits[table->count++] = t;
         return position < MOST_TRUTH_BITS;
     }
-    if (node->arity == 2 && !term_is_const(pool, node->operands[0]) &&
-        !term_is_const(pool, node->operands[1]))
+    if (node->op == OP_FLOAT || (node->arity == 2 && !term_is_const(pool, node->operands[0]) &&
+                                 !term_is_const(pool, node->operands[1])))
         return false;
     for (unsigned i = 0; i < node->arity; i++)
         if (!find_bits(pool, node->operands[i], depth + 1, visits, table))
@@ -36,7 +36,7 @@ static bool find_bits(const term_pool *pool, term t, unsigned depth, unsigned *v
     return node->arity > 0;
 }
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 static uint64_t value_in_row(const term_pool *pool, term t, const truth_table *table, unsigned row)
 {

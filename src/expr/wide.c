@@ -170,6 +170,7 @@ wide wide_apply(term_op op, unsigned width, unsigned first_width, const wide *a,
     case OP_XOR:
         return wide_truncate(bitwise(op, *a, b), width);
     case OP_ITE:
+    case OP_FLOAT:
     case NOT_COMPUTED:
         break;
     }

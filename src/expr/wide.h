@@ -25,7 +25,7 @@ wide wide_shift_left(const wide *x, unsigned count);
 wide wide_shift_right(const wide *x, unsigned count);
 wide wide_multiply(const wide *a, const wide *b, unsigned width);
 
-/* As operation_apply(), for every operation but OP_ITE. */
+/* As operation_apply(), for every operation but OP_ITE and OP_FLOAT. */
 wide wide_apply(term_op op, unsigned width, unsigned first_width, const wide *a, const wide *b);
 
 #endif

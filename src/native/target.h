@@ -36,6 +36,8 @@ void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition);
  * trap. */
 bool cpu_has_host_float_mode(const cpu *c);
 bool cpu_has_float_traps(const cpu *c);
+bool cpu_flushes_floats(const cpu *c); /* takes subnormal operands or results as zero */
+uint8_t cpu_float_rounding(const cpu *c, unsigned width); /* a float_rounding, for that format */
 
 /* Those modes of the host, as a number to compare. */
 uint64_t host_float_mode(void);
@@ -54,6 +56,7 @@ size_t abi_argument_registers(const uint8_t **numbers);
 /* These are for a function that has just been entered. A float is in the low half of `bits`. */
 value abi_argument(machine *m, unsigned index);
 void abi_set_float_result(machine *m, value bits);
+void abi_set_long_double_result(machine *m, value significand, value exponent);
 
 /* setjmp(), and longjmp(), which makes it return `result`. */
 void abi_fill_jump_buffer(machine *m, value buffer);

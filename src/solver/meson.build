@@ -8,14 +8,16 @@ library_sources += files(
   'base/input_words.c', 'base/interner.c', 'base/lanes.c', 'base/slice.c',
   'base/used_bits.c', 'base/view.c', 'base/z3_session.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
-  'problem/problem.c', 'problem/revert.c',
+  'problem/encoded.c', 'problem/problem.c', 'problem/revert.c',
   'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
   'stages/partial.c', 'stages/sample.c', 'stages/steer.c',
   'guess/guess.c',
+  'floats/descent.c', 'floats/intervals.c', 'floats/value_set.c',
   'gf2/affine.c', 'gf2/gf2.c', 'gf2/xor_sum.c',
   'words/flag.c', 'words/inequality.c', 'words/integer.c', 'words/lemmas.c', 'words/linear.c',
   'words/polynomial.c', 'words/quotient.c', 'words/span.c', 'words/translate.c', 'words/words.c',
-  'exhaust/avx2.c', 'exhaust/exhaust.c', 'exhaust/limbs.c', 'exhaust/lower.c', 'exhaust/program.c',
+  'exhaust/avx2.c', 'exhaust/exhaust.c', 'exhaust/float_steps.c',
+  'exhaust/limbs.c', 'exhaust/lower.c', 'exhaust/program.c',
   'exhaust/space.c',
   'smt/z3.c', 'solver.c', 'turns.c')
 

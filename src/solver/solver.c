@@ -5,8 +5,11 @@
 #include "expr/operation.h"
 #include "solver/base/background.h"
 #include "solver/exhaust/exhaust.h"
+#include "solver/floats/descent.h"
+#include "solver/floats/intervals.h"
 #include "solver/gf2/gf2.h"
 #include "solver/guess/guess.h"
+#include "solver/problem/encoded.h"
 #include "solver/problem/revert.h"
 #include "solver/sat/sat.h"
 #include "solver/shared/shared.h"
@@ -58,6 +61,21 @@ static answer run_cases(stage_state *s, problem *p) { return split_into_cases(&s
 static answer run_enumerate(stage_state *s, problem *p) { return enumerate_if_cheap(&s->lanes, p); }
 static answer run_sample(stage_state *s, problem *p) { return sample(&s->lanes, p); }
 
+/* A short turn for each back end that works on floats themselves: their circuits are large. */
+static answer run_floats(stage_state *s, problem *p)
+{
+    enum { INTERVALS_EFFORT = 100000, DESCENT_EFFORT = 1500000 };
+    (void)s;
+    if (!problem_floats(p))
+        return ANSWER_UNDECIDED;
+    uint64_t on = p->budget.options->solver_stages;
+    answer result = on & STAGE_WORDS ? split_intervals(p, INTERVALS_EFFORT) : ANSWER_UNDECIDED;
+    if (result != ANSWER_UNDECIDED || !(on & STAGE_GUESS))
+        return result;
+    problem_restart(p);
+    return descend(p, DESCENT_EFFORT);
+}
+
 typedef struct {
     const char *answers, *seconds;
 } statistic_names;
@@ -71,11 +89,14 @@ static const struct {
     statistic_names names;
     bool is_instant; /* it costs no more than reading the clock, so few of its runs are timed */
     bool searches;   /* its answers are worth caching, and its models are no guesses */
+    bool needs_floats;
 } stages[] = {
     {run_bytes, STAGE_BYTES, NAMED("bytes"), .is_instant = true},
     {run_lookup, STAGE_LOOKUP, NAMED("lookup"), .is_instant = true},
     {run_cache, STAGE_CACHE, NAMED("cache")},
     {run_mutate, STAGE_MUTATE, NAMED("mutate")},
+    {run_floats, STAGE_WORDS | STAGE_GUESS, NAMED("floats"), .searches = true,
+     .needs_floats = true},
     {run_cases, STAGE_MUTATE, NAMED("cases"), .searches = true},
     {run_enumerate, STAGE_BYTES, NAMED("enumerate"), .searches = true},
     {run_sample, STAGE_MUTATE, NAMED("sample")},
@@ -97,6 +118,8 @@ static const struct {
     {&words_back_end, BACKEND_AUTO, STAGE_WORDS, {32 * MILLISECOND, 2}, NAMED("words")},
     {&exhaust_back_end, BACKEND_AUTO, STAGE_BYTES, {32 * MILLISECOND, 1}, NAMED("exhaust")},
     {&smt_back_end, BACKEND_Z3, 0, {1000 * MILLISECOND, 2}, NAMED("z3")},
+    {&intervals_back_end, BACKEND_AUTO, STAGE_WORDS, {32 * MILLISECOND, 3}, NAMED("intervals")},
+    {&descent_back_end, BACKEND_AUTO, STAGE_GUESS, {32 * MILLISECOND, 3}, NAMED("descent")},
 };
 
 enum {
@@ -134,6 +157,7 @@ struct solver {
     stage_state stages;
     shared_cache shared;
     void *back_ends[BACK_END_COUNT];
+    encoded_query *encoded[2]; /* the second is for the back end that keeps some floats */
     track_record record;
     uint64_t searched; /* by the back ends, in polls, since the solver last forgot */
     stop_reason last_stop;
@@ -159,6 +183,8 @@ void solver_forget(solver *s)
     stage_state_forget(h, &s->stages);
     for (unsigned i = 0; i < BACK_END_COUNT; i++)
         back_ends[i].is->forget(&s->back_ends[i]);
+    for (unsigned i = 0; i < COUNT_OF(s->encoded); i++)
+        encoded_forget(s->encoded[i]);
     s->searched = 0;
 }
 
@@ -187,6 +213,8 @@ void solver_free(solver *s)
         return;
     solver_restart(s);
     background_finish(&s->problem.budget);
+    for (unsigned i = 0; i < COUNT_OF(s->encoded); i++)
+        encoded_free(s->encoded[i]);
     shared_free(s->problem.pool->heap, &s->shared);
     heap_free(s->problem.pool->heap, s);
 }
@@ -271,6 +299,15 @@ static bool begin_turn(budget *b)
     return true;
 }
 
+static answer ask_back_end(solver *s, unsigned index, uint64_t effort)
+{
+    problem *p = &s->problem;
+    const back_end *b = back_ends[index].is;
+    if (b->floats == FLOATS_ENCODED && problem_floats(p))
+        return encoded_check(&s->encoded[b->keeps_float != NULL], b, p, effort);
+    return b->check(&s->back_ends[index], p, effort);
+}
+
 static answer take_turn(solver *s, unsigned index, uint64_t effort)
 {
     problem *p = &s->problem;
@@ -279,7 +316,7 @@ static answer take_turn(solver *s, unsigned index, uint64_t effort)
         return ANSWER_UNDECIDED;
     uint64_t polls = p->budget.polls;
     stopwatch watch = begin_run(&s->counts.back_ends[index], false);
-    answer result = settle(s, b->check(&s->back_ends[index], p, effort), true);
+    answer result = settle(s, ask_back_end(s, index, effort), true);
     end_run(&s->counts.back_ends[index], watch, result != ANSWER_UNDECIDED);
     s->searched += b->polls_as_it_works ? p->budget.polls - polls : MUCH_SEARCH;
     return result;
@@ -331,10 +368,11 @@ static void plan_turns(solver *s, turn_plan *plan, uint64_t enough)
     bool is_alone = p->budget.options->solver_backend != BACKEND_AUTO;
     bool is_measured = !is_alone && problem_measure(p);
     turns_start(plan, &s->record, is_measured ? p->gates : 0);
+    float_support unsuited = problem_floats(p) ? FLOATS_NEVER : FLOATS_ONLY;
     for (unsigned index = 0; index < BACK_END_COUNT; index++) {
         const back_end *b = back_ends[index].is;
         bool is_worthwhile = enough > SHORT_ENUMERATION || b->is_complete || b == &exhaust_back_end;
-        if (is_chosen(s, index) && is_worthwhile)
+        if (is_chosen(s, index) && is_worthwhile && b->floats != unsuited)
             turns_enter(plan, index, b, back_ends[index].terms);
     }
 }
@@ -368,7 +406,9 @@ static answer run_back_ends(solver *s, uint64_t enough)
         if (!goes_on && back_ends[next.player].is->is_complete)
             reason = p->budget.stopped;
     }
-    return budget_give_up(&p->budget, reason);
+    answer result = reason == STOP_FUNCTION && enough != UNLIMITED ? enumerate_at_any_cost(s)
+                                                                   : ANSWER_UNDECIDED;
+    return result != ANSWER_UNDECIDED ? result : budget_give_up(&p->budget, reason);
 }
 
 static answer run_with_shared_cache(solver *s, uint64_t enough)
@@ -391,8 +431,9 @@ static answer run_stages(solver *s)
 {
     problem *p = &s->problem;
     for (unsigned index = 0; index < STAGE_COUNT; index++) {
+        bool applies = !stages[index].needs_floats || p->pool->has_floats;
         answer result =
-            is_on(s, stages[index].switched_by) ? run_stage(s, index) : ANSWER_UNDECIDED;
+            applies && is_on(s, stages[index].switched_by) ? run_stage(s, index) : ANSWER_UNDECIDED;
         if (result != ANSWER_UNDECIDED)
             return result;
     }
@@ -405,9 +446,10 @@ static answer run_stages(solver *s)
         return search_briefly(s);
     bool may_enumerate = p->budget.options->solver_backend == BACKEND_AUTO && is_on(s, STAGE_BYTES);
     uint64_t enough = may_enumerate ? enumeration_cost(p) : UNLIMITED;
-    bool may_be_slow = enough > QUICK_ENUMERATION;
-    return may_be_slow && shared_is_usable(&s->shared, p) ? run_with_shared_cache(s, enough)
-                                                          : run_back_ends(s, enough);
+    /* Another process may have another libm. */
+    bool is_worth_sharing = enough > QUICK_ENUMERATION && !(problem_floats(p) & HAS_FUNCTION);
+    return is_worth_sharing && shared_is_usable(&s->shared, p) ? run_with_shared_cache(s, enough)
+                                                               : run_back_ends(s, enough);
 }
 
 answer solver_check(solver *s, const query *q, model **found)
@@ -464,13 +506,16 @@ void solver_revert(solver *s, constraints *under, term condition, model **m, con
 
 size_t solver_outside_bytes(const solver *s)
 {
-    size_t bytes = 0;
+    size_t bytes = encoded_outside_bytes(s->encoded[0]) + encoded_outside_bytes(s->encoded[1]);
     for (unsigned i = 0; i < BACK_END_COUNT; i++)
         bytes += back_ends[i].is->bytes(s->back_ends[i]);
     return bytes;
 }
 
-uint64_t solver_page_faults(const solver *s) { return background_page_faults(&s->problem.budget); }
+uint64_t solver_page_faults(const solver *s)
+{
+    return background_page_faults(&s->problem.budget) + encoded_page_faults(s->encoded[0]);
+}
 
 static void visit_counts(statistic_names names, const stage_counts *counts,
                          statistic_visitor *visit, void *user)

@@ -1,8 +1,9 @@
-term_helpers = static_library('term-helpers', 'notation.c', 'random_terms.c', 'z3_oracle.c',
+term_helpers = static_library('term-helpers', 'float_operands.c', 'notation.c', 'random_terms.c',
+                              'z3_oracle.c',
                               dependencies: [test_dep, z3_dep])
 term_helpers_dep = declare_dependency(link_with: term_helpers, dependencies: z3_dep)
 
-foreach name : ['forms', 'random', 'rules']
+foreach name : ['floats', 'forms', 'random', 'rules']
   unit_tests += {'name': 'expr-' + name, 'sources': files('test_@0@.c'.format(name)),
                  'dependencies': term_helpers_dep}
 endforeach

@@ -18,7 +18,7 @@ LAYERS = [
     ["solver/known"],
     ["solver/problem"],
     ["solver/stages", "solver/sat", "solver/smt", "solver/shared", "solver/guess", "solver/gf2",
-     "solver/words", "solver/exhaust"],
+     "solver/words", "solver/exhaust", "solver/floats"],
     ["solver"],
     ["path"],
     ["native", "explore", "native/libc/replacements"],

@@ -8,6 +8,8 @@ unit_tests += [
    'dependencies': solver_rig_dep},
   {'name': 'solver-back-ends', 'sources': files('test_back_ends.c'),
    'dependencies': [solver_rig_dep, failing_malloc_dep]},
+  {'name': 'solver-floats', 'sources': files('test_floats.c'),
+   'dependencies': [solver_rig_dep, term_helpers_dep, failing_malloc_dep]},
   {'name': 'solver-words', 'sources': files('test_words.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-cases', 'sources': files('test_cases.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-few-inputs', 'sources': files('test_few_inputs.c'),

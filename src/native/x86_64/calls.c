@@ -46,6 +46,11 @@ uint8_t abi_register_of_dwarf(unsigned number)
     return number < COUNT_OF(first) ? first[number] : (uint8_t)number;
 }
 
+void abi_set_long_double_result(machine *m, value significand, value exponent)
+{
+    cpu_push_x87(cpu_of(m), (x87_number){significand, exponent});
+}
+
 uint64_t abi_thread_pointer(void)
 {
     uint64_t base; /* the ABI keeps it in the first word that it points to */

@@ -54,20 +54,22 @@ void cpu_mark(const cpu *c, term_pool *pool)
     value_mark(pool, c->flags.result);
     for (unsigned i = 0; i < FLAG_COUNT; i++)
         value_mark(pool, c->flags.overrides[i]);
+    value_mark(pool, c->mxcsr_flags);
+    value_mark(pool, c->x87.status);
     for (unsigned i = 0; i < X87_REGISTER_COUNT; i++) {
         value_mark(pool, c->x87.registers[i].significand);
         value_mark(pool, c->x87.registers[i].exponent);
     }
 }
 
-/* What steers instructions, and so cannot depend on the input. A number on the x87 stack would be
- * pinned by its next use if it did. */
+/* What steers instructions, and so cannot depend on the input. Numbers on the x87 stack are kept
+ * apart too, since some of that unit's instructions would pin them. */
 static bool can_join(const cpu *a, const cpu *b)
 {
     return a->pc == b->pc && same_value(a->registers[RSP], b->registers[RSP]) &&
            a->backwards == b->backwards && a->mxcsr == b->mxcsr &&
-           a->x87.control == b->x87.control && a->x87.status == b->x87.status &&
-           a->x87.top == b->x87.top && a->x87.occupied == b->x87.occupied &&
+           a->x87.control == b->x87.control && a->x87.top == b->x87.top &&
+           a->x87.occupied == b->x87.occupied &&
            (!a->x87.occupied ||
             memcmp(a->x87.registers, b->x87.registers, sizeof a->x87.registers) == 0);
 }
@@ -85,7 +87,8 @@ state_relation cpu_compare(const cpu *a, const cpu *b)
     if (!can_join(a, b))
         return STATES_APART;
     bool equal = memcmp(a->registers, b->registers, sizeof a->registers) == 0 &&
-                 same_flags(&a->flags, &b->flags) &&
+                 same_flags(&a->flags, &b->flags) && same_value(a->mxcsr_flags, b->mxcsr_flags) &&
+                 same_value(a->x87.status, b->x87.status) &&
                  memcmp(a->vectors, b->vectors, sizeof a->vectors) == 0 &&
                  memcmp(a->x87.registers, b->x87.registers, sizeof a->x87.registers) == 0;
     return equal ? STATES_EQUAL : STATES_JOINABLE;
@@ -107,6 +110,8 @@ void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition)
             join_value(pool, 64, &into->vectors[i][word], other->vectors[i][word], condition);
     }
     flags_join(pool, &into->flags, &other->flags, condition);
+    join_value(pool, EXCEPTION_COUNT, &into->mxcsr_flags, other->mxcsr_flags, condition);
+    join_value(pool, 16, &into->x87.status, other->x87.status, condition);
     for (size_t i = 0; i < X87_REGISTER_COUNT; i++) {
         x87_number *ours = &into->x87.registers[i], theirs = other->x87.registers[i];
         join_value(pool, 64, &ours->significand, theirs.significand, condition);
@@ -116,13 +121,20 @@ void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition)
 
 bool cpu_has_host_float_mode(const cpu *c)
 {
-    return (c->mxcsr & ~(uint32_t)MXCSR_FLAGS) == host_mxcsr() &&
-           c->x87.control == host_x87_control();
+    return c->mxcsr == host_mxcsr() && c->x87.control == host_x87_control();
 }
 
 bool cpu_has_float_traps(const cpu *c)
 {
     return ~c->mxcsr & MXCSR_MASKS || ~c->x87.control & X87_MASKS;
+}
+
+bool cpu_flushes_floats(const cpu *c) { return c->mxcsr & (DENORMALS_ARE_ZERO | FLUSH_TO_ZERO); }
+
+uint8_t cpu_float_rounding(const cpu *c, unsigned width)
+{
+    enum { MXCSR_SHIFT = 13, X87_SHIFT = 10 };
+    return (width > 64 ? (uint32_t)c->x87.control >> X87_SHIFT : c->mxcsr >> MXCSR_SHIFT) & 3;
 }
 
 void cpu_clear_scratch(cpu *c)

@@ -66,11 +66,13 @@ typedef struct {
     uint8_t top;
     uint8_t occupied; /* a bit for each of `registers` */
     uint16_t control;
-    uint16_t status; /* without `top` */
+    value status; /* 16 bits, without `top` */
 } x87_unit;
 
 /* A bit for each floating-point exception: that it has happened, and that it does not trap. */
-enum { MXCSR_FLAGS = 0x3f, MXCSR_MASKS = 0x1f80, X87_MASKS = 0x3f };
+enum { EXCEPTION_COUNT = 6, MXCSR_FLAGS = 0x3f, MXCSR_MASKS = 0x1f80, X87_MASKS = 0x3f };
+
+enum { DENORMALS_ARE_ZERO = 0x40, FLUSH_TO_ZERO = 0x8000 }; /* in MXCSR */
 
 enum { XMM_WORDS = 2, YMM_WORDS = 4 };
 
@@ -79,7 +81,8 @@ struct cpu {
     uint64_t pc;
     lazy_flags flags;
     bool backwards; /* the direction flag */
-    uint32_t mxcsr;
+    uint32_t mxcsr; /* without its flags */
+    value mxcsr_flags;
     value vectors[REGISTER_COUNT][YMM_WORDS]; /* the lowest word first */
     x87_unit x87;
 };

@@ -1,5 +1,6 @@
 #include "native/x86_64/flags.h"
 
+#include "expr/float_term.h"
 #include "native/x86_64/formulas.h"
 
 static const uint8_t flag_positions[FLAG_COUNT] = {0, 2, 4, 6, 7, 11};
@@ -111,7 +112,10 @@ static value condition_from_flags(term_pool *pool, const lazy_flags *f, conditio
     case IF_BE:
     case IF_LE: {
         value strictly = condition_from_flags(pool, f, code == IF_BE ? IF_B : IF_L);
-        return combine(pool, OP_OR, 1, strictly, flag_get(pool, f, FLAG_ZERO));
+        value equal = flag_get(pool, f, FLAG_ZERO);
+        if (is_constant(strictly) || is_constant(equal))
+            return combine(pool, OP_OR, 1, strictly, equal);
+        return value_of(pool, term_either_relation(pool, strictly.symbolic, equal.symbolic));
     }
     case IF_L: {
         value sign = flag_get(pool, f, FLAG_SIGN);

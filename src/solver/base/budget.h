@@ -14,6 +14,7 @@ typedef enum {
     STOP_NOT_BUILT,
     STOP_ENVIRONMENT,
     STOP_FORKED,
+    STOP_FUNCTION,
     /* These end the query. */
     STOP_TIMEOUT,
     STOP_DEADLINE,

@@ -1,5 +1,7 @@
 #include "solver/base/cone.h"
 
+#include "expr/float_term.h"
+
 /* Marks a stack entry whose operands are done. */
 #define FINISHED (UINT32_C(1) << TERM_ID_BITS)
 
@@ -41,6 +43,17 @@ bool cone_add(const term_pool *pool, cone *c, term root, size_t limit)
     return !h->exhausted;
 }
 
+/* Shifters and a rounder, and for some a multiplier or a divider as well. */
+static uint64_t float_gates(const term_pool *pool, const term_node *node)
+{
+    float_operation op = float_operation_of(node);
+    uint64_t width = term_width(pool, node->operands[0]);
+    if (float_compares(op))
+        return 6 * width;
+    bool is_quadratic = op.kind >= FLOAT_MULTIPLY && op.kind <= FLOAT_REMAINDER;
+    return 40 * width + (is_quadratic ? 2 * width * width : 0);
+}
+
 uint64_t estimate_gates(const term_pool *pool, const term_node *node)
 {
     uint64_t width = node->arity == 2 ? term_width(pool, node->operands[0]) : node->width;
@@ -70,6 +83,8 @@ uint64_t estimate_gates(const term_pool *pool, const term_node *node)
     case OP_SDIV:
     case OP_SREM:
         return 3 * width * width + 9 * width;
+    case OP_FLOAT:
+        return float_gates(pool, node);
     case OP_NONE:
     case OP_CONST:
     case OP_NOT:

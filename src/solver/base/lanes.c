@@ -1,9 +1,10 @@
 #include "solver/base/lanes.h"
 
-#include "expr/operation.h"
+#include "expr/float_functions.h"
+#include "expr/float_term.h"
 #include "expr/wide.h"
 
-/* What a node that needs wide arithmetic costs, beside one that does not. */
+/* What a node that needs wide or floating-point arithmetic costs, beside one that does not. */
 enum { WIDE_COST = 50 };
 
 static unsigned word_count(const term_pool *pool, term t)
@@ -61,8 +62,10 @@ static void fill_constant(lanes *l, const term_pool *pool, term t)
 uint64_t lanes_cost(const term_pool *pool, const cone *c)
 {
     uint64_t cost = 0;
-    for (size_t i = 0; i < c->order.count; i++)
-        cost += is_wide(pool, term_at(pool, c->order.items[i])) ? WIDE_COST : 1;
+    for (size_t i = 0; i < c->order.count; i++) {
+        const term_node *node = term_at(pool, c->order.items[i]);
+        cost += is_wide(pool, node) || node->op == OP_FLOAT ? WIDE_COST : 1;
+    }
     return cost;
 }
 
@@ -89,7 +92,26 @@ bool lanes_prepare(lanes *l, const term_pool *pool, const cone *c)
     return true;
 }
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+static void run_float_node(lanes *l, const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    float_operation op = float_operation_of(node);
+    if (float_is_function(op)) {
+        float_function_apply(op, lanes_of(l, node->operands[0]),
+                             lanes_of(l, node->operands[node->arity - 1]), lanes_of(l, t),
+                             LANE_COUNT);
+        return;
+    }
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        pair operands[3] = {{0}};
+        for (unsigned i = 0; i < node->arity; i++)
+            operands[i] = lanes_pair(l, pool, node->operands[i], lane);
+        pair result = float_apply(op, term_width(pool, node->operands[0]), operands);
+        store_lane(l, pool, t, lane, &(wide){{result.low, result.high}});
+    }
+}
+
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 static void run_wide_node(lanes *l, const term_pool *pool, term t)
 {
@@ -186,6 +208,7 @@ static void spread_doubt(const lanes *l, const term_pool *pool, term t)
     case OP_SREM:
     case OP_ULT:
     case OP_SLT:
+    case OP_FLOAT:
     case OP_NONE:
     case OP_CONST:
     case OP_TUPLE:
@@ -198,7 +221,9 @@ void lanes_run_part(lanes *l, const term_pool *pool, const cone *c, size_t first
     for (size_t i = first; i < end; i++) {
         term t = c->order.items[i];
         const term_node *node = term_at(pool, t);
-        if (node->arity && is_wide(pool, node))
+        if (node->op == OP_FLOAT)
+            run_float_node(l, pool, t);
+        else if (node->arity && is_wide(pool, node))
             run_wide_node(l, pool, t);
         else if (node->arity)
             run_node(l, pool, node, lanes_of(l, t));

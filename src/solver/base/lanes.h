@@ -2,6 +2,7 @@
 #ifndef SOLVER_BASE_LANES_H
 #define SOLVER_BASE_LANES_H
 
+#include "expr/pair.h"
 #include "solver/base/cone.h"
 #include "solver/base/literal.h"
 
@@ -38,6 +39,13 @@ static inline void lanes_run(lanes *l, const term_pool *pool, const cone *c)
 static inline uint64_t *lanes_of(const lanes *l, term t)
 {
     return l->rows.items[column_get(&l->positions, t)].values;
+}
+
+/* The low two words of a term's value. */
+static inline pair lanes_pair(const lanes *l, const term_pool *pool, term t, int lane)
+{
+    const lane_row *rows = &l->rows.items[column_get(&l->positions, t)];
+    return (pair){rows[0].values[lane], term_width(pool, t) > 64 ? rows[1].values[lane] : 0};
 }
 
 /* One bit for each lane. */

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "solver/exhaust/float_steps.h"
+
 #if defined(__x86_64__) && defined(__LP64__)
 #include <cpuid.h>
 
@@ -29,6 +31,7 @@ enum { REGISTERS = 13, SCRATCH_A = 13, SCRATCH_B = 14, SCRATCH_C = 15, NO_OPERAN
 /* An instruction's prefix, opcode map and opcode. */
 #define VEX(prefix, map, opcode) ((prefix) << 16 | (map) << 8 | (opcode))
 enum {
+    WIDE_ELEMENTS = 0x80 << 16, /* VEX.W */
     LOAD = VEX(2, 1, 0x6f),
     STORE = VEX(2, 1, 0x7f),
     BROADCAST = VEX(1, 2, 0x58),
@@ -41,10 +44,14 @@ enum {
     PERMUTE_HALVES = VEX(1, 3, 0x46),
     TO_DOUBLES = VEX(2, 1, 0xe6),
     FROM_DOUBLES = VEX(1, 1, 0xe6),
-    DIVIDE_DOUBLES = VEX(1, 1, 0x5e)
+    DIVIDE_DOUBLES = VEX(1, 1, 0x5e),
+    PERMUTE_PAIRS = VEX(1, 3, 0x00) | WIDE_ELEMENTS,
+    EXTEND_TO_PAIRS = VEX(1, 2, 0x35),
+    SHUFFLE_BOTH = VEX(0, 1, 0xc6)
 };
 
-static const uint32_t instructions[STEP_SELECT + 1] = {
+static const uint32_t instructions[STEP_FLOAT] = {
+    [STEP_PAIR_FIRST] = VEX(1, 1, 0x62),  [STEP_PAIR_SECOND] = VEX(1, 1, 0x6a),
     [STEP_ADD] = VEX(1, 1, 0xfe),         [STEP_MULTIPLY] = VEX(1, 2, 0x40),
     [STEP_AND] = VEX(1, 1, 0xdb),         [STEP_OR] = VEX(1, 1, 0xeb),
     [STEP_XOR] = VEX(1, 1, 0xef),         [STEP_EQUAL] = VEX(1, 1, 0x76),
@@ -170,11 +177,49 @@ static void divide(assembler *a, unsigned target, operand x, operand y)
     vex_with(a, PERMUTE_HALVES, target, SCRATCH_A, in_register(SCRATCH_B), BOTH_LOW_HALVES);
 }
 
+static uint32_t conversion(float_operation op, unsigned width)
+{
+    bool truncates = op.rounding == ROUND_TO_ZERO;
+    if (op.kind == FLOAT_CONVERT)
+        return VEX(width == 64, 1, 0x5a);
+    if (op.kind == FLOAT_FROM_SIGNED)
+        return op.target == 64 ? TO_DOUBLES : VEX(0, 1, 0x5b);
+    return width == 64 ? VEX(truncates ? 1 : 3, 1, 0xe6) : VEX(truncates ? 2 : 1, 1, 0x5b);
+}
+
+static void compile_float(assembler *a, step made, unsigned target, operand x, operand y)
+{
+    enum { EVEN_ONES_DOWN = 0x08, QUIETLY = 8 };
+    static const uint8_t opcodes[] = {0x58, 0x5c, 0x59, 0x5e, 0x51};      /* by float_kind */
+    static const uint8_t predicates[] = {0xb, 1, 0, 2, 0xe, 0xc, 0xd, 7}; /* by relations */
+    float_operation op = float_step_operation(made);
+    unsigned width = float_step_width(made), prefix = width == 64;
+    operand result = in_register(target);
+    if (op.target > width) {
+        vex_with(a, SHUFFLE, target, NO_OPERAND, x, EVEN_ONES_DOWN);
+        vex_with(a, PERMUTE_PAIRS, target, NO_OPERAND, result, EVEN_ONES_DOWN);
+        x = result;
+    }
+    if (float_converts(op))
+        vex(a, conversion(op, width), target, NO_OPERAND, x);
+    else if (float_compares(op))
+        vex_with(a, VEX(prefix, 1, 0xc2), target, loaded(a, x, SCRATCH_A), y,
+                 predicates[op.relations]);
+    else if (op.kind == FLOAT_TO_INTEGRAL)
+        vex_with(a, VEX(1, 3, 0x08 + prefix), target, NO_OPERAND, x, op.rounding | QUIETLY);
+    else
+        vex(a, VEX(prefix, 1, opcodes[op.kind]), target,
+            op.kind == FLOAT_SQUARE_ROOT ? NO_OPERAND : loaded(a, x, SCRATCH_A), y);
+    if (op.target < width)
+        vex(a, EXTEND_TO_PAIRS, target, NO_OPERAND, result);
+}
+
 static void compile_step(assembler *a, slot s)
 {
     static const uint8_t shift_codes[] = {6, 2, 4};
     step made = a->program->code.items[s], second = a->program->code.items[made.b];
-    operand x = place_of(a, made.a), y = place_of(a, made.b), mask = place_of(a, made.c);
+    operand x = place_of(a, made.a), y = place_of(a, made.b);
+    operand mask = made.kind == STEP_SELECT ? place_of(a, made.c) : x;
     unsigned target = register_for(a, s);
     if (made.kind == STEP_MULTIPLY_HIGH) {
         multiply_high(a, target, x, y);
@@ -183,7 +228,13 @@ static void compile_step(assembler *a, slot s)
     } else if (made.kind == STEP_SELECT) {
         unsigned otherwise = loaded(a, y, SCRATCH_A), chooser = loaded(a, mask, SCRATCH_B);
         vex_with(a, BLEND_BY_MASK, target, otherwise, x, chooser << 4);
-    } else if (made.kind >= STEP_SHIFT_LEFT && second.kind == STEP_CONSTANT) {
+    } else if (made.kind == STEP_FLOAT) {
+        compile_float(a, made, target, x, y);
+    } else if (made.kind == STEP_LOW_HALVES || made.kind == STEP_HIGH_HALVES) {
+        vex_with(a, SHUFFLE_BOTH, target, loaded(a, x, SCRATCH_A), y,
+                 made.kind == STEP_LOW_HALVES ? 0x88 : 0xdd);
+    } else if (made.kind >= STEP_SHIFT_LEFT && made.kind <= STEP_SHIFT_SIGNED &&
+               second.kind == STEP_CONSTANT) {
         vex_with(a, SHIFT_BY_CONSTANT, shift_codes[made.kind - STEP_SHIFT_LEFT], target,
                  in_register(loaded(a, x, SCRATCH_A)), second.a < 32 ? second.a : 32);
     } else {

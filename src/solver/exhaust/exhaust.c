@@ -1,6 +1,7 @@
 #include "solver/exhaust/exhaust.h"
 
 #include "solver/exhaust/avx2.h"
+#include "solver/exhaust/float_steps.h"
 #include "solver/exhaust/lower.h"
 
 enum { MOST_TERMS = 1 << 16, BYTES_PER_TERM = 512 };
@@ -135,7 +136,7 @@ static size_t exhaust_bytes(const void *state)
 #define EXHAUST_WITH(how)                                                                          \
     {                                                                                              \
         .check = (how), .forget = exhaust_stop, .stop = exhaust_stop, .bytes = exhaust_bytes,      \
-        .unit_cost = 1, .polls_as_it_works = true                                                  \
+        .unit_cost = 1, .keeps_float = has_float_step, .polls_as_it_works = true                   \
     }
 
 const back_end exhaust_back_end = EXHAUST_WITH(compile_and_run);

@@ -1,7 +1,6 @@
 #include "solver/exhaust/lower.h"
 
-#include "expr/operation.h"
-#include "solver/exhaust/limbs.h"
+#include "solver/exhaust/float_steps.h"
 
 /* A term that is `width` bits of a wheel's word, from `lowest` up. Bytes that are joined again are
  * cut from the word in one piece, so a whole word costs nothing. */
@@ -168,6 +167,10 @@ static limbs lower_node(lowering *l, term t)
         return limbs_truncate(p, limbs_shift_right(p, a, (unsigned)node->value), width);
     case OP_SEXT:
         return extend_sign(p, a, first_width, width);
+    case OP_FLOAT:
+        if (float_unpack(node->value).kind == FLOAT_FROM_SIGNED)
+            a = extend_sign(p, a, first_width, 32);
+        return limbs_float(p, float_unpack(node->value), first_width, a, node->arity > 1 ? b : a);
     case OP_VARIABLE: /* it is a piece */
     case OP_NONE:
     case OP_TUPLE:

@@ -1,6 +1,6 @@
 #include "solver/exhaust/program.h"
 
-#include "expr/operation.h"
+#include "solver/exhaust/float_steps.h"
 
 enum { MOST_STEPS = 1 << 18, TOP = 31 };
 
@@ -42,12 +42,13 @@ static inline uint32_t step_apply(step_kind kind, uint32_t a, uint32_t b, uint32
     case STEP_CONSTANT:
     case STEP_COLUMN:
     case STEP_SETTING:
+    case FLOAT_STEPS:
         break;
     }
     return a;
 }
 
-static step step_at(const program *p, slot s)
+step step_at(const program *p, slot s)
 {
     const uint32_t *words = interned(&p->steps, s);
     return (step){words[0], words[1], words[2], words[3]};
@@ -68,6 +69,11 @@ static slot add_step(program *p, step s, uint32_t ones, bool gives_mask)
     }
     p->failed |= p->heap->exhausted;
     return number;
+}
+
+slot emit_exactly(program *p, step s, bool gives_mask)
+{
+    return add_step(p, s, UINT32_MAX, gives_mask);
 }
 
 slot emit_constant(program *p, uint32_t value)
@@ -244,7 +250,7 @@ bool program_finish(program *p, slot result, unsigned columns)
             continue;
         if (step_arity(made))
             made = (step){made.kind, column_get(&places, made.a), column_get(&places, made.b),
-                          step_arity(made) == 3 ? column_get(&places, made.c) : 0};
+                          step_arity(made) == 3 ? column_get(&places, made.c) : made.c};
         column_set(p->heap, &places, s, (uint32_t)p->code.count);
         vector_push(p->heap, &p->code, made);
     }
@@ -277,6 +283,8 @@ static lane_vector run_step(step s, const lane_vector *values, const uint32_t *s
         return broadcast(s.a);
     case STEP_COLUMN:
         return row[s.a];
+    case FLOAT_STEPS:
+        return float_step_apply(s, &values[s.a], &values[s.b]);
     case STEP_SETTING:
         return broadcast(settings[s.a]);
         OWN_LOOP(STEP_ADD);

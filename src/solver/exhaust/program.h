@@ -31,7 +31,13 @@ typedef enum {
     STEP_SHIFT_LEFT, /* by 32 or more, all bits are shifted out */
     STEP_SHIFT_RIGHT,
     STEP_SHIFT_SIGNED,
-    STEP_SELECT /* the mask c ? a : b */
+    STEP_SELECT, /* the mask c ? a : b */
+    /* These are in float_steps.h. */
+    STEP_PAIR_FIRST,
+    STEP_PAIR_SECOND,
+    STEP_LOW_HALVES,
+    STEP_HIGH_HALVES,
+    STEP_FLOAT
 } step_kind;
 
 /* The number of a step, and so of its value. */
@@ -64,6 +70,11 @@ typedef struct {
 
 void program_start(program *p, heap *h);
 void program_free(program *p);
+
+step step_at(const program *p, slot s);
+
+/* With no simplification. */
+slot emit_exactly(program *p, step s, bool gives_mask);
 
 slot emit_constant(program *p, uint32_t value);
 slot emit_input(program *p, step_kind kind, uint32_t index, uint32_t possible_ones);

@@ -50,7 +50,7 @@ static bit_word opaque(affine_terms *a, const uint32_t *operation, size_t length
     return word;
 }
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 /* The values of a word where `*only` is 0 and 1. Returns false if it holds another sum. */
 static bool values_by_one_sum(const affine_terms *a, bit_word w, xor_sum *only, uint64_t values[2])
@@ -288,6 +288,7 @@ static bit_word translate_node(affine_terms *a, term t)
     case OP_ULT:
     case OP_SLT:
         return opaque_binary(a, node);
+    case OP_FLOAT:
     case OP_NONE:
     case OP_TUPLE:
         break;

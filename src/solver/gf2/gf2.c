@@ -149,5 +149,6 @@ const back_end gf2_back_end = {.check = gf2_check,
                                .forget = back_end_keeps_nothing,
                                .stop = back_end_keeps_nothing,
                                .bytes = back_end_holds_nothing,
+                               .floats = FLOATS_NEVER,
                                .unit_cost = 1,
                                .polls_as_it_works = true};

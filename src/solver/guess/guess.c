@@ -232,4 +232,5 @@ const back_end guess_back_end = {.check = guess_check,
                                  .stop = guess_stop,
                                  .bytes = back_end_holds_nothing,
                                  .unit_cost = 1,
+                                 .floats = FLOATS_AS_THEY_ARE,
                                  .polls_as_it_works = true};

@@ -7,6 +7,16 @@
 
 #include "solver/problem/problem.h"
 
+/* What a back end gets of a query with floating-point operations. */
+typedef enum {
+    FLOATS_ENCODED, /* a query over integers: see encoded.h */
+    FLOATS_AS_THEY_ARE,
+    FLOATS_ONLY, /* the same, and no query without them */
+    FLOATS_NEVER
+} float_support;
+
+typedef bool float_filter(const term_pool *pool, const term_node *node);
+
 /* `*state` is the back end's own. It is NULL until `check` starts it, and all four take that. */
 typedef struct {
     /* `effort` is in its own units of work, or UNLIMITED. When undecided it tells the budget why:
@@ -23,6 +33,9 @@ typedef struct {
     bool is_complete;
     uint64_t quick_work; /* a query that outlasts this is worth a visit to the shared cache */
     uint64_t brief_work; /* all that a brief query gets */
+
+    float_support floats;
+    float_filter *keeps_float; /* the operations that need no encoding; NULL for none */
 
     /* These tell how much `forget` would lose. */
     bool polls_as_it_works; /* about once for each decision; if not, any turn counts as long */

@@ -85,6 +85,17 @@ bool problem_cone(problem *p, const numbers *conjuncts, size_t limit)
     return true;
 }
 
+unsigned problem_floats(problem *p)
+{
+    if (!p->pool->has_floats)
+        return 0;
+    const numbers *conjuncts = problem_assumptions(p);
+    unsigned found = term_at(p->pool, literal_atom(p->goal))->floats;
+    for (size_t i = 0; conjuncts && i < conjuncts->count; i++)
+        found |= term_at(p->pool, literal_atom(conjuncts->items[i]))->floats;
+    return found;
+}
+
 bool problem_measure(problem *p)
 {
     return p->measured || (problem_slice(p) && problem_cone(p, &p->slice.conjuncts, SIZE_MAX));

@@ -55,6 +55,9 @@ const numbers *problem_assumptions(problem *p);
 /* Puts the goal and the conjuncts in `p->cone`; fails as cone_add() does. */
 bool problem_cone(problem *p, const numbers *conjuncts, size_t limit);
 
+/* HAS_FLOAT and HAS_FUNCTION, for the goal and all that a back end must assume. */
+unsigned problem_floats(problem *p);
+
 /* Sets `gates`, for which it may use `cone`. Fails as problem_slice() does. */
 bool problem_measure(problem *p);
 

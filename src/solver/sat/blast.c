@@ -176,6 +176,9 @@ static void build_plain(blaster *b, term t, wire *out)
         for (unsigned bit = 0; bit < width; bit++)
             out[bit] = in[0][bit < last_width ? bit : last_width - 1];
         break;
+    case OP_FLOAT: /* encoded.c leaves none */
+        c->stopped = true;
+        break;
     case OP_NONE:
     case OP_TUPLE:
         break;

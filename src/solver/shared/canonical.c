@@ -42,8 +42,7 @@ static void find_shapes(canonical *c, const problem *p)
         const term_node *node = term_at(p->pool, t);
         uint64_t detail = node->op == OP_CONST      ? constant_hash(p->pool, t)
                           : node->op == OP_VARIABLE ? c->colours[i].uses
-                          : node->op == OP_EXTRACT  ? node->value
-                                                    : 0;
+                                                    : node->value;
         uint64_t shape = hash_join(hash_join(op_stored_code(node->op), node->width), detail);
         for (unsigned index = 0; index < node->arity; index++)
             shape = hash_join(shape, colour_of(c, canonical_operand(c, node, index))->shape);

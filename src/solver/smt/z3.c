@@ -163,7 +163,8 @@ static Z3_ast make_operation(smt *z, const term_pool *pool, term t)
     case OP_SEXT:
         return MAKE(z->session, Z3_mk_sign_ext, node->width - term_width(pool, node->operands[0]),
                     a);
-    case OP_ITE: /* make_node() takes it, since its operands may stay Boolean */
+    case OP_ITE:   /* make_node() takes it, since its operands may stay Boolean */
+    case OP_FLOAT: /* encoded.c leaves none */
     case OP_NONE:
     case OP_TUPLE:
         break;

@@ -172,7 +172,7 @@ static partial_value apply_to_unknown(partial *e, const term_node *node, partial
 
 static partial_value evaluate(partial *e, term t, unsigned depth);
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 static partial_value work_out(partial *e, term t, unsigned depth)
 {
@@ -192,6 +192,8 @@ static partial_value work_out(partial *e, term t, unsigned depth)
     if (node->op == OP_ITE)
         return a.kind == PARTIAL_KNOWN ? evaluate(e, node->operands[a.number ? 1 : 2], depth + 1)
                                        : waiting_for(a);
+    if (node->op == OP_FLOAT && node->arity == 3)
+        return give_up(e);
     partial_value b = node->arity == 2 ? evaluate(e, node->operands[1], depth + 1) : known(0);
     if (e->fuel < 0)
         return known(0);

@@ -392,6 +392,7 @@ static steering_rule *rule_for(term_op op)
         return steer_extract;
     case OP_SEXT:
         return steer_extension;
+    case OP_FLOAT:
     case OP_NONE:
     case OP_CONST:
     case OP_TUPLE:

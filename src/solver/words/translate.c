@@ -11,7 +11,7 @@
 enum { MOST_PRODUCT_SUMMANDS = 1200, MOST_PRODUCT_BITS = 280, MOST_PRODUCT_DEGREE = 4 };
 enum { MOST_MASK_RUNS = 8, MOST_FRESH_STARTS = 48 };
 
-ASSERT_ONLY_ITE_HAS_THREE_OPERANDS;
+ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 static poly residue(const translation *t, term x) { return column_get(&t->residues, x); }
 
@@ -305,6 +305,7 @@ static poly residue_of_node(translation *t, term x)
         return floor_of(g, first, power_of_two((unsigned)node->value));
     case OP_SEXT:
         return value(t, a, true);
+    case OP_FLOAT:
     case OP_NONE:
     case OP_TUPLE:
         break;

@@ -119,4 +119,5 @@ const back_end words_back_end = {.check = words_check,
                                  .forget = back_end_keeps_nothing,
                                  .stop = words_stop,
                                  .bytes = words_bytes,
+                                 .floats = FLOATS_NEVER,
                                  .unit_cost = 1};

@@ -171,30 +171,71 @@ word bits_of_double(double (*function)(word, word), word first, word second)
     return (number){.full = function(first, second)}.bits;
 }
 
+static const double telling_doubles[TELLING_FLOATS] = {0,
+                                                       -0.0,
+                                                       0.5,
+                                                       -2.5,
+                                                       3,
+                                                       0x1.fffffffffffffp-2,
+                                                       -1e-310,
+                                                       1e308,
+                                                       0x1p63,
+                                                       700.125,
+                                                       -__builtin_inf(),
+                                                       __builtin_nan("5")};
+static const float telling_floats[TELLING_FLOATS] = {0,
+                                                     -0.0F,
+                                                     -0.5F,
+                                                     1.5F,
+                                                     -3,
+                                                     0x1.fffffep22F,
+                                                     1e-40F,
+                                                     -3e38F,
+                                                     -0x1p63F,
+                                                     80.3F,
+                                                     __builtin_inff(),
+                                                     __builtin_nanf("5")};
+
+/* Returns the mode that it replaces. */
+static unsigned set_rounding(unsigned mode)
+{
+    unsigned old = __builtin_ia32_stmxcsr();
+    uint16_t control = 0x37f | mode << 10;
+    __builtin_ia32_ldmxcsr((old & ~0x6000U) | mode << 13);
+    __asm__ volatile("fldcw %0" : : "m"(control));
+    return old >> 13 & 3;
+}
+
 /* The function takes what it needs of three floats and two integers. */
-word on_doubles(subject_code *function, word integer_result, long seed, word first, word second)
+#define ON_FLOATS(name, type, table)                                                               \
+    word name(subject_code *function, word how, uint8_t pair, word first, word second)             \
+    {                                                                                              \
+        type x = (table)[pair % TELLING_FLOATS], y = (table)[pair / TELLING_FLOATS];               \
+        union {                                                                                    \
+            type real;                                                                             \
+            word words[2];                                                                         \
+        } result = {.words = {0}};                                                                 \
+        unsigned old = set_rounding((unsigned)how / 2);                                            \
+        if (how % 2)                                                                               \
+            result.words[0] = ((word(*)(type))function)(x);                                        \
+        else                                                                                       \
+            result.real =                                                                          \
+                ((type(*)(type, type, type, word, word))function)(x, y, -3, first, second);        \
+        set_rounding(old);                                                                         \
+        return result.words[0] + (uint16_t)result.words[1];                                        \
+    }
+
+ON_FLOATS(on_floats, float, telling_floats)
+ON_FLOATS(on_doubles, double, telling_doubles)
+ON_FLOATS(on_long_doubles, long double, telling_doubles)
+
+word flushing(double (*function)(double), word bits)
 {
-    double x = (double)seed / 8;
-    if (integer_result)
-        return ((word(*)(double))function)(x);
-    number result = {.full = ((double (*)(double, double, double, word, word))function)(
-                         x, 1.75, -3, first, second)};
+    unsigned old = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(old | 0x8040);
+    number result = {.full = function((number){bits}.full)};
+    __builtin_ia32_ldmxcsr(old);
     return result.bits;
-}
-
-word on_floats(subject_code *function, word integer_result, long seed, word first, word second)
-{
-    float x = (float)seed / 8;
-    if (integer_result)
-        return ((word(*)(float))function)(x);
-    number result = {.single = ((float (*)(float, float, float, word, word))function)(
-                         x, 1.75F, -3, first, second)};
-    return (uint32_t)result.bits;
-}
-
-word pass_as_double(double (*function)(double), word bits)
-{
-    return (number){.full = function((number){bits}.full)}.bits;
 }
 
 word through_import(any_function *unused, long x)

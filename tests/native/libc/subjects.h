@@ -46,9 +46,13 @@ word through_tables(any_function *unused, int character);
 word sign_of_result(any_function *function, word first, word second, word third);
 word is_zero_int(any_function *function, word first, word second, word third);
 word bits_of_double(double (*function)(word, word), word first, word second);
-word on_doubles(subject_code *function, word integer_result, long seed, word first, word second);
-word on_floats(subject_code *function, word integer_result, long seed, word first, word second);
-word pass_as_double(double (*function)(double), word bits);
+
+/* `how` is twice the rounding mode, plus one for an integer result. `pair` numbers two floats. */
+enum { TELLING_FLOATS = 12 };
+word on_floats(subject_code *function, word how, uint8_t pair, word first, word second);
+word on_doubles(subject_code *function, word how, uint8_t pair, word first, word second);
+word on_long_doubles(subject_code *function, word how, uint8_t pair, word first, word second);
+word flushing(double (*function)(double), word bits);
 word through_import(any_function *unused, long x);
 word rounding_upwards(any_function *function, word first);
 

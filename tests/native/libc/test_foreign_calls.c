@@ -1,31 +1,40 @@
-/* Calls through libffi: libm, and what the user allows. */
+/* libm, and the calls through libffi that the user allows. */
 #include "native/libc/signature.h"
 #include "native/libc/tables.h"
 #include "suites.h"
 #include "trial.h"
 
-static void assert_pure_function_agrees(const char *name, bool single)
+static void assert_pure_function_agrees(const char *name, subject_code *through, unsigned rounding)
 {
     bool integer = name[0] == 'l' && (strstr(name, "rint") || strstr(name, "round"));
     bool scales = strstr(name, "ldexp") || strstr(name, "scalbn"), pair = strstr(name, "sincos");
-    const long seeds[] = {-13, 0, 5, 20, 100000};
-    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
-        trial t = {CALL(name, pair ? GIVES_NOTHING : GIVES_WORD,
-                        {NUMBER(integer), NUMBER(seeds[i]), ROOM(8), ROOM(8)})};
-        t.through = single ? (subject_code *)on_floats : (subject_code *)on_doubles;
-        if (scales)
-            t.operands[2] = (given)NUMBER(-3);
-        assert_agrees(&t);
-    }
+    trial t = {CALL(name, pair ? GIVES_NOTHING : GIVES_WORD,
+                    {NUMBER(2 * rounding + integer), RANGE(0, TELLING_FLOATS * TELLING_FLOATS - 1),
+                     ROOM(8), ROOM(8)}),
+               .through = through, .most_paths = 1};
+    if (scales)
+        t.operands[2] = (given)NUMBER(rounding ? -140 : 100);
+    assert_agrees(&t);
 }
 
-static void libm_is_exact_on_constants(void **state)
+static void libm_agrees_with_glibc(void **state)
 {
     (void)state;
-    for (size_t i = 0; mathematics_models[i].name; i++)
-        assert_pure_function_agrees(mathematics_models[i].name, i % 2);
+    const char *family = "?";
+    for (size_t i = 0; mathematics_models[i].name; i++) {
+        const char *name = mathematics_models[i].name;
+        bool is_variant = strlen(name) == strlen(family) + 1 &&
+                          strncmp(name, family, strlen(family)) == 0 &&
+                          strchr("fl", name[strlen(family)]);
+        subject_code *through = !is_variant                   ? (subject_code *)on_doubles
+                                : name[strlen(family)] == 'f' ? (subject_code *)on_floats
+                                                              : (subject_code *)on_long_doubles;
+        family = is_variant ? family : name;
+        assert_pure_function_agrees(name, through, 0);
+        assert_pure_function_agrees(name, through, 1 + i % 3);
+    }
     AGREES("cbrt", GIVES_WORD, {NUMBER(5)}, THROUGH(through_import));
-    assert_unknown(OF("sin", {RANGE(0, 9)}, THROUGH(pass_as_double)), "argument of sin was pinned");
+    assert_unknown(OF("sin", {RANGE(0, 9)}, THROUGH(flushing)), "rounding mode");
     assert_faults(OF("modf", {NUMBER(0), NUMBER(1), ROOM(7)}, THROUGH(on_doubles)),
                   "out-of-bounds-write", "");
 }
@@ -112,7 +121,7 @@ static void bad_signatures_are_refused(void **state)
 }
 
 static const struct CMUnitTest tests[] = {
-    cmocka_unit_test(libm_is_exact_on_constants),
+    cmocka_unit_test(libm_agrees_with_glibc),
     cmocka_unit_test(allowed_calls_are_made_and_logged),
     cmocka_unit_test(an_allowed_call_does_not_give_up),
     cmocka_unit_test(allowed_calls_leave_the_host_alone),

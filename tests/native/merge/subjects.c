@@ -55,11 +55,12 @@ static void allocates_in_one_side(void *unused)
 static void chooses_a_float(void *unused)
 {
     (void)unused;
-    volatile double factor = 1;
+    volatile float divisor = 1;
     if (sx_any_u8("x") > 7)
-        factor = 2;
-    double product = factor * 3;
-    assert(product == 3 || product == 6);
+        divisor = 2;
+    float estimate = divisor;
+    __asm__("rcpss %0, %0" : "+x"(estimate)); /* it needs a constant */
+    assert(estimate > 0.4F);
 }
 
 static void reads_what_one_side_wrote(void *user)

@@ -126,6 +126,14 @@ bool machine_may(machine *m, value condition)
     return (fake.cautious && !is_constant(condition)) || fake_evaluate(condition);
 }
 
+uint64_t machine_enumerate(machine *m, value x)
+{
+    expect_unchanged(m);
+    assert_false(fake.stored);
+    fake.forks += !is_constant(x);
+    return fake_evaluate(x);
+}
+
 uint64_t machine_pin(machine *m, value x, const char *reason)
 {
     (void)m;

@@ -117,6 +117,12 @@ static uint64_t own_floating_point_state(void)
     return (uint64_t)mxcsr << 32 | (uint32_t)control << 16 | status;
 }
 
+static bool loads_modes(ZydisMnemonic mnemonic)
+{
+    const char *name = ZydisMnemonicGetString(mnemonic);
+    return strstr(name, "ldmxcsr") || strstr(name, "xrstor") || mnemonic == ZYDIS_MNEMONIC_FLDCW;
+}
+
 static void emulate(const trial *t, uint64_t *random)
 {
     const instance *i = &t->instance;
@@ -132,10 +138,11 @@ static void emulate(const trial *t, uint64_t *random)
     else if (end == RAN)
         compare_state(t);
 
-    bool may_pin = t->table == vector_host_instructions || t->table == x87_instructions ||
+    bool may_pin = t->table == vector_host_instructions || t->table == x87_host_instructions ||
                    t->table == saved_state_instructions ||
                    i->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ;
-    bool may_fork = t->table == control_instructions || t->table == string_instructions;
+    bool may_fork = t->table == control_instructions || t->table == string_instructions ||
+                    loads_modes(i->decoded.mnemonic);
     expect(t, "pins", 0, may_pin ? 0 : fake.pins, 0);
     expect(t, "forks", 0, may_fork ? 0 : fake.forks, 0);
 }
@@ -391,7 +398,9 @@ int main(void)
         TABLE_TEST(vector_string_instructions),
         TABLE_TEST(cryptography_instructions),
         TABLE_TEST(vector_host_instructions),
+        TABLE_TEST(vector_float_instructions),
         TABLE_TEST(x87_instructions),
+        TABLE_TEST(x87_host_instructions),
         TABLE_TEST(saved_state_instructions),
         cmocka_unit_test(refusals_name_their_cause),
         cmocka_unit_test(the_processor_is_the_host_with_fewer_features),

@@ -137,7 +137,7 @@ static void constants_build_no_term(void **state)
     assert_int_equal(term_const(pool, 64, 0x5eed0002), mark + 1);
 }
 
-static void only_the_floats_in_use_are_pinned(void **state)
+static void only_rare_instructions_pin_floats(void **state)
 {
     (void)state;
     start_symbolic();
@@ -150,6 +150,9 @@ static void only_the_floats_in_use_are_pinned(void **state)
     expect_constant(vectors[3][0], 0x4008000000000000);
     assert_false(is_constant(vectors[3][1]));
     RUNS("\xf2\x0f\x58\xdc"); /* addsd xmm3, xmm4 */
+    assert_int_equal(fake.pins, 0);
+    assert_int_equal(term_at(pool, vectors[3][0].symbolic)->op, OP_FLOAT);
+    RUNS("\xf3\x0f\x53\xdc"); /* rcpss xmm3, xmm4 */
     assert_int_equal(fake.pins, 1);
     assert_non_null(strstr(fake.message, "floating-point"));
 
@@ -162,6 +165,8 @@ static void only_the_floats_in_use_are_pinned(void **state)
     for (unsigned i = 0; i < 10; i++)
         assert_int_equal(fake.memory[16 + i].symbolic, fake.memory[i].symbolic);
     RUNS("\xdb\x2f\xde\xc1"); /* fld tword [rdi]; faddp */
+    assert_int_equal(fake.pins, 0);
+    RUNS("\xd9\xfe"); /* fsin */
     assert_int_equal(fake.pins, 2);
 }
 
@@ -258,7 +263,7 @@ int main(void)
         cmocka_unit_test(division_faults_have_their_kinds),
         cmocka_unit_test(an_ignored_division_by_zero_spares_the_host),
         cmocka_unit_test(idioms_forget_the_old_value),
-        cmocka_unit_test(only_the_floats_in_use_are_pinned),
+        cmocka_unit_test(only_rare_instructions_pin_floats),
         cmocka_unit_test(repeats_are_one_transfer_where_that_is_exact),
         cmocka_unit_test(tags_follow_pointers),
     };

@@ -69,7 +69,8 @@ static void load_x87(const snapshot *s, chooser c, bool used)
 {
     x87_unit *unit = &fake.cpu.x87;
     unit->control = (uint16_t)s->x87.control;
-    unit->status = s->x87.status & 0xc7ff;
+    unit->status = value_binary(&fake.pool, OP_AND, 16,
+                                disguise(c, used, 16, s->x87.status & 0xc7ff), constant(0x473f));
     unit->top = top_of(s);
     for (unsigned depth = 0; depth < 8; depth++) {
         unsigned index = (unit->top + depth) % 8;
@@ -101,7 +102,9 @@ void load_snapshot(const snapshot *s, const instance *i, mixture how, uint64_t *
     for (unsigned at = 0; at < window_bytes; at++)
         fake.memory[at] = disguise(choose, memory_used && at >= 96 && (at < 168 || is_saved_state),
                                    8, s->memory[at]);
-    c->mxcsr = s->mxcsr;
+    c->mxcsr = s->mxcsr & ~(uint32_t)MXCSR_FLAGS;
+    c->mxcsr_flags = value_extract(&fake.pool, disguise(choose, true, 8, s->mxcsr & MXCSR_FLAGS), 0,
+                                   EXCEPTION_COUNT);
     load_x87(s, choose,
              is_saved_state || i->decoded.meta.category == ZYDIS_CATEGORY_X87_ALU ||
                  i->decoded.meta.category == ZYDIS_CATEGORY_FCMOV);
@@ -120,10 +123,10 @@ void take_snapshot(snapshot *out)
     for (unsigned at = 0; at < window_bytes; at++)
         out->memory[at] = (uint8_t)fake_evaluate(fake.memory[at]);
     out->rflags = fake_evaluate(flags_pack(&fake.machine)) | (c->backwards ? RFLAGS_BACKWARDS : 0);
-    out->mxcsr = c->mxcsr;
+    out->mxcsr = c->mxcsr | (uint32_t)fake_evaluate(c->mxcsr_flags);
     out->jumped = c->pc == code_address() + LANDING_OFFSET;
     out->x87.control = c->x87.control;
-    out->x87.status = c->x87.status | c->x87.top << 11;
+    out->x87.status = (uint32_t)fake_evaluate(c->x87.status) | c->x87.top << 11;
     for (unsigned depth = 0; depth < 8; depth++) {
         unsigned index = (c->x87.top + depth) % 8;
         uint64_t significand = fake_evaluate(c->x87.registers[index].significand);

@@ -3,9 +3,7 @@
 #ifndef NATIVE_X86_64_INSTRUCTIONS_HOST_H
 #define NATIVE_X86_64_INSTRUCTIONS_HOST_H
 
-#include "native/x86_64/instruction.h"
-
-#define SYMBOLIC_FLOAT "a symbolic floating-point operand was pinned to one value"
+#define SYMBOLIC_FLOAT "a symbolic operand of a rare floating-point instruction was pinned"
 
 /* Assembly for a table of stubs of STUB_BYTES each. HOST_STUBS repeats some text with the symbol
  * `choice` counting from zero. HOST_DISPATCH runs the stub at the offset %[stub], and uses rcx. */
@@ -31,21 +29,5 @@ enum { STUB_BYTES = 32 };
     stubs                                                                                          \
     "2:\n"
 /* clang-format on */
-
-typedef struct {
-    bool carry, parity, zero, sign, overflow;
-} host_flags;
-
-#define HOST_FLAG_OUTPUTS(f)                                                                       \
-    "=@ccc"((f).carry), "=@ccp"((f).parity), "=@ccz"((f).zero), "=@ccs"((f).sign),                 \
-        "=@cco"((f).overflow)
-
-void adopt_host_flags(machine *m, host_flags flags);
-
-typedef enum { FEATURE_BASELINE, FEATURE_SSE3, FEATURE_SSE4_1, FEATURE_AVX } host_feature;
-
-/* Each gives up unless it holds. */
-void require_feature(machine *m, const instruction *self, host_feature feature);
-void require_masked(machine *m, uint64_t control, uint64_t exception_masks);
 
 #endif

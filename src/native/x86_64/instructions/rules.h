@@ -39,7 +39,8 @@ extern const instruction_rule move_instructions[], arithmetic_instructions[],
     string_instructions[], system_instructions[], vector_move_instructions[],
     vector_shuffle_instructions[], vector_arithmetic_instructions[], vector_host_instructions[],
     vector_masked_instructions[], vector_string_instructions[], cryptography_instructions[],
-    feature_instructions[], saved_state_instructions[], x87_instructions[];
+    feature_instructions[], saved_state_instructions[], x87_instructions[], x87_host_instructions[],
+    vector_float_instructions[];
 
 extern const instruction_rule *const rule_tables[]; /* ends with NULL */
 

@@ -4,9 +4,10 @@
 
 #include "native/layout.h"
 #include "native/x86_64/instructions/features.h"
-#include "native/x86_64/instructions/host.h"
+#include "native/x86_64/instructions/float_status.h"
 #include "native/x86_64/instructions/operands.h"
 #include "native/x86_64/instructions/rules.h"
+#include "native/x86_64/instructions/x87_stack.h"
 
 /* Offsets in the area, in which each register has 16 bytes. */
 enum {
@@ -17,10 +18,7 @@ enum {
     REGISTER_BYTES = 16,
 };
 
-enum { TOP_SHIFT = 11, X87_INITIAL_CONTROL = 0x37f };
-
-/* The bits of the x87's words that a restore takes from memory, and one that is always set. */
-enum { CONTROL_BITS = 0x1f3f, CONTROL_ALWAYS_SET = 0x40, STATUS_BITS = 0x477f };
+enum { X87_INITIAL_CONTROL = 0x37f, STATUS_POSITION = 16 };
 
 typedef enum { LEGACY_AREA, EXTENDED_AREA } area_kind;
 
@@ -74,8 +72,8 @@ static unsigned vector_offset(unsigned state, unsigned number, unsigned word)
 
 static void save_x87(area a, const x87_unit *unit)
 {
-    uint64_t status = unit->status | (uint64_t)unit->top << TOP_SHIFT;
-    store_word(a, 0, constant(unit->control | status << 16 | (uint64_t)unit->occupied << 32));
+    value words = constant(unit->control | (uint64_t)unit->occupied << 32);
+    store_word(a, 0, value_insert(a.m->pool, words, STATUS_POSITION, 16, status_word(a.m)));
     for (unsigned offset = WORD_BYTES; offset < MXCSR_OFFSET; offset += WORD_BYTES)
         store_word(a, offset, constant(0));
     for (unsigned depth = 0; depth < X87_REGISTER_COUNT; depth++) {
@@ -94,7 +92,8 @@ static void save(machine *m, const instruction *self)
     if (a.state & STATE_X87)
         save_x87(a, &c->x87);
     if (a.state & (STATE_SSE | STATE_AVX)) /* with the mask of the bits that it has */
-        store_word(a, MXCSR_OFFSET, constant((uint64_t)UINT16_MAX << 32 | c->mxcsr));
+        store_word(a, MXCSR_OFFSET,
+                   value_concat(m->pool, constant(UINT16_MAX), 32, mxcsr_word(m), 32));
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
         for (unsigned word = 0; word < YMM_WORDS; word++)
             if (vector_offset(a.state, number, word))
@@ -106,10 +105,17 @@ static void save(machine *m, const instruction *self)
 
 static x87_unit load_x87(area a)
 {
-    uint64_t words = load_control(a, 0, 40);
+    term_pool *pool = a.m->pool;
+    const uint64_t status_bits = (uint64_t)STATUS_CODES_AND_FLAGS << STATUS_POSITION;
+    value first = value_extract(pool, load_word(a, 0), 0, 40);
+    uint64_t words =
+        machine_pin(a.m, combine(pool, OP_AND, 40, first, constant(low_mask(40) & ~status_bits)),
+                    symbolic_control);
+    value status = value_extract(pool, first, STATUS_POSITION, 16);
     x87_unit unit = {.control = (words & CONTROL_BITS) | CONTROL_ALWAYS_SET,
-                     .status = words >> 16 & STATUS_BITS,
-                     .top = (words >> 16 >> TOP_SHIFT) % X87_REGISTER_COUNT,
+                     .status = combine(pool, OP_AND, 16, status,
+                                       constant(STATUS_CODES_AND_FLAGS | STATUS_STACK_FAULT)),
+                     .top = (words >> STATUS_POSITION >> STATUS_TOP_SHIFT) % X87_REGISTER_COUNT,
                      .occupied = (uint8_t)(words >> 32)};
     require_masked(a.m, unit.control, X87_MASKS);
     for (unsigned depth = 0; depth < X87_REGISTER_COUNT; depth++) {
@@ -138,11 +144,9 @@ static void restore(machine *m, const instruction *self)
     cpu next = *cpu_of(m);
     area a = find_area(m, self, USE_READ);
     unsigned present = self->variant == EXTENDED_AREA ? read_header(a) : a.state;
+    mxcsr_parts mxcsr = {next.mxcsr, next.mxcsr_flags};
     if (a.state & (STATE_SSE | STATE_AVX))
-        next.mxcsr = (uint32_t)load_control(a, MXCSR_OFFSET, 32);
-    if (next.mxcsr > UINT16_MAX)
-        machine_fault(m, FAULT_TRAP, "the saved state sets a reserved bit of mxcsr");
-    require_masked(m, next.mxcsr, MXCSR_MASKS);
+        mxcsr = parse_mxcsr(m, value_extract(m->pool, load_word(a, MXCSR_OFFSET), 0, 32));
     if (a.state & STATE_X87)
         next.x87 = present & STATE_X87 ? load_x87(a) : (x87_unit){.control = X87_INITIAL_CONTROL};
     for (unsigned number = 0; number < REGISTER_COUNT; number++) {
@@ -152,7 +156,8 @@ static void restore(machine *m, const instruction *self)
                 next.vectors[number][word] = offset ? load_word(a, offset) : constant(0);
         }
     }
-    cpu_of(m)->mxcsr = next.mxcsr;
+    cpu_of(m)->mxcsr = mxcsr.modes;
+    cpu_of(m)->mxcsr_flags = mxcsr.flags;
     cpu_of(m)->x87 = next.x87;
     memcpy(cpu_of(m)->vectors, next.vectors, sizeof next.vectors);
 }

@@ -1,0 +1,82 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for exp10 and sincos */
+#include "expr/float_functions.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    double (*unary)(double);
+    float (*unary_float)(float);
+    double (*binary)(double, double);
+    float (*binary_float)(float, float);
+} function;
+
+#define HALF_OF_SINCOS(name, type, both, which)                                                    \
+    static type name(type x)                                                                       \
+    {                                                                                              \
+        void (*volatile real)(type, type[], type[]) = both; /* or it may become a call of sin() */ \
+        type results[2];                                                                           \
+        real(x, &results[0], &results[1]);                                                         \
+        return results[which];                                                                     \
+    }
+
+HALF_OF_SINCOS(sincos_sine, double, sincos, 0)
+HALF_OF_SINCOS(sincos_cosine, double, sincos, 1)
+HALF_OF_SINCOS(sincos_sinef, float, sincosf, 0)
+HALF_OF_SINCOS(sincos_cosinef, float, sincosf, 1)
+
+#define UNARY(name) {#name, name, name##f, NULL, NULL},
+#define BINARY(name) {#name, NULL, NULL, name, name##f},
+static const function functions[] = {FLOAT_FUNCTIONS(UNARY, BINARY)};
+
+static const function *function_of(unsigned kind)
+{
+    return &functions[kind - FLOAT_FIRST_FUNCTION];
+}
+
+unsigned float_function_arity(unsigned kind) { return function_of(kind)->unary ? 1 : 2; }
+const char *float_function_name(unsigned kind) { return function_of(kind)->name; }
+
+static uint64_t call_on_doubles(const function *f, uint64_t a, uint64_t b)
+{
+    double x, y;
+    memcpy(&x, &a, sizeof x);
+    memcpy(&y, &b, sizeof y);
+    x = f->unary ? f->unary(x) : f->binary(x, y);
+    memcpy(&a, &x, sizeof x);
+    return a;
+}
+
+static uint32_t call_on_floats(const function *f, uint32_t a, uint32_t b)
+{
+    float x, y;
+    memcpy(&x, &a, sizeof x);
+    memcpy(&y, &b, sizeof y);
+    x = f->unary_float ? f->unary_float(x) : f->binary_float(x, y);
+    memcpy(&a, &x, sizeof x);
+    return a;
+}
+
+void float_function_apply(float_operation op, const uint64_t *a, const uint64_t *b, uint64_t *out,
+                          size_t count)
+{
+    static const int modes[] = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
+    const function *f = function_of(op.kind);
+    int host_error = errno;
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    if (op.rounding != ROUND_TO_EVEN)
+        fesetround(modes[op.rounding]);
+    for (size_t i = 0; i < count; i++) {
+        errno = 0;
+        uint64_t result = op.target == 64 ? call_on_doubles(f, a[i], b[i])
+                                          : call_on_floats(f, (uint32_t)a[i], (uint32_t)b[i]);
+        out[i] = op.gives_flags ? (uint8_t)errno : result;
+    }
+    fesetenv(&host);
+    errno = host_error;
+}

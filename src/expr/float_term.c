@@ -1,0 +1,185 @@
+/* Few identities hold of floats. These bring together the forms that compilers choose among, and
+ * keep every bit of the result, a NaN's too. */
+#include "expr/float_term.h"
+
+#include "expr/rules.h"
+
+static bool is_narrow_constant(const term_pool *pool, term t)
+{
+    return term_is_const(pool, t) && term_width(pool, t) <= 64;
+}
+
+static bool is_constant_number(const term_pool *pool, term t)
+{
+    return is_narrow_constant(pool, t) && !float_is_nan(term_width(pool, t), term_value(pool, t));
+}
+
+/* What an exact conversion widens, or TERM_NONE. */
+static term before_widening(const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    if (node->op != OP_FLOAT)
+        return TERM_NONE;
+    float_operation op = float_operation_of(node);
+    bool widens = op.kind == FLOAT_CONVERT && !op.gives_flags && !op.flushes_operands &&
+                  !op.flushes_result && term_width(pool, node->operands[0]) < node->width;
+    return widens ? node->operands[0] : TERM_NONE;
+}
+
+static term converted(term_pool *pool, term x, unsigned width)
+{
+    return term_float(pool, (float_operation){FLOAT_CONVERT, .target = (uint8_t)width}, x,
+                      TERM_NONE, TERM_NONE);
+}
+
+/* A float of that width and the same value, or TERM_NONE. */
+static term narrowed(term_pool *pool, term t, unsigned width)
+{
+    term narrow = term_is_const(pool, t) ? converted(pool, t, width) : before_widening(pool, t);
+    if (term_is_const(pool, t) && converted(pool, narrow, term_width(pool, t)) != t)
+        return TERM_NONE;
+    return term_width(pool, narrow) == width ? narrow : TERM_NONE;
+}
+
+static term simplify_comparison(term_pool *pool, float_operation op, term a, term b)
+{
+    op.kind = FLOAT_COMPARE;
+    op.flushes_result = false;
+    if (!term_is_const(pool, b) &&
+        (term_is_const(pool, a) || term_hash(pool, a) > term_hash(pool, b))) {
+        op.relations = (uint8_t)mirrored_relations(op.relations);
+        return term_float(pool, op, b, a, TERM_NONE);
+    }
+    if (op.relations == IS_ORDERED && is_constant_number(pool, b))
+        b = a;
+    if (a == b)
+        op.relations = op.relations & IS_EQUAL ? IS_ORDERED : 0;
+    if (!op.relations)
+        return TERM_FALSE;
+    term narrow = op.flushes_operands ? TERM_NONE : before_widening(pool, a);
+    term other = narrow ? narrowed(pool, b, term_width(pool, narrow)) : TERM_NONE;
+    return other ? term_float_compare(pool, op.relations, narrow, other)
+                 : build_float(pool, op, a, b, TERM_NONE);
+}
+
+/* Of a power of two, if both are normal; or else 0. */
+static uint64_t exact_reciprocal(unsigned width, uint64_t bits)
+{
+    float_format f = float_format_of(width);
+    uint64_t field = (bits & float_infinity(width)) >> (f.precision - 1),
+             twice = 2 * (uint64_t)float_bias(f);
+    if (bits & low_mask(f.precision - 1) || !field || field >= twice)
+        return 0;
+    return (bits & sign_bit(width)) | (twice - field) << (f.precision - 1);
+}
+
+static term simplify_arithmetic(term_pool *pool, float_operation op, term a, term b)
+{
+    unsigned width = term_width(pool, a);
+    uint64_t constant = term_value(pool, b);
+    if (op.kind == FLOAT_ADD && a == b && width <= 64) {
+        op.kind = FLOAT_MULTIPLY;
+        b = term_const(pool, width, sign_bit(width - 1)); /* two */
+    } else if (op.kind == FLOAT_SUBTRACT && is_constant_number(pool, b)) {
+        op.kind = FLOAT_ADD;
+        b = term_const(pool, width, constant ^ sign_bit(width));
+    } else if (op.kind == FLOAT_DIVIDE && is_narrow_constant(pool, b) &&
+               exact_reciprocal(width, constant)) {
+        op.kind = FLOAT_MULTIPLY;
+        b = term_const(pool, width, exact_reciprocal(width, constant));
+    }
+    bool swaps = (op.kind == FLOAT_ADD || op.kind == FLOAT_MULTIPLY) && is_constant_number(pool, a);
+    return b ? build_float(pool, op, swaps ? b : a, swaps ? a : b, TERM_NONE) : TERM_NONE;
+}
+
+static term simplify_from_integer(term_pool *pool, float_operation op, term n)
+{
+    const term_node *node = term_at(pool, n);
+    if (op.kind == FLOAT_FROM_SIGNED && node->op == OP_SEXT)
+        return term_float(pool, op, node->operands[0], TERM_NONE, TERM_NONE);
+    unsigned used = bit_length(node->facts.range.most);
+    if (used && used < node->width) {
+        op.kind = FLOAT_FROM_UNSIGNED;
+        n = term_extract(pool, n, 0, used);
+    }
+    return n ? build_float(pool, op, n, TERM_NONE, TERM_NONE) : TERM_NONE;
+}
+
+term term_float(term_pool *pool, float_operation op, term a, term b, term c)
+{
+    unsigned arity = float_arity(op);
+    if (!a || (arity > 1 && !b) || (arity > 2 && !c))
+        return TERM_NONE;
+    b = arity > 1 ? b : TERM_NONE;
+    c = arity > 2 ? c : TERM_NONE;
+    if (float_compares(op) && op.gives_flags)
+        op.relations = 0;
+    if (op.relations & IS_UNORDERED) {
+        op.relations = ~op.relations & IS_ORDERED;
+        return term_not(pool, term_float(pool, op, a, b, c));
+    }
+    if (!pool->rewrite || op.gives_flags)
+        return build_float(pool, op, a, b, c);
+    if (float_compares(op))
+        return simplify_comparison(pool, op, a, b);
+    if (float_takes_integer(op))
+        return simplify_from_integer(pool, op, a);
+    return op.kind <= FLOAT_DIVIDE ? simplify_arithmetic(pool, op, a, b)
+                                   : build_float(pool, op, a, b, c);
+}
+
+term term_float_compare(term_pool *pool, unsigned relations, term a, term b)
+{
+    float_operation op = {FLOAT_COMPARE, .relations = (uint8_t)relations,
+                          .target = (uint8_t)term_width(pool, a)};
+    return term_float(pool, op, a, b, TERM_NONE);
+}
+
+/* The comparison that a term is, or denies; or NULL. */
+static const term_node *comparison_in(const term_pool *pool, term t, float_operation *op)
+{
+    const term_node *node = term_at(pool, t);
+    bool is_denied = node->op == OP_NOT;
+    node = is_denied ? operand_of(pool, node, 0) : node;
+    *op = float_operation_of(node);
+    op->relations ^= is_denied ? IS_ORDERED | IS_UNORDERED : 0;
+    return is_float_comparison(node) ? node : NULL;
+}
+
+term term_either_relation(term_pool *pool, term a, term b)
+{
+    float_operation first, second;
+    const term_node *x = comparison_in(pool, a, &first), *y = comparison_in(pool, b, &second);
+    if (!x || !y || x->operands[0] != y->operands[0] || x->operands[1] != y->operands[1] ||
+        first.flushes_operands != second.flushes_operands)
+        return term_or(pool, a, b);
+    first.relations |= second.relations;
+    return term_float(pool, first, x->operands[0], x->operands[1], TERM_NONE);
+}
+
+/* A signed count of the floats from zero, with room for a difference. */
+static term steps_from_zero(term_pool *pool, term x)
+{
+    unsigned width = term_width(pool, x);
+    term size = term_zext(pool, term_extract(pool, x, 0, width - 1), width + 1);
+    term negative = term_extract(pool, x, width - 1, 1);
+    return term_ite(pool, negative, term_neg(pool, size), size);
+}
+
+term term_floats_within(term_pool *pool, term a, term b, uint64_t ulps)
+{
+    if (!a || !b)
+        return TERM_NONE;
+    unsigned width = term_width(pool, a);
+    term a_is_nan = term_is_nan(pool, a), near = term_float_compare(pool, IS_EQUAL, a, b);
+    term both_nans = term_and(pool, a_is_nan, term_is_nan(pool, b));
+    if (ulps) {
+        term most = term_const(pool, width + 1, ulps < low_mask(width) ? ulps : low_mask(width));
+        term from = steps_from_zero(pool, a),
+             apart = term_sub(pool, steps_from_zero(pool, b), from);
+        near = term_sle(pool, apart, most);
+        near = term_and(pool, near, term_sle(pool, term_neg(pool, most), apart));
+        near = term_and(pool, near, term_float_compare(pool, IS_ORDERED, a, b));
+    }
+    return term_or(pool, both_nans, near);
+}
