@@ -10,6 +10,10 @@
 
 #include <cmocka.h>
 
+/* cmocka 2 deprecates assertions whose successors cmocka 1 lacks, and takes a name that we use. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#undef stop
+
 /* In place of skip(), which cmocka 1.1.5 reports to Meson as "not ok". Here that line of cmocka's
  * becomes the end of one that Meson reads as a skip. */
 static inline void skip_case(void)

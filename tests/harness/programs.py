@@ -33,7 +33,9 @@ def program(source, compiler="gcc -O0", linking=""):
         compiler = compiler.removesuffix(" checked")
         checking, runtime = (shlex.split(run(BUILD / "src/cli/symexe", "flags", part,
                                              compiler.split()[0])) for part in ("--compile", "--link"))
-    compiled = compile_code(compiler, source, "program.o", "-c", *checking)
+    # cmocka 2 deprecates calls that the fixtures need for cmocka 1.
+    compiled = compile_code(compiler, source, "program.o", "-c", "-Wno-deprecated-declarations",
+                            *checking)
     linker = options.cxx if "++" in compiler else options.cc
     flags = ["-s" if word == "stripped" else word for word in linking.split() if word != "static"]
     run(*linker.split(), *SANITIZE, compiled, *flags, *runtime, "-o", output,
