@@ -38,15 +38,14 @@ static engine_holder *holder_of(sx_context *cx)
 
 static bool add_models(engine_holder *holder)
 {
+    static const model_entry *const tables[] = {linked_in_models, unwinder_models, exception_models,
+                                                klee_models,      cbmc_models,     svcomp_models,
+                                                guard_models};
     bool added = add_input_models(holder->engine) && add_contract_models(holder->engine) &&
                  add_cmocka_models(holder->engine) && add_framework_models(holder->engine) &&
-                 add_comparison_models(holder->engine) &&
-                 engine_add_models(holder->engine, linked_in_models) &&
-                 engine_add_models(holder->engine, unwinder_models) &&
-                 engine_add_models(holder->engine, exception_models) &&
-                 engine_add_models(holder->engine, klee_models) &&
-                 engine_add_models(holder->engine, cbmc_models) &&
-                 engine_add_models(holder->engine, svcomp_models);
+                 add_comparison_models(holder->engine);
+    for (size_t i = 0; added && i < COUNT_OF(tables); i++)
+        added = engine_add_models(holder->engine, tables[i]);
     for (size_t i = 0; added && i < holder->models.count; i++) {
         host_model *m = &holder->models.items[i];
         model_entry entry = {"the host's model", m->model ? run_host_model : NULL, m->replacement};

@@ -5,6 +5,7 @@ EXCEPTIONS_BUILDS names other builds, as in "g++ -O3,clang++ -Os checked".
 import os
 import re
 import sys
+from pathlib import Path
 
 from driver import BUILD, SOURCE, Skip, main, run, test, tool
 
@@ -57,12 +58,20 @@ def cases_get_their_answers(words):
 
 
 @test()
+def a_throw_refutes_an_equivalence():
+    Path("pair.cpp").write_text("""extern "C" int plain(int n) { return n; }
+        extern "C" int picky(int n) { return n == 77 ? throw n : n; }""")
+    build("g++", "pair.cpp")
+    run(SYMEXE, "equiv", "./cases.so:plain", "./cases.so:picky", "--signature", "i32(i32 n)",
+        status=1, saying=["uncaught exception int", "n = 77"])
+
+
+@test()
 def names_are_demangled_without_debug_information():
-    with open("names.cpp", "w") as source:
-        source.write("""namespace codec {
-            int table[4], missing(long);
-            int look_up(unsigned char n) { return n ? table[n] : missing(n); } }
-            extern "C" int entry(unsigned char *data) { return codec::look_up(*data); }""")
+    Path("names.cpp").write_text("""namespace codec {
+        int table[4], missing(long);
+        int look_up(unsigned char n) { return n ? table[n] : missing(n); } }
+        extern "C" int entry(unsigned char *data) { return codec::look_up(*data); }""")
     build("g++ -g0", "names.cpp")
     output = run(SYMEXE, "run", "./cases.so", "--entry", "entry", "--size", "1", status=1, saying=[
         "codec::look_up(unsigned char)", "object codec::table", "function codec::missing(long)"])

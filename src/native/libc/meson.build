@@ -13,6 +13,7 @@ library_sources += files(
   'floats.c',
   'foreign_call.c',
   'format.c',
+  'guards.c',
   'integers.c',
   'jumps.c',
   'linked_in.c',

@@ -10,6 +10,6 @@ extern const model_library libc_models;
 extern const model_entry linked_in_models[];
 
 /* The same for the unwinder and C++'s library, either of which may be linked in. */
-extern const model_entry unwinder_models[], exception_models[];
+extern const model_entry unwinder_models[], exception_models[], guard_models[];
 
 #endif

@@ -73,7 +73,7 @@ static bool step_outwards(machine *m, waiting_frame *f)
                          .cfa = callee[-1].cfa,
                          .resumes_at = callee->return_address,
                          .call_cfa = callee->cfa};
-    if (f->resumes_at == RETURN_TO_ENGINE) {
+    if (f->resumes_at - RETURN_TO_ENGINE < MEGABYTE) { /* one of the engine's own addresses */
         refuse_catching_model(ex, f->depth + 1);
         return true;
     }
