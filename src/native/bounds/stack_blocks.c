@@ -167,7 +167,9 @@ static void finish_step(executor *ex)
             held->tag = origin_of(ex, top)->tag;
     }
     end_blocks_below(ex, top);
-    move_seams(ex, is_computed);
+    /* A step back makes no edge. Assembly that has aligned its own frame takes one as it returns,
+     * and the next call from that site would find the seam in the middle of its frame. */
+    move_seams(ex, is_computed && top <= growth->top_before);
     *growth = (stack_growth){.tagging_left = growth->tagging_left};
 }
 
