@@ -13,5 +13,5 @@ equivalence_example = executable('equivalence', 'main.c', link_with: compared_ro
                                  dependencies: symexe_dep)
 
 # For the command, as docs/equivalence.md shows.
-shared_module('fade', 'avx2.c', c_args: ['-fno-sanitize=all', '-march=x86-64-v3'],
+shared_module('fade', 'avx2.c', c_args: ['-fno-sanitize=all', '-mavx2'],
               override_options: plain_code_options + ['optimization=2'])

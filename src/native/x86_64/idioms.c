@@ -96,7 +96,7 @@ bool find_block_slack(const instruction *steps, uint64_t *slack, uint64_t *align
         return false;
     *alignment = mask + 1;
     *slack = *alignment > WORD_BYTES ? *alignment - WORD_BYTES : 0;
-    return mask < YMM_WORDS * WORD_BYTES && (mask & *alignment) == 0;
+    return mask < (uint64_t)YMM_WORDS * WORD_BYTES && (mask & *alignment) == 0;
 }
 
 /* By how much an instruction lowers the stack pointer, as `sub $64` and `add $-128` do. */

@@ -91,6 +91,8 @@ static void check_local(uint64_t address, uint64_t frame_address, const image_lo
         return;
     expect(layout.complete || lossy || same_text(real->name, "fixed"));
     expect(local && !local->rounded_bits == !(traits & REALIGNED));
+    if (!local)
+        return;
     int64_t offset =
         real->offset + (int64_t)((frame_address - local->pushed) & local->rounded_bits);
     expect(local->offset == offset && local->size == real->size &&
