@@ -40,10 +40,10 @@ NONDET(pthread_t, unsigned long, sx_any_u64)
 NONDET(pointer, void *, sx_any_u64)
 NONDET(pchar, char *, sx_any_u64)
 NONDET(charp, char *, sx_any_u64)
+NONDET(float, float, sx_any_f32)
+NONDET(double, double, sx_any_f64)
 NONDET_BYTES(int128, __int128_t)
 NONDET_BYTES(uint128, __uint128_t)
-NONDET_BYTES(float, float)
-NONDET_BYTES(double, double)
 
 void __VERIFIER_nondet_memory(void *bytes, size_t size)
 {

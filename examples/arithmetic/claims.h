@@ -4,5 +4,6 @@
 
 void dates_give_their_days_back(void *slip);
 void montgomery_reduction_divides_by_r(void *slip);
+void halves_are_rounded_to_the_nearest(void *slip);
 
 #endif

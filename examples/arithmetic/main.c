@@ -12,6 +12,8 @@ static const struct {
     {"every day within ten million of 1970 survives conversion to a date",
      dates_give_their_days_back},
     {"Montgomery's reduction divides by 2^32 modulo a prime", montgomery_reduction_divides_by_r},
+    {"a conversion to half rounds each of the 2^32 floats correctly",
+     halves_are_rounded_to_the_nearest},
 };
 
 int main(void)

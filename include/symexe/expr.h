@@ -28,7 +28,8 @@ typedef struct {
 } sx_expr;
 
 /* How bytes are read as a number. Plain names are little-endian. No value is a valid width, so
- * mixing the two up is an error. SX_VOID and SX_PTR are for the results of calls. */
+ * mixing the two up is an error. SX_VOID and SX_PTR are for the results of calls. The floats, for
+ * which see floating.h, are since 1.1. */
 typedef enum {
     SX_VOID = 0x1000,
     SX_PTR = 0x1001,
@@ -45,7 +46,11 @@ typedef enum {
     SX_U32_BE = 0x100c,
     SX_I32_BE = 0x100d,
     SX_U64_BE = 0x100e,
-    SX_I64_BE = 0x100f
+    SX_I64_BE = 0x100f,
+    SX_F32 = 0x1010,
+    SX_F64 = 0x1011,
+    SX_F32_BE = 0x1012,
+    SX_F64_BE = 0x1013
 } sx_type;
 
 /* The low `bits` bits of `value`, zero-extended past 64. */

@@ -29,10 +29,13 @@ const uint8_t *sx_input_find(const sx_input *input, const char *name, size_t *si
  * the first eight as little-endian. 0 if there is no such name. */
 uint64_t sx_input_value(const sx_input *input, const char *name);
 
+/* The same bytes as a float: of 32 bits if there are four, and else of 64. Since 1.1. */
+double sx_input_float(const sx_input *input, const char *name);
+
 /* The name and the bytes at `index`; NULL past the last. Raw bytes have the name "". */
 const char *sx_input_at(const sx_input *input, size_t index, const uint8_t **bytes, size_t *size);
 
-/* The integer type of the bytes at `index`; SX_VOID for plain bytes, and past the last. */
+/* The type of the number at `index`; SX_VOID for plain bytes, and past the last. */
 sx_type sx_input_type(const sx_input *input, size_t index);
 
 /* Returns NULL for NULL, or when memory runs out. */

@@ -43,6 +43,10 @@ int64_t sx_any_i64(const char *name);
 size_t sx_any_size(const char *name, size_t least, size_t most); /* both included */
 void sx_any_bytes(const char *name, void *bytes, size_t size);
 
+/* The same for any float, NaNs and infinities included. Since 1.1. */
+float sx_any_f32(const char *name);
+double sx_any_f64(const char *name);
+
 /* Leaves out the inputs that make the condition false. Outside any run it does nothing. */
 void sx_given(bool condition);
 
@@ -81,6 +85,8 @@ const char *sx_note_ndebug(const char *name);
 #define sx_any_i16(...) sx_any_i16(sx_note_ndebug(__VA_ARGS__))
 #define sx_any_i32(...) sx_any_i32(sx_note_ndebug(__VA_ARGS__))
 #define sx_any_i64(...) sx_any_i64(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_f32(...) sx_any_f32(sx_note_ndebug(__VA_ARGS__))
+#define sx_any_f64(...) sx_any_f64(sx_note_ndebug(__VA_ARGS__))
 #define sx_any_size(name, ...) sx_any_size(sx_note_ndebug(name), __VA_ARGS__)
 #define sx_any_bytes(name, ...) sx_any_bytes(sx_note_ndebug(name), __VA_ARGS__)
 #endif

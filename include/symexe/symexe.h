@@ -8,6 +8,7 @@
 #include <symexe/equivalence.h>
 #include <symexe/explore.h>
 #include <symexe/expr.h>
+#include <symexe/floating.h>
 #include <symexe/fuzz.h>
 #include <symexe/input.h>
 #include <symexe/memory.h>

@@ -252,12 +252,12 @@ unsigned common_width(sx_expr a, sx_expr b)
     return t ? term_width(&expr_context(sized)->shared.pool, t) : TERM_MAX_BITS;
 }
 
-const integer_type *call_type(call *c, sx_type type)
+const number_type *call_type(call *c, sx_type type)
 {
-    const integer_type *found = integer_type_of(type);
+    const number_type *found = number_type_of(type);
     if (!found)
-        call_fail(c, SX_ERROR_ARGUMENT, "%d is not an integer type, such as SX_U32", (int)type);
-    return found ? found : integer_type_of(SX_U64);
+        call_fail(c, SX_ERROR_ARGUMENT, "%d is not a number type, such as SX_U32", (int)type);
+    return found ? found : number_type_of(SX_U64);
 }
 
 bool call_word(call *c, const char *word, const char *role)

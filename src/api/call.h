@@ -59,7 +59,7 @@ term call_number(call *c, sx_expr x); /* of up to 64 bits */
 /* The width for two operands that must agree: that of the first that is no literal. */
 unsigned common_width(sx_expr a, sx_expr b);
 
-const integer_type *call_type(call *c, sx_type type);
+const number_type *call_type(call *c, sx_type type);
 bool call_word(call *c, const char *word, const char *role);
 bool call_name(call *c, const char *name);
 bool call_input_size(call *c, size_t size); /* of bytes that must really be held */

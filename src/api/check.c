@@ -1,7 +1,8 @@
 /* The public functions of check.h. */
 #include <symexe/check.h>
 
-#include "api/call.h"
+#include "api/floating.h"
+#include "expr/float_term.h"
 #include "path/check.h"
 
 typedef struct {
@@ -18,7 +19,7 @@ static const operator_info operators[] = {
 
 typedef struct {
     term_pool *pool;
-    const integer_type *type;
+    const number_type *type;
     unsigned width;
     sx_operator op;
     term a, b, result;
@@ -32,7 +33,7 @@ static term resize(term_pool *pool, term x, unsigned width, bool is_signed)
     return is_signed ? term_sext(pool, x, width) : term_zext(pool, x, width);
 }
 
-static term is_negative(term_pool *pool, term x, const integer_type *type)
+static term is_negative(term_pool *pool, term x, const number_type *type)
 {
     return type->is_signed ? term_extract(pool, x, 8 * type->bytes - 1, 1) : TERM_FALSE;
 }
@@ -55,6 +56,8 @@ static bool read_operation(call *c, operation *o, sx_type type, sx_expr a, sx_op
     *o = (operation){.type = call_type(c, type), .op = op, .oversized = TERM_FALSE};
     if (op < SX_ADD || op > SX_SHR)
         call_fail(c, SX_ERROR_ARGUMENT, "%d is not an operator, such as SX_ADD", (int)op);
+    if (o->type->is_float)
+        call_fail(c, SX_ERROR_ARGUMENT, "this needs an integer type, and not %s", o->type->name);
     bool shifts = op == SX_SHL || op == SX_SHR;
     literal_fit fit = o->type->is_signed ? FIT_SIGNED : FIT_UNSIGNED;
     o->width = 8 * o->type->bytes;
@@ -127,9 +130,20 @@ static void check_operation(path *p, const operation *o, fault_kind kind, term f
     check_hazard(p, kind, fails, words);
 }
 
+static term compute_floats(call *c, unsigned width, sx_expr a, sx_operator op, sx_expr b)
+{
+    term first = call_float(c, a, width, "the first operand");
+    term second = call_float(c, b, width, "the second operand");
+    float_operation how = {(uint8_t)(FLOAT_ADD + op - SX_ADD), .target = (uint8_t)width};
+    return call_ok(c) ? term_float(path_pool(c->path), how, first, second, TERM_NONE) : TERM_NONE;
+}
+
 sx_expr sx_compute(sx_path *handle, sx_type type, sx_expr a, sx_operator op, sx_expr b)
 {
     call c = call_on_path(__func__, handle, PATH_CHANGE);
+    const number_type *given = call_type(&c, type);
+    if (given->is_float && op >= SX_ADD && op <= SX_DIV)
+        return call_return(&c, compute_floats(&c, 8 * given->bytes, a, op, b));
     operation o;
     if (!read_operation(&c, &o, type, a, op, b))
         return call_return(&c, TERM_NONE);
@@ -158,16 +172,25 @@ sx_expr sx_overflows(sx_type type, sx_expr a, sx_operator op, sx_expr b)
 sx_expr sx_cast(sx_path *handle, sx_expr x, sx_type from, sx_type to)
 {
     call c = call_on_path(__func__, handle, PATH_CHANGE);
-    const integer_type *source = call_type(&c, from), *goal = call_type(&c, to);
-    term value = call_value(&c, x, 8 * source->bytes, source->is_signed ? FIT_SIGNED : FIT_UNSIGNED,
-                            "the value");
+    const number_type *source = call_type(&c, from), *goal = call_type(&c, to);
+    term value = source->is_float
+                     ? call_float(&c, x, 8 * source->bytes, "the value")
+                     : call_value(&c, x, 8 * source->bytes,
+                                  source->is_signed ? FIT_SIGNED : FIT_UNSIGNED, "the value");
     if (!call_ok(&c))
         return call_return(&c, TERM_NONE);
 
     term_pool *pool = path_pool(c.path);
     const uint64_t *modes = c.cx->shared.options.check;
-    term result = resize(pool, value, 8 * goal->bytes, source->is_signed);
     worded_check words = {.type = source->name, .problem = goal->name};
+    if (source->is_float || goal->is_float) {
+        term misfits, converted = cast_with_float(pool, value, source, goal, &misfits);
+        words.noun = "is out of range for";
+        if (modes[FAULT_SIGNED_OVERFLOW] != CHECK_OFF)
+            check_hazard(c.path, FAULT_SIGNED_OVERFLOW, misfits, words);
+        return call_return(&c, converted);
+    }
+    term result = resize(pool, value, 8 * goal->bytes, source->is_signed);
     if (modes[FAULT_LOSSY_CAST] != CHECK_OFF && goal->bytes < source->bytes) {
         term restored = resize(pool, result, 8 * source->bytes, goal->is_signed);
         words.noun = "loses bits as";

@@ -10,7 +10,7 @@ static bool check_width(call *c, unsigned bits, unsigned least, unsigned most)
 {
     if (bits < least || bits > most)
         call_fail(c, SX_ERROR_ARGUMENT, "a width of %u bits is not from %u to %u%s", bits, least,
-                  most, bits >= SX_VOID && bits <= SX_I64_BE ? "; this takes no sx_type" : "");
+                  most, bits >= SX_VOID && bits <= LAST_TYPE ? "; this takes no sx_type" : "");
     return call_ok(c);
 }
 

@@ -101,7 +101,7 @@ sx_ptr sx_ptr_narrow(sx_path *handle, sx_ptr p, sx_expr size)
     return call_return_pointer(&c, call_ok(&c) ? path_narrow(c.path, pointer, bytes) : no_pointer);
 }
 
-static term in_byte_order(call *c, const integer_type *type, term t)
+static term in_byte_order(call *c, const number_type *type, term t)
 {
     return type->big_endian ? term_bswap(path_pool(c->path), t) : t;
 }
@@ -110,7 +110,7 @@ sx_expr sx_load(sx_path *handle, sx_ptr from, sx_type type)
 {
     call c = call_to_extend(__func__, handle);
     tagged pointer = call_pointer(&c, from);
-    const integer_type *layout = call_type(&c, type);
+    const number_type *layout = call_type(&c, type);
     if (!call_ok(&c))
         return call_return(&c, TERM_NONE);
     return call_return(&c,
@@ -121,7 +121,7 @@ void sx_store(sx_path *handle, sx_ptr to, sx_type type, sx_expr value)
 {
     call c = call_on_path(__func__, handle, PATH_CHANGE);
     tagged pointer = call_pointer(&c, to);
-    const integer_type *layout = call_type(&c, type);
+    const number_type *layout = call_type(&c, type);
     term stored = call_value(&c, value, 8 * layout->bytes, FIT_EITHER, "the value");
     if (call_ok(&c))
         path_store(c.path, pointer, (tagged){in_byte_order(&c, layout, stored), TERM_NONE});

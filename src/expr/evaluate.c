@@ -56,7 +56,7 @@ static uint64_t compute_wide(const term_pool *pool, term t, term second)
 static __attribute__((noinline)) term float_step(const evaluation *e, term t)
 {
     const term_node *node = term_at(e->pool, t);
-    pair operands[3] = {{0}};
+    word_pair operands[3] = {{0}};
     for (unsigned i = 0; i < node->arity; i++) {
         term operand = node->operands[i];
         if (!is_ready(e, operand))
@@ -65,7 +65,7 @@ static __attribute__((noinline)) term float_step(const evaluation *e, term t)
         if (term_width(e->pool, operand) > 64)
             operands[i].high = store_wide(e->pool, operand)->words[1];
     }
-    pair result =
+    word_pair result =
         float_apply(float_operation_of(node), term_width(e->pool, node->operands[0]), operands);
     if (node->width > 64)
         *store_wide(e->pool, t) = (wide){{result.low, result.high}};

@@ -12,7 +12,7 @@ typedef enum {
 
 /* A finite one is significand * 2^exponent. A NaN has its payload at the top of the low word. */
 typedef struct {
-    pair significand;
+    word_pair significand;
     int exponent;
     uint8_t is;
     bool negative;
@@ -26,7 +26,7 @@ typedef struct {
 
 static inline bool is_zero(number x) { return x.is == FINITE && pair_is_zero(x.significand); }
 
-static inline number decode(context *c, float_format f, pair bits)
+static inline number decode(context *c, float_format f, word_pair bits)
 {
     bool is_extended = f.width == EXTENDED_BITS;
     unsigned fraction_bits = f.precision - 1, top = (unsigned)low_mask(f.exponent_bits);
@@ -51,35 +51,38 @@ static inline number decode(context *c, float_format f, pair bits)
     return x;
 }
 
-static inline pair assemble(float_format f, bool negative, uint64_t field, uint64_t fraction)
+static inline word_pair assemble(float_format f, bool negative, uint64_t field, uint64_t fraction)
 {
     uint64_t head = (uint64_t)negative << f.exponent_bits | field;
     if (f.width == EXTENDED_BITS)
-        return (pair){(uint64_t)(field != 0) << 63 | fraction, head};
+        return (word_pair){(uint64_t)(field != 0) << 63 | fraction, head};
     return pair_from(head << (f.precision - 1) | fraction);
 }
 
-static pair zero(const context *c, bool negative) { return assemble(c->format, negative, 0, 0); }
+static word_pair zero(const context *c, bool negative)
+{
+    return assemble(c->format, negative, 0, 0);
+}
 
-static pair infinity(const context *c, bool negative)
+static word_pair infinity(const context *c, bool negative)
 {
     return assemble(c->format, negative, low_mask(c->format.exponent_bits), 0);
 }
 
-static pair quiet_nan(const context *c, bool negative, uint64_t payload)
+static word_pair quiet_nan(const context *c, bool negative, uint64_t payload)
 {
     return assemble(c->format, negative, low_mask(c->format.exponent_bits),
                     (payload | sign_bit(64)) >> (65 - c->format.precision));
 }
 
-static pair invalid(context *c)
+static word_pair invalid(context *c)
 {
     c->flags = RAISED_INVALID;
     return quiet_nan(c, true, 0);
 }
 
 /* SSE takes the first NaN. x87 takes the one with the larger payload, or else the positive one. */
-static pair propagate_nan(context *c, unsigned width, const number *in, unsigned count)
+static word_pair propagate_nan(context *c, unsigned width, const number *in, unsigned count)
 {
     const number *chosen = NULL;
     c->flags = 0;
@@ -102,9 +105,9 @@ static pair propagate_nan(context *c, unsigned width, const number *in, unsigned
 /* ---- Rounding ---- */
 
 /* The lowest bit of the result is set if any bit that is lost was. */
-static inline pair shift_sticky(pair x, unsigned count)
+static inline word_pair shift_sticky(word_pair x, unsigned count)
 {
-    pair kept = pair_right(x, count);
+    word_pair kept = pair_right(x, count);
     kept.low |= pair_less(pair_left(kept, count), x);
     return kept;
 }
@@ -127,18 +130,18 @@ static inline bool rounds_outward(float_rounding mode, bool negative, bool odd, 
 }
 
 /* The number as a multiple of 2^unit, which must fit 126 bits. */
-static inline pair round_to_unit(const context *c, number x, int unit, unsigned *flags)
+static inline word_pair round_to_unit(const context *c, number x, int unit, unsigned *flags)
 {
     int dropped = unit - x.exponent - 2;
-    pair quarters = dropped > 0 ? shift_sticky(x.significand, (unsigned)dropped)
-                                : pair_left(x.significand, (unsigned)-dropped);
+    word_pair quarters = dropped > 0 ? shift_sticky(x.significand, (unsigned)dropped)
+                                     : pair_left(x.significand, (unsigned)-dropped);
     unsigned rest = quarters.low & 3;
     bool outward = rounds_outward(c->op.rounding, x.negative, quarters.low & 4, rest);
     *flags = (rest ? RAISED_INEXACT : 0) | (outward ? RAISED_MAGNITUDE : 0);
     return pair_add(pair_right(quarters, 2), pair_from(outward));
 }
 
-static pair overflow(context *c, bool negative, unsigned precision)
+static word_pair overflow(context *c, bool negative, unsigned precision)
 {
     bool outward = rounds_outward(c->op.rounding, negative, true, 3);
     c->flags |= RAISED_OVERFLOW | RAISED_INEXACT | (outward ? RAISED_MAGNITUDE : 0);
@@ -147,14 +150,14 @@ static pair overflow(context *c, bool negative, unsigned precision)
                               low_mask(precision - 1) << (c->format.precision - precision));
 }
 
-static pair round_number(context *c, number x)
+static word_pair round_number(context *c, number x)
 {
     if (x.is == INFINITE || is_zero(x))
         return x.is == INFINITE ? infinity(c, x.negative) : zero(c, x.negative);
     unsigned precision = float_format_of(c->op.target).precision, flags = 0;
     int bias = float_bias(c->format), fraction_bits = (int)precision - 1;
     int field = x.exponent + (int)pair_length(x.significand) - 1 + bias;
-    pair rounded = round_to_unit(c, x, field - bias - fraction_bits, &flags);
+    word_pair rounded = round_to_unit(c, x, field - bias - fraction_bits, &flags);
     bool carries = pair_length(rounded) > precision, is_tiny = field + carries < 1;
     if (is_tiny && c->op.flushes_result) {
         c->flags |= RAISED_TINY | RAISED_UNDERFLOW | RAISED_INEXACT;
@@ -191,7 +194,7 @@ static inline bool is_smaller(number a, number b)
                                     : pair_less(a.significand, b.significand);
 }
 
-static pair add(context *c, number a, number b)
+static word_pair add(context *c, number a, number b)
 {
     enum { LENGTH = 126 };
     bool opposed = a.negative != b.negative;
@@ -204,7 +207,7 @@ static pair add(context *c, number a, number b)
         bool swaps = is_smaller(a, b);
         number small = swaps ? a : b;
         sum = swaps ? b : a;
-        pair part = shift_sticky(small.significand, (unsigned)(sum.exponent - small.exponent));
+        word_pair part = shift_sticky(small.significand, (unsigned)(sum.exponent - small.exponent));
         sum.significand =
             opposed ? pair_subtract(sum.significand, part) : pair_add(sum.significand, part);
     }
@@ -225,9 +228,9 @@ static inline number product(number a, number b)
 }
 
 /* The low bits of (*rest << shift) / divisor. The remainder is left in `*rest`. */
-static pair long_divide(uint64_t *rest, uint64_t divisor, unsigned shift)
+static word_pair long_divide(uint64_t *rest, uint64_t divisor, unsigned shift)
 {
-    pair quotient = pair_from(*rest / divisor);
+    word_pair quotient = pair_from(*rest / divisor);
     unsigned room = 64 - bit_length(divisor);
     *rest %= divisor;
     for (unsigned step = 0; shift; shift -= step) {
@@ -240,7 +243,7 @@ static pair long_divide(uint64_t *rest, uint64_t divisor, unsigned shift)
     return quotient;
 }
 
-static pair divide(context *c, number a, number b)
+static word_pair divide(context *c, number a, number b)
 {
     bool negative = a.negative != b.negative;
     if ((a.is == INFINITE && b.is == INFINITE) || (is_zero(a) && is_zero(b)))
@@ -254,13 +257,13 @@ static pair divide(context *c, number a, number b)
     unsigned shift = c->format.precision + 2;
     a = with_length(a, c->format.precision);
     b = with_length(b, c->format.precision);
-    pair quotient = long_divide(&a.significand.low, b.significand.low, shift);
+    word_pair quotient = long_divide(&a.significand.low, b.significand.low, shift);
     quotient.low |= a.significand.low != 0;
     return round_number(c,
                         (number){quotient, a.exponent - b.exponent - (int)shift, FINITE, negative});
 }
 
-static pair square_root(context *c, number x)
+static word_pair square_root(context *c, number x)
 {
     if (x.negative && !is_zero(x))
         return invalid(c);
@@ -268,20 +271,20 @@ static pair square_root(context *c, number x)
         return round_number(c, x);
     x = with_length(x, 128 - ((x.exponent + (int)pair_length(x.significand)) & 1));
     unsigned digits = c->format.precision + 2;
-    pair root = {0}, rest = {0};
+    word_pair root = {0}, rest = {0};
     for (unsigned i = 0; i < digits; i++) {
         rest = pair_or(pair_left(rest, 2), pair_from(x.significand.high >> 62));
         x.significand = pair_left(x.significand, 2);
-        pair step = pair_or(pair_left(root, 2), pair_from(1));
+        word_pair step = pair_or(pair_left(root, 2), pair_from(1));
         uint64_t fits = !pair_less(rest, step);
-        rest = pair_subtract(rest, (pair){step.low & (0 - fits), step.high & (0 - fits)});
+        rest = pair_subtract(rest, (word_pair){step.low & (0 - fits), step.high & (0 - fits)});
         root = pair_or(pair_left(root, 1), pair_from(fits));
     }
     root.low |= !pair_is_zero(rest);
     return round_number(c, (number){root, x.exponent / 2 + 64 - (int)digits, FINITE, false});
 }
 
-static pair remainder_of(context *c, number a, number b)
+static word_pair remainder_of(context *c, number a, number b)
 {
     if (a.is == INFINITE || is_zero(b))
         return invalid(c);
@@ -307,7 +310,7 @@ static pair remainder_of(context *c, number a, number b)
     return round_number(c, a);
 }
 
-static pair scale(context *c, number x, uint64_t count)
+static word_pair scale(context *c, number x, uint64_t count)
 {
     enum { BEYOND_ANY_FORMAT = 1 << 16 };
     int64_t by = (int64_t)sign_extend(count, SCALE_BITS);
@@ -317,7 +320,7 @@ static pair scale(context *c, number x, uint64_t count)
     return round_number(c, x);
 }
 
-static pair to_integral(context *c, number x)
+static word_pair to_integral(context *c, number x)
 {
     unsigned flags = 0;
     if (x.is == FINITE && x.exponent < 0)
@@ -326,11 +329,11 @@ static pair to_integral(context *c, number x)
     return round_number(c, x);
 }
 
-static pair to_signed(context *c, number x)
+static word_pair to_signed(context *c, number x)
 {
     uint64_t least = sign_bit(c->op.target);
     if (x.is == FINITE && x.exponent + (int)pair_length(x.significand) <= 64) {
-        pair size = round_to_unit(c, x, 0, &c->flags);
+        word_pair size = round_to_unit(c, x, 0, &c->flags);
         if (pair_less(size, pair_from(least + x.negative)))
             return pair_from(negate_if(x.negative, size.low, c->op.target));
     }
@@ -338,7 +341,7 @@ static pair to_signed(context *c, number x)
     return pair_from(least);
 }
 
-static pair from_integer(context *c, unsigned width, uint64_t bits)
+static word_pair from_integer(context *c, unsigned width, uint64_t bits)
 {
     bool negative = c->op.kind == FLOAT_FROM_SIGNED && bits >> (width - 1);
     return round_number(c,
@@ -361,7 +364,7 @@ static unsigned relation(context *c, number a, number b)
     return is_smaller(a, b) != a.negative ? IS_LESS : IS_GREATER;
 }
 
-static pair on_numbers(context *c, number *in, uint64_t second_bits)
+static word_pair on_numbers(context *c, number *in, uint64_t second_bits)
 {
     switch ((float_kind)c->op.kind) {
     case FLOAT_ADD:
@@ -401,7 +404,7 @@ static pair on_numbers(context *c, number *in, uint64_t second_bits)
     return round_number(c, in[0]);
 }
 
-static pair compute(context *c, unsigned width, const pair operands[3])
+static word_pair compute(context *c, unsigned width, const word_pair operands[3])
 {
     if (float_takes_integer(c->op))
         return from_integer(c, width, operands[0].low);
@@ -419,14 +422,14 @@ static pair compute(context *c, unsigned width, const pair operands[3])
     return has_nan ? propagate_nan(c, width, in, count) : on_numbers(c, in, operands[1].low);
 }
 
-float_outcome float_compute(float_operation op, unsigned width, const pair operands[3])
+float_outcome float_compute(float_operation op, unsigned width, const word_pair in[3])
 {
     if (float_is_function(op)) {
         uint64_t result = 0;
-        float_function_apply(op, &operands[0].low, &operands[1].low, &result, 1);
+        float_function_apply(op, &in[0].low, &in[1].low, &result, 1);
         return (float_outcome){pair_from(result), (uint8_t)result};
     }
     context c = {op, float_format_of(float_converts(op) ? op.target : width), 0};
-    pair bits = compute(&c, width, operands);
+    word_pair bits = compute(&c, width, in);
     return (float_outcome){bits, (uint8_t)c.flags};
 }

@@ -169,18 +169,18 @@ static inline float_operation float_unpack(uint64_t code)
 bool float_is_valid(float_operation op, unsigned width);
 
 typedef struct {
-    pair bits;
+    word_pair bits;
     uint8_t flags;
 } float_outcome;
 
 /* Uses integers alone, so the host's rounding mode and traps do not matter. `gives_flags` is
  * ignored, and so are operands that the operation lacks. */
-float_outcome float_compute(float_operation op, unsigned width, const pair operands[3]);
+float_outcome float_compute(float_operation op, unsigned width, const word_pair in[3]);
 
 /* The value of a node. */
-static inline pair float_apply(float_operation op, unsigned width, const pair operands[3])
+static inline word_pair float_apply(float_operation op, unsigned width, const word_pair in[3])
 {
-    float_outcome outcome = float_compute(op, width, operands);
+    float_outcome outcome = float_compute(op, width, in);
     return op.gives_flags ? pair_from(outcome.flags) : outcome.bits;
 }
 
@@ -188,7 +188,7 @@ static inline pair float_apply(float_operation op, unsigned width, const pair op
 static inline uint64_t float_apply_narrow(float_operation op, unsigned width, uint64_t a,
                                           uint64_t b, uint64_t c)
 {
-    return float_apply(op, width, (const pair[]){{a, 0}, {b, 0}, {c, 0}}).low;
+    return float_apply(op, width, (const word_pair[]){{a, 0}, {b, 0}, {c, 0}}).low;
 }
 
 #endif

@@ -26,19 +26,21 @@ static term before_widening(const term_pool *pool, term t)
     return widens ? node->operands[0] : TERM_NONE;
 }
 
-static term converted(term_pool *pool, term x, unsigned width)
+/* Of a widened float with another, or with a constant; TERM_NONE if it cannot be narrowed. */
+static term compare_narrow(term_pool *pool, unsigned relations, term narrow, term b)
 {
-    return term_float(pool, (float_operation){FLOAT_CONVERT, .target = (uint8_t)width}, x,
-                      TERM_NONE, TERM_NONE);
-}
-
-/* A float of that width and the same value, or TERM_NONE. */
-static term narrowed(term_pool *pool, term t, unsigned width)
-{
-    term narrow = term_is_const(pool, t) ? converted(pool, t, width) : before_widening(pool, t);
-    if (term_is_const(pool, t) && converted(pool, narrow, term_width(pool, t)) != t)
-        return TERM_NONE;
-    return term_width(pool, narrow) == width ? narrow : TERM_NONE;
+    unsigned width = term_width(pool, narrow);
+    term other = before_widening(pool, b);
+    if (term_is_const(pool, b)) {
+        float_operation down = {FLOAT_CONVERT, ROUND_DOWN, .target = (uint8_t)width};
+        other = term_float(pool, down, b, TERM_NONE, TERM_NONE);
+        down.gives_flags = true;
+        /* No float equals such a constant, and those below it are those up to `other`. */
+        if (term_value(pool, term_float(pool, down, b, TERM_NONE, TERM_NONE)) & RAISED_INEXACT)
+            relations = (relations & IS_GREATER) | (relations & IS_LESS ? IS_LESS | IS_EQUAL : 0);
+    }
+    return term_width(pool, other) == width ? term_float_compare(pool, relations, narrow, other)
+                                            : TERM_NONE;
 }
 
 static term simplify_comparison(term_pool *pool, float_operation op, term a, term b)
@@ -57,9 +59,29 @@ static term simplify_comparison(term_pool *pool, float_operation op, term a, ter
     if (!op.relations)
         return TERM_FALSE;
     term narrow = op.flushes_operands ? TERM_NONE : before_widening(pool, a);
-    term other = narrow ? narrowed(pool, b, term_width(pool, narrow)) : TERM_NONE;
-    return other ? term_float_compare(pool, op.relations, narrow, other)
-                 : build_float(pool, op, a, b, TERM_NONE);
+    term simpler = narrow ? compare_narrow(pool, op.relations, narrow, b) : TERM_NONE;
+    return simpler ? simpler : build_float(pool, op, a, b, TERM_NONE);
+}
+
+/* A double has over twice a float's digits, so rounding to one first does not change what the basic
+ * operations on floats give: (float)((double)a * b) is a * b. */
+static term simplify_narrowing(term_pool *pool, float_operation op, term x)
+{
+    term_node inner = *term_at(pool, x);
+    float_operation first = float_operation_of(&inner),
+                    plain = {first.kind, op.rounding, .target = 64};
+    term operands[3] = {TERM_NONE};
+    bool suits = inner.op == OP_FLOAT && first.kind <= FLOAT_SQUARE_ROOT &&
+                 inner.value == float_pack(plain) && op.target == 32 && !op.flushes_operands &&
+                 !op.flushes_result;
+    for (unsigned i = 0; suits && i < inner.arity; i++) {
+        operands[i] = before_widening(pool, inner.operands[i]);
+        suits = term_width(pool, operands[i]) == 32;
+    }
+    if (!suits)
+        return build_float(pool, op, x, TERM_NONE, TERM_NONE);
+    op.kind = first.kind;
+    return term_float(pool, op, operands[0], operands[1], TERM_NONE);
 }
 
 /* Of a power of two, if both are normal; or else 0. */
@@ -122,6 +144,8 @@ term term_float(term_pool *pool, float_operation op, term a, term b, term c)
         return build_float(pool, op, a, b, c);
     if (float_compares(op))
         return simplify_comparison(pool, op, a, b);
+    if (op.kind == FLOAT_CONVERT)
+        return simplify_narrowing(pool, op, a);
     if (float_takes_integer(op))
         return simplify_from_integer(pool, op, a);
     return op.kind <= FLOAT_DIVIDE ? simplify_arithmetic(pool, op, a, b)

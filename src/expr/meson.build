@@ -1,5 +1,3 @@
-library_dependencies += cc.find_library('m', required: false)
-
 library_sources += files(
   'collect.c',
   'evaluate.c',

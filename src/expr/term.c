@@ -122,7 +122,7 @@ term build_float(term_pool *pool, float_operation op, term a, term b, term c)
     unsigned first_width = term_width(pool, a), width = float_result_width(op, first_width);
     assert(float_is_valid(op, first_width));
     const term operands[3] = {a, b, c};
-    pair values[3] = {{0}};
+    word_pair values[3] = {{0}};
     for (unsigned i = 0; i < 3 && operands[i]; i++) {
         if (!term_is_const(pool, operands[i])) {
             shape s = shape_of(pool, OP_FLOAT, width, float_pack(op), a, b, c);
@@ -130,9 +130,9 @@ term build_float(term_pool *pool, float_operation op, term a, term b, term c)
             return store_operation(pool, &s);
         }
         wide whole = constant_wide(pool, operands[i]);
-        values[i] = (pair){whole.words[0], whole.words[1]};
+        values[i] = (word_pair){whole.words[0], whole.words[1]};
     }
-    pair result = float_apply(op, first_width, values);
+    word_pair result = float_apply(op, first_width, values);
     return term_const_words(pool, width, (const uint64_t[]){result.low, result.high});
 }
 

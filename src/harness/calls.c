@@ -8,7 +8,7 @@ bool sx_has_native_engine(void) { return true; }
 
 static bool is_register_type(sx_type type)
 {
-    const integer_type *layout = integer_type_of(type);
+    const number_type *layout = integer_type_of(type);
     return type == SX_PTR || (layout && !layout->big_endian);
 }
 
@@ -31,7 +31,7 @@ static sx_value from_register(call *c, sx_type type, value v)
     sx_value result = {0};
     term_pool *pool = call_ok(c) ? path_pool(c->path) : NULL;
     tagged t = pool ? value_tagged(pool, v, 64) : (tagged){TERM_NONE, TERM_NONE};
-    const integer_type *layout = integer_type_of(type);
+    const number_type *layout = integer_type_of(type);
     if (type == SX_PTR)
         result.pointer = call_wrap_pointer(c, t);
     else if (type != SX_VOID)

@@ -65,7 +65,9 @@ static value any_number(machine *m, const char *name, declared_type type)
                                        [4] = {SX_U32, SX_I32},
                                        [8] = {SX_U64, SX_I64}};
     bool is_signed = type.kind == DECLARED_SIGNED;
-    value x = machine_outside_value(m, name, types[type.size][is_signed]);
+    sx_type real = type.size == 4 ? SX_F32 : SX_F64;
+    bool is_real = type.kind == DECLARED_FLOAT && type.size >= 4;
+    value x = machine_outside_value(m, name, is_real ? real : types[type.size][is_signed]);
     if (type.kind == DECLARED_BOOLEAN)
         machine_assume(m, between(m, 8, x, 0, 1));
     return is_signed ? sign_extended(m, x, 8 * (unsigned)type.size) : widened(m, x);

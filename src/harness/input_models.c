@@ -9,6 +9,7 @@
 #include "report/findings.h"
 #include "support/size_limits.h"
 #include "support/types.h"
+#include TARGET_HEADER
 
 typedef struct {
     model_entry entry;
@@ -48,6 +49,13 @@ static void any_integer(machine *m)
     if (integer_type_of(type)->is_signed && integer_type_of(type)->bytes < 4)
         input = term_sext(m->pool, input, 32);
     return_input(m, input);
+}
+
+static void any_float(machine *m)
+{
+    term input = path_symbol(m->path, name_argument(m), current_model(m)->type);
+    machine_assume(m, constant(path_alive(m->path)));
+    abi_set_float_result(m, value_of(m->pool, term_zext(m->pool, input, 64)));
 }
 
 static void any_bool(machine *m)
@@ -105,6 +113,8 @@ static void note_ndebug(machine *m)
     ENTRY(sx_any_i16, any_integer, SX_I16)                                                         \
     ENTRY(sx_any_i32, any_integer, SX_I32)                                                         \
     ENTRY(sx_any_i64, any_integer, SX_I64)                                                         \
+    ENTRY(sx_any_f32, any_float, SX_F32)                                                           \
+    ENTRY(sx_any_f64, any_float, SX_F64)                                                           \
     ENTRY(sx_any_size, any_size, SX_U64)                                                           \
     ENTRY(sx_any_bytes, any_bytes, SX_VOID)                                                        \
     ENTRY(sx_given, given, SX_VOID)                                                                \

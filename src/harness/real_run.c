@@ -110,7 +110,7 @@ dealt_bytes real_run_deal(const char *name, uint64_t least, uint64_t most)
 
 static uint64_t any_between(const char *name, sx_type type, uint64_t least, uint64_t most)
 {
-    const integer_type *layout = integer_type_of(type);
+    const number_type *layout = number_type_of(type);
     return dealt_number(real_run_deal(name, layout->bytes, layout->bytes), layout, least, most);
 }
 
@@ -128,6 +128,22 @@ DISTINCT int8_t sx_any_i8(const char *name) { return (int8_t)any(name, SX_I8); }
 DISTINCT int16_t sx_any_i16(const char *name) { return (int16_t)any(name, SX_I16); }
 DISTINCT int32_t sx_any_i32(const char *name) { return (int32_t)any(name, SX_I32); }
 DISTINCT int64_t sx_any_i64(const char *name) { return (int64_t)any(name, SX_I64); }
+
+DISTINCT float sx_any_f32(const char *name)
+{
+    uint32_t bits = (uint32_t)any(name, SX_F32);
+    float number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+DISTINCT double sx_any_f64(const char *name)
+{
+    uint64_t bits = any(name, SX_F64);
+    double number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
 
 DISTINCT size_t sx_any_size(const char *name, size_t least, size_t most)
 {

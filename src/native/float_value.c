@@ -29,11 +29,11 @@ static long_value through_terms(term_pool *pool, float_operation op, unsigned wi
 long_value long_value_float(term_pool *pool, float_operation op, unsigned width,
                             const long_value operands[3], value *flags)
 {
-    pair bits[3] = {{0}};
+    word_pair bits[3] = {{0}};
     for (unsigned i = 0, arity = float_arity(op); i < arity; i++) {
         if (!is_constant(operands[i].low) || !is_constant(operands[i].high))
             return through_terms(pool, op, width, operands, flags);
-        bits[i] = (pair){operands[i].low.bits, operands[i].high.bits};
+        bits[i] = (word_pair){operands[i].low.bits, operands[i].high.bits};
     }
     float_outcome outcome = float_compute(op, width, bits);
     if (flags && float_is_function(op)) {

@@ -50,6 +50,11 @@ void cpu_clear_scratch(cpu *c);
 /* Puts integer arguments where a function expects them, and aligns the stack for the call. */
 void abi_pass_arguments(machine *m, const value *arguments, size_t count);
 
+/* A float goes where the first ABI_FLOAT_ARGUMENTS do, and comes back, in the low bits of a word.
+ */
+void abi_pass_float(machine *m, unsigned index, value word);
+value abi_float_result(machine *m);
+
 /* The registers that hold the first integer arguments. */
 size_t abi_argument_registers(const uint8_t **numbers);
 

@@ -34,7 +34,7 @@ static term join_variables(term_pool *pool, uint32_t first, unsigned count, bool
 
 term input_number(term_pool *pool, const input_record *record)
 {
-    const integer_type *type = integer_type_of(record->type);
+    const number_type *type = number_type_of(record->type);
     return join_variables(pool, record->first_variable, type->bytes, type->big_endian, false);
 }
 
@@ -138,13 +138,13 @@ static input_record *add_input(path *p, const char *name, sx_type type, uint64_t
 
 term path_symbol(path *p, const char *name, sx_type type)
 {
-    return path_symbol_between(p, name, type, 0, low_mask(8 * integer_type_of(type)->bytes));
+    return path_symbol_between(p, name, type, 0, low_mask(8 * number_type_of(type)->bytes));
 }
 
 term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least, uint64_t most)
 {
     term_pool *pool = path_pool(p);
-    const integer_type *layout = integer_type_of(type);
+    const number_type *layout = number_type_of(type);
     unsigned width = 8 * layout->bytes;
     const input_record *record = add_input(p, name, type, layout->bytes, layout->bytes);
     if (!record)

@@ -120,7 +120,7 @@ bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most
     return fits;
 }
 
-uint64_t dealt_number(dealt_bytes dealt, const integer_type *type, uint64_t least, uint64_t most)
+uint64_t dealt_number(dealt_bytes dealt, const number_type *type, uint64_t least, uint64_t most)
 {
     uint64_t number = 0;
     for (size_t i = 0; i < dealt.size; i++)

@@ -39,7 +39,7 @@ bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most
                error_record *misfit);
 
 /* A number outside the range becomes least + number % (most - least + 1). */
-uint64_t dealt_number(dealt_bytes dealt, const integer_type *type, uint64_t least, uint64_t most);
+uint64_t dealt_number(dealt_bytes dealt, const number_type *type, uint64_t least, uint64_t most);
 
 /* What is left of the part at `index`; its `bytes` is NULL if it has all been dealt. */
 input_part seed_leftover(const seed *s, size_t index);

@@ -1,5 +1,6 @@
 #include "path/witness.h"
 
+#include "expr/float_operation.h"
 #include "path/input_record.h"
 #include "path/question.h"
 #include "path/seed.h"
@@ -83,6 +84,37 @@ static term zigzag(term_pool *pool, term x)
     return term_xor(pool, term_binary(pool, OP_SHL, x, term_const(pool, width, 1)), sign);
 }
 
+/* Settles on the condition if some model meets it. */
+static bool prefer(search *s, term condition)
+{
+    bool is_met = try_for(s, condition) == ANSWER_POSSIBLE;
+    if (is_met)
+        settle_on(s, condition);
+    return is_met;
+}
+
+/* The least float would be a subnormal one. A reader prefers one near 1, with few digits. */
+static void simplify_float(search *s, term x)
+{
+    term_pool *pool = path_pool(s->path);
+    unsigned width = term_width(pool, x);
+    if (!x || prefer(s, term_eq(pool, x, term_const(pool, width, 0))))
+        return;
+    float_format f = float_format_of(width);
+    term field = term_extract(pool, x, f.precision - 1, f.exponent_bits);
+    term scale = term_sub(pool, field, term_const(pool, f.exponent_bits, (uint64_t)float_bias(f)));
+    for (uint64_t most = 0; most < low_mask(f.exponent_bits); most = 8 * most + 6)
+        if (prefer(s, term_ule(pool, zigzag(pool, scale), term_const(pool, f.exponent_bits, most))))
+            break;
+    for (unsigned digits = 1; digits < f.precision; digits *= 3) {
+        term rest = term_extract(pool, x, 0, f.precision - digits);
+        if (prefer(s, term_eq(pool, rest, term_const(pool, f.precision - digits, 0))))
+            break;
+    }
+    prefer(s, term_not(pool, term_extract(pool, x, width - 1, 1)));
+    settle_on(s, term_eq(pool, x, term_const(pool, width, term_evaluate(pool, x, *s->best))));
+}
+
 static void minimize_inputs(search *s, bool sizes_only)
 {
     heap *h = &s->path->shared->heap;
@@ -91,9 +123,11 @@ static void minimize_inputs(search *s, bool sizes_only)
     chain_list(h, s->path->now.inputs, &records);
     for (size_t i = 0; i < records.count && s->queries_left; i++) {
         const input_record *record = records.items[i];
-        const integer_type *type = integer_type_of(record->type);
+        const number_type *type = number_type_of(record->type);
         if (!type) {
             minimize(s, record->size);
+        } else if (!sizes_only && type->is_float) {
+            simplify_float(s, input_number(pool, record));
         } else if (!sizes_only) {
             term number = input_number(pool, record);
             minimize(s, type->is_signed && number ? zigzag(pool, number) : number);
@@ -137,10 +171,8 @@ void witness_improve(path *p, const check *c, model **witness)
     if (c->telling)
         c->telling(c, telling);
     for (size_t i = 0; i < MOST_TELLING && telling[i]; i++) {
-        if (try_for(&s, telling[i]) == ANSWER_POSSIBLE) {
-            settle_on(&s, telling[i]);
+        if (prefer(&s, telling[i]))
             break;
-        }
     }
     if (path_follows_seed(p))
         keep_sizes(&s);

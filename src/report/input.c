@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/float_text.h"
 #include "support/zeros.h"
 
 /* Offsets instead of pointers make a copy one memcpy(). */
@@ -95,15 +96,15 @@ bool input_is_loose(const sx_input *input) { return input && input->loose; }
 void input_set_open_ended(sx_input *input) { input->open_ended = true; }
 bool input_is_open_ended(const sx_input *input) { return input->open_ended; }
 
-const integer_type *input_part_type(input_part part)
+const number_type *input_part_type(input_part part)
 {
-    const integer_type *type = integer_type_of(part.type);
+    const number_type *type = number_type_of(part.type);
     return type && type->bytes == part.size ? type : NULL;
 }
 
 uint64_t input_part_value(input_part part)
 {
-    const integer_type *type = input_part_type(part);
+    const number_type *type = input_part_type(part);
     size_t size = part.size < sizeof(uint64_t) ? part.size : sizeof(uint64_t);
     uint64_t value = 0;
     for (size_t i = 0; i < size; i++)
@@ -113,10 +114,12 @@ uint64_t input_part_value(input_part part)
 
 void input_part_write_decimal(writer *w, input_part part)
 {
-    const integer_type *type = input_part_type(part);
+    const number_type *type = input_part_type(part);
     uint64_t value = input_part_value(part);
     uint64_t sign = type && type->is_signed ? UINT64_C(1) << (type->bytes * 8 - 1) : 0;
-    if (value & sign)
+    if (type && type->is_float)
+        write_float(w, 8 * type->bytes, value);
+    else if (value & sign)
         write_format(w, "-%" PRIu64, 2 * sign - value);
     else
         write_format(w, "%" PRIu64, value);
@@ -149,6 +152,12 @@ const uint8_t *sx_input_find(const sx_input *input, const char *name, size_t *si
 uint64_t sx_input_value(const sx_input *input, const char *name)
 {
     return input_part_value(part_named(input, name));
+}
+
+double sx_input_float(const sx_input *input, const char *name)
+{
+    input_part part = part_named(input, name);
+    return float_as_double(part.size == sizeof(float) ? 32 : 64, input_part_value(part));
 }
 
 const char *sx_input_at(const sx_input *input, size_t index, const uint8_t **bytes, size_t *size)

@@ -24,7 +24,7 @@ size_t input_part_count(const sx_input *input);
 input_part input_part_at(const sx_input *input, size_t index);
 
 /* NULL unless the part is one whole number. */
-const integer_type *input_part_type(input_part part);
+const number_type *input_part_type(input_part part);
 
 /* As sx_input_value(), and as a decimal number by the sign of the part's type. */
 uint64_t input_part_value(input_part part);

@@ -132,7 +132,7 @@ static void put_frame(json *j, const sx_frame *frame)
 static void put_part(json *j, input_part part)
 {
     static const char hex_digits[] = "0123456789abcdef";
-    const integer_type *type = input_part_type(part);
+    const number_type *type = input_part_type(part);
     open_bracket(j, NULL, "{");
     put_string(j, "name", part.name);
     put_string(j, "type", type ? type->name : "bytes");

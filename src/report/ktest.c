@@ -54,7 +54,7 @@ static void write_program(writer *w, const sx_input *input)
     write_text(w, input_is_loose(input) ? loose_program : exact_program);
     for (size_t i = 0; i < input_part_count(input); i++) {
         input_part part = input_part_at(input, i);
-        const integer_type *type = input_part_type(part);
+        const number_type *type = input_part_type(part);
         write_text(w, i ? "," : "");
         write_text(w, !*part.name ? raw_tag : type ? type->name : bytes_tag);
     }
@@ -220,8 +220,8 @@ static span next_tag(span *tags)
 
 static sx_type type_tagged(span tag, size_t size)
 {
-    const integer_type *described;
-    for (sx_type type = SX_U8; (described = integer_type_of(type)); type++)
+    const number_type *described;
+    for (sx_type type = SX_U8; (described = number_type_of(type)); type++)
         if (equals(tag, described->name) && described->bytes == size)
             return type;
     return SX_VOID;

@@ -126,12 +126,12 @@ static void transfer(state *s, pointer p, uint64_t size, bool writes, contents *
     }
 }
 
-static unsigned byte_shift(const integer_type *type, unsigned at)
+static unsigned byte_shift(const number_type *type, unsigned at)
 {
     return 8 * (type->big_endian ? type->bytes - 1 - at : at);
 }
 
-static pointer load(state *s, pointer from, const integer_type *type)
+static pointer load(state *s, pointer from, const number_type *type)
 {
     contents data = {{0}, {0}};
     transfer(s, from, type->bytes, false, &data);
@@ -143,7 +143,7 @@ static pointer load(state *s, pointer from, const integer_type *type)
     return value;
 }
 
-static void store(state *s, pointer to, const integer_type *type, pointer value)
+static void store(state *s, pointer to, const number_type *type, pointer value)
 {
     contents data;
     for (unsigned i = 0; i < type->bytes; i++) {
@@ -162,18 +162,18 @@ static void release(state *s, pointer p)
         b->freed = true;
 }
 
-static uint64_t truncated(exact value, const integer_type *type)
+static uint64_t truncated(exact value, const number_type *type)
 {
     return (uint64_t)value & low_mask(8 * type->bytes);
 }
 
-static exact as_type(exact value, const integer_type *type)
+static exact as_type(exact value, const number_type *type)
 {
     exact bits = truncated(value, type), modulus = (exact)1 << 8 * type->bytes;
     return type->is_signed && bits >= modulus / 2 ? bits - modulus : bits;
 }
 
-static uint64_t compute(state *s, const integer_type *type, uint64_t x, sx_operator op, uint64_t y)
+static uint64_t compute(state *s, const number_type *type, uint64_t x, sx_operator op, uint64_t y)
 {
     exact a = as_type(x, type), b = as_type(y, type), result = 0;
     unsigned width = 8 * type->bytes;
@@ -199,7 +199,7 @@ static uint64_t compute(state *s, const integer_type *type, uint64_t x, sx_opera
     return truncated(result, type);
 }
 
-static uint64_t cast(state *s, uint64_t x, const integer_type *from, const integer_type *to)
+static uint64_t cast(state *s, uint64_t x, const number_type *from, const number_type *to)
 {
     exact value = as_type(x, from), result = as_type(value, to);
     hazard_if(s, to->bytes < from->bytes && as_type(result, from) != value, FAULT_LOSSY_CAST);
@@ -219,7 +219,7 @@ static void execute(state *s, const instruction *i)
     pointer *p = &s->pointers[i->p], to = *p, from = s->pointers[i->q];
     to.address += x;
     from.address += y;
-    const integer_type *type = integer_type_of(i->type);
+    const number_type *type = integer_type_of(i->type);
     contents data;
     switch (i->code) {
     case DO_ADD:

@@ -9,7 +9,7 @@ unit_tests += [
 ]
 
 foreach name : ['values', 'faults', 'memory', 'runs', 'callbacks', 'settings', 'manual', 'limits',
-                'bad_handles', 'exhaustion', 'regression', 'collection']
+                'bad_handles', 'exhaustion', 'regression', 'collection', 'floats']
   unit_tests += {'name': 'api-' + name.replace('_', '-'),
                  'sources': files('test_' + name + '.c', 'fixture.c'),
                  'dependencies': [scratch_dep, failing_malloc_dep, dependency('threads')]}

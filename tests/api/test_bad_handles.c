@@ -274,7 +274,7 @@ static void other_bad_arguments(void **state)
     (void)function(__VA_ARGS__);                                                                   \
     assert_refused(cx, #function, cause)
     REFUSED(sx_symbol, "the name is null", a.path, NULL, SX_U8);
-    REFUSED(sx_symbol, "32 is not an integer type", a.path, "x", (sx_type)32);
+    REFUSED(sx_symbol, "32 is not a number type", a.path, "x", (sx_type)32);
     REFUSED(sx_alloc, "the name is empty", a.path, "", a.word);
     REFUSED(sx_alloc, "the size has 8 bits", a.path, "p", a.byte);
     REFUSED(sx_alloc, "does not fit", a.path, "p", sx_lit(-1));
@@ -290,7 +290,7 @@ static void other_bad_arguments(void **state)
     REFUSED(sx_enumerate, "64 at most", a.path, wide);
     REFUSED(sx_choose, "the count is 0", a.path, "choice", 0);
     REFUSED(sx_path_follow, "the seed is null", a.path, NULL);
-    REFUSED(sx_load, "not an integer type", a.path, a.p, SX_PTR);
+    REFUSED(sx_load, "not a number type", a.path, a.p, SX_PTR);
     REFUSED(sx_load, "null", a.path, (sx_ptr){.bounds = a.p.bounds}, SX_U8);
     REFUSED(sx_load, "not valid", a.path, (sx_ptr){{a.word.owner_, a.word.id_}, a.word}, SX_U8);
     REFUSED(sx_not, "not a value", (sx_expr){a.p.bounds.owner_, a.p.bounds.id_});
@@ -300,7 +300,7 @@ static void other_bad_arguments(void **state)
     REFUSED(sx_ptr_from_int, "mismatched widths", a.path, a.byte);
     REFUSED(sx_compute, "not an operator", a.path, SX_U8, a.byte, (sx_operator)0, a.byte);
     REFUSED(sx_compute, "as a signed number", a.path, SX_I8, a.byte, SX_ADD, sx_lit(128));
-    REFUSED(sx_overflows, "not an integer type", SX_VOID, a.byte, SX_ADD, a.byte);
+    REFUSED(sx_overflows, "not a number type", SX_VOID, a.byte, SX_ADD, a.byte);
     REFUSED(sx_cast, "mismatched widths", a.path, a.byte, SX_U16, SX_U8);
     REFUSED(sx_input_from_bytes, "the bytes are null", cx, NULL, 1);
     REFUSED(sx_input_load, "null", cx, NULL);

@@ -1,4 +1,5 @@
 // Context: its options, reports, inputs and callbacks, and the way down to the C API.
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <sstream>
@@ -230,6 +231,35 @@ void shards_know_their_body(void **)
     assert_true(explore(body, "shard=plain/shards/0001.shard out=second label=body").paths > 0);
 }
 
+void floats_follow_the_languages_rules(void **)
+{
+    static_assert(std::is_same_v<decltype(sx::F32() * 2), sx::F32>);
+    static_assert(std::is_same_v<decltype(sx::I64() + sx::F32()), sx::F32>);
+    static_assert(std::is_same_v<decltype(0.5 / sx::F32()), sx::F64>);
+    expect_proof(explore([] {
+        sx::F64 x = -2.5F;
+        x *= sx::U8(3);
+        x -= 0.1F;
+        const double plain = -2.5 * 3 - 0.1F;
+        sx::check(x == plain && -x / 7 == -plain / 7 && x + 1 > x && x >= x && x <= x && !(x < x));
+        sx::check(floor(x) == -8 && ceil(x) == -7 && trunc(x) == -7 && round(x) == -8 &&
+                  rint(x) == -8);
+        sx::check(sqrt(abs(x)) == std::sqrt(-plain) && fmod(x, 2) == std::fmod(plain, 2));
+        sx::check(fma(x, x, 1) == std::fma(plain, plain, 1) && isnan(sqrt(x)) && isinf(x / 0));
+        sx::check(sx::F32(1).bits() == 0x3f800000U && sx::F32(x) == static_cast<float>(plain));
+        sx::check(within_ulps(x, std::nextafter(plain, 0), 1) && isfinite(+x) && bool(x));
+        sx::F32 unit = sx::symbol<float>("unit");
+        unit = sx::select(unit >= 0 && unit < 1, unit, 0);
+        sx::check(sx::to_integer<std::uint8_t>(unit * 256) <= 255);
+    }));
+    sx::Report report = explore([] {
+        sx::F64 x = sx::symbol<double>("x");
+        sx::assume(x > 0 && x <= 1);
+        sx::to_integer<std::uint8_t>(x * 256);
+    });
+    assert_true(only_fault(report, "signed-overflow").input.value<double>("x") == 1);
+}
+
 } // namespace
 
 int main()
@@ -238,6 +268,7 @@ int main()
         scratch_test(options_are_set_or_refused),
         scratch_test(a_report_outlives_its_context),
         scratch_test(inputs_are_read_saved_and_replayed),
+        cmocka_unit_test(floats_follow_the_languages_rules),
         cmocka_unit_test(callbacks_see_the_run),
         cmocka_unit_test(flips_go_to_the_callback),
         cmocka_unit_test(an_exception_of_any_callback_comes_out),

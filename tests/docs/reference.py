@@ -15,7 +15,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 PAGE = SOURCE / "docs/api.md"
 HEADERS = SOURCE / "include/symexe"
 READING_ORDER = ["context", "report", "input", "property", "contract", "cmocka", "test",
-                 "equivalence", "fuzz", "expr", "path", "explore", "memory", "check", "native"]
+                 "equivalence", "fuzz", "expr", "floating", "path", "explore", "memory", "check",
+                 "native"]
 INTRODUCTION = """\
 # API reference
 

@@ -292,3 +292,17 @@ static uint16_t run_program(const program_step *steps, uint16_t x)
 
 uint16_t run_first_program(uint16_t x) { return run_program(programs[0], x); }
 uint16_t run_second_program(uint16_t x) { return run_program(programs[1], x); }
+
+float plus_zero(float x) { return x + 0.0F; }
+float same_float(float x) { return x; }
+float by_tenth(float x) { return x * 0.1F; }
+float by_ten(float x) { return x / 10; }
+double widened(float x) { return x; }
+float narrowed(double x) { return (float)x; }
+double from_count(uint32_t n) { return n; }
+uint32_t to_count(double x) { return (uint32_t)x; }
+double weighted(uint8_t n, double x, uint8_t m, float y) { return n * x - m * (double)y; }
+double weighted_backwards(uint8_t n, double x, uint8_t m, float y)
+{
+    return -(y * (double)m) + x * n;
+}

@@ -158,6 +158,32 @@ static void pointer_results_compare_by_place(void **state)
     assert_contains(sx_get_report(cx)->reason, "into the stack");
 }
 
+static void floats_agree_by_bits_values_or_distance(void **state)
+{
+    (void)state;
+    assert_equivalent(SX_REFUTED, "f32(f32 x=-1..1)", plus_zero, same_float);
+    assert_string_equal(fault_of("mismatch")->message,
+                        "plus_zero returns 0 (0x0), but same_float returns -0 (0x80000000); the "
+                        "signature can allow that with \":values\"");
+    assert_equivalent(SX_PROVED, "f32:bits(f32=1e-45..inf)", plus_zero, same_float);
+    assert_equivalent(SX_PROVED, "f32:values(f32)", plus_zero, same_float);
+    assert_equivalent(SX_REFUTED, "f32:values(f32 x=1..16)", by_tenth, by_ten);
+    assert_true(fault_of("mismatch")->confirmed);
+    assert_equivalent(SX_PROVED, "f32:1ulp(f32 x=1..16)", by_tenth, by_ten);
+    assert_equivalent(SX_REFUTED, "f32:100ulps(f32 x=-0.5)", by_tenth, same_float);
+    assert_int_equal(mismatch_value("x"), 0xbf000000);
+}
+
+static void floats_have_registers_of_their_own(void **state)
+{
+    (void)state;
+    assert_equivalent(SX_PROVED, "f64(u8=2, f64=0.5, u8, f32=3)", weighted, weighted_backwards);
+    assert_inverse(SX_PROVED, "f64(u32)", from_count, to_count);
+    assert_inverse(SX_PROVED, "f64(f32:values)", widened, narrowed);
+    assert_inverse(SX_REFUTED, "f32(f64:values)", narrowed, widened);
+    assert_true(fault_of("mismatch")->confirmed);
+}
+
 int run_signature_tests(void)
 {
     const struct CMUnitTest signatures[] = {
@@ -171,6 +197,8 @@ int run_signature_tests(void)
         trial(buffers_may_only_be_used_as_declared),
         trial(a_string_ends_at_its_terminator),
         trial(pointer_results_compare_by_place),
+        trial(floats_agree_by_bits_values_or_distance),
+        trial(floats_have_registers_of_their_own),
     };
     return cmocka_run_group_tests(signatures, NULL, NULL);
 }

@@ -14,7 +14,7 @@ static uint64_t random_digits(uint64_t *random, unsigned width)
     return choices[below(random, COUNT_OF(choices))] & low_mask(width);
 }
 
-pair random_float(uint64_t *random, unsigned width, pair near)
+word_pair random_float(uint64_t *random, unsigned width, word_pair near)
 {
     float_format f = float_format_of(width);
     uint64_t top = low_mask(f.exponent_bits), bias = top / 2;
@@ -44,10 +44,10 @@ pair random_float(uint64_t *random, unsigned width, pair near)
     uint64_t head = below(random, 2) << f.exponent_bits | field;
     if (width <= 64)
         return pair_from(head << (f.precision - 1) | fraction);
-    return (pair){(uint64_t)((field != 0) != (below(random, 24) == 0)) << 63 | fraction, head};
+    return (word_pair){(uint64_t)((field != 0) != (below(random, 24) == 0)) << 63 | fraction, head};
 }
 
-void random_operands(uint64_t *random, float_operation op, unsigned width, pair operands[3])
+void random_operands(uint64_t *random, float_operation op, unsigned width, word_pair operands[3])
 {
     if (float_takes_integer(op)) {
         operands[0] = operands[1] = operands[2] = pair_from(random_digits(random, width));

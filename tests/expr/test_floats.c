@@ -60,15 +60,15 @@ static term operand(unsigned index, unsigned width)
     return term_extract(&pool, whole, 0, width);
 }
 
-static void assign(const pair operands[3])
+static void assign(const word_pair operands[3])
 {
     for (unsigned i = 0; i < 3 * OPERAND_BYTES; i++)
         model_set(&pool, &values, i,
                   (uint8_t)pair_right(operands[i / OPERAND_BYTES], i % OPERAND_BYTES * 8).low);
 }
 
-static void expect_bits(float_operation op, unsigned width, const pair in[3], pair found,
-                        pair expected)
+static void expect_bits(float_operation op, unsigned width, const word_pair in[3], word_pair found,
+                        word_pair expected)
 {
     if (found.low != expected.low || found.high != expected.high)
         fail_msg("%s %#x on %u bits of %llx:%llx, %llx:%llx, %llx gives %llx:%llx, not %llx:%llx",
@@ -79,11 +79,11 @@ static void expect_bits(float_operation op, unsigned width, const pair in[3], pa
                  (unsigned long long)expected.high, (unsigned long long)expected.low);
 }
 
-static pair value_of_term(term t)
+static word_pair value_of_term(term t)
 {
     uint64_t words[TERM_MAX_WORDS];
     term_evaluate_words(&pool, t, values, words);
-    return (pair){words[0], words[1]};
+    return (word_pair){words[0], words[1]};
 }
 
 static float_operation in_mode(float_operation op, unsigned mode)
@@ -111,7 +111,7 @@ static void check_encoding(float_operation op, unsigned width)
     if (width == 8 && op.kind != FLOAT_SCALE)
         all = float_arity(op) == 1 ? 256 : rounds() >= EXHAUSTIVE_ROUNDS ? 65536 : 0;
     for (unsigned i = 0; i < all + count; i++) {
-        pair operands[3];
+        word_pair operands[3];
         random_operands(&seed, op, width, operands);
         for (unsigned k = 0; k < 2 && i < all; k++)
             operands[k] = pair_from(i >> 8 * k & UINT8_MAX);
@@ -172,7 +172,7 @@ static Z3_ast z3_float(Z3_context z3, uint64_t bits, unsigned width)
 }
 
 /* NULL where it has no such operation. */
-static Z3_ast z3_operation(Z3_context z3, float_operation op, unsigned width, const pair in[3])
+static Z3_ast z3_operation(Z3_context z3, float_operation op, unsigned width, const word_pair in[3])
 {
     static Z3_ast (*const modes[])(Z3_context) = {Z3_mk_fpa_rne, Z3_mk_fpa_rtn, Z3_mk_fpa_rtp,
                                                   Z3_mk_fpa_rtz, Z3_mk_fpa_rna};
@@ -196,12 +196,12 @@ static void check_with_z3(float_operation shape, unsigned width, void *user)
     Z3_context z3 = user;
     for (unsigned i = 0; i < 100 * rounds() && width <= 64 && shape.target <= 64; i++) {
         float_operation op = in_mode(shape, i);
-        pair in[3];
+        word_pair in[3];
         random_operands(&seed, op, width, in);
         Z3_ast theirs = z3_operation(z3, op, width, in);
         if (!theirs)
             return;
-        pair ours = float_apply(op, width, in);
+        word_pair ours = float_apply(op, width, in);
         Z3_ast same = Z3_simplify(z3, Z3_mk_eq(z3, theirs, z3_float(z3, ours.low, op.target)));
         if (Z3_get_bool_value(z3, same) != Z3_L_TRUE)
             fail_msg("%s is not %#llx", Z3_ast_to_string(z3, theirs), (unsigned long long)ours.low);
@@ -220,13 +220,13 @@ static void values_agree_with_z3(void **state)
 
 /* ---- Terms ---- */
 
-static term constant_of(pair bits, unsigned width)
+static term constant_of(word_pair bits, unsigned width)
 {
     return term_const_words(&pool, width, (const uint64_t[]){bits.low, bits.high});
 }
 
 /* A term for an operand that invites a simplification. It may change the operand's value. */
-static term disguised(float_operation op, unsigned width, unsigned index, pair *bits)
+static term disguised(float_operation op, unsigned width, unsigned index, word_pair *bits)
 {
     uint64_t style = random_next(&seed) % 5;
     unsigned narrow = width == EXTENDED_BITS ? 32 : width / 2;
@@ -281,7 +281,7 @@ static void check_terms(float_operation shape, unsigned width, void *user)
         op.flushes_operands = random_next(&seed) % 4 == 0;
         op.flushes_result = random_next(&seed) % 4 == 0;
         op.gives_flags = random_next(&seed) % 8 == 0;
-        pair in[3];
+        word_pair in[3];
         term terms[3];
         random_operands(&seed, op, width, in);
         assign(in);
@@ -296,6 +296,28 @@ static void check_terms(float_operation shape, unsigned width, void *user)
 static void simplified_and_stored_terms_keep_their_values(void **state)
 {
     for_each_float_shape(check_terms, state);
+}
+
+static void narrowed_doubles_are_operations_on_floats(void **state)
+{
+    (void)state;
+    const float_operation widen = {FLOAT_CONVERT, .target = 64};
+    for (unsigned i = 0; i < 5000 * rounds(); i++) {
+        float_operation op = {i % 5, i / 5 % 5, .target = 64},
+                        narrow = {FLOAT_CONVERT, op.rounding, .target = 32};
+        word_pair in[3], doubles[3];
+        term terms[3];
+        random_operands(&seed, op, 32, in);
+        assign(in);
+        for (unsigned k = 0; k < 3; k++) {
+            terms[k] = term_float(&pool, widen, operand(k, 32), 0, 0);
+            doubles[k] = value_of_term(terms[k]);
+        }
+        term t = term_float(&pool, narrow, term_float(&pool, op, terms[0], terms[1], 0), 0, 0);
+        doubles[0] = float_apply(op, 64, doubles);
+        assert_int_equal(float_operation_of(term_at(&pool, t)).kind, op.kind);
+        expect_bits(op, 32, in, value_of_term(t), float_apply(narrow, 64, doubles));
+    }
 }
 
 static void expect_text(term t, const char *expected)
@@ -327,7 +349,7 @@ static void distances_count_the_floats_between(void **state)
         term within = term_floats_within(&pool, operand(0, 8), operand(1, 8), ulps);
         for (unsigned i = 0; i < 65536; i += 7) {
             int a = i & UINT8_MAX, b = (int)(i >> 8);
-            assign((const pair[3]){{(uint64_t)a, 0}, {(uint64_t)b, 0}});
+            assign((const word_pair[3]){{(uint64_t)a, 0}, {(uint64_t)b, 0}});
             bool a_is_nan = float_is_nan(8, a), b_is_nan = float_is_nan(8, b);
             int apart = abs((a > 127 ? 128 - a : a) - (b > 127 ? 128 - b : b));
             assert_int_equal(value_of_term(within).low,
@@ -364,6 +386,7 @@ int main(void)
         WITH_POOL(commuted_operands_share_all_but_the_nan),
         cmocka_unit_test(values_agree_with_z3),
         WITH_POOL(simplified_and_stored_terms_keep_their_values),
+        WITH_POOL(narrowed_doubles_are_operations_on_floats),
         WITH_POOL(compilers_forms_become_one),
         WITH_POOL(distances_count_the_floats_between),
         cmocka_unit_test(a_function_leaves_the_host_as_it_was),

@@ -17,6 +17,14 @@ int has_magic(const uint8_t *data, size_t size)
     ONE_IF(size >= 8 && word_at(data + 4) == 0xc0de0042);
 }
 
+int lies_on_a_circle(const uint8_t *data, size_t size)
+{
+    double point[2] = {0};
+    if (size >= sizeof point)
+        __builtin_memcpy(point, data, sizeof point);
+    ONE_IF(point[0] > 1 && point[1] > 1 && point[0] * point[0] + point[1] * point[1] == 1234.5);
+}
+
 int is_long(const uint8_t *data, size_t size)
 {
     (void)data;

@@ -17,6 +17,7 @@ int switches(const uint8_t *data, size_t size);         /* the case, from 1 */
 int follows_offset(const uint8_t *data, size_t size);   /* 1: the first byte points at an 'X' */
 int has_checksum(const uint8_t *data, size_t size);     /* 1: it is right; 2: and the tag is too */
 int has_remainder(const uint8_t *data, size_t size);    /* 1: six digits, 77 modulo 1009 */
+int lies_on_a_circle(const uint8_t *data, size_t size); /* 1: two doubles do, and are over 1 */
 int divides(const uint8_t *data, size_t size);          /* faults if the first byte is 7 */
 int reads_the_clock(const uint8_t *data, size_t size);  /* 1: the first byte is 'T' */
 int never_returns(const uint8_t *data, size_t size);    /* unless the first byte is 'Q' */

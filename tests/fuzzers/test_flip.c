@@ -116,6 +116,12 @@ static void grows_and_shrinks_as_little_as_it_can(void **state)
     assert_int_equal(reach(*state, is_short, NULL, 0, 300, 0).size, 10);
 }
 
+static void passes_comparisons_of_floats(void **state)
+{
+    const double seed[2] = {2, 3};
+    reach(*state, lies_on_a_circle, seed, sizeof seed, sizeof seed, 1);
+}
+
 static void keeps_within_the_most(void **state)
 {
     rig *r = *state;
@@ -341,6 +347,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(changes_only_the_bytes_that_matter),
         CASE(grows_and_shrinks_as_little_as_it_can),
+        CASE(passes_comparisons_of_floats),
         CASE(keeps_within_the_most),
         CASE(skips_covered_edges_until_a_reset),
         CASE(solves_again_for_an_input_that_never_came_back),

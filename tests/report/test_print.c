@@ -124,6 +124,9 @@ static void numbers_follow_their_types(void **state)
     (void)state;
     assert_string_equal(shown(SX_U8, "\xff", 1), "255 (0xff)\n");
     assert_string_equal(shown(SX_I8, "\xff", 1), "-1 (0xff)\n");
+    assert_string_equal(shown(SX_F32_BE, "\x3d\xcc\xcc\xcd", 4), "0.1 (0x3dcccccd)\n");
+    assert_string_equal(shown(SX_F32, "\0\0\xc0\xff", 4), "-nan (0xffc00000)\n");
+    assert_string_equal(shown(SX_F64, "\1\0\0\0\0\0\0\0", 8), "5e-324 (0x1)\n");
     assert_string_equal(shown(SX_I16, "\xff\x7f", 2), "32767 (0x7fff)\n");
     assert_string_equal(shown(SX_I16_BE, "\xff\x7f", 2), "-129 (0xff7f)\n");
     assert_string_equal(shown(SX_I64_BE, "\x80\0\0\0\0\0\0\0", 8),

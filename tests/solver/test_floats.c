@@ -64,7 +64,7 @@ static void check_sets(float_operation shape, unsigned width, void *user)
         op.flushes_result = !below(6);
         term terms[3];
         value_set sets[3];
-        pair samples[SAMPLES][3];
+        word_pair samples[SAMPLES][3];
         for (unsigned k = 0; k < SAMPLES; k++)
             random_operands(&seed, op, width, samples[k]);
         uint64_t values[3][SAMPLES + 1];
@@ -126,7 +126,7 @@ static term random_step(term_pool *pool, term a, term b, bool with_functions)
         return term_ite(pool, term_float_compare(pool, below(16), a, b), a, b);
     case 3:
         op = (float_operation){FLOAT_TO_SIGNED, below(2) ? ROUND_TO_ZERO : ROUND_TO_EVEN,
-                               .target = 32};
+                               .target = below(2) ? 32 : 64};
         a = with_constant(pool, OP_ADD, term_float(pool, op, a, 0, 0), below(3));
         return apply(pool, FLOAT_FROM_SIGNED + below(2), width, a, 0);
     case 4:
@@ -249,6 +249,76 @@ static void intervals_refute_no_planted_input(void **state)
     assert_true(found > rounds / 4);
 }
 
+/* The inputs are kept to small ranges, in which enclosures and order have much to say. */
+static void no_input_falls_outside_an_enclosure_or_an_order(void **state)
+{
+    (void)state;
+    for (unsigned round = 0; round < test_rounds(1500); round++) {
+        rig r;
+        assert_true(rig_start(&r, BACKEND_AUTO, STAGE_ALL));
+        term_pool *pool = &r.pool;
+        unsigned width = 8U << round % 4;
+        uint64_t unit = UINT64_C(1) << (float_format_of(width).precision - 1),
+                 one = float_infinity(width) >> 1 & ~(unit - 1);
+        term terms[TERM_COUNT], goal = TERM_TRUE;
+        model *m = NULL;
+        for (unsigned i = 0; i < 2; i++) {
+            uint64_t value = (one + random_next(&seed) % (4 * unit) - 2 * unit) |
+                             (below(4) ? 0 : sign_bit(width));
+            value = below(8) ? value : random_float(&seed, width, pair_from(0)).low;
+            for (unsigned k = 0; 8 * k < width; k++)
+                model_set(pool, &m, 8 * i + k, (uint8_t)(value >> 8 * k));
+            terms[i] = input_word(pool, 8 * i, width / 8);
+            for (int side = -1; side <= 1; side += 2) {
+                uint64_t end =
+                    value + (uint64_t)side * (random_next(&seed) & low_mask(below(width - 3)));
+                term test =
+                    term_float_compare(pool, IS_LESS, terms[i], term_const(pool, width, end));
+                test = term_evaluate(pool, test, m)
+                           ? test
+                           : term_float_compare(pool, IS_GREATER | IS_EQUAL, terms[i],
+                                                term_const(pool, width, end));
+                goal = term_evaluate(pool, test, m) ? term_and(pool, goal, test) : goal;
+            }
+        }
+        /* Half the terms repeat the step before on other operands. */
+        for (unsigned i = 2; i < TERM_COUNT; i += 2) {
+            term shared =
+                below(2) ? terms[below(i)] : term_const(pool, width, one + below(3) * unit - unit);
+            uint64_t before = seed;
+            for (unsigned k = 0; k < 2; k++) {
+                seed = before;
+                terms[i + k] = random_step(pool, terms[i - 2 + k], shared, false);
+            }
+        }
+        for (unsigned i = 0; i < 6; i++)
+            goal = term_and(pool, goal, float_condition(&r, terms, m));
+        assert_int_not_equal(ask(&r, &intervals_back_end, goal, MILLISECOND / 20),
+                             ANSWER_IMPOSSIBLE);
+        model_release(pool, m);
+        assert_int_equal(rig_stop(&r), 0);
+    }
+}
+
+static void comparisons_bound_a_floats_bits(void **state)
+{
+    (void)state;
+    for (unsigned i = 0; i < 7 * 256; i++) {
+        rig r;
+        assert_true(rig_start(&r, BACKEND_AUTO, STAGE_ALL));
+        term x = input_word(&r.pool, 0, 1);
+        float_operation op = {FLOAT_COMPARE, .relations = 1 + i / 256, .target = 8};
+        term test = term_float(&r.pool, op, x, term_const(&r.pool, 8, i % 256), 0);
+        assert_true(constraints_add(&r.heap, &r.route.constraints, test));
+        r.tuned.options.solver_stages &= ~(uint64_t)STAGE_BYTES;
+        interval range = solver_range(r.tuned.solver, r.route.constraints, x);
+        for (uint64_t value = 0; value < 256; value++)
+            if (float_apply_narrow(op, 8, value, i % 256, 0))
+                assert_in_range(value, range.least, range.most);
+        assert_int_equal(rig_stop(&r), 0);
+    }
+}
+
 /* ---- What each is for ---- */
 
 static term number(term_pool *pool, double x)
@@ -270,7 +340,7 @@ typedef struct {
     answer expected;
 } claim;
 
-enum { CLAIMS = 7 };
+enum { CLAIMS = 9 };
 
 static void state_claims(term_pool *pool, claim claims[CLAIMS])
 {
@@ -283,6 +353,11 @@ static void state_claims(term_pool *pool, claim claims[CLAIMS])
         apply(pool, FLOAT_SQUARE_ROOT, 64, apply(pool, FLOAT_MULTIPLY, 64, small, small), 0);
     term sines_differ = term_ne(pool, sine, apply(pool, FUNCTION_sin, 64, y, 0));
     term step = term_ite(pool, term_ult(pool, x, y), number(pool, 1), number(pool, 2));
+    term scaled[2] = {apply(pool, FLOAT_MULTIPLY, 64, x, number(pool, 0.1)),
+                      apply(pool, FLOAT_MULTIPLY, 64, y, number(pool, 0.1))};
+    term reversed = term_float_compare(pool, IS_GREATER, scaled[0], scaled[1]);
+    term drift = apply(pool, FLOAT_SUBTRACT, 64,
+                       apply(pool, FLOAT_DIVIDE, 64, scaled[1], number(pool, 0.1)), y);
     const claim all[CLAIMS] = {
         {&intervals_back_end, term_and(pool, both, term_not(pool, within(pool, product, 0, 100))),
          ANSWER_IMPOSSIBLE},
@@ -291,6 +366,11 @@ static void state_claims(term_pool *pool, claim claims[CLAIMS])
         {NULL, term_and(pool, term_eq(pool, x, y), sines_differ), ANSWER_IMPOSSIBLE},
         {NULL, within(pool, apply(pool, FUNCTION_sin, 64, step, 0), 0, 0.8), ANSWER_IMPOSSIBLE},
         {NULL, term_float_compare(pool, IS_LESS, product, apply(pool, FLOAT_MULTIPLY, 64, y, x)),
+         ANSWER_IMPOSSIBLE},
+        {&intervals_back_end, term_and(pool, term_float_compare(pool, IS_LESS, x, y), reversed),
+         ANSWER_IMPOSSIBLE},
+        {&intervals_back_end,
+         term_and(pool, both, term_not(pool, within(pool, drift, -1e-11, 1e-11))),
          ANSWER_IMPOSSIBLE},
         {NULL, within(pool, sine, 2, 3), ANSWER_UNDECIDED},
     };
@@ -340,6 +420,8 @@ int main(void)
         cmocka_unit_test(sets_hold_every_result),
         cmocka_unit_test(all_agree_with_brute_force),
         cmocka_unit_test(intervals_refute_no_planted_input),
+        cmocka_unit_test(no_input_falls_outside_an_enclosure_or_an_order),
+        cmocka_unit_test(comparisons_bound_a_floats_bits),
         cmocka_unit_test(each_decides_what_it_is_for),
         cmocka_unit_test(lack_of_memory_is_survived),
     };

@@ -13,6 +13,7 @@
 #include <symexe/cpp/callbacks.hpp>
 #include <symexe/cpp/context.hpp>
 #include <symexe/cpp/error.hpp>
+#include <symexe/cpp/floating.hpp>
 #include <symexe/cpp/input.hpp>
 #include <symexe/cpp/integer.hpp>
 #include <symexe/cpp/memory.hpp>

@@ -11,8 +11,10 @@ typedef enum {
 } sx_status;
 typedef enum {
     SX_VOID = 0x1000, SX_PTR, SX_U8, SX_I8, SX_U16, SX_I16, SX_U32, SX_I32, SX_U64, SX_I64,
-    SX_U16_BE, SX_I16_BE, SX_U32_BE, SX_I32_BE, SX_U64_BE, SX_I64_BE
+    SX_U16_BE, SX_I16_BE, SX_U32_BE, SX_I32_BE, SX_U64_BE, SX_I64_BE, SX_F32, SX_F64, SX_F32_BE,
+    SX_F64_BE
 } sx_type;
+typedef enum { SX_TO_NEAREST, SX_DOWNWARD, SX_UPWARD, SX_TOWARD_ZERO, SX_TIES_AWAY } sx_rounding;
 typedef enum { SX_ADD = 1, SX_SUB, SX_MUL, SX_DIV, SX_REM, SX_SHL, SX_SHR } sx_operator;
 typedef enum { SX_UNDECIDED, SX_POSSIBLE, SX_IMPOSSIBLE } sx_answer;
 typedef enum { SX_UNKNOWN, SX_PROVED, SX_REFUTED, SX_INVALID } sx_verdict;
@@ -145,6 +147,26 @@ sx_expr sx_extract(sx_expr, unsigned, unsigned);
 sx_expr sx_concat(sx_expr, sx_expr);
 sx_expr sx_compute(sx_path *, sx_type, sx_expr, sx_operator, sx_expr);
 sx_expr sx_cast(sx_path *, sx_expr, sx_type, sx_type);
+
+sx_expr sx_const_f64(sx_context *, double);
+sx_expr sx_fadd(sx_expr, sx_expr, sx_rounding);
+sx_expr sx_fsub(sx_expr, sx_expr, sx_rounding);
+sx_expr sx_fmul(sx_expr, sx_expr, sx_rounding);
+sx_expr sx_fdiv(sx_expr, sx_expr, sx_rounding);
+sx_expr sx_fsqrt(sx_expr, sx_rounding);
+sx_expr sx_fround(sx_expr, sx_rounding);
+sx_expr sx_fma(sx_expr, sx_expr, sx_expr, sx_rounding);
+sx_expr sx_fneg(sx_expr);
+sx_expr sx_fabs(sx_expr);
+sx_expr sx_fmod(sx_expr, sx_expr);
+sx_expr sx_feq(sx_expr, sx_expr);
+sx_expr sx_flt(sx_expr, sx_expr);
+sx_expr sx_fle(sx_expr, sx_expr);
+sx_expr sx_fgt(sx_expr, sx_expr);
+sx_expr sx_fge(sx_expr, sx_expr);
+sx_expr sx_fwithin(sx_expr, sx_expr, uint64_t);
+sx_expr sx_fconvert(sx_expr, unsigned, sx_rounding);
+sx_expr sx_ffrom_unsigned(sx_expr, unsigned, sx_rounding);
 
 bool sx_path_alive(const sx_path *);
 sx_expr sx_symbol(sx_path *, const char *, sx_type);

@@ -1,5 +1,6 @@
 """Concrete test cases, and how an exception carries the one that caused it."""
 import os
+import struct
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias, final
@@ -15,7 +16,7 @@ _NOTE = "breaking input: "
 
 @final
 class Input(Mapping[str, Any]):
-    """Maps the names of a path's inputs, in the order of their making, to `int` or `bytes`.
+    """Maps the names of a path's inputs, in the order of their making, to numbers or `bytes`.
 
     A repeated name becomes "name#2". `bytes(input)` is all of them end to end.
     """
@@ -29,7 +30,7 @@ class Input(Mapping[str, Any]):
         if not owned:
             raise MemoryError
         self._handle = ffi.gc(owned, lib.sx_input_free)
-        self._parts: dict[str, int | bytes] = {}
+        self._parts: dict[str, float | bytes] = {}
         start, size = ffi.new("uint8_t **"), ffi.new("size_t *")
         index = 0
         while name := lib.sx_input_at(owned, index, start, size):
@@ -84,10 +85,13 @@ def _from_ktest(contents: bytes) -> Input:
         return Input.load(file.name)
 
 
-def _decoded(data: bytes, code: int) -> int | bytes:
+def _decoded(data: bytes, code: int) -> float | bytes:
     if code == lib.SX_VOID:
         return data
     name = ffi.string(ffi.cast("sx_type", code))
+    if name.startswith("SX_F"):
+        order, letter = ">" if name.endswith("_BE") else "<", "f" if len(data) == 4 else "d"
+        return float(struct.unpack(order + letter, data)[0])
     return int.from_bytes(data, "big" if name.endswith("_BE") else "little",
                           signed=name.startswith("SX_I"))
 
@@ -128,7 +132,7 @@ def attach_input(error: BaseException, input: Input) -> None:
         add_note(error, _NOTE + ", ".join(f"{name} = {_brief(input[name])}" for name in input))
 
 
-def _brief(value: int | bytes) -> str:
+def _brief(value: float | bytes) -> str:
     most = 256
     if isinstance(value, bytes) and len(value) > most:
         return f"{value[:most]!r}... ({len(value)} bytes)"

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self, final
 
 from ._library import CData, lib
 from ._run import Visit, current_visit, misuse
-from ._values import Bool, Value, constant_of
+from ._values import Bool, Real, Value, constant_of
 from ._wide import Arithmetic
 
 __tracebackhide__ = True
@@ -24,7 +24,7 @@ def plain_int(value: Any, least: int, most: int, role: str) -> int:
 
 def _has_own_operators(other: object) -> bool:
     """Whether it gets its turn, as a pointer does in `n + p` and a list in `n * [0]`."""
-    return not isinstance(other, (int, Int, Bool, numbers.Number))
+    return not isinstance(other, (int, Int, Real, Bool, numbers.Number))
 
 
 class Int(Value):
@@ -45,14 +45,14 @@ class Int(Value):
         cls.max = cls.min + (1 << cls.bits) - 1
         cls._code = getattr(lib, f"SX_{cls.__name__.upper()}") if cls.bits <= 64 else lib.SX_VOID
 
-    def __init__(self, value: "Int | Bool | int") -> None:
+    def __init__(self, value: "Int | Real | Bool | int") -> None:
         visit = current_visit()
         integer_type(type(self))
         if isinstance(value, Int) and max(self.bits, value.bits) > 64:
             handle = Arithmetic(visit, value.bits, value.signed).cast(
                 value._use(), Arithmetic(visit, self.bits, self.signed))
-        elif isinstance(value, Int):
-            handle = visit.call(lib.sx_cast, value._use(), value._code, self._code)
+        elif isinstance(value, (Int, Real)):
+            handle = visit.call(lib.sx_cast, value._use(), value._code, word_type(type(self))._code)
         elif isinstance(value, Bool):
             handle = visit.build(lib.sx_zext, value._use(), self.bits)
         else:

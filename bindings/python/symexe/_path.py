@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn, TypeVar, overload
 
 from ._compiled import Function, entry_of
+from ._floats import Float, f32, f64
 from ._integers import Int, integer_type, plain_int, size_of, u8, u32
 from ._library import ffi, lib
 from ._pointer import MOST_SIZE, Pointer
@@ -13,7 +14,7 @@ from ._values import Bool, condition_of
 __tracebackhide__ = True
 
 T = TypeVar("T")
-Symbol = TypeVar("Symbol", bound=Int | Bool)
+Symbol = TypeVar("Symbol", bound=Int | Float | Bool)
 Result = TypeVar("Result", bound=Int | Bool | Pointer)
 
 
@@ -32,12 +33,15 @@ class Path:
         return "<symexe.Path>"
 
     def symbol(self, name: str, type: type[Symbol]) -> Symbol:
-        """A new input that may hold any value of an integer type, or of `Bool`."""
+        """A new input that may hold any value of an integer or a float type, or of `Bool`."""
         kind: Any = type
         if kind is Bool:
             byte = self.symbol(name, u8)
             self.assume(byte <= 1)
             made: Any = byte != 0
+        elif kind is f32 or kind is f64:
+            made = kind._wrap(self._visit,
+                              self._visit.call(lib.sx_symbol, checked_text(name), kind._code))
         elif integer_type(kind).bits > 64:
             made = self.symbolic_bytes(name, kind.bits // 8).load(kind)
         else:

@@ -1,6 +1,7 @@
 """Pointers that know their bounds, and the memory behind them."""
 from typing import Any, Literal, TypeAlias, TypeVar, final, overload
 
+from ._floats import Float, f32, f64
 from ._integers import Int, i64, integer_type, plain_int, size_of, u8, u64, word_of
 from ._library import CData, ffi, formatted, lib
 from ._run import checked_text, current_visit, misuse
@@ -9,7 +10,7 @@ from ._values import Bool, Value
 __tracebackhide__ = True
 
 ByteOrder: TypeAlias = Literal["little", "big"]
-Stored = TypeVar("Stored", bound="Int | Pointer")
+Stored = TypeVar("Stored", bound="Int | Float | Pointer")
 
 MOST_SIZE = (1 << 8 * ffi.sizeof("size_t")) - 1
 
@@ -75,8 +76,11 @@ class Pointer(Value):
         return self._wrap(visit, visit.call(lib.sx_ptr_narrow, self._handle, size_of(visit, size)))
 
     def load(self, type: type[Stored], byteorder: ByteOrder = "little") -> Stored:
-        """Reads an integer type or a `Pointer`, at any alignment."""
+        """Reads a number type or a `Pointer`, at any alignment."""
         kind: Any = type
+        if kind is f32 or kind is f64:
+            number: Stored = kind.from_bits(self.load(kind._word, byteorder))
+            return number
         code = _layout(kind, byteorder)
         if kind is Pointer:
             handle = self._visit.call(lib.sx_load_ptr, self._handle)
@@ -88,8 +92,11 @@ class Pointer(Value):
         loaded: Stored = kind._wrap(self._visit, handle)
         return loaded
 
-    def store(self, value: "Int | Pointer | None", byteorder: ByteOrder = "little") -> None:
+    def store(self, value: "Int | Float | Pointer | None",
+              byteorder: ByteOrder = "little") -> None:
         """Writes as many bytes as the value's type has, so a number needs one: `u16(7)`."""
+        if isinstance(value, Float):
+            value = value.to_bits()
         if isinstance(value, Int):
             code = _layout(type(value), byteorder)
             for place, word in zip(self._places_of_words(value.bits, byteorder), value._words()):

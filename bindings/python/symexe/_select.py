@@ -1,6 +1,7 @@
 """A choice between two values that does not fork."""
 from typing import TypeVar, overload
 
+from ._floats import Float
 from ._integers import Int
 from ._library import lib
 from ._pointer import Pointer, pointer_of
@@ -10,6 +11,7 @@ from ._values import Bool, Value, condition_of
 __tracebackhide__ = True
 
 Number = TypeVar("Number", bound=Int)
+Real = TypeVar("Real", bound=Float)
 
 
 @overload
@@ -18,6 +20,14 @@ def select(condition: Bool | bool, then: Number, otherwise: Number | int) -> Num
 
 @overload
 def select(condition: Bool | bool, then: int, otherwise: Number) -> Number: ...
+
+
+@overload
+def select(condition: Bool | bool, then: Real, otherwise: Real | float) -> Real: ...
+
+
+@overload
+def select(condition: Bool | bool, then: float, otherwise: Real) -> Real: ...
 
 
 @overload
@@ -33,7 +43,7 @@ def select(condition: Bool | bool, then: object, otherwise: object) -> Value:
     visit, sides = current_visit(), (then, otherwise)
     test = condition_of(visit, condition)
     for side in sides:
-        if isinstance(side, Int):
+        if isinstance(side, (Int, Float)):
             operands = (side._operand(visit, each) for each in sides)
             return side._like(visit.build(lib.sx_ite, test, *operands))
     if any(side is None or isinstance(side, Pointer) for side in sides):

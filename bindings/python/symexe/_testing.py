@@ -13,6 +13,7 @@ from ._context import Context, body_subject
 from ._errors import Error, require_ok
 from ._hooks import Body
 from ._input import Input, add_note, breaking_input
+from ._floats import Float
 from ._integers import Int
 from ._library import lib, to_c
 from ._options import set_options
@@ -38,7 +39,7 @@ def prove(**settings: Any) -> Callable[[Test], Test]: ...
 def prove(test: Test | None = None, /, **settings: Any) -> Test | Callable[[Test], Test]:
     """Decorates a test so that it runs on all inputs, with the settings of a `Context`.
 
-    A parameter that is annotated with an integer type or `Bool` is an input of that name, and one
+    A parameter that is annotated with a number type or `Bool` is an input of that name, and one
     that is annotated with `Path` or named `path` is the path. The others are left to pytest.
     """
     if test is None:
@@ -54,7 +55,7 @@ def _supplied_type(test: Test, parameter: inspect.Parameter) -> Any:
             kind = eval(kind, inspect.unwrap(test).__globals__)
         except Exception:  # a fixture's type may be known to type checkers alone
             kind = None
-    if isinstance(kind, type) and issubclass(kind, (Int, Bool, Path)):
+    if isinstance(kind, type) and issubclass(kind, (Int, Float, Bool, Path)):
         return kind
     return Path if parameter.name == "path" and parameter.annotation is parameter.empty else None
 

@@ -1,6 +1,6 @@
 """What all symbolic values share, and conditions."""
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, Self, final
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, final
 
 from ._library import CData, ffi, formatted, lib
 from ._run import Visit, active, current_visit, misuse
@@ -35,7 +35,7 @@ class Value:
     def _describe(self) -> str:
         return formatted(lib.sx_expr_format, self._handle)
 
-    def _plain(self) -> int:
+    def _plain(self) -> float:
         """The Python value, with a fork for each that is feasible."""
         raise NotImplementedError
 
@@ -64,6 +64,14 @@ class Value:
         def __getattr__(self, name: str) -> NoReturn:
             error = AttributeError(f"a symbolic {type(self).__name__} has no attribute {name!r}")
             raise misuse(error) if hasattr(int, name) and not name.startswith("_") else error
+
+
+class Real(Value):
+    """What a cast to an integer must know of a float."""
+
+    __slots__ = ()
+    bits: ClassVar[int]
+    _code: ClassVar[int]
 
 
 def constant_of(expr: CData) -> int | None:

@@ -32,7 +32,7 @@ sx_input *take_input(decoder *d, heap *h)
     input_part *parts = heap_zeroed(h, count + 1, sizeof *parts);
     for (size_t i = 0; parts && i < count; i++) {
         parts[i].name = take_text(d);
-        parts[i].type = (sx_type)(SX_VOID + take_below(d, SX_I64_BE - SX_VOID + 1));
+        parts[i].type = (sx_type)(SX_VOID + take_below(d, LAST_TYPE - SX_VOID + 1));
         decoder bytes = take_bytes(d);
         parts[i].bytes = bytes.at;
         parts[i].size = decoder_left(&bytes);

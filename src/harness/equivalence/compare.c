@@ -11,6 +11,7 @@
 #include "native/layout.h"
 #include "path/decide.h"
 #include "support/structure.h"
+#include TARGET_HEADER
 
 typedef enum { START, AFTER_PRECONDITION, AFTER_FIRST, AFTER_SECOND, STAGE_COUNT } stage;
 
@@ -47,12 +48,32 @@ static const comparison_run *run_of(machine *m)
     return (const comparison_run *)s;
 }
 
+/* Floats have registers of their own. `first_type` is that of the first argument. */
+static void call_with(machine *m, sx_function function, sx_type first_type, const value *arguments,
+                      stage next)
+{
+    const prototype *s = &run_of(m)->plan.prototype;
+    value words[SX_MAX_ARGUMENTS] = {0}, floats[SX_MAX_ARGUMENTS];
+    unsigned word_count = 0, float_count = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        if (is_float_type(i ? s->formals[i].type : first_type))
+            floats[float_count++] = arguments[i];
+        else
+            words[word_count++] = arguments[i];
+    }
+    if (float_count > ABI_FLOAT_ARGUMENTS)
+        machine_give_up(m, "the second function takes more than %d floats", ABI_FLOAT_ARGUMENTS);
+    isolation_call(m, function, words, word_count, address_of(next));
+    for (unsigned i = 0; i < float_count; i++)
+        abi_pass_float(m, i, floats[i]);
+}
+
 static void call_with_inputs(machine *m, sx_function function, stage next)
 {
     const comparison_run *run = run_of(m);
     value arguments[SX_MAX_ARGUMENTS];
     operands_for_first(m, run->operands, arguments);
-    isolation_call(m, function, arguments, run->plan.prototype.count, address_of(next));
+    call_with(m, function, run->plan.prototype.formals[0].type, arguments, next);
 }
 
 static void start(machine *m)
@@ -88,7 +109,9 @@ static void leave_out(machine *m, term condition, const char *reason)
  * that this points into a variable which the call changed. */
 static term end_call(machine *m, sx_type type, sx_function function, term *is_changed)
 {
-    value result = type == SX_VOID ? constant(0) : machine_result(m);
+    value result = type == SX_VOID       ? constant(0)
+                   : is_float_type(type) ? abi_float_result(m)
+                                         : machine_result(m);
     bool is_pointer = type == SX_PTR && plan_compares_results(&run_of(m)->plan);
     isolation_blame(m, function);
     if (is_pointer)
@@ -111,7 +134,9 @@ static void after_first(machine *m)
         check_returned_length(m, run->operands);
     value arguments[SX_MAX_ARGUMENTS];
     operands_for_second(m, run->operands, arguments);
-    isolation_call(m, p->request.second, arguments, p->prototype.count, address_of(AFTER_SECOND));
+    sx_type first_type =
+        p->arrangement == UNDO_RESULT ? p->prototype.result : p->prototype.formals[0].type;
+    call_with(m, p->request.second, first_type, arguments, AFTER_SECOND);
 }
 
 static void after_second(machine *m)

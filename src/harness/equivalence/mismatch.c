@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "expr/float_term.h"
 #include "harness/equivalence/isolation.h"
 #include "memory/interval.h"
 #include "path/check.h"
-#include "support/text.h"
+#include "support/float_text.h"
 
 enum { SHOWN_BYTES = 16 };
 
@@ -22,6 +23,7 @@ typedef struct {
     machine *machine;
     const operands *operands;
     term expected, got; /* results; equal terms if they are not compared */
+    term results_differ;
     buffer_pair pairs[SX_MAX_ARGUMENTS];
     size_t pair_count;
 } agreement;
@@ -78,7 +80,9 @@ static void write_number(wording *w, sx_type type, term number)
         write_pointer(w, bits);
         return;
     }
-    if (has_sign(type))
+    if (is_float_type(type))
+        write_float(&w->out, bits_of(type), bits);
+    else if (has_sign(type))
         write_format(&w->out, "%" PRId64, (int64_t)bits);
     else
         write_format(&w->out, "%" PRIu64, bits);
@@ -158,7 +162,7 @@ static void describe_mismatch(const check *self, const model *witness, char *tex
 {
     wording w = start_wording(self, witness, text, capacity);
     const agreement *a = w.agreement;
-    if (evaluate(&w, a->expected) != evaluate(&w, a->got)) {
+    if (evaluate(&w, a->results_differ)) {
         bool undoes = w.plan->arrangement != SIDE_BY_SIDE;
         write_return(&w, false);
         write_text(&w.out, undoes ? ", and then " : ", but ");
@@ -167,6 +171,10 @@ static void describe_mismatch(const check *self, const model *witness, char *tex
             write_text(&w.out, " instead of ");
             write_number(&w, plan_second_result(w.plan), a->expected);
         }
+        if (is_float_type(plan_second_result(w.plan)) &&
+            results_agree(w.plan, (tolerance){.by_value = true}, evaluate(&w, a->expected),
+                          evaluate(&w, a->got)))
+            write_text(&w.out, "; the signature can allow that with \":values\"");
     }
     for (size_t i = 0; i < a->pair_count; i++)
         write_difference(&w, &a->pairs[i]);
@@ -234,6 +242,16 @@ static void pair_buffers(agreement *a)
     }
 }
 
+static term results_differ(term_pool *pool, const plan *p, term expected, term got)
+{
+    if (!plan_tolerance(p).by_value)
+        return term_ne(pool, expected, got);
+    unsigned width = bits_of(plan_second_result(p));
+    expected = term_extract(pool, expected, 0, width);
+    return term_not(pool, term_floats_within(pool, expected, term_extract(pool, got, 0, width),
+                                             plan_tolerance(p).ulps));
+}
+
 void check_agreement(machine *m, const operands *o, term second_result)
 {
     const plan *p = o->plan;
@@ -247,7 +265,7 @@ void check_agreement(machine *m, const operands *o, term second_result)
     else if (p->prototype.result != SX_VOID)
         note_not_compared(m->path, "what is returned");
 
-    term fails = term_ne(m->pool, a.expected, a.got);
+    term fails = a.results_differ = results_differ(m->pool, p, a.expected, a.got);
     pair_buffers(&a);
     for (size_t i = 0; i < a.pair_count; i++)
         fails = term_or(m->pool, fails, buffers_differ(m, &a.pairs[i]));

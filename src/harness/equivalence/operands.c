@@ -1,5 +1,6 @@
 #include "harness/equivalence/operands.h"
 
+#include "expr/float_term.h"
 #include "memory/access.h"
 #include "path/access.h"
 #include "path/inputs.h"
@@ -60,8 +61,27 @@ term operands_extend(term_pool *pool, sx_type type, term word)
     return has_sign(type) ? term_sext(pool, number, 64) : term_zext(pool, number, 64);
 }
 
+static term make_float(machine *m, const formal *f)
+{
+    term_pool *pool = m->pool;
+    term x = path_symbol(m->path, f->name, f->type);
+    term least = term_const(pool, bits_of(f->type), f->least);
+    if (f->has_range && f->least == f->most) {
+        machine_assume(m, value_of(pool, term_eq(pool, x, least)));
+        x = least;
+    } else if (f->has_range) {
+        term inside = term_float_compare(pool, IS_LESS | IS_EQUAL, x,
+                                         term_const(pool, bits_of(f->type), f->most));
+        inside = term_and(pool, inside, term_float_compare(pool, IS_LESS | IS_EQUAL, least, x));
+        machine_assume(m, value_of(pool, inside));
+    }
+    return term_zext(pool, x, 64);
+}
+
 static term make_number(machine *m, const formal *f)
 {
+    if (is_float_type(f->type))
+        return make_float(m, f);
     term_pool *pool = m->pool;
     unsigned width = bits_of(f->type);
     term number = path_symbol(m->path, f->name, f->type);

@@ -16,7 +16,7 @@ typedef struct {
 /* Every path numbers its objects alike, so that one of these serves a whole run. */
 typedef struct {
     const plan *plan;
-    object_id numbers; /* a word for each integer argument, and then the two below */
+    object_id numbers; /* a word for each number argument, and then the two below */
     buffer_objects buffers[SX_MAX_ARGUMENTS];
     object_id first_new; /* the objects from this one on are made by the calls */
 } operands;
@@ -24,7 +24,7 @@ typedef struct {
 /* The second says whether the result points into a variable that the first function changed. */
 enum { FIRST_RESULT = SX_MAX_ARGUMENTS, FIRST_IS_CHANGED, NUMBER_COUNT };
 
-/* Makes the inputs: the integers, then the buffers, and for UNDO_OUTPUT the second `sink`. */
+/* Makes the inputs: the numbers, then the buffers, and for UNDO_OUTPUT the second `sink`. */
 void operands_make(machine *m, operands *o);
 
 /* Numbers are 64 bits wide, and extended by their sign. */

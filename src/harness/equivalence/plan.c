@@ -1,5 +1,7 @@
 #include "harness/equivalence/plan.h"
 
+#include "expr/float_operation.h"
+
 static size_t find_role(const prototype *p, argument_role role, size_t from)
 {
     for (size_t i = from; i < p->count; i++)
@@ -48,7 +50,7 @@ static bool plan_output(plan *p, error_record *error)
     return true;
 }
 
-bool plan_make(const sx_comparison *request, plan *out, error_record *error)
+static bool arrange(const sx_comparison *request, plan *out, error_record *error)
 {
     *out = (plan){.request = *request, .source = NO_ARGUMENT, .length = NO_ARGUMENT};
     const prototype *s = &out->prototype;
@@ -63,10 +65,32 @@ bool plan_make(const sx_comparison *request, plan *out, error_record *error)
     if (out->sink != NO_ARGUMENT)
         return plan_output(out, error);
     out->arrangement = in_place ? UNDO_IN_PLACE : UNDO_RESULT;
-    return in_place || (integer_type_of(s->result) && s->count && !is_buffer(&s->formals[0])) ||
+    return in_place || (number_type_of(s->result) && s->count && !is_buffer(&s->formals[0])) ||
            signature_reject(s->text, 0, error,
-                            "an inverse needs an integer as its result and its first argument, or "
+                            "an inverse needs a number as its result and its first argument, or "
                             "else an out or inout buffer");
+}
+
+tolerance plan_tolerance(const plan *p)
+{
+    if (p->arrangement == UNDO_RESULT)
+        return p->prototype.formals[0].tolerance;
+    return p->arrangement == SIDE_BY_SIDE ? p->prototype.tolerance : (tolerance){0};
+}
+
+bool plan_make(const sx_comparison *request, plan *out, error_record *error)
+{
+    if (!arrange(request, out, error))
+        return false;
+    const prototype *s = &out->prototype;
+    for (size_t i = 0; i <= s->count; i++) {
+        size_t position = (i < s->count ? s->formals[i].tolerance : s->tolerance).position;
+        if (position && position != plan_tolerance(out).position)
+            return signature_reject(s->text, position, error,
+                                    "only the float that is compared takes this: the result, or "
+                                    "the first argument of an inverse");
+    }
+    return true;
 }
 
 sx_type plan_second_result(const plan *p)
@@ -79,4 +103,17 @@ bool plan_compares_results(const plan *p)
     return p->arrangement == SIDE_BY_SIDE
                ? p->prototype.result != SX_VOID
                : p->arrangement == UNDO_RESULT || p->length != NO_ARGUMENT;
+}
+
+bool results_agree(const plan *p, tolerance t, uint64_t a, uint64_t b)
+{
+    if (!t.by_value)
+        return a == b;
+    unsigned width = bits_of(plan_second_result(p));
+    if (float_is_nan(width, a) || float_is_nan(width, b))
+        return float_is_nan(width, a) && float_is_nan(width, b);
+    uint64_t first = a & low_mask(width - 1), second = b & low_mask(width - 1);
+    if ((a ^ b) & sign_bit(width))
+        return first + second <= t.ulps;
+    return (first < second ? second - first : first - second) <= t.ulps;
 }

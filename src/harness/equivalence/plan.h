@@ -28,5 +28,9 @@ bool plan_make(const sx_comparison *request, plan *out, error_record *error);
 
 sx_type plan_second_result(const plan *p);
 bool plan_compares_results(const plan *p);
+tolerance plan_tolerance(const plan *p); /* for the second result */
+
+/* Whether two values of the second result agree. Only floats can do so by value. */
+bool results_agree(const plan *p, tolerance t, uint64_t a, uint64_t b);
 
 #endif

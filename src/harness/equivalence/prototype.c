@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-#include "expr/operation.h"
+#include "expr/float_operation.h"
 #include "memory/interval.h"
-#include "support/text.h"
+#include "support/float_text.h"
 #include "support/vector.h"
+#include TARGET_NUMBERS
 
-#define NUMBER_TYPES "bool, u8, i8, u16, i16, u32, i32, u64, i64"
+#define NUMBER_TYPES "bool, u8, i8, u16, i16, u32, i32, u64, i64, f32, f64"
 
 typedef struct {
     const char *name;
@@ -24,7 +25,8 @@ static const keyword keywords[] = {
     {"i32", SX_I32, ROLE_NUMBER, false},   {"u64", SX_U64, ROLE_NUMBER, false},
     {"i64", SX_I64, ROLE_NUMBER, false},   {"in", SX_PTR, ROLE_IN, false},
     {"out", SX_PTR, ROLE_OUT, false},      {"inout", SX_PTR, ROLE_INOUT, false},
-    {"str", SX_PTR, ROLE_STRING, false},
+    {"str", SX_PTR, ROLE_STRING, false},   {"f32", SX_F32, ROLE_NUMBER, false},
+    {"f64", SX_F64, ROLE_NUMBER, false},
 };
 
 /* What the parser fills. */
@@ -86,6 +88,60 @@ static bool read_range(signature_parser *p, const keyword *k, formal *f)
            SIGNATURE_REJECT(p, position, "this range is empty");
 }
 
+static bool read_float(signature_parser *p, unsigned width, uint64_t *bits)
+{
+    char text[64];
+    signature_peek(p);
+    const char *start = p->text + p->at, *dots = strstr(start, "..");
+    size_t length = strcspn(start, ",) \t\n");
+    length = dots ? lesser(length, (uint64_t)(dots - start)) : length;
+    snprintf(text, sizeof text, "%.*s", (int)lesser(length, sizeof text), start);
+    if (length >= sizeof text || !parse_float(text, width, bits) || float_is_nan(width, *bits))
+        return SIGNATURE_REJECT(p, p->at, "expected a number, such as -1.5, 1e9 or inf");
+    p->at += length;
+    return true;
+}
+
+static bool read_float_range(signature_parser *p, formal *f)
+{
+    unsigned width = bits_of(f->type);
+    f->has_range = signature_take(p, "=");
+    if (!f->has_range)
+        return true;
+    signature_peek(p);
+    size_t position = p->at;
+    if (!read_float(p, width, &f->least))
+        return false;
+    f->most = f->least;
+    if (signature_take(p, "..") && !read_float(p, width, &f->most))
+        return false;
+    return float_rank(width, f->least) <= float_rank(width, f->most) ||
+           SIGNATURE_REJECT(p, position, "this range is empty");
+}
+
+/* ":bits", ":values" or ":4ulps", after a float's type. */
+static bool read_tolerance(signature_parser *p, sx_type type, tolerance *t)
+{
+    if (!is_float_type(type) || !signature_take(p, ":"))
+        return true;
+    signature_word w = signature_read_word(p), unit = w;
+    *t = (tolerance){.by_value = !signature_spells(p, w, "bits"), .position = w.position};
+    for (; unit.length && is_digit(p->text[unit.position]) && t->ulps <= UINT32_MAX; unit.length--)
+        t->ulps = 10 * t->ulps + (uint64_t)(p->text[unit.position++] - '0');
+    bool is_distance = unit.length < w.length &&
+                       (signature_spells(p, unit, "ulps") || signature_spells(p, unit, "ulp"));
+    return is_distance || !t->by_value || signature_spells(p, w, "values") ||
+           SIGNATURE_REJECT(p, w.position, "expected bits, values, or a distance such as 4ulps");
+}
+
+static bool has_room_for_float(const prototype *s)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < s->count; i++)
+        count += is_float_type(s->formals[i].type);
+    return count < ABI_FLOAT_ARGUMENTS;
+}
+
 static bool read_byte_count(signature_parser *p, uint64_t *count)
 {
     return signature_read_number(p, LARGEST_BUFFER, "a buffer, which has at most 4096 bytes",
@@ -138,15 +194,20 @@ static bool read_name(signature_parser *p, formal *f)
 static bool read_formal(signature_parser *p, signature_word type)
 {
     const keyword *k = keyword_of(p, type);
-    if (!k || (k->role == ROLE_NUMBER && !integer_type_of(k->type)))
+    if (!k || (k->role == ROLE_NUMBER && !number_type_of(k->type)))
         return reject_type(p, type, "an argument", "in[N], out[N], inout[N] or str[N]");
     if (prototype_of(p)->count == SX_MAX_ARGUMENTS)
         return SIGNATURE_REJECT(p, type.position, "there are more than %d arguments",
                                 SX_MAX_ARGUMENTS);
+    if (is_float_type(k->type) && !has_room_for_float(prototype_of(p)))
+        return SIGNATURE_REJECT(p, type.position, "there are more than %d floats",
+                                ABI_FLOAT_ARGUMENTS);
     formal *f = &prototype_of(p)->formals[prototype_of(p)->count];
     *f = (formal){.role = k->role, .position = type.position, .type = k->type};
-    bool valid =
-        is_buffer(f) ? read_size(p, f) && read_name(p, f) : read_name(p, f) && read_range(p, k, f);
+    bool valid = is_buffer(f)
+                     ? read_size(p, f) && read_name(p, f)
+                     : read_tolerance(p, f->type, &f->tolerance) && read_name(p, f) &&
+                           (is_float_type(f->type) ? read_float_range(p, f) : read_range(p, k, f));
     f->size.extra += f->role == ROLE_STRING;
     prototype_of(p)->count++;
     return valid;
@@ -158,7 +219,7 @@ static bool tie_length(signature_parser *p, formal *buffer, signature_word name)
     while (at < prototype_of(p)->count &&
            !signature_spells(p, name, prototype_of(p)->formals[at].name))
         at++;
-    if (at == prototype_of(p)->count || is_buffer(&prototype_of(p)->formals[at]))
+    if (at == prototype_of(p)->count || !integer_type_of(prototype_of(p)->formals[at].type))
         return SIGNATURE_REJECT(p, name.position, "no integer argument is named \"%.*s\"",
                                 SIGNATURE_SPELLING(p, name));
     const formal *length = &prototype_of(p)->formals[at];
@@ -193,7 +254,7 @@ static bool read_result(signature_parser *p, signature_word type)
     if (!k || k->role != ROLE_NUMBER)
         return reject_type(p, type, "a result", "ptr or void");
     prototype_of(p)->result = k->type;
-    return true;
+    return read_tolerance(p, k->type, &prototype_of(p)->tolerance);
 }
 
 bool prototype_parse(const char *text, prototype *out, error_record *error)

@@ -17,6 +17,13 @@ typedef struct {
     uint64_t scale, extra;
 } size_formula;
 
+/* How far apart two floats may be, and still agree. */
+typedef struct {
+    bool by_value; /* or else they must have the same bits */
+    uint64_t ulps;
+    size_t position; /* in the signature's text; 0 if it does not say */
+} tolerance;
+
 typedef struct {
     argument_role role;
     char name[LONGEST_ARGUMENT_NAME + 1];
@@ -24,12 +31,15 @@ typedef struct {
     sx_type type;    /* of a number */
     /* A number's range, extended to 64 bits by its sign; for a buffer, `most` bounds its size. */
     uint64_t least, most;
+    bool has_range; /* of a float, whose ends are bits */
+    tolerance tolerance;
     size_formula size; /* of a buffer; a string's is the most, with the terminator */
 } formal;
 
 typedef struct {
     const char *text;
     sx_type result;
+    tolerance tolerance;
     formal formals[SX_MAX_ARGUMENTS];
     size_t count;
 } prototype;
@@ -40,15 +50,17 @@ bool prototype_parse(const char *text, prototype *out, error_record *error);
 static inline bool is_buffer(const formal *f) { return f->role != ROLE_NUMBER; }
 static inline bool is_written(const formal *f) { return f->role >= ROLE_OUT; }
 
-/* Of an integer type, or of a pointer. */
+static inline bool is_float_type(sx_type type) { return type == SX_F32 || type == SX_F64; }
+
+/* Of a number type, or of a pointer. */
 static inline unsigned bits_of(sx_type type)
 {
-    return type == SX_PTR ? 64 : 8 * integer_type_of(type)->bytes;
+    return type == SX_PTR ? 64 : 8 * number_type_of(type)->bytes;
 }
 
 static inline bool has_sign(sx_type type)
 {
-    return type != SX_PTR && integer_type_of(type)->is_signed;
+    return type != SX_PTR && number_type_of(type)->is_signed;
 }
 
 /* The low bits of `word` that belong to the type, extended by its sign. */

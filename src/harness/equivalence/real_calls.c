@@ -32,6 +32,11 @@ typedef struct {
     concrete_call before, first, second;
 } trial;
 
+static ffi_type *passed_as(sx_type type)
+{
+    return type == SX_F32 ? &ffi_type_float : type == SX_F64 ? &ffi_type_double : &ffi_type_uint64;
+}
+
 static void call_in_child(void *user, void *shared)
 {
     const concrete_call *call = user;
@@ -46,13 +51,13 @@ static void call_in_child(void *user, void *shared)
                        ? (uintptr_t)child_guarded_copy(state->bytes[i], call->numbers[i],
                                                        call->aligns_buffers)
                        : extend_number(call->types[i], call->numbers[i]);
-        types[i] = &ffi_type_uint64;
+        types[i] = passed_as(call->types[i]);
         arguments[i] = &words[i];
     }
     ffi_cif interface;
     ffi_arg result = 0;
-    if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, (unsigned)count, &ffi_type_uint64, types) !=
-        FFI_OK)
+    if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, (unsigned)count, passed_as(call->result),
+                     types) != FFI_OK)
         return;
     ffi_call(&interface, call->function, &result, arguments);
     for (size_t i = 0; i < count; i++)
@@ -123,11 +128,11 @@ static bool outcomes_differ(const trial *t)
 {
     const plan *p = t->plan;
     const concrete_call *expected = p->arrangement == SIDE_BY_SIDE ? &t->first : &t->before;
-    bool differ =
-        plan_compares_results(p) &&
-        t->second.state.result != (p->arrangement == SIDE_BY_SIDE  ? expected->state.result
-                                   : p->arrangement == UNDO_RESULT ? expected->numbers[0]
-                                                                   : expected->numbers[p->length]);
+    bool differ = plan_compares_results(p) &&
+                  !results_agree(p, plan_tolerance(p), t->second.state.result,
+                                 p->arrangement == SIDE_BY_SIDE  ? expected->state.result
+                                 : p->arrangement == UNDO_RESULT ? expected->numbers[0]
+                                                                 : expected->numbers[p->length]);
     for (size_t i = 0; i < p->prototype.count; i++) {
         size_t from = p->arrangement == UNDO_OUTPUT ? p->source : i;
         if (is_written(&p->prototype.formals[i]))

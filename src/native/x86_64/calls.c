@@ -24,6 +24,10 @@ void abi_pass_arguments(machine *m, const value *arguments, size_t count)
     registers[RSP] = constant(top);
 }
 
+void abi_pass_float(machine *m, unsigned index, value word) { cpu_of(m)->vectors[index][0] = word; }
+
+value abi_float_result(machine *m) { return cpu_of(m)->vectors[0][0]; }
+
 value abi_argument(machine *m, unsigned index)
 {
     const value *registers = cpu_of(m)->registers;

@@ -16,6 +16,8 @@ enum {
     MOST_SAVED_BYTES = 8 * 8 + STACK_ALIGNMENT,
 };
 
+enum { ABI_FLOAT_ARGUMENTS = 8 }; /* that are passed in registers */
+
 /* DWARF's numbers for registers. */
 enum { DWARF_FRAME_POINTER = 6, DWARF_STACK_POINTER = 7, DWARF_REGISTER_COUNT = 16 };
 #define DWARF_CALLEE_SAVED 3, 6, 12, 13, 14, 15

@@ -103,10 +103,10 @@ static void run_float_node(lanes *l, const term_pool *pool, term t)
         return;
     }
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        pair operands[3] = {{0}};
+        word_pair operands[3] = {{0}};
         for (unsigned i = 0; i < node->arity; i++)
             operands[i] = lanes_pair(l, pool, node->operands[i], lane);
-        pair result = float_apply(op, term_width(pool, node->operands[0]), operands);
+        word_pair result = float_apply(op, term_width(pool, node->operands[0]), operands);
         store_lane(l, pool, t, lane, &(wide){{result.low, result.high}});
     }
 }

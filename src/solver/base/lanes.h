@@ -42,10 +42,10 @@ static inline uint64_t *lanes_of(const lanes *l, term t)
 }
 
 /* The low two words of a term's value. */
-static inline pair lanes_pair(const lanes *l, const term_pool *pool, term t, int lane)
+static inline word_pair lanes_pair(const lanes *l, const term_pool *pool, term t, int lane)
 {
     const lane_row *rows = &l->rows.items[column_get(&l->positions, t)];
-    return (pair){rows[0].values[lane], term_width(pool, t) > 64 ? rows[1].values[lane] : 0};
+    return (word_pair){rows[0].values[lane], term_width(pool, t) > 64 ? rows[1].values[lane] : 0};
 }
 
 /* One bit for each lane. */

@@ -8,13 +8,15 @@ bool has_float_step(const term_pool *pool, const term_node *node)
         (op.target != 32 && op.target != 64))
         return false;
     if (float_takes_integer(op))
-        return width <= 32 && op.rounding == ROUND_TO_EVEN;
+        return op.rounding == ROUND_TO_EVEN &&
+               (width <= 32 ||
+                (op.target == 64 && (width == 64 || op.kind == FLOAT_FROM_UNSIGNED)));
     if (width != 32 && width != 64)
         return false;
     if (op.kind == FLOAT_TO_INTEGRAL)
         return op.rounding != ROUND_AWAY;
     if (op.kind == FLOAT_TO_SIGNED)
-        return op.target == 32 && (op.rounding == ROUND_TO_EVEN || op.rounding == ROUND_TO_ZERO);
+        return op.rounding == ROUND_TO_EVEN || op.rounding == ROUND_TO_ZERO;
     return op.rounding == ROUND_TO_EVEN && (op.kind <= FLOAT_SQUARE_ROOT || float_compares(op) ||
                                             (op.kind == FLOAT_CONVERT && op.target != width));
 }
@@ -28,24 +30,65 @@ static slot paired(program *p, limbs x, unsigned which)
     return emit_exactly(p, (step){STEP_PAIR_FIRST + which, x.at[0], x.at[1], 0}, false);
 }
 
-/* The processor converts only signed numbers, so this takes 2^31 off and adds it to the double. */
-static limbs from_unsigned_limb(program *p, unsigned target, limbs n)
+static limbs apply(program *p, float_kind kind, float_rounding rounding, unsigned target,
+                   unsigned width, limbs x)
 {
-    enum { HIGH_LIMB_OF_BIAS = 0x41e00000 };
-    n.at[0] = emit_with(p, STEP_XOR, n.at[0], (uint32_t)sign_bit(32));
-    limbs x = limbs_float(p, (float_operation){FLOAT_FROM_SIGNED, .target = 64}, 32, n, n);
-    limbs bias = {{SLOT_ZERO, emit_constant(p, HIGH_LIMB_OF_BIAS)}};
-    x = limbs_float(p, (float_operation){FLOAT_ADD, .target = 64}, 64, x, bias);
-    return target == 64 ? x
-                        : limbs_float(p, (float_operation){FLOAT_CONVERT, .target = 32}, 64, x, x);
+    return limbs_float(p, (float_operation){kind, rounding, .target = (uint8_t)target}, width, x,
+                       x);
+}
+
+static limbs on_doubles(program *p, float_kind kind, limbs a, limbs b)
+{
+    return limbs_float(p, (float_operation){kind, .target = 64}, 64, a, b);
+}
+
+static limbs power_of_two(program *p, int exponent)
+{
+    return (limbs){{SLOT_ZERO, emit_constant(p, (uint32_t)(1023 + exponent) << 20)}};
+}
+
+static limbs with_top_bit_flipped(program *p, limbs n)
+{
+    return (limbs){{emit_with(p, STEP_XOR, n.at[0], (uint32_t)sign_bit(32))}};
+}
+
+/* The processor converts only signed limbs. All is exact here but the last step. */
+static limbs from_large_integer(program *p, float_operation op, unsigned width, limbs n)
+{
+    limbs low = apply(p, FLOAT_FROM_SIGNED, ROUND_TO_EVEN, 64, 32, with_top_bit_flipped(p, n));
+    low = on_doubles(p, FLOAT_ADD, low, power_of_two(p, 31));
+    if (width == 32)
+        return op.target == 64 ? low : apply(p, FLOAT_CONVERT, ROUND_TO_EVEN, 32, 64, low);
+    limbs high = apply(p, op.kind, ROUND_TO_EVEN, 64, 32, (limbs){{n.at[1]}});
+    return on_doubles(p, FLOAT_ADD, on_doubles(p, FLOAT_MULTIPLY, high, power_of_two(p, 32)), low);
+}
+
+/* Where the upper limb does not fit, its conversion gives the right bits, and the lower is cleared.
+ */
+static limbs to_two_limbs(program *p, float_operation op, unsigned width, limbs x)
+{
+    x = width == 64 ? x : apply(p, FLOAT_CONVERT, ROUND_TO_EVEN, 64, 32, x);
+    x = apply(p, FLOAT_TO_INTEGRAL, op.rounding, 64, 64, x);
+    limbs high = apply(p, FLOAT_TO_INTEGRAL, ROUND_DOWN, 64, 64,
+                       on_doubles(p, FLOAT_MULTIPLY, x, power_of_two(p, -32)));
+    limbs low =
+        on_doubles(p, FLOAT_SUBTRACT, x, on_doubles(p, FLOAT_MULTIPLY, high, power_of_two(p, 32)));
+    low = apply(p, FLOAT_TO_SIGNED, ROUND_TO_ZERO, 32, 64,
+                on_doubles(p, FLOAT_SUBTRACT, low, power_of_two(p, 31)));
+    slot size = emit_with(p, STEP_AND, x.at[1], INT32_MAX);
+    slot fits = emit_binary(p, STEP_GREATER, power_of_two(p, 63).at[1], size);
+    slot lower = emit_binary(p, STEP_AND, with_top_bit_flipped(p, low).at[0], fits);
+    return (limbs){{lower, apply(p, FLOAT_TO_SIGNED, ROUND_TO_ZERO, 32, 64, high).at[0]}};
 }
 
 limbs limbs_float(program *p, float_operation op, unsigned width, limbs a, limbs b)
 {
     if (p->failed)
         return a;
-    if (op.kind == FLOAT_FROM_UNSIGNED && width == 32)
-        return from_unsigned_limb(p, op.target, a);
+    if (float_takes_integer(op) && width >= (op.kind == FLOAT_FROM_SIGNED ? 33 : 32))
+        return from_large_integer(p, op, width, a);
+    if (op.kind == FLOAT_TO_SIGNED && op.target == 64)
+        return to_two_limbs(p, op, width, a);
     if (float_takes_integer(op)) {
         op.kind = FLOAT_FROM_SIGNED;
         width = 32;

@@ -168,7 +168,7 @@ static limbs lower_node(lowering *l, term t)
     case OP_SEXT:
         return extend_sign(p, a, first_width, width);
     case OP_FLOAT:
-        if (float_unpack(node->value).kind == FLOAT_FROM_SIGNED)
+        if (float_unpack(node->value).kind == FLOAT_FROM_SIGNED && first_width < 32)
             a = extend_sign(p, a, first_width, 32);
         return limbs_float(p, float_unpack(node->value), first_width, a, node->arity > 1 ? b : a);
     case OP_VARIABLE: /* it is a piece */

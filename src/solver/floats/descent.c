@@ -23,7 +23,7 @@ typedef struct {
     VECTOR(moving_word) words;
     term constants[MOST_CONSTANTS]; /* floats of the query */
     unsigned constant_count;
-    pair distance; /* of the words' values */
+    word_pair distance; /* of the words' values */
     uint64_t random, batches_left;
 } climber;
 
@@ -39,7 +39,7 @@ static uint64_t gap_of(const climber *c, const term_node *node, int lane)
     unsigned width = term_width(pool, node->operands[0]);
     uint64_t sides[2];
     for (unsigned i = 0; i < 2; i++) {
-        pair bits = lanes_pair(&c->lanes, pool, node->operands[i], lane);
+        word_pair bits = lanes_pair(&c->lanes, pool, node->operands[i], lane);
         if (node->op != OP_FLOAT) {
             sides[i] = node->op == OP_ULT ? bits.low : sign_extend(bits.low, width) ^ sign_bit(64);
             continue;
@@ -47,7 +47,7 @@ static uint64_t gap_of(const climber *c, const term_node *node, int lane)
         unsigned narrow = width > 64 ? 64 : width;
         if (width > 64)
             bits = float_apply((float_operation){FLOAT_CONVERT, .target = 64}, width,
-                               (const pair[3]){bits});
+                               (const word_pair[3]){bits});
         if (float_is_nan(narrow, bits.low))
             return UINT64_MAX;
         sides[i] = float_rank(narrow, bits.low);
@@ -90,7 +90,7 @@ static bool take_best(climber *c)
     lanes_run(&c->lanes, p->pool, &p->cone);
     int best = -1;
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        pair sum = {0};
+        word_pair sum = {0};
         for (size_t i = 0; i < c->literals.count && pair_less(sum, c->distance); i++) {
             literal l = c->literals.items[i];
             sum = pair_add(sum,
@@ -161,7 +161,7 @@ static void start_elsewhere(climber *c)
 
 static void search(climber *c)
 {
-    const pair far = {UINT64_MAX, UINT64_MAX};
+    const word_pair far = {UINT64_MAX, UINT64_MAX};
     c->distance = far;
     take_best(c);
     while (goes_on(c)) {

@@ -1,10 +1,13 @@
 #include "solver/floats/intervals.h"
 
+#include <fenv.h>
+
 #include "solver/base/input_words.h"
-#include "solver/floats/value_set.h"
+#include "solver/floats/enclosure.h"
+#include "solver/floats/monotony.h"
 
 enum { MOST_TERMS = 1 << 14, MOST_SPLIT_WORDS = 8, NARROWING_PASSES = 3 };
-enum { COST_PER_TERM = 60, COST_PER_FLOAT = 200 };
+enum { COST_PER_TERM = 60, COST_PER_FLOAT = 400 };
 
 typedef struct {
     input_word_bytes is;
@@ -16,7 +19,11 @@ typedef struct {
     value_set limit; /* holds its value under every model */
     /* If it is just bits of an input word: which word, plus one, and from which bit up. */
     uint32_t word, lowest;
+    bool has_cleared_sign; /* or such bits of which the top one is cleared, as fabs() leaves them */
     bool varies;
+    bool has_rule, needs_enclosure;
+    unsigned source; /* its number among those that enclosures start from */
+    enclosure enclosure;
     bool is_unread; /* it is a part of a larger piece of a word, and nothing else */
 } term_sets;
 
@@ -33,6 +40,7 @@ typedef struct {
     column positions;
     numbers literals;
     VECTOR(split) splits;
+    unsigned sources;
     uint64_t cost; /* of one pass */
 } search;
 
@@ -64,6 +72,14 @@ static value_set arm_values(const search *s, const term_node *choice, bool holds
 
 static value_set values_of(const search *s, const term_node *node, const term_sets *own)
 {
+    if (own->has_cleared_sign) {
+        value_set size = set_extract(&s->words.items[own->word - 1].values, own->lowest,
+                                     node->width - 1),
+                  all = set_empty();
+        for (unsigned z = 0; z < ZONE_COUNT; z++)
+            set_add_range(&all, node->width, size.zones[z]);
+        return all;
+    }
     if (own->word)
         return set_extract(&s->words.items[own->word - 1].values, own->lowest, node->width);
     if (node->op == OP_ITE) {
@@ -74,6 +90,21 @@ static value_set values_of(const search *s, const term_node *node, const term_se
     for (unsigned i = 0; i < node->arity; i++)
         in[i] = &sets_of(s, node->operands[i])->values;
     return set_after(s->problem->pool, node, in);
+}
+
+static void enclose(const search *s, const term_node *node, term_sets *own)
+{
+    const enclosure *in[3] = {NULL};
+    bool has_operands = own->has_rule;
+    for (unsigned i = 0; has_operands && i < (node->op == OP_FLOAT ? node->arity : 1); i++) {
+        in[i] = &sets_of(s, node->operands[i])->enclosure;
+        has_operands = in[i]->is_known;
+    }
+    own->enclosure.is_known = false;
+    if (has_operands)
+        own->enclosure = enclosure_after(node, in, &own->values);
+    if (!own->enclosure.is_known && own->needs_enclosure && !set_is_empty(&own->values))
+        own->enclosure = enclosure_of_set(&own->values, node->width, own->source);
 }
 
 /* Returns false if no input within the words' sets is a model. */
@@ -88,10 +119,44 @@ static bool may_have_model(search *s)
         if (own->varies)
             own->values = set_intersection(
                 values_of(s, term_at(p->pool, p->cone.order.items[i]), own), &own->limit);
+        enclose(s, term_at(p->pool, p->cone.order.items[i]), own);
         if (set_is_empty(&own->values))
             return false;
     }
     return true;
+}
+
+static void narrow_word(search *s, const term_sets *piece, unsigned width)
+{
+    input_word_set *w = piece->word ? &s->words.items[piece->word - 1] : NULL;
+    if (!w || 8 * w->is.bytes != width)
+        return;
+    value_set allowed = piece->limit;
+    for (unsigned z = 0; piece->has_cleared_sign && z < ZONE_COUNT / 2; z++) {
+        interval size = piece->limit.zones[z];
+        if (!zone_is_empty(size))
+            set_add_range(&allowed, width,
+                          (interval){size.least | sign_bit(width), size.most | sign_bit(width)});
+    }
+    w->values = set_intersection(w->values, &allowed);
+}
+
+static const value_set *values_for_order(const void *user, term t)
+{
+    return &sets_of(user, t)->values;
+}
+
+static void narrow_by_order(search *s)
+{
+    problem *p = s->problem;
+    const order_facts facts = {p->pool, &s->literals, values_for_order, s};
+    for (size_t i = 0; i < s->terms.count && !budget_tick(&p->budget); i++) {
+        term t = p->cone.order.items[i];
+        if (term_at(p->pool, t)->op != OP_FLOAT || !s->terms.items[i].varies)
+            continue;
+        value_set left = set_by_order(&facts, t);
+        s->terms.items[i].limit = set_intersection(s->terms.items[i].limit, &left);
+    }
 }
 
 static void narrow_by_literals(search *s)
@@ -107,9 +172,7 @@ static void narrow_by_literals(search *s)
             term_sets *side = sides[k];
             const value_set *in[2] = {&sides[0]->values, &sides[1]->values};
             side->limit = side->values = set_where(pool, node, literal_wants(l), k, in);
-            input_word_set *w = side->word ? &s->words.items[side->word - 1] : NULL;
-            if (w && 8 * w->is.bytes == term_width(pool, node->operands[k]))
-                w->values = set_intersection(w->values, &side->limit);
+            narrow_word(s, side, term_width(pool, node->operands[k]));
         }
     }
 }
@@ -154,9 +217,19 @@ static void place_operation(search *s, const term_node *node, term_sets *own)
                     *last = sets_of(s, node->operands[node->arity - 1]);
     bool joins = node->op == OP_CONCAT && first->word == last->word &&
                  first->lowest == last->lowest + term_width(pool, node->operands[1]);
-    if (last->word && (joins || node->op == OP_EXTRACT)) {
+    bool clears = node->op == OP_CONCAT && node->operands[0] == TERM_FALSE;
+    if (last->word && !last->has_cleared_sign && (joins || clears || node->op == OP_EXTRACT)) {
         own->word = last->word;
         own->lowest = last->lowest + (uint32_t)node->value;
+        own->has_cleared_sign = clears || first->has_cleared_sign;
+    }
+    own->has_rule = has_enclosure_rule(pool, node);
+    for (unsigned i = 0; own->has_rule && i < node->arity; i++) {
+        term_sets *operand = sets_of(s, node->operands[i]);
+        if (!operand->needs_enclosure && !operand->has_rule &&
+            !term_is_const(pool, node->operands[i]))
+            operand->source = s->sources++;
+        operand->needs_enclosure = true;
     }
     own->is_unread = own->word && node->width > 8;
     for (unsigned i = 0; i < node->arity && !own->word; i++)
@@ -174,6 +247,7 @@ static bool prepare(search *s)
         term t = p->cone.order.items[i];
         const term_node *node = term_at(p->pool, t);
         term_sets own = {.limit = stated_values(p, t),
+                         .source = MOST_SOURCES,
                          .varies = node->op != OP_CONST && is_narrow(p->pool, node)};
         if (node->op == OP_VARIABLE)
             place_variable(s, &grouping, &firsts, node->variable, &own);
@@ -252,7 +326,10 @@ static answer bisect(search *s, uint64_t effort)
     for (unsigned pass = 0; pass < NARROWING_PASSES; pass++) {
         if (!may_have_model(s))
             return ANSWER_IMPOSSIBLE;
-        narrow_by_literals(s);
+        if (pass + 1 < NARROWING_PASSES)
+            narrow_by_literals(s);
+        else
+            narrow_by_order(s);
     }
     for (uint64_t spent = 0; !budget_poll(&p->budget); spent += s->cost) {
         bool is_open = may_have_model(s);
@@ -275,9 +352,13 @@ answer split_intervals(problem *p, uint64_t effort)
     heap *h = p->pool->heap;
     const slice *part = problem_slice(p);
     search s = {.problem = p};
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
     answer result = part && problem_cone(p, &part->conjuncts, MOST_TERMS) && prepare(&s)
                         ? bisect(&s, effort)
                         : budget_give_up(&p->budget, STOP_UNSUITED);
+    fesetenv(&host);
     vector_free(h, &s.words);
     vector_free(h, &s.terms);
     vector_free(h, &s.literals);

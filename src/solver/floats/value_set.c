@@ -46,11 +46,6 @@ value_set set_of_range(unsigned width, interval range)
     return s;
 }
 
-static value_set everything(unsigned width)
-{
-    return set_of_range(width, (interval){0, low_mask(width)});
-}
-
 value_set set_union(value_set a, const value_set *b)
 {
     for (unsigned z = 0; z < ZONE_COUNT; z++)
@@ -93,12 +88,12 @@ value_set set_extract(const value_set *s, unsigned lowest, unsigned width)
 
 /* ---- Comparisons ---- */
 
-static bool has_nan(const value_set *s)
+bool set_has_nan(const value_set *s)
 {
     return !zone_is_empty(s->zones[POSITIVE_NAN]) || !zone_is_empty(s->zones[NEGATIVE_NAN]);
 }
 
-static void add_nans(value_set *s, unsigned width)
+void set_add_nans(value_set *s, unsigned width)
 {
     s->zones[POSITIVE_NAN] = zone_of(width, POSITIVE_NAN);
     s->zones[NEGATIVE_NAN] = zone_of(width, NEGATIVE_NAN);
@@ -117,6 +112,29 @@ static void add_ranks(value_set *s, unsigned width, interval ranks)
             (interval){float_of_rank(width, below.most), float_of_rank(width, below.least)});
 }
 
+value_set set_of_ranks(unsigned width, interval ranks)
+{
+    value_set s = set_empty();
+    add_ranks(&s, width, ranks);
+    return s;
+}
+
+interval set_ranks(const value_set *s, unsigned width)
+{
+    interval above = s->zones[POSITIVE], below = s->zones[NEGATIVE];
+    if (!zone_is_empty(above))
+        above = (interval){float_rank(width, above.least), float_rank(width, above.most)};
+    if (!zone_is_empty(below))
+        below = (interval){float_rank(width, below.most), float_rank(width, below.least)};
+    return around(above, below);
+}
+
+value_set set_by_relations(const term_node *comparison, unsigned relations)
+{
+    unsigned wanted = float_operation_of(comparison).relations;
+    return set_of_range(1, (interval){!(relations & ~wanted), (relations & wanted) != 0});
+}
+
 /* The floats that stand in that relation to a number of that zone. */
 static value_set related(unsigned width, interval zone, unsigned relation)
 {
@@ -130,9 +148,7 @@ static value_set related(unsigned width, interval zone, unsigned relation)
     else
         ranks =
             (interval){ranks.least - (ranks.least == zero), ranks.most + (ranks.most == zero - 1)};
-    value_set s = set_empty();
-    add_ranks(&s, width, ranks);
-    return s;
+    return set_of_ranks(width, ranks);
 }
 
 value_set set_where(const term_pool *pool, const term_node *comparison, bool holds,
@@ -144,11 +160,11 @@ value_set set_where(const term_pool *pool, const term_node *comparison, bool hol
     relations = operand ? mirrored_relations(relations) : relations;
     const value_set *own = in[operand], *other = in[!operand];
     bool is_same = comparison->operands[0] == comparison->operands[1];
-    if (op.flushes_operands || (relations & IS_UNORDERED && has_nan(other) && !is_same))
+    if (op.flushes_operands || (relations & IS_UNORDERED && set_has_nan(other) && !is_same))
         return *own;
     value_set found = set_empty();
     if (relations & IS_UNORDERED) {
-        add_nans(&found, width);
+        set_add_nans(&found, width);
         found = set_intersection(found, own);
     }
     for (unsigned relation = IS_LESS; relation <= IS_GREATER; relation *= 2) {
@@ -191,7 +207,7 @@ static void add_corners(value_set *s, const term_pool *pool, const term_node *no
                                      corner & 4 ? in[2].most : in[2].least);
         uint64_t rank = float_rank(node->width, result);
         if (float_is_nan(node->width, result))
-            add_nans(s, node->width);
+            set_add_nans(s, node->width);
         else
             ranks = around(ranks, (interval){rank, rank});
     }
@@ -221,7 +237,7 @@ static void add_remainders(value_set *s, float_operation op, const interval in[2
     unsigned width = op.target;
     uint64_t size = low_mask(width - 1), divisor = in[1].most & size, most = in[0].most & size;
     if (most == float_infinity(width) || !(in[1].least & size) || op.flushes_operands)
-        add_nans(s, width);
+        set_add_nans(s, width);
     if (divisor && most >= divisor)
         most = divisor - 1;
     for (uint64_t flips = 0; flips <= (op.kind == FLOAT_REMAINDER); flips++) {
@@ -240,7 +256,7 @@ static void add_float_results(value_set *s, const term_pool *pool, const term_no
     if (op.kind == FLOAT_TO_SIGNED)
         add_integers(s, pool, node, in[0], zones[0] >= NEGATIVE);
     else if (is_nan)
-        add_nans(s, node->width);
+        set_add_nans(s, node->width);
     else if (op.kind == FLOAT_MODULO || op.kind == FLOAT_REMAINDER)
         add_remainders(s, op, in);
     else
@@ -309,7 +325,7 @@ value_set set_after(const term_pool *pool, const term_node *node, const value_se
         return after_comparison(pool, node, in);
     if (node->op == OP_FLOAT &&
         (float_operation_of(node).gives_flags || float_is_function(float_operation_of(node))))
-        return everything(node->width);
+        return set_of_everything(node->width);
     value_set s = set_empty();
     unsigned zones[3] = {0};
     add_from_zones(&s, pool, node, in, zones, 0);

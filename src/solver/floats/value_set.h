@@ -29,6 +29,20 @@ static inline bool set_is_point(const value_set *s)
     return set_hull(s).least == set_hull(s).most;
 }
 
+static inline value_set set_of_everything(unsigned width)
+{
+    return set_of_range(width, (interval){0, low_mask(width)});
+}
+
+/* For sets of floats. Ranks are those of float_rank(), and are of numbers alone. */
+bool set_has_nan(const value_set *s);
+void set_add_nans(value_set *s, unsigned width);
+interval set_ranks(const value_set *s, unsigned width);
+value_set set_of_ranks(unsigned width, interval ranks);
+
+/* The outcomes of a float comparison whose operands stand in one of those relations. */
+value_set set_by_relations(const term_node *comparison, unsigned relations);
+
 /* The bits from `lowest` up, of a set of wider values. */
 value_set set_extract(const value_set *s, unsigned lowest, unsigned width);
 

@@ -2,7 +2,7 @@
  * the operators that can be undone. */
 #include <string.h>
 
-#include "expr/operation.h"
+#include "expr/float_term.h"
 #include "solver/known/knowledge.h"
 
 enum { MOST_DEPTH = 12, BOUNDS_WORDS = sizeof(bounds) / sizeof(uint64_t) };
@@ -141,12 +141,36 @@ static void learn_bounds(knowledge *k, const term_node *comparison, bool holds)
     narrow(k, t, bounds_from_range(range, is_signed, width), 0);
 }
 
+/* A float above 1.5 has bits from those of 1.5 to those of infinity. One below it has bits that are
+ * no greater as a signed number, since all with the sign set are negative. */
+static void learn_float_bounds(knowledge *k, const term_node *comparison)
+{
+    const term_pool *pool = k->view->pool;
+    float_operation op = float_operation_of(comparison);
+    term t = comparison->operands[0], constant = comparison->operands[1];
+    unsigned width = term_width(pool, t);
+    if (width > 64 || !term_is_const(pool, constant) || op.flushes_operands)
+        return;
+    uint64_t sign = sign_bit(width), size = term_value(pool, constant) & ~sign;
+    bool is_negative = size != term_value(pool, constant);
+    for (unsigned side = IS_LESS; side <= IS_GREATER && size <= float_infinity(width); side *= 4) {
+        bool is_upper = side == IS_GREATER, is_inner = size && is_negative == is_upper;
+        uint64_t base = is_upper ? sign : 0;
+        interval range = is_inner ? (interval){base + size, base + float_infinity(width)}
+                                  : (interval){0, sign + size};
+        if (!(op.relations & side))
+            narrow(k, t, bounds_from_range(range, is_upper && !is_inner, width), 0);
+    }
+}
+
 static void learn(void *user, literal l)
 {
     knowledge *k = user;
     const term_pool *pool = k->view->pool;
     const term_node *node = term_at(pool, literal_atom(l));
     bool in_domain = k->stages & STAGE_BYTES && domains_learn(&k->domains, l);
+    if (k->stages & STAGE_LOOKUP && is_float_comparison(node) && literal_wants(l))
+        learn_float_bounds(k, node);
     if (!(k->stages & STAGE_LOOKUP) || !op_compares(node->op))
         return;
     bool is_of_bare_byte = term_at(pool, node->operands[0])->arity == 0 &&

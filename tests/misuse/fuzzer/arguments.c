@@ -327,7 +327,7 @@ type pick_type(call *c)
         TYPE(SX_I64, 64, true, false),    TYPE(SX_U64_BE, 64, false, true)};
     static const type wrong_types[] = {TYPE(SX_VOID, 8, false, false),
                                        TYPE(SX_PTR, 8, false, false), TYPE(32, 32, false, false),
-                                       TYPE(SX_I64_BE + 1, 64, false, false)};
+                                       TYPE(SX_F64_BE + 1, 64, false, false)};
     uint64_t die = roll_die(c);
     bool mistake = is_mistake(c);
     type t = mistake ? wrong_types[die % COUNT_OF(wrong_types)] : types[die % COUNT_OF(types)];

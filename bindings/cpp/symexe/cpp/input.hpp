@@ -60,16 +60,20 @@ class Input
         return {start, start + size};
     }
 
-    // A signed T must be as wide as the input, and an unsigned one at least as wide.
+    // A signed or a floating-point T must be as wide as the input, and an unsigned one at least as
+    // wide.
     template <class T> T value(detail::Text name) const
     {
-        static_assert(std::is_integral_v<T> && sizeof(T) <= 8, "T must be a plain integer type");
+        static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "T must be a plain number type");
         std::size_t size = bytes(name).size();
         if (size > sizeof(T) || (std::is_signed_v<T> && size != sizeof(T)))
             throw Error(SX_ERROR_ARGUMENT, "the input " + quoted(name) + " has " +
                                                std::to_string(8 * size) + " bits, and T has " +
                                                std::to_string(8 * sizeof(T)));
-        return static_cast<T>(sx_input_value(handle(), name));
+        if constexpr (std::is_floating_point_v<T>)
+            return static_cast<T>(sx_input_float(handle(), name));
+        else
+            return static_cast<T>(sx_input_value(handle(), name));
     }
 
     // In KLEE's format if the name ends in ".ktest", and else as raw bytes.

@@ -40,7 +40,7 @@ class Path
 inline Path this_path() { return Path(detail::Run::current().path()); }
 
 // A new input that may hold any value of the plain integer type T.
-template <class T> Int<T> symbol(detail::Text name)
+template <class T, detail::If<!std::is_floating_point_v<T>> = 0> Int<T> symbol(detail::Text name)
 {
     using namespace detail;
     const Run &run = Run::current();
