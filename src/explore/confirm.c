@@ -53,7 +53,8 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
     outcome result = NOT_SHOWN;
     if (fresh.replayable && p->core.drive == DRIVE_CONCRETE) {
         result = AS_PREDICTED;
-    } else if (fresh.replayable && (wanted != CONFIRM_OFF || fresh.needs_replay) && !cx->spoiled) {
+    } else if (fresh.replayable && (wanted != CONFIRM_OFF || fresh.needs_replay || fresh.doubt) &&
+               !cx->spoiled) {
         prediction predicted = {findings_fault(f, fresh.index)->input,
                                 true,
                                 findings_fault_key(f, fresh.index),
@@ -65,6 +66,10 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
     if (result == CONTEXT_RESET)
         return false;
 
+    if (fresh.doubt && result != AS_PREDICTED) {
+        findings_doubt(f, fresh.index, fresh.doubt);
+        return true;
+    }
     if (fresh.needs_replay && result != AS_PREDICTED) {
         findings_confirm(f, fresh.index, CONFIRMATION_FAILED,
                          "a second run on this input did not show the overrun, whose bounds are "

@@ -81,6 +81,7 @@ void context_free(sx_context *cx)
     if (w->solver)
         solver_free(w->solver);
     coverage_free(w->coverage);
+    obligations_clear(&w->heap, &w->obligations);
     if (w->findings)
         findings_free(w->findings);
     term_pool_free(&w->pool);

@@ -23,7 +23,14 @@ typedef struct extension {
     void (*free)(struct extension *self);
 } extension;
 
-enum { EXTENSION_ENGINE, EXTENSION_REAL_RUN, EXTENSION_TEST, EXTENSION_EDGES, EXTENSION_COUNT };
+enum {
+    EXTENSION_ENGINE,
+    EXTENSION_REAL_RUN,
+    EXTENSION_TEST,
+    EXTENSION_EDGES,
+    EXTENSION_PROOFS,
+    EXTENSION_COUNT
+};
 
 /* How a search of all paths hears of its paths. Any but the first two may be NULL; where no path
  * runs, the second may be too. */
@@ -42,6 +49,7 @@ typedef struct {
     bool needs_replay; /* it rests on bounds that were inferred, and refutes nothing without one */
     uint64_t route, address;
     chain *shown;
+    const char *doubt; /* see path_overapproximate() */
 } fresh_fault;
 
 struct sx_context {

@@ -46,7 +46,8 @@ static void found_fault(path *p, size_t index, bool replayable)
                          replayable && p->bounds_are_guessed,
                          p->now.route,
                          p->bounds_are_guessed ? path_address(p) : 0,
-                         p->now.shown};
+                         p->now.shown,
+                         p->now.doubt};
     if (!cx->subject)
         results_announce_fault(cx, index);
     else if (vector_push(&cx->shared.heap, &cx->fresh_faults, fault))

@@ -20,6 +20,7 @@ bool run_report_open_in(sx_context *cx, folder_start start)
 {
     workspace *w = &cx->shared;
     findings_clear(w->findings);
+    obligations_clear(&w->heap, &w->obligations);
     solver_restart(w->solver);
     solver_clear_statistics(w->solver);
     queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);

@@ -74,6 +74,9 @@ bool context_set_host_model(sx_context *cx, const host_model *m)
     if (!holder || !vector_reserve(holder->heap, &holder->models, holder->models.count + 1))
         return false;
     drop_engine(&holder->extension);
+    extension *proofs = cx->extensions[EXTENSION_PROOFS]; /* they were for other code */
+    if (proofs)
+        proofs->reset(proofs);
     for (size_t i = 0; i < holder->models.count; i++)
         if (holder->models.items[i].address == m->address)
             holder->models.items[i] = vector_pop(&holder->models);

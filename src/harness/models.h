@@ -10,6 +10,9 @@ bool add_input_models(engine *e);
 /* Those of contract.h. Returns false when memory runs out. */
 bool add_contract_models(engine *e);
 
+/* After a run whose verdict is SX_PROVED. */
+void remember_proved_contracts(sx_context *cx, const engine *e);
+
 /* cmocka's functions, if the process has them. Returns false when memory runs out. */
 bool add_cmocka_models(engine *e);
 

@@ -15,6 +15,9 @@ bool real_run_returned(const sx_context *cx);
 /* What an input is called when the code gives it no name. */
 #define UNNAMED_INPUT "input"
 
+/* The name of the input that chooses between a contract's proof and the rest of the property. */
+#define PROVING_INPUT "proving %s"
+
 /* The engine knows some functions by address, so the compiler must not merge or inline them. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define DISTINCT __attribute__((noipa))

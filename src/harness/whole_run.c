@@ -93,8 +93,14 @@ static sx_verdict run(sx_context *cx, const char *call, entry_point function, co
                              .merges = !function.is_target};
     if (wanted == ONE_SEED)
         return run_seed(cx, call, &body.subject, input);
-    return wanted == ALL_PATHS ? run_all_paths(cx, call, &body.subject)
-                               : run_input(cx, call, &body.subject, input);
+    if (wanted == ONE_INPUT)
+        return run_input(cx, call, &body.subject, input);
+    sx_verdict verdict = run_all_paths(cx, call, &body.subject);
+    const engine *e =
+        verdict == SX_PROVED && cx->shared.obligations.count ? context_engine(cx) : NULL;
+    if (e)
+        remember_proved_contracts(cx, e);
+    return verdict;
 }
 
 static entry_point property_call(sx_property *property, void *user)

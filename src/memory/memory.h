@@ -45,7 +45,13 @@ typedef struct {
     const uint8_t *(*outside_page)(void *user, uint64_t address);
 } memory_host;
 
-typedef enum { STORAGE_HEAP, STORAGE_INPUT, STORAGE_STACK, STORAGE_STATIC } storage;
+typedef enum {
+    STORAGE_HEAP,
+    STORAGE_INPUT,
+    STORAGE_STACK,
+    STORAGE_STATIC,
+    STORAGE_ARBITRARY, /* its bytes may be anything, yet are neither inputs nor unwritten */
+} storage;
 
 typedef struct {
     const char *name; /* outlives the memory */

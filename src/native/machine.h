@@ -154,6 +154,18 @@ void *machine_scratch(machine *m, size_t size);
 /* Zero-filled memory of the path's own, for a model's static state. One name gives one place. */
 value machine_static(machine *m, const char *name, uint64_t size);
 
+/* The same for what the engine notes about the path, and the code could never reach: a pointer in
+ * it keeps no block from leaking, and no contract has to declare it. */
+value machine_notes(machine *m, const char *name, uint64_t size);
+
+/* An address at which the model of that name stands. */
+value machine_stub(machine *m, const char *name);
+
+/* Calls a function from a model, which never gets control back. The registers that hold no argument
+ * are unwritten. */
+void machine_start_function(machine *m, uint64_t function, const value *arguments, size_t count,
+                            uint64_t return_address);
+
 /* A table for the models' use, which all paths share and engine_start_run() empties. */
 map *machine_run_notes(machine *m);
 

@@ -63,6 +63,13 @@ value abi_argument(machine *m, unsigned index);
 void abi_set_float_result(machine *m, value bits);
 void abi_set_long_double_result(machine *m, value significand, value exponent);
 
+/* After abi_pass_arguments(), for the `index`th float. False if no register is left for it. */
+bool abi_pass_float_argument(machine *m, unsigned index, value bits);
+
+/* Gives a new value to each register in which a small structure, or a float, may be returned. A
+ * larger one is written where the first argument points, which is then the result. */
+void abi_fill_result(machine *m, value (*new_word)(machine *m));
+
 /* setjmp(), and longjmp(), which makes it return `result`. */
 void abi_fill_jump_buffer(machine *m, value buffer);
 _Noreturn void abi_long_jump(machine *m, value buffer, value result);

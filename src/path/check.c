@@ -62,6 +62,10 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
     if (findings_has_fault(w->findings, fault.key))
         return NOT_NEW;
     fault.frame_count = path_frames(p, frames, MOST_FRAMES);
+    if (fault.frame_count > c->skipped_frames) {
+        fault.frames += c->skipped_frames;
+        fault.frame_count -= c->skipped_frames;
+    }
     fault.input = path_test_case(p, *witness, c->fails);
     if (!fault.input || !findings_add_fault(w->findings, &fault))
         return NOT_NEW;

@@ -14,6 +14,7 @@ typedef struct check {
     const char *message;
     /* With the kind and the site, it tells faults apart; NULL for the message. */
     const char *subject;
+    unsigned skipped_frames; /* the innermost ones, for a fault that is a caller's */
     /* It rests on what other inputs do, so a run on constants would not meet it. */
     bool needs_symbols;
     /* It keeps its kind, where another that needs unwritten memory becomes "uninitialized". */

@@ -198,7 +198,7 @@ tagged path_input_object_of_size(path *p, const char *name, term size, uint64_t 
 {
     if (term_is_const(path_pool(p), size))
         most = term_value(path_pool(p), size);
-    input_record *record = add_input(p, name, SX_VOID, most, most);
+    input_record *record = add_input(p, name, SX_VOID, most > LARGEST_INPUT ? 0 : most, most);
     if (record)
         record->size = size;
     return input_object(p, record);
@@ -215,10 +215,25 @@ term path_uninitialized(path *p, unsigned bits)
     return join_variables(path_pool(p), new_variables(p, bits / 8), bits / 8, false, true);
 }
 
+term path_arbitrary(path *p, unsigned bits)
+{
+    return join_variables(path_pool(p), new_variables(p, bits / 8), bits / 8, false, false);
+}
+
+tagged path_arbitrary_object(path *p, term size)
+{
+    return path_allocate(p, (object_info){.name = "of arbitrary bytes",
+                                          .size = size,
+                                          .storage = STORAGE_ARBITRARY,
+                                          .backing = BACKING_ON_DEMAND});
+}
+
 term path_fresh_byte(void *user, object_id object, term offset)
 {
     path *p = user;
     const object_info *info = memory_object(&p->now.memory, object);
+    if (info && info->storage == STORAGE_ARBITRARY)
+        return path_arbitrary(p, 8);
     if (!info || info->storage != STORAGE_INPUT)
         return path_uninitialized(p, 8);
     late_byte late = {.input = (uint32_t)info->origin, .offset = offset};

@@ -29,6 +29,11 @@ void path_make_symbolic(path *p, const char *name, tagged at, uint64_t size);
 /* An arbitrary value of whole bytes that is no input, such as an unwritten register's. */
 term path_uninitialized(path *p, unsigned bits);
 
+/* A value of whole bytes, and a new object, that stand for whatever code which was not run might
+ * have made. They are in no test case, so see path_overapproximate(). */
+term path_arbitrary(path *p, unsigned bits);
+tagged path_arbitrary_object(path *p, term size);
+
 /* As memory_host.fresh_byte, with the path as `user`. */
 term path_fresh_byte(void *user, object_id object, term offset);
 

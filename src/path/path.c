@@ -105,6 +105,16 @@ void path_note_assumption(path *p, const char *assumption)
         findings_add_assumption(p->shared->findings, assumption);
 }
 
+void path_overapproximate(path *p, const char *doubt)
+{
+    const char *earlier = p->now.doubt;
+    char all[MESSAGE_BYTES];
+    if (earlier && strstr(earlier, doubt))
+        return;
+    snprintf(all, sizeof all, "%s%s%s", earlier ? earlier : "", earlier ? ", or " : "", doubt);
+    p->now.doubt = name_intern(&p->shared->heap, &p->shared->names, all);
+}
+
 void path_fail(path *p, sx_status status, const char *format, ...)
 {
     char message[MESSAGE_BYTES];

@@ -51,6 +51,7 @@ typedef struct {
     chain *inputs, *late_bytes; /* see input_record.h */
     chain *shown;               /* the answers that the host saw, for a confirming replay */
     chain *overreads;           /* see overread.h */
+    const char *doubt;          /* see path_overapproximate(); interned, or NULL */
     uint32_t variables;
     uint64_t steps;
     uint64_t fingerprint;   /* of the inputs made, so that a body that changes them is caught */
@@ -122,6 +123,11 @@ void path_give_up(path *p, const char *reason);
 
 /* Lists something that the verdict takes for granted. */
 void path_note_assumption(path *p, const char *assumption);
+
+/* Says that the path now also stands for executions that cannot happen. That spoils no proof, but a
+ * fault then refutes only if its input meets it in a replay; if not, `doubt` is the gap's reason.
+ */
+void path_overapproximate(path *p, const char *doubt);
 
 /* Records the host's mistake, and ends the path. */
 void path_fail(path *p, sx_status status, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -4,6 +4,7 @@
 
 #include "memory/pointer.h"
 #include "report/findings.h"
+#include "report/obligations.h"
 #include "solver/solver.h"
 #include "support/map.h"
 #include "support/names.h"
@@ -52,6 +53,7 @@ struct workspace {
     solver *solver;
     findings *findings;
     struct sx_coverage *coverage; /* of the current report; NULL unless the option asks for it */
+    obligation_list obligations;  /* of the current report */
     name_table names;
     targets destinations, sources; /* room for access.c, kept so that an access allocates nothing */
     /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */

@@ -207,6 +207,17 @@ void findings_confirm(findings *f, size_t index, confirmation outcome, const cha
     findings_add_gap(f, reason, fault->frame_count ? fault->frames[0] : NULL);
 }
 
+void findings_doubt(findings *f, size_t index, const char *cause)
+{
+    stored_fault *stored = stored_at(f, index);
+    char reason[GAP_BYTES];
+    snprintf(reason, sizeof reason, "%s: it allows a fault (%s) that the real code did not have",
+             cause, stored->fault.kind);
+    stored->outcome = CONFIRMATION_FAILED;
+    replace_text(f, &stored->fault.note, reason);
+    findings_add_gap(f, reason, stored->fault.frame_count ? stored->fault.frames[0] : NULL);
+}
+
 void findings_set_input_file(findings *f, size_t index, const char *file)
 {
     replace_text(f, &stored_at(f, index)->fault.input_file, file);

@@ -41,6 +41,8 @@ const sx_fault *findings_fault(const findings *f, size_t index);
 uint64_t findings_fault_key(const findings *f, size_t index);
 confirmation findings_fault_confirmation(const findings *f, size_t index);
 void findings_confirm(findings *f, size_t index, confirmation outcome, const char *note);
+/* As CONFIRMATION_FAILED, for a fault that an approximation may have made up. */
+void findings_doubt(findings *f, size_t index, const char *cause);
 void findings_set_input_file(findings *f, size_t index, const char *file);
 
 /* Rules out SX_PROVED. The reason names the option to change, if any; `where` may be NULL. Repeats

@@ -11,7 +11,7 @@ static bool changes_meaning(const char *name)
 }
 
 /* Names and values as users write them. Defaults are left out, so that options can be added. */
-static uint64_t options_digest(const options *o)
+uint64_t options_digest(const options *o)
 {
     uint64_t sum = 0;
     const option *entry;

@@ -19,6 +19,8 @@ enum { UNKNOWN_STATE = 0 };
  * out. */
 bool fingerprint_of(sx_context *cx, const subject *s, fingerprint *out);
 
+uint64_t options_digest(const options *o); /* the field `options` */
+
 /* NULL if they are the same; else the words for how they differ, such as "other options". */
 const char *fingerprint_difference(const fingerprint *a, const fingerprint *b);
 

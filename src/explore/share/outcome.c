@@ -120,6 +120,25 @@ void take_remarks(decoder *d, sx_context *cx)
         findings_add_warning(cx->shared.findings, warning);
 }
 
+void put_obligations(encoder *e, const sx_context *cx)
+{
+    const obligation_list *list = &cx->shared.obligations;
+    for (size_t i = 0; i < list->count; i++) {
+        put_text(e, list->items[i].gap);
+        put_number(e, list->items[i].key);
+        put_number(e, list->items[i].is_met);
+    }
+    put_text(e, NULL);
+}
+
+void take_obligations(decoder *d, sx_context *cx)
+{
+    for (const char *gap; (gap = take_optional_text(d));) {
+        uint64_t key = take_number(d);
+        obligation_note(&cx->shared.heap, &cx->shared.obligations, key, gap, take_number(d));
+    }
+}
+
 void put_statistics(encoder *e, sx_context *cx)
 {
     const sx_report *report = run_report_current(cx);

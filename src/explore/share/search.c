@@ -127,6 +127,18 @@ static void leave_shards(sx_context *cx, search *s, const subject *code)
                          "this is one shard; merge it with the others for a verdict", NULL);
 }
 
+/* Only a search that has seen every path can say that none met an obligation. */
+static void check_obligations(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    if (!w->obligations.count || w->options.shard[0] || w->options.resume[0] ||
+        findings_report(w->findings, 0)->verdict != SX_PROVED)
+        return;
+    for (size_t i = 0; i < w->obligations.count; i++)
+        if (!w->obligations.items[i].is_met)
+            findings_add_gap(w->findings, w->obligations.items[i].gap, NULL);
+}
+
 static bool wants_merging(const sx_context *cx, const subject *code)
 {
     const options *o = &cx->shared.options;
@@ -163,6 +175,7 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
         if (!run_waiting_paths(cx))
             return run_end_after_reset(cx, call);
     }
+    check_obligations(cx);
     leave_shards(cx, s, code);
     return run_end(cx);
 }

@@ -115,6 +115,7 @@ static void tell_outcome(worker *w)
     subspace_list_free(&cx->shared.heap, left); /* or a failed worker would take them up for ever */
     tell_paths(w);
     put_remarks(message, cx);
+    put_obligations(message, cx);
     channel_queue(&w->channel, MESSAGE_IDLE);
     channel_flush(&w->channel, true);
 }

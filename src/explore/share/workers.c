@@ -108,6 +108,7 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
         break;
     case MESSAGE_IDLE:
         take_remarks(d, cx);
+        take_obligations(d, cx);
         m->busy = m->asked_to_share = false;
         encoder_free(&m->share);
         break;

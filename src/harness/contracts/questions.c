@@ -2,13 +2,28 @@
 #include "harness/contracts/models.h"
 #include "native/machine/extent.h"
 
+/* The objects of a proof are as small, and as far apart, as the clauses allow. A precondition that
+ * asked for more would leave out of the proof calls that meet it. */
+static void refuse_in_precondition(machine *m)
+{
+    contract_state state = load_state(m);
+    contract_call call = state.calls ? load_call(m, state.calls) : (contract_call){0};
+    if (call.is_proof && call.stage == BEFORE_BODY)
+        machine_give_up(m,
+                        "the contract of %s asks with %s about memory that no earlier "
+                        "sx_reads() or sx_writes() names",
+                        name_of_call(m, &call), machine_model_name(m));
+}
+
 /* A real call would say yes, and so cannot confirm what follows from a no. */
 static void answer_about_bounds(machine *m, value yes)
 {
-    if (machine_may(m, negated(m, yes)))
+    if (machine_may(m, negated(m, yes))) {
+        refuse_in_precondition(m);
         machine_note_effect(m);
-    else
+    } else {
         yes = constant(true);
+    }
     machine_set_result(m, widened(m, yes));
 }
 

@@ -72,7 +72,7 @@ static bool can_join(const engine_state *a, const engine_state *b)
            a->growth.instruction == b->growth.instruction &&
            a->growth.top_before == b->growth.top_before &&
            a->growth.tagging_left == b->growth.tagging_left && a->result_bits == b->result_bits &&
-           walks_agree(a, b);
+           memcmp(&a->watch, &b->watch, sizeof a->watch) == 0 && walks_agree(a, b);
 }
 
 state_relation engine_state_compare(const engine_state *a, const engine_state *b)

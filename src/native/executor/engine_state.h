@@ -32,6 +32,14 @@ typedef struct {
     uint32_t tagging_left; /* instructions for which a register may yet get the block's address */
 } stack_growth;
 
+/* The memory that existed at some moment, whose use a model wants to hear of: see
+ * machine/watch.h. A zeroed one watches nothing. */
+typedef struct {
+    uint64_t stack_from;   /* writes to the stack from here up, unless it is 0 */
+    object_id last_object; /* writes to the other objects up to this one */
+    uint32_t has_reads;    /* of the host's writable memory */
+} memory_watch;
+
 typedef struct {
     cpu cpu; /* first, so that it follows the machine */
     call_stack calls;
@@ -46,6 +54,7 @@ typedef struct {
     uint64_t stack_unused;    /* the bytes below this offset are unwritten */
     uint64_t lowest_marked;   /* the shadow of the stack is clear below this address */
     interval stack_layered;   /* the addresses for which memory may hold more than their cells */
+    memory_watch watch;
 } engine_state;
 
 /* Makes a running state that of a path which has run no code: one frame, and no objects yet.

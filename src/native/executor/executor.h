@@ -16,6 +16,8 @@
 
 #define NOT_INLINED __attribute__((noinline))
 
+struct watched_access;
+
 /* See machine/reconvergence.h. */
 typedef struct {
     map by_address;
@@ -42,7 +44,9 @@ struct engine {
     VECTOR(uint64_t) written_pages;  /* those of them that some path has written */
     map fault_sites, block_names;    /* by the address of the user's instruction */
     map run_notes;
-    function_model *before_model, *at_end; /* see engine_observe() */
+    function_model *before_model, *at_end;                            /* see engine_observe() */
+    void (*watcher)(machine *m, const struct watched_access *access); /* see machine/watch.h */
+    uint64_t module_changes;
     reconvergence_cache windows;
     /* A fault is confirmed while its path waits, so that two executors can be in use. */
     VECTOR(executor *) executors;

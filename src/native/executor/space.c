@@ -58,6 +58,11 @@ value machine_static(machine *m, const char *name, uint64_t size)
     return (value){*known, TERM_NONE, variable_tag(e, &made)};
 }
 
+value machine_notes(machine *m, const char *name, uint64_t size)
+{
+    return constant(machine_static(m, name, size).bits - STATICS_START + NOTES_START);
+}
+
 object_id object_near(const executor *ex, uint64_t address, interval *room)
 {
     if (!among_objects(address))
@@ -129,6 +134,17 @@ void machine_forget_memory(machine *m)
     forget_bounds(executor_of(m));
 }
 
+bool is_watched(const executor *ex, stretch s, uint64_t last, bool writing)
+{
+    const memory_watch *w = &ex->state.watch;
+    if (s.object == ex->state.host && s.writable && w->has_reads)
+        return true;
+    if (!writing || s.object > w->last_object)
+        return false;
+    return s.object == ex->state.stack ? last >= w->stack_from
+                                       : s.object != ex->state.statics || last < NOTES_START;
+}
+
 /* The object that holds a page, and the page's offset in it. */
 static object_id locate_page(executor *ex, uint64_t address, bool writing, uint64_t *offset)
 {
@@ -136,6 +152,9 @@ static object_id locate_page(executor *ex, uint64_t address, bool writing, uint6
         return NO_OBJECT;
     stretch s = stretch_at(ex, address);
     *offset = address - s.base;
+    /* The stack is watched through its variables' bounds, as the newest frames share pages. */
+    if (s.object != ex->state.stack && is_watched(ex, s, address, writing))
+        return NO_OBJECT;
     if (s.object != ex->state.host)
         return s.object;
     /* Between calls, the path must know which of the host's bytes it has written. */
@@ -206,7 +225,8 @@ bounds_entry bounds_of_variable(executor *ex, term tag, const variable *v)
                           v->bytes,
                           v->frame,
                           v->depth,
-                          true,
+                          !(ex->state.watch.stack_from && in_stack(v->bytes.least) &&
+                            v->bytes.most >= ex->state.watch.stack_from),
                           !intervals_equal(v->scope, EVERY_OFFSET),
                           v->scope};
     if (v->size)

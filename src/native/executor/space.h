@@ -27,6 +27,9 @@ static inline bool near_null(uint64_t address) { return address + NULL_REACH < 2
 /* Whether a stack pointer there is no overflow, but points at memory that the code has prepared. */
 bool is_other_stack(executor *ex, uint64_t address);
 
+/* Whether the watch takes in an access to the stretch whose last byte is at `last`. */
+bool is_watched(const executor *ex, stretch s, uint64_t last, bool writing);
+
 /* Needed whenever the path's memory is shared, or changed other than through a page. */
 void forget_pages(executor *ex);
 

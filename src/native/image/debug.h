@@ -15,6 +15,7 @@ typedef enum {
     QUESTION_MEMBER,
     QUESTION_OUTLINE,
     QUESTION_DECLARATION,
+    QUESTION_PROTOTYPE,
     QUESTION_KINDS
 } question_kind;
 

@@ -51,7 +51,8 @@ static declared_type describe(Dwarf_Die *type)
         found.kind = DECLARED_STRUCTURE;
         found.has_floats = has_floats(type, 0);
     } else if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type ||
-               tag == DW_TAG_pointer_type) {
+               tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+               tag == DW_TAG_rvalue_reference_type) {
         bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
         found.kind = encoding == DW_ATE_boolean ? DECLARED_BOOLEAN
                      : encoding == DW_ATE_float ? DECLARED_FLOAT
@@ -92,4 +93,42 @@ declared_type image_declared_result(image *im, uint64_t caller, const char *func
           : NULL;
     im->declaration_query = NULL;
     return found ? *found : (declared_type){0};
+}
+
+static const declared_prototype undescribed;
+
+static const void *find_prototype(image *im, module *m, uint64_t address)
+{
+    debug_unit *unit;
+    debug_function *function;
+    if (!debug_find(im, m, address, &unit, &function))
+        return NULL;
+    if (!function || !unit->has_types)
+        return &undescribed;
+    /* A function that is also inlined has all its parameters, in order, only at its origin. */
+    Dwarf_Attribute origin;
+    Dwarf_Die whole = function->entry, entry, type;
+    dwarf_formref_die(dwarf_attr(&function->entry, DW_AT_abstract_origin, &origin), &whole);
+    declared_prototype found = {.is_whole = true};
+    if (type_of(&whole, &type))
+        found.result = describe(&type);
+    for (int end = dwarf_child(&whole, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_formal_parameter && found.count < MOST_PARAMETERS &&
+            type_of(&entry, &type))
+            found.parameters[found.count++] =
+                (struct declared_parameter){debug_string(&entry, DW_AT_name), describe(&type)};
+        else if (tag == DW_TAG_formal_parameter || tag == DW_TAG_unspecified_parameters ||
+                 tag == DW_TAG_GNU_formal_parameter_pack)
+            found.is_whole = false;
+    }
+    return image_keep(im, &found, sizeof found);
+}
+
+const declared_prototype *image_prototype(image *im, uint64_t address)
+{
+    module *m = module_at(im, address);
+    const declared_prototype *found =
+        m ? debug_answer(im, m, QUESTION_PROTOTYPE, address - m->bias, find_prototype) : NULL;
+    return found == &undescribed ? NULL : found;
 }

@@ -6,6 +6,7 @@
 #include "native/executor/locate.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/machine/watch.h"
 #include "path/access.h"
 #include "path/decide.h"
 
@@ -148,6 +149,8 @@ void machine_free_by(machine *m, allocator_kind maker, value pointer, const valu
     for (size_t i = 0; i < blocks->count; i++)
         if (blocks->items[i].region)
             check_pairing(m, &blocks->items[i], maker, size);
+    if (ex->state.watch.stack_from)
+        watch_access(ex, &(access_request){.address = pointer, .use = USE_FREE}, &ex->pieces);
     for (size_t i = 0; i < blocks->count; i++) {
         const target *one = &blocks->items[i];
         if (one->region)

@@ -170,6 +170,19 @@ void begin_fresh_call(executor *ex, uint64_t function, const value *arguments, s
     begin_call(ex, function, arguments, count, return_address);
 }
 
+void machine_start_function(machine *m, uint64_t function, const value *arguments, size_t count,
+                            uint64_t return_address)
+{
+    begin_fresh_call(executor_of(m), function, arguments, count, return_address);
+}
+
+value machine_stub(machine *m, const char *name)
+{
+    uint64_t address = registry_import(executor_of(m)->engine, name, 0);
+    stop_if_dead(executor_of(m));
+    return constant(address);
+}
+
 value machine_run_function(machine *m, value function, const value *arguments, size_t count)
 {
     executor *ex = executor_of(m);

@@ -109,6 +109,7 @@ static void look_at_host_again(engine *e)
         e->has_sanitizer = process_has_sanitizer();
         e->has_shadow = e->has_sanitizer || image_has_checked_runtime(e->image);
         e->has_looked = true;
+        e->module_changes += modules_changed;
     }
     e->code_is_stale |= modules_changed || e->code.outside_modules;
 }
@@ -361,5 +362,7 @@ static pointer_reach reach_for_host(path *p, tagged pointer)
     work_for_host(p, answer_host, &question);
     return question.answer;
 }
+
+uint64_t engine_module_changes(const engine *e) { return e->module_changes; }
 
 bool engine_path_is_repeatable(const path *p) { return !p->now.unrepeatable; }

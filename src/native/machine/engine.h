@@ -42,6 +42,9 @@ void engine_run(engine *e, path *p, uint64_t function, argument_maker *make, voi
  * changed for later calls on the path. Both return when the path dies. */
 value engine_call(engine *e, path *p, uint64_t function, const value *arguments, size_t count);
 
+/* Grows when a module has been loaded or unloaded, so that an address may mean other code. */
+uint64_t engine_module_changes(const engine *e);
+
 /* Whether a real call would do what the path did, up to the place where it last faulted or ended:
  * it met no outside value and no effect that was left out. */
 bool engine_path_is_repeatable(const path *p);

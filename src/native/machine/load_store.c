@@ -43,7 +43,7 @@ static bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writi
     if (address.tag)
         return allows(ex, bounds_of_tag(ex, address.tag), address.bits, bytes, writing);
     if (writing && above_frame(ex, address.bits, bytes))
-        return !hits_return_address(ex, address.bits, bytes);
+        return !ex->state.watch.stack_from && !hits_return_address(ex, address.bits, bytes);
     return !among_objects(address.bits);
 }
 

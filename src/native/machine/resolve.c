@@ -8,6 +8,7 @@
 #include "native/executor/shadow.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/machine/watch.h"
 #include "native/machine/widened.h"
 #include "path/access.h"
 #include "path/check.h"
@@ -340,6 +341,8 @@ uint64_t resolve_access(executor *ex, access_request request, targets *out)
     visit_cases(ex, request.guard, request.address, resolve_case, &r);
     if (out->count == 1 && r.request.guard == TERM_TRUE && request.guard == TERM_TRUE)
         out->items[0].guard = TERM_TRUE; /* the other cases were faults */
+    if ((ex->state.watch.stack_from || ex->state.watch.has_reads) && !request.only_checked)
+        watch_access(ex, &request, out);
 
     return lesser(machine_range(m, request.size).most, r.longest);
 }

@@ -44,6 +44,23 @@ void abi_set_float_result(machine *m, value bits)
     cpu_of(m)->vectors[0][1] = constant(0);
 }
 
+bool abi_pass_float_argument(machine *m, unsigned index, value bits)
+{
+    enum { FLOAT_REGISTERS = 8 };
+    if (index < FLOAT_REGISTERS)
+        cpu_of(m)->vectors[index][0] = bits;
+    return index < FLOAT_REGISTERS;
+}
+
+void abi_fill_result(machine *m, value (*new_word)(machine *m))
+{
+    cpu *c = cpu_of(m);
+    value *words[] = {&c->registers[RAX], &c->registers[RDX], &c->vectors[0][0], &c->vectors[0][1],
+                      &c->vectors[1][0]};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        *words[i] = new_word(m);
+}
+
 uint8_t abi_register_of_dwarf(unsigned number)
 {
     static const uint8_t first[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP};

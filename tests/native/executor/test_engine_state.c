@@ -75,6 +75,9 @@ static const field fields[] = {
     ONE(stack_unused, PLAIN, 0),
     ONE(stack_layered.least, PLAIN, 0),
     ONE(stack_layered.most, PLAIN, 0),
+    ONE(watch.stack_from, PLAIN, 0),
+    ONE(watch.last_object, PLAIN, 0),
+    ONE(watch.has_reads, PLAIN, 0),
 };
 /* NOLINTEND(bugprone-macro-parentheses) */
 
