@@ -46,6 +46,14 @@ typedef struct {
     double value;
 } sx_statistic;
 
+/* What used up a limit, when that is why a verdict is unknown. Since 1.1. */
+typedef struct {
+    const char *kind; /* "loop", "expression", or "code" for a place in no loop */
+    const sx_frame *place;
+    const char *message; /* what it cost */
+    const char *advice;  /* what to try */
+} sx_bottleneck;
+
 /* The outcome of the last run, or so far of the current one. */
 typedef struct {
     sx_verdict verdict;
@@ -65,6 +73,8 @@ typedef struct {
     const struct sx_coverage *coverage;
     size_t warning_count; /* troubles that do not bear on the verdict, such as a dead cache */
     const char *const *warnings;
+    size_t bottleneck_count; /* the costliest first. Since 1.1. */
+    const sx_bottleneck *const *bottlenecks;
 } sx_report;
 
 /* Never NULL. The report is valid until the next call that changes the context. */

@@ -82,6 +82,7 @@ void context_free(sx_context *cx)
         solver_free(w->solver);
     coverage_free(w->coverage);
     obligations_clear(&w->heap, &w->obligations);
+    profile_clear(&w->heap, &w->profile);
     if (w->findings)
         findings_free(w->findings);
     term_pool_free(&w->pool);

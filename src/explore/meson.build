@@ -1,4 +1,4 @@
-library_sources += files('confirm.c', 'context.c', 'driver.c', 'handles.c', 'host_calls.c',
+library_sources += files('bottlenecks.c', 'confirm.c', 'context.c', 'driver.c', 'handles.c', 'host_calls.c',
                          'paths.c', 'queue.c', 'resources.c', 'results.c', 'run.c',
                          'run_report.c', 'schedule.c', 'scopes.c')
 library_sources += files('share/binaries.c', 'share/channel.c', 'share/fingerprint.c',

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "explore/bottlenecks.h"
 #include "explore/paths.h"
 #include "report/coverage.h"
 #include "support/clock.h"
@@ -21,6 +22,7 @@ bool run_report_open_in(sx_context *cx, folder_start start)
     workspace *w = &cx->shared;
     findings_clear(w->findings);
     obligations_clear(&w->heap, &w->obligations);
+    profile_clear(&w->heap, &w->profile);
     solver_restart(w->solver);
     solver_clear_statistics(w->solver);
     queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);
@@ -49,6 +51,7 @@ void run_report_resume(sx_context *cx)
     if (cx->shared.coverage)
         cx->shared.coverage->origin = cx->started - cx->elapsed;
     cx->next_progress = cx->started + NANOSECONDS_PER_SECOND / 4;
+    cx->shared.profile.last_tick = clock_roughly();
     cx->shared.limits.query_time = 0;
     cx->deadline_option = "max-time";
     cx->stop_reason[0] = '\0';
@@ -61,6 +64,7 @@ void run_report_close(sx_context *cx)
     cx->shared.limits.deadline = UNLIMITED;
     if (atomic_exchange(&cx->shared.limits.interrupted, false))
         findings_add_gap(cx->shared.findings, INTERRUPTED, NULL);
+    report_bottlenecks(cx);
     context_out_of_memory(cx, cx->call);
     error_record error;
     if (cx->folder && folder_write_report(cx->folder, run_report_current(cx), &error) != SX_OK)

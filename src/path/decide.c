@@ -96,6 +96,7 @@ static bool may_fork(path *p)
         char reason[MESSAGE_BYTES];
         snprintf(reason, sizeof reason, "a path forked more than %" PRIu64 " times (max-depth)",
                  most);
+        charge_cut(p, false);
         path_give_up(p, reason);
     }
     return path_alive(p);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "path/checkpoint.h"
+#include "path/costs.h"
 #include "path/inputs.h"
 #include "path/seed.h"
 
@@ -73,9 +74,11 @@ bool path_take_steps(path *p, uint64_t count)
         snprintf(reason, sizeof reason,
                  "a path took more than %" PRIu64 " steps, perhaps in an endless loop (max-steps)",
                  w->options.max_steps);
+        charge_cut(p, false);
         path_give_up(p, reason);
     } else if (is_poll_due(w, count)) {
         w->work = 0;
+        charge_time(p);
         if (!w->driver->may_go_on(p))
             p->alive = false;
     }

@@ -69,6 +69,8 @@ answer path_solve(path *p, term condition, model **found)
 
 void path_note_undecided(path *p)
 {
+    if (!p->regrets_merging && !limits_run_is_over(&p->shared->limits))
+        charge_cut(p, true);
     /* A limit on the whole run also stops the solver, and is the better reason. */
     if (!p->regrets_merging && p->shared->driver->may_go_on(p))
         path_note_gap(p, solver_undecided_reason(p->shared->solver));

@@ -5,6 +5,7 @@
 #include "memory/pointer.h"
 #include "report/findings.h"
 #include "report/obligations.h"
+#include "report/profile.h"
 #include "solver/solver.h"
 #include "support/map.h"
 #include "support/names.h"
@@ -42,6 +43,11 @@ typedef struct {
     /* The addresses of the variable that a tag names; an empty interval if it names none. */
     interval (*variable_of)(path *p, term tag);
     pointer_reach (*reach_of)(path *p, tagged pointer);
+    /* For the profile: the calls of the path that is running compiled code, and later the line that
+     * they name. The second returns whether they are in a loop, and then gives its line too. */
+    void (*sample_calls)(const path *p, uint64_t calls[SAMPLED_CALLS]);
+    bool (*place_calls)(workspace *w, const uint64_t calls[SAMPLED_CALLS], sx_frame *place,
+                        sx_frame *loop);
 } outside_checks;
 
 struct workspace {
@@ -54,6 +60,7 @@ struct workspace {
     findings *findings;
     struct sx_coverage *coverage; /* of the current report; NULL unless the option asks for it */
     obligation_list obligations;  /* of the current report */
+    profile profile;              /* likewise */
     name_table names;
     targets destinations, sources; /* room for access.c, kept so that an access allocates nothing */
     /* For objects with BACKING_OUTSIDE, set by whoever makes them. The path is `user`. */

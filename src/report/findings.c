@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/print.h"
+#include "report/sites.h"
 #include "support/map.h"
 #include "support/vector.h"
 
@@ -19,6 +20,11 @@ typedef struct {
     sx_frame frames[]; /* followed by the pointers to them */
 } stored_fault;
 
+typedef struct {
+    sx_bottleneck bottleneck;
+    sx_frame place;
+} stored_bottleneck;
+
 typedef VECTOR(const char *) string_list;
 
 struct findings {
@@ -28,6 +34,8 @@ struct findings {
     map fault_keys;
     string_list gaps, assumptions, warnings;
     bool has_unlisted_gaps;
+    VECTOR(const sx_bottleneck *) bottlenecks;
+    name_table bottleneck_texts;
     VECTOR(const sx_statistic *) statistics;
     const struct sx_coverage *coverage;
     bool invalid;
@@ -108,8 +116,17 @@ static void free_strings(findings *f, string_list *list)
     vector_free(f->memory, list);
 }
 
+void findings_clear_bottlenecks(findings *f)
+{
+    while (f->bottlenecks.count)
+        release(f, vector_pop(&f->bottlenecks));
+    vector_free(f->memory, &f->bottlenecks);
+    name_table_free(f->memory, &f->bottleneck_texts);
+}
+
 void findings_clear(findings *f)
 {
+    findings_clear_bottlenecks(f);
     for (size_t i = 0; i < f->faults.count; i++)
         free_fault(f, stored_at(f, i));
     vector_free(f->memory, &f->faults);
@@ -269,6 +286,21 @@ void findings_add_warning(findings *f, const char *warning)
         append(f, &f->warnings, warning);
 }
 
+void findings_add_bottleneck(findings *f, const sx_bottleneck *found)
+{
+    stored_bottleneck *stored = heap_alloc(f->memory, sizeof *stored);
+    if (!allocated(f, stored))
+        return;
+    name_table *texts = &f->bottleneck_texts;
+    stored->place = frame_intern(f->memory, texts, found->place);
+    stored->bottleneck =
+        (sx_bottleneck){found->kind, &stored->place, name_intern(f->memory, texts, found->message),
+                        name_intern(f->memory, texts, found->advice)};
+    if (!allocated(f, !f->memory->exhausted &&
+                          vector_push(f->memory, &f->bottlenecks, &stored->bottleneck)))
+        release(f, stored);
+}
+
 void findings_set_statistic(findings *f, const char *name, double value)
 {
     for (size_t i = 0; i < f->statistics.count; i++) {
@@ -352,5 +384,7 @@ const sx_report *findings_report(findings *f, uint64_t open_paths)
         .coverage = f->coverage,
     };
     decide(f, &f->report);
+    f->report.bottleneck_count = f->report.verdict == SX_UNKNOWN ? f->bottlenecks.count : 0;
+    f->report.bottlenecks = f->bottlenecks.items;
     return &f->report;
 }

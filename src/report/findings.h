@@ -53,6 +53,10 @@ void findings_add_assumption(findings *f, const char *assumption);
 /* For a trouble that has no bearing on the verdict. Repeats are kept once. */
 void findings_add_warning(findings *f, const char *warning);
 
+/* `kind` is a string constant. They are reported only while the verdict is SX_UNKNOWN. */
+void findings_add_bottleneck(findings *f, const sx_bottleneck *found);
+void findings_clear_bottlenecks(findings *f);
+
 /* Makes the verdict SX_INVALID, with the first message as its reason, until findings_clear(). */
 void findings_invalidate(findings *f, const char *message);
 

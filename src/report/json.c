@@ -174,6 +174,20 @@ static void put_fault(json *j, const sx_fault *fault, const char *prefix)
     close_bracket(j, "}");
 }
 
+static void put_bottlenecks(json *j, const sx_report *report)
+{
+    open_bracket(j, "bottlenecks", "[");
+    for (size_t i = 0; i < report->bottleneck_count; i++) {
+        const sx_bottleneck *b = report->bottlenecks[i];
+        open_frame(j, b->place);
+        put_string(j, "kind", b->kind);
+        put_string(j, "message", b->message);
+        put_string(j, "advice", b->advice);
+        close_bracket(j, "}");
+    }
+    close_bracket(j, "]");
+}
+
 static void put_seconds(json *j, const char *key, uint64_t nanoseconds)
 {
     put_real(j, key, (double)nanoseconds / (double)NANOSECONDS_PER_SECOND);
@@ -258,6 +272,7 @@ sx_status json_write_report(const sx_report *report, const char *prefix, FILE *t
     put_strings(&j, "gaps", report->gaps, report->gap_count);
     put_strings(&j, "assumptions", report->assumptions, report->assumption_count);
     put_strings(&j, "warnings", report->warnings, report->warning_count);
+    put_bottlenecks(&j, report);
     open_bracket(&j, "statistics", "{");
     for (size_t i = 0; i < report->statistic_count; i++)
         put_real(&j, report->statistics[i]->name, report->statistics[i]->value);

@@ -1,2 +1,2 @@
 library_sources += files('coverage.c', 'earlier_run.c', 'findings.c', 'folder.c', 'input.c',
-                         'input_file.c', 'json.c', 'ktest.c', 'lcov.c', 'obligations.c', 'print.c', 'sites.c')
+                         'input_file.c', 'json.c', 'ktest.c', 'lcov.c', 'obligations.c', 'print.c', 'profile.c', 'sites.c')

@@ -214,10 +214,20 @@ static void print_list(writer *w, const char *title, const char *const *items, s
         print_labelled(w, "  - ", items[i]);
 }
 
+static void print_bottleneck(writer *w, const sx_bottleneck *b)
+{
+    write_format(w, "\nbottleneck: the %s %s ", b->kind, b->place->function ? "in" : "at");
+    print_frame(w, b->place);
+    print_labelled(w, "\n  ", b->message);
+    print_labelled(w, "  try: ", b->advice);
+}
+
 static void print_report(writer *w, const sx_report *report)
 {
     print_summary(w, report);
     print_coverage(w, report->coverage);
+    for (size_t i = 0; i < report->bottleneck_count; i++)
+        print_bottleneck(w, report->bottlenecks[i]);
     for (size_t i = 0; i < report->fault_count; i++) {
         write_format(w, "\nfault %zu: ", i + 1);
         print_fault(w, report->faults[i]);

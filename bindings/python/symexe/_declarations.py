@@ -48,6 +48,13 @@ typedef struct {
 typedef struct { const char *name; double value; } sx_statistic;
 
 typedef struct {
+    const char *kind;
+    const sx_frame *place;
+    const char *message;
+    const char *advice;
+} sx_bottleneck;
+
+typedef struct {
     sx_verdict verdict;
     bool complete;
     const char *reason;
@@ -63,6 +70,8 @@ typedef struct {
     const struct sx_coverage *coverage;
     size_t warning_count;
     const char *const *warnings;
+    size_t bottleneck_count;
+    const sx_bottleneck *const *bottlenecks;
 } sx_report;
 
 typedef struct {

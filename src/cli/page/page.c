@@ -48,6 +48,21 @@ static void emit_header(page *p)
     emit(p, "<a href=#statistics>Statistics</a></nav>\n");
 }
 
+static void emit_bottlenecks(page *p)
+{
+    const cJSON *list = member(p->report, "bottlenecks");
+    if (first_of(list))
+        emit(p, "<h2 id=bottlenecks>What used up the limit</h2>\n");
+    EACH_ITEM (item, list) {
+        emit(p, "<article><h4>The %s in ", text_of(item, "kind"));
+        emit_place(p, item);
+        emit(p, "</h4>\n<p><b>Cost:</b> %s.</p>\n<p><b>Try:</b> %s.</p>\n",
+             text_of(item, "message"), text_of(item, "advice"));
+        emit_excerpt(p, item);
+        emit(p, "</article>\n");
+    }
+}
+
 static void emit_list(page *p, const char *title, const cJSON *list)
 {
     if (!first_of(list))
@@ -78,6 +93,7 @@ void page_write(writer *out, const cJSON *report, source_set *sources)
     emit_head(&p);
     emit(&p, "<main>\n");
     emit_header(&p);
+    emit_bottlenecks(&p);
     emit_list(&p, "Not covered", member(report, "gaps"));
     emit_list(&p, "Assumed", member(report, "assumptions"));
     emit_list(&p, "Warnings", member(report, "warnings"));

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "explore/bottlenecks.h"
 #include "explore/results.h"
 #include "explore/run_report.h"
+#include "path/costs.h"
 #include "report/input.h"
 
 enum { MOST_FRAMES = 64 };
@@ -44,6 +46,24 @@ sx_input *take_input(decoder *d, heap *h)
     return input;
 }
 
+static void put_frame(encoder *e, const sx_frame *frame)
+{
+    put_text(e, frame->function);
+    put_text(e, frame->file);
+    put_text(e, frame->module);
+    put_number(e, frame->line);
+    put_number(e, frame->address);
+}
+
+static void take_frame(decoder *d, sx_frame *frame)
+{
+    frame->function = take_optional_text(d);
+    frame->file = take_optional_text(d);
+    frame->module = take_optional_text(d);
+    frame->line = (unsigned)take_number(d);
+    frame->address = take_number(d);
+}
+
 void put_fault(encoder *e, const findings *f, size_t index)
 {
     const sx_fault *fault = findings_fault(f, index);
@@ -54,14 +74,8 @@ void put_fault(encoder *e, const findings *f, size_t index)
     put_number(e, findings_fault_confirmation(f, index));
     size_t frames = fault->frame_count < MOST_FRAMES ? fault->frame_count : MOST_FRAMES;
     put_number(e, frames);
-    for (size_t i = 0; i < frames; i++) {
-        const sx_frame *frame = fault->frames[i];
-        put_text(e, frame->function);
-        put_text(e, frame->file);
-        put_text(e, frame->module);
-        put_number(e, frame->line);
-        put_number(e, frame->address);
-    }
+    for (size_t i = 0; i < frames; i++)
+        put_frame(e, fault->frames[i]);
     put_input(e, fault->input);
 }
 
@@ -74,13 +88,8 @@ void take_fault(decoder *d, sx_context *cx)
     const char *note = take_optional_text(d);
     confirmation outcome = (confirmation)take_below(d, CONFIRMATION_FAILED + 1);
     fault.frame_count = (size_t)take_below(d, MOST_FRAMES + 1);
-    for (size_t i = 0; i < fault.frame_count; i++) {
-        frames[i].function = take_optional_text(d);
-        frames[i].file = take_optional_text(d);
-        frames[i].module = take_optional_text(d);
-        frames[i].line = (unsigned)take_number(d);
-        frames[i].address = take_number(d);
-    }
+    for (size_t i = 0; i < fault.frame_count; i++)
+        take_frame(d, &frames[i]);
     fault.input = take_input(d, &cx->shared.heap);
 
     findings *f = cx->shared.findings;
@@ -136,6 +145,37 @@ void take_obligations(decoder *d, sx_context *cx)
     for (const char *gap; (gap = take_optional_text(d));) {
         uint64_t key = take_number(d);
         obligation_note(&cx->shared.heap, &cx->shared.obligations, key, gap, take_number(d));
+    }
+}
+
+void put_hot_spots(encoder *e, sx_context *cx)
+{
+    const profile *all = &cx->shared.profile;
+    /* A worker that was only told to stop does not know whether a limit was the cause. */
+    if (cx->stop_reason[0] || has_met_limit(cx))
+        find_hot_spots(&cx->shared);
+    put_number(e, all->spots.count);
+    for (size_t i = 0; i < all->spots.count; i++) {
+        const hot_spot *s = &all->spots.items[i];
+        put_number(e, s->kind);
+        put_number(e, s->is_compiled);
+        put_frame(e, &s->place);
+        put_number(e, s->effort.nanoseconds);
+        put_number(e, s->effort.forks);
+        put_number(e, s->effort.cuts);
+    }
+}
+
+void take_hot_spots(decoder *d, sx_context *cx)
+{
+    for (size_t count = take_count(d); count > 0 && !d->failed; count--) {
+        hot_spot s = {.kind = (spot_kind)take_below(d, SPOT_KINDS)};
+        s.is_compiled = take_number(d);
+        take_frame(d, &s.place);
+        s.effort.nanoseconds = take_number(d);
+        s.effort.forks = take_number(d);
+        s.effort.cuts = take_number(d);
+        profile_add_spot(&cx->shared.heap, &cx->shared.profile, &s);
     }
 }
 

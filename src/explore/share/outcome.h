@@ -22,6 +22,8 @@ void take_remarks(decoder *d, sx_context *cx);
 /* Only between a worker and its parent: no ledger holds them. */
 void put_obligations(encoder *e, const sx_context *cx);
 void take_obligations(decoder *d, sx_context *cx);
+void put_hot_spots(encoder *e, sx_context *cx);
+void take_hot_spots(decoder *d, sx_context *cx);
 
 /* Taking them adds them to the context's own; "seconds" too, unless the two ran `at_once`. */
 void put_statistics(encoder *e, sx_context *cx);

@@ -167,12 +167,14 @@ void worker_serve(sx_context *cx, search *s, int socket, const sigset_t *host_ma
             read_messages(&w, true);
         if (!s->subspaces.count)
             break;
+        cx->shared.profile.last_tick = clock_roughly();
         search_schedule(cx, s);
         if (!run_waiting_paths(cx))
             _exit(1);
         tell_outcome(&w);
     }
     put_statistics(&w.channel.message, cx);
+    put_hot_spots(&w.channel.message, cx);
     channel_queue(&w.channel, MESSAGE_STATISTICS);
     channel_flush(&w.channel, true);
     solver_disconnect(cx->shared.solver);

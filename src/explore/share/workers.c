@@ -118,6 +118,7 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
         break;
     default:
         take_statistics(d, cx, true);
+        take_hot_spots(d, cx);
     }
 }
 

@@ -91,15 +91,37 @@ static bool is_from_system_header(const sx_frame *f)
                        strncmp(f->file, "/usr/lib/", strlen("/usr/lib/")) == 0);
 }
 
-static size_t frames_of(const executor *ex, uint64_t at, sx_frame *frames, size_t capacity)
+static size_t frames_of(engine *e, uint64_t at, sx_frame *frames, size_t capacity)
 {
     sx_frame all[MOST_INLINED];
-    size_t count = image_frames(ex->engine->image, at, all, MOST_INLINED), first = 0;
+    size_t count = image_frames(e->image, at, all, MOST_INLINED), first = 0;
     while (first + 1 < count && is_from_system_header(&all[first]))
         first++;
     count = lesser(count - first, capacity);
     memcpy(frames, all + first, count * sizeof *frames);
     return count;
+}
+
+sx_frame place_of_instruction(engine *e, uint64_t at)
+{
+    sx_frame place = {0};
+    frames_of(e, at, &place, 1);
+    return place;
+}
+
+/* The path's locator may be a model's own, so the executor is found through the engine. */
+void sample_calls(const path *p, uint64_t calls[SAMPLED_CALLS])
+{
+    engine *e = p->shared->outside_owner;
+    if (!e->executors_in_use)
+        return;
+    executor *ex = e->executors.items[e->executors_in_use - 1];
+    walker w = start_walk(ex);
+    size_t count = 0;
+    for (uint64_t at; count < SAMPLED_CALLS && (at = next_instruction(&w));) {
+        bool is_call = w.at_tail_call && w.depth < ex->state.calls.frames.count;
+        calls[count++] = is_call ? at | SAMPLED_RETURN : at;
+    }
 }
 
 static size_t list_frames(locator *self, sx_frame *frames, size_t capacity)
@@ -108,11 +130,11 @@ static size_t list_frames(locator *self, sx_frame *frames, size_t capacity)
     walker w = start_walk(ex);
     size_t count = 0;
     for (uint64_t at; count < capacity && (at = next_instruction(&w));)
-        count += frames_of(ex, at, frames + count, capacity - count);
+        count += frames_of(ex->engine, at, frames + count, capacity - count);
     if (count > 0 || capacity == 0)
         return count;
     if (!ex->model)
-        return frames_of(ex, ex->current->address, frames, capacity);
+        return frames_of(ex->engine, ex->current->address, frames, capacity);
     frames[0] =
         (sx_frame){.function = image_demangled(ex->engine->image, ex->model->model.entry.name)};
     return 1;
@@ -131,7 +153,7 @@ static uint64_t fault_site(locator *self)
     uint64_t *known = map_insert(engine_heap(ex->engine), &ex->engine->fault_sites, at);
     if (known && !*known) {
         sx_frame place = {0};
-        frames_of(ex, at, &place, 1);
+        frames_of(ex->engine, at, &place, 1);
         *known = place.line ? hash_text(hash_text(place.line, place.file), place.function)
                             : hash_text(place.address, place.module);
     }
@@ -173,7 +195,7 @@ const char *name_of_allocation(executor *ex, uint64_t at)
     if (*known)
         return (const char *)(uintptr_t)*known;
     sx_frame place = {0};
-    frames_of(ex, at, &place, 1);
+    frames_of(ex->engine, at, &place, 1);
     char name[MESSAGE_BYTES];
     if (place.file && place.line)
         snprintf(name, sizeof name, "allocated at %s:%u", last_component(place.file), place.line);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "native/executor/cycles.h"
 #include "native/executor/host_memory.h"
 #include "native/executor/locate.h"
 #include "native/executor/shadow.h"
@@ -40,7 +41,8 @@ engine *engine_new(workspace *w, const model_library *library)
     }
     w->outside_owner = e;
     w->outside_page = host_page;
-    static const outside_checks checks = {resolve_for_host, variable_for_host, reach_for_host};
+    static const outside_checks checks = {resolve_for_host, variable_for_host, reach_for_host,
+                                          sample_calls, place_calls};
     w->outside_checks = &checks;
     return e;
 }
@@ -62,6 +64,7 @@ void engine_free(engine *e)
     if (!e)
         return;
     heap *h = engine_heap(e);
+    profile_forget_sites(h, &e->shared->profile); /* only this engine could place them */
     for (size_t i = 0; i < e->executors.count; i++)
         executor_free(h, e->executors.items[i]);
     vector_free(h, &e->executors);
