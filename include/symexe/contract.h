@@ -72,7 +72,7 @@ enum {
     SX_WRITES_PART_ = 5,
     SX_READS_STRING_ = 6
 };
-enum { SX_GIVES_BITS_ = 0, SX_GIVES_BOOL_ = 1, SX_GIVES_SIGNED_ = 2, SX_GIVES_X87_ = 3 };
+enum { SX_GIVES_BITS_ = 0, SX_GIVES_BOOL_ = 1, SX_GIVES_SIGNED_ = 2, SX_GIVES_LONG_DOUBLE_ = 3 };
 
 /* A call of a contract is known by a number, which is 0 in a real run. */
 unsigned sx_contract_begin_(sx_function function, const char *name, const char *own_name);
@@ -113,7 +113,7 @@ void sx_contract_adopt_(sx_function function, const char *name, bool proves);
             (SX_RETURNS_(char, __VA_ARGS__) + SX_RETURNS_(signed char, __VA_ARGS__) +              \
              SX_RETURNS_(short, __VA_ARGS__)) *                                                    \
                 SX_GIVES_SIGNED_ +                                                                 \
-            SX_RETURNS_(long double, __VA_ARGS__) * SX_GIVES_X87_
+            SX_RETURNS_(long double, __VA_ARGS__) * SX_GIVES_LONG_DOUBLE_
 #else
 #define SX_RESULT_(...)                                                                            \
     sx_result_<decltype(__VA_ARGS__)>::size, sx_result_<decltype(__VA_ARGS__)>::kind
@@ -122,7 +122,7 @@ template <typename T> struct sx_result_ {
     static_assert(std::is_trivially_copyable<T>::value, "a body's result must be plain data");
     static const size_t size = sizeof(T);
     static const int kind = std::is_same<T, bool>::value          ? SX_GIVES_BOOL_
-                            : std::is_same<T, long double>::value ? SX_GIVES_X87_
+                            : std::is_same<T, long double>::value ? SX_GIVES_LONG_DOUBLE_
                             : std::is_signed<T>::value            ? SX_GIVES_SIGNED_
                                                                   : SX_GIVES_BITS_;
 };

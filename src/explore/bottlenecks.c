@@ -87,7 +87,7 @@ static void write_advice(writer *w, const run_ending *e, const hot_spot *s)
     if (s->kind == SPOT_LOOP)
         write_text(w, "; sx_invariant() in the loop");
     if (s->is_compiled && s->place.function)
-        write_format(w, "; a contract for %.100s", s->place.function);
+        write_format(w, "; a contract for %.100s, or for what it calls", s->place.function);
     if (!s->is_compiled && !s->place.file && !s->place.address)
         write_text(w, "; sx_path_set_site(), to learn the place");
     if (e->met[TIME] && s->effort.forks && e->options->jobs <= 1)

@@ -2,7 +2,9 @@
 
 #include "explore/results.h"
 #include "explore/run.h"
+#include "explore/schedule.h"
 #include "path/inputs.h"
+#include "path/subspace.h"
 #include "path/test_case.h"
 
 typedef enum { AS_PREDICTED, OTHERWISE, NOT_SHOWN, CONTEXT_RESET } outcome;
@@ -46,7 +48,24 @@ static outcome run_replay(sx_context *cx, open_path *p, prediction predicted)
     return result;
 }
 
-static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
+/* The input was chosen with a contract in the body's place, so another may meet the fault for real.
+ * The search is short, since the real bodies are what the user could not afford. */
+static void seek_real_fault(sx_context *cx, open_path *p, const chain *forks)
+{
+    enum { MOST_FORKS = 256 };
+    if (!cx->hooks || p->core.seeks_real_fault)
+        return;
+    bool unused;
+    chain *subspace = subspace_of(&p->core, &unused);
+    while (chain_count(subspace) > chain_count(forks))
+        subspace = subspace->earlier;
+    open_path *again = schedule_subspace(cx, subspace);
+    if (again)
+        again->core.seeks_real_fault = true;
+    cx->shared.seeking_forks_left = MOST_FORKS;
+}
+
+static bool confirm_fault(sx_context *cx, open_path *p, fresh_fault fresh)
 {
     findings *f = cx->shared.findings;
     uint64_t wanted = cx->shared.options.confirm;
@@ -67,7 +86,8 @@ static bool confirm_fault(sx_context *cx, const open_path *p, fresh_fault fresh)
         return false;
 
     if (fresh.doubt && result != AS_PREDICTED) {
-        findings_doubt(f, fresh.index, fresh.doubt);
+        findings_retract_fault(f, fresh.index, fresh.doubt);
+        seek_real_fault(cx, p, fresh.forks);
         return true;
     }
     if (fresh.needs_replay && result != AS_PREDICTED) {
@@ -110,10 +130,16 @@ static bool confirm_ending(sx_context *cx, open_path *p)
 
 bool confirm_path(sx_context *cx, open_path *p)
 {
+    size_t found = findings_fault_count(cx->shared.findings), retracted = 0;
     for (size_t i = 0; i < cx->fresh_faults.count; i++) {
-        if (!confirm_fault(cx, p, cx->fresh_faults.items[i]))
+        fresh_fault fresh = cx->fresh_faults.items[i];
+        fresh.index -= retracted;
+        if (!confirm_fault(cx, p, fresh))
             return false;
-        results_announce_fault(cx, cx->fresh_faults.items[i].index);
+        if (findings_fault_count(cx->shared.findings) + retracted < found)
+            retracted++;
+        else
+            results_announce_fault(cx, fresh.index);
     }
     fresh_faults_clear(cx);
     bool wanted = cx->shared.options.confirm == CONFIRM_ALL && p->core.drive != DRIVE_CONCRETE;

@@ -49,7 +49,8 @@ typedef struct {
     bool needs_replay; /* it rests on bounds that were inferred, and refutes nothing without one */
     uint64_t route, address;
     chain *shown;
-    const char *doubt; /* see path_overapproximate() */
+    const char *doubt;  /* see path_overapproximate() */
+    const chain *forks; /* those of its path so far */
 } fresh_fault;
 
 struct sx_context {

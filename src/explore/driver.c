@@ -47,7 +47,8 @@ static void found_fault(path *p, size_t index, bool replayable)
                          p->now.route,
                          p->bounds_are_guessed ? path_address(p) : 0,
                          p->now.shown,
-                         p->now.doubt};
+                         p->now.doubt,
+                         p->forks};
     if (!cx->subject)
         results_announce_fault(cx, index);
     else if (vector_push(&cx->shared.heap, &cx->fresh_faults, fault))

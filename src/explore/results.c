@@ -27,7 +27,7 @@ void results_deliver(sx_context *cx, sx_input *input, const char *label)
 
 void results_count_finished(sx_context *cx, open_path *p)
 {
-    if (!path_alive(&p->core))
+    if (!path_alive(&p->core) || p->core.seeks_real_fault)
         return;
     findings_count_paths(cx->shared.findings, 1);
     bool wanted = cx->callbacks.on_input || cx->folder || cx->shared.options.log == LOG_PATHS;

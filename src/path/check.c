@@ -27,6 +27,13 @@ static uint64_t fault_key(const path *p, const check *c)
     return hash_join(hash_join(key, p->site.line), p->site.address);
 }
 
+/* Only an exact path can do better with a fault that was retracted. */
+static bool is_known(const path *p, uint64_t key)
+{
+    const findings *f = p->shared->findings;
+    return p->now.doubt ? findings_has_met_fault(f, key) : findings_has_fault(f, key);
+}
+
 typedef enum { NOT_NEW, REPLAYABLE, NOT_REPLAYABLE } recording;
 
 /* Records the fault with `*witness`, which meets `c->fails`, after making it more telling. */
@@ -59,7 +66,7 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
         snprintf(qualified, sizeof qualified, "%s (its bounds are inferred)", fault.message);
         fault.message = qualified;
     }
-    if (findings_has_fault(w->findings, fault.key))
+    if (is_known(p, fault.key))
         return NOT_NEW;
     fault.frame_count = path_frames(p, frames, MOST_FRAMES);
     if (fault.frame_count > c->skipped_frames) {
@@ -80,7 +87,7 @@ static bool look_for_fault(path *p, const check *c)
         p->replay->met |= key == p->replay->fault_key && path_evaluate(p, c->fails);
         return true;
     }
-    if (findings_has_fault(p->shared->findings, key))
+    if (is_known(p, key))
         return true;
 
     model *witness = NULL;

@@ -92,6 +92,8 @@ static bool may_fork(path *p)
         return false;
     if (p->between_checkpoints) {
         path_give_up(p, "the engine could not save its state to fork here");
+    } else if (p->seeks_real_fault && p->shared->seeking_forks_left-- <= 0) {
+        p->alive = false;
     } else if (p->depth >= most) {
         char reason[MESSAGE_BYTES];
         snprintf(reason, sizeof reason, "a path forked more than %" PRIu64 " times (max-depth)",
@@ -113,6 +115,7 @@ static path *spawn(path *p, uint64_t key, term condition, model *m)
     child->depth = p->depth;
     child->merged = p->merged;
     child->never_merges = p->never_merges;
+    child->seeks_real_fault = p->seeks_real_fault;
     child->subspace = p->subspace;
     child->forks = chain_share(p->forks);
     subspace_note_fork(child, term_not(path_pool(p), condition));

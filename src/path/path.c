@@ -87,7 +87,7 @@ bool path_take_steps(path *p, uint64_t count)
 
 void path_note_gap(path *p, const char *reason)
 {
-    if (path_leaves_attempt(p) || p->replay)
+    if (path_leaves_attempt(p) || p->replay || p->seeks_real_fault)
         return;
     sx_frame where;
     bool known = path_frames(p, &where, 1) > 0;

@@ -83,6 +83,9 @@ struct path {
     bool between_checkpoints;      /* a child would have nowhere to start */
     unsigned attempts;             /* to merge, that are under way */
     bool merged, never_merges;
+    /* It goes over inputs again, with every body real, to find a fault that a contract allowed. It
+     * adds nothing else to the report. */
+    bool seeks_real_fault;
     bool is_doomed;       /* see path_doom() */
     bool regrets_merging; /* it became inexact or too hard, so its subspace runs again unmerged */
     chain *forks,

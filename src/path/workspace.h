@@ -69,8 +69,9 @@ struct workspace {
     void *outside_owner;
     bool merging; /* paths may merge the sides of a branch: see merge.h */
     uint64_t forks, merges, steps;
-    uint64_t work;    /* since the driver was last asked whether to go on */
-    bool in_callback; /* questions now are the host's own, and no part of any trail */
+    int64_t seeking_forks_left; /* see path.seeks_real_fault */
+    uint64_t work;              /* since the driver was last asked whether to go on */
+    bool in_callback;           /* questions now are the host's own, and no part of any trail */
 };
 
 #endif

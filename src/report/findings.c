@@ -8,7 +8,7 @@
 #include "support/map.h"
 #include "support/vector.h"
 
-enum { LISTED_GAPS = 100, GAP_BYTES = 2 * MESSAGE_BYTES };
+enum { LISTED_GAPS = 100, GAP_BYTES = 2 * MESSAGE_BYTES, RETRACTED_WITH_NO_GAP = 1 };
 
 static const char out_of_memory[] = "out of memory";
 
@@ -31,7 +31,7 @@ struct findings {
     heap *memory;
     uint64_t paths;
     VECTOR(const sx_fault *) faults;
-    map fault_keys;
+    map fault_keys; /* to 0; for a fault that was retracted, to its gap's text */
     string_list gaps, assumptions, warnings;
     bool has_unlisted_gaps;
     VECTOR(const sx_bottleneck *) bottlenecks;
@@ -151,7 +151,16 @@ void findings_free(findings *f)
 void findings_count_paths(findings *f, uint64_t count) { f->paths += count; }
 uint64_t findings_paths(const findings *f) { return f->paths; }
 
-bool findings_has_fault(const findings *f, uint64_t key) { return map_find(&f->fault_keys, key); }
+bool findings_has_fault(const findings *f, uint64_t key)
+{
+    const uint64_t *known = map_find(&f->fault_keys, key);
+    return known && !*known;
+}
+
+bool findings_has_met_fault(const findings *f, uint64_t key)
+{
+    return map_find(&f->fault_keys, key);
+}
 size_t findings_fault_count(const findings *f) { return f->faults.count; }
 const sx_fault *findings_fault(const findings *f, size_t index) { return f->faults.items[index]; }
 uint64_t findings_fault_key(const findings *f, size_t index) { return stored_at(f, index)->key; }
@@ -187,6 +196,20 @@ static bool fill_fault(findings *f, stored_fault *stored, const fault_details *d
     return whole;
 }
 
+/* The fault has turned out to be real. */
+static void reinstate(findings *f, uint64_t *retraction)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < f->gaps.count; i++) {
+        if ((uintptr_t)f->gaps.items[i] == *retraction)
+            release(f, f->gaps.items[i]);
+        else
+            f->gaps.items[kept++] = f->gaps.items[i];
+    }
+    f->gaps.count = kept;
+    *retraction = 0;
+}
+
 bool findings_add_fault(findings *f, const fault_details *details)
 {
     size_t frame_bytes = details->frame_count * (sizeof(sx_frame) + sizeof(sx_frame *));
@@ -201,6 +224,7 @@ bool findings_add_fault(findings *f, const fault_details *details)
         free_fault(f, stored);
         return allocated(f, false);
     }
+    reinstate(f, map_find(&f->fault_keys, details->key));
     f->faults.items[f->faults.count++] = &stored->fault;
     return true;
 }
@@ -222,17 +246,6 @@ void findings_confirm(findings *f, size_t index, confirmation outcome, const cha
     char reason[MESSAGE_BYTES];
     snprintf(reason, sizeof reason, "a replay did not confirm the %s fault (confirm)", fault->kind);
     findings_add_gap(f, reason, fault->frame_count ? fault->frames[0] : NULL);
-}
-
-void findings_doubt(findings *f, size_t index, const char *cause)
-{
-    stored_fault *stored = stored_at(f, index);
-    char reason[GAP_BYTES];
-    snprintf(reason, sizeof reason, "%s: it allows a fault (%s) that the real code did not have",
-             cause, stored->fault.kind);
-    stored->outcome = CONFIRMATION_FAILED;
-    replace_text(f, &stored->fault.note, reason);
-    findings_add_gap(f, reason, stored->fault.frame_count ? stored->fault.frames[0] : NULL);
 }
 
 void findings_set_input_file(findings *f, size_t index, const char *file)
@@ -272,6 +285,23 @@ void findings_add_gap(findings *f, const char *reason, const sx_frame *where)
         f->has_unlisted_gaps = true;
     else
         append(f, &f->gaps, gap);
+}
+
+void findings_retract_fault(findings *f, size_t index, const char *cause)
+{
+    stored_fault *stored = stored_at(f, index);
+    const sx_fault *fault = &stored->fault;
+    char reason[GAP_BYTES];
+    snprintf(reason, sizeof reason,
+             "%s: it allows a fault that the real code did not show (%s%s%s)", cause, fault->kind,
+             *fault->message ? ": " : "", fault->message);
+    size_t listed = f->gaps.count;
+    findings_add_gap(f, reason, fault->frame_count ? fault->frames[0] : NULL);
+    *map_find(&f->fault_keys, stored->key) =
+        f->gaps.count > listed ? (uintptr_t)vector_last(&f->gaps) : RETRACTED_WITH_NO_GAP;
+    free_fault(f, stored);
+    memmove(f->faults.items + index, f->faults.items + index + 1,
+            (--f->faults.count - index) * sizeof(const sx_fault *));
 }
 
 void findings_add_assumption(findings *f, const char *assumption)

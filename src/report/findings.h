@@ -33,6 +33,7 @@ void findings_count_paths(findings *f, uint64_t count);
 uint64_t findings_paths(const findings *f);
 
 bool findings_has_fault(const findings *f, uint64_t key);
+bool findings_has_met_fault(const findings *f, uint64_t key); /* even if it was retracted */
 size_t findings_fault_count(const findings *f);
 
 /* The fault's index is the count before the call. Returns false when memory runs out. */
@@ -41,9 +42,11 @@ const sx_fault *findings_fault(const findings *f, size_t index);
 uint64_t findings_fault_key(const findings *f, size_t index);
 confirmation findings_fault_confirmation(const findings *f, size_t index);
 void findings_confirm(findings *f, size_t index, confirmation outcome, const char *note);
-/* As CONFIRMATION_FAILED, for a fault that an approximation may have made up. */
-void findings_doubt(findings *f, size_t index, const char *cause);
 void findings_set_input_file(findings *f, size_t index, const char *file);
+
+/* Turns a fault that an approximation may have made up into a gap, which goes if the fault is added
+ * again. Later faults move down. */
+void findings_retract_fault(findings *f, size_t index, const char *cause);
 
 /* Rules out SX_PROVED. The reason names the option to change, if any; `where` may be NULL. Repeats
  * are kept once, and only the first hundred or so are listed. */

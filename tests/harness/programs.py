@@ -183,4 +183,16 @@ def questions_and_allocations_get_their_answers(compiler):
     run(program(FIXTURES / "questions.c", compiler))
 
 
+@test(("gcc -O0", ""), ("gcc -O2", "jobs=2"), ("clang -O2 -fno-pie", ""), ("gcc -O2 checked", ""),
+      ("clang++ -O0 -xc++ -std=c++11", "confirm=native"))
+def contracts_are_proved_used_and_refuted(compiler, chosen):
+    linking = "-no-pie static" if "-fno-pie" in compiler else ""
+    run(program(FIXTURES / "contracts.c", compiler, linking), CLAIM_OPTIONS=chosen)
+
+
+@test(("gcc -O0", "jobs=2"), ("gcc -O2", ""), ("clang -O2", ""))
+def a_limit_is_blamed_on_its_place(compiler, chosen):
+    run(program(FIXTURES / "bottlenecks.c", compiler), CLAIM_OPTIONS=chosen)
+
+
 main()

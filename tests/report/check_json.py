@@ -21,7 +21,7 @@ def expected_report(text):
              "inputs": inputs}
     return {"generator": "symexe", "format": 1, "verdict": "refuted", "complete": False,
             "reason": text, "paths": 1, "faults": [fault], "gaps": [text], "assumptions": [],
-            "warnings": [],
+            "warnings": [], "bottlenecks": [],
             "statistics": {"forks": 123456789012, "seconds": 0.25, "tiny": -1.5e-9, "ratio": None},
             "coverage": None}
 

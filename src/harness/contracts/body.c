@@ -173,7 +173,7 @@ static void make_arbitrary(machine *m, value start, value size)
 /* Callers that clang compiled expect a narrow result to be extended. */
 static void make_up_result(machine *m, const contract_call *call)
 {
-    if (call->result_kind == SX_GIVES_X87_)
+    if (call->result_kind == SX_GIVES_LONG_DOUBLE_)
         machine_give_up(m, "the contract of %s cannot be used, as its result is a long double",
                         name_of_call(m, call));
     if (call->result_size > LARGEST_RESULT_IN_REGISTERS) {

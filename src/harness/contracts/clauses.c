@@ -35,7 +35,7 @@ void begin_contract(machine *m)
                     call.depth == state.proof_depth + 1;
     state.has_met_contract |= call.is_proof;
     /* A replay runs every body: that is what confirms a fault. */
-    if (!call.is_proof && !path_follows_seed(m->path))
+    if (!call.is_proof && !path_follows_seed(m->path) && !m->path->seeks_real_fault)
         call.use = use_of_contract(m, call.function);
     store_call(m, &call);
     store_state(m, &state);

@@ -113,6 +113,7 @@ static void start_proof(machine *m, contract_state *state, const char *name)
     if (!prototype)
         machine_give_up(m, "proving the contract of %s needs its debug information (-g)", name);
     note_obligation(m, state, false);
+    machine_note_effect(m); /* no real call has these arguments */
     arguments made = {.word_count = 0};
     bool passed = make_arguments(m, prototype, &made);
     state->proof_stack_end = stack_pointer(ex);
@@ -211,8 +212,8 @@ static void provide_object(machine *m, const contract_call *call, int kind, cons
 static void provide_variable(machine *m, const contract_call *call, int kind, const char *text,
                              const contract_range *r)
 {
-    pointer_extent extent = machine_extent(m, r->start);
-    if (kind == SX_READS_STRING_ || !is_true(extent.is_live) || among_objects(extent.start.bits))
+    pointer_extent held = machine_extent(m, r->start);
+    if (kind == SX_READS_STRING_ || !is_true(held.is_live) || among_objects(held.start.bits))
         machine_give_up(m,
                         "in the contract of %s, %s is neither a variable nor free to be a new "
                         "block; for a part of another range, use sx_writes_part()",
@@ -223,7 +224,7 @@ static void provide_variable(machine *m, const contract_call *call, int kind, co
                         "in the contract of %s, %s overlaps another range; name it once, or use "
                         "sx_writes_part()",
                         name_of_call(m, call), text);
-    if (is_true(extent.is_writable) && !in_stack(extent.start.bits))
+    if (is_true(held.is_writable) && !in_stack(held.start.bits))
         machine_copy(m, r->start, new_object(m, text, r->size), r->size);
 }
 
