@@ -18,6 +18,7 @@ subdir('native')
 subdir('harness')
 subdir('frameworks')
 subdir('exceptions')
+subdir('world')
 subdir('cpp')
 subdir('cli')
 if have_native

@@ -47,6 +47,25 @@ void sx_any_bytes(const char *name, void *bytes, size_t size);
 float sx_any_f32(const char *name);
 double sx_any_f64(const char *name);
 
+/* A string of `least` to `most` bytes and its terminator, in an object of just that size, which the
+ * caller must not free. It lasts as long as the path or the real call. Outside any run it is NULL.
+ * Since 1.1. */
+char *sx_any_string(const char *name, size_t least, size_t most);
+
+/* Makes a file of `least` to `most` arbitrary bytes in the path's own world, and returns the name
+ * to open it by. In the engine that is `name`. A real call makes no real file: it returns another
+ * name, of a file in memory that lasts until the call ends. The input is called "file:NAME".
+ * Since 1.1. */
+const char *sx_any_file(const char *name, size_t least, size_t most);
+
+/* Makes such a file the standard input. A real call puts the earlier one back when it ends. The
+ * input is called "<stdin>". Since 1.1. */
+void sx_any_stdin(size_t least, size_t most);
+
+/* Adds a packet of arbitrary bytes to those that the path's sockets receive, in order. A real call
+ * delivers nothing. The input is called "<packet>". Since 1.1. */
+void sx_any_packet(size_t least, size_t most);
+
 /* Leaves out the inputs that make the condition false. Outside any run it does nothing. */
 void sx_given(bool condition);
 

@@ -2,11 +2,17 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #define DEFAULT_SHARDS "16"
+
+enum {
+    LARGEST_DECLARED = 1 << 30,
+    LONGEST_ARGUMENT = 128 * 1024 - 1, /* that Linux passes to a program */
+};
 
 const char *cause_of(const sx_context *cx)
 {
@@ -24,25 +30,92 @@ static bool read_count(const char **text, size_t *count)
     return valid;
 }
 
-static bool read_size(arguments *out, const char *text)
+static bool read_range(const char *flag, const char *text, size_t *least, size_t *most)
 {
     const char *at = text;
-    bool valid = read_count(&at, &out->least);
-    out->most = out->least;
+    bool valid = read_count(&at, least);
+    *most = *least;
     if (valid && strncmp(at, "..", 2) == 0) {
         at += 2;
-        valid = read_count(&at, &out->most);
+        valid = read_count(&at, most);
     }
+    return (valid && !*at && *least <= *most) ||
+           complain("--%s takes a number of bytes or a range such as 1..16, not \"%s\"", flag,
+                    text);
+}
+
+static bool read_size(arguments *out, const char *text)
+{
     out->has_size = true;
-    return (valid && !*at && out->least <= out->most) ||
-           complain("--size takes a number of bytes or a range such as 1..16, not \"%s\"", text);
+    return read_range("size", text, &out->least, &out->most);
+}
+
+static const char *const declaring_flags[] = {[DECLARED_ARGUMENT] = "arg",
+                                              [DECLARED_FIXED_ARGUMENT] = "fixed-arg",
+                                              [DECLARED_FILE] = "file",
+                                              [DECLARED_STDIN] = "stdin",
+                                              [DECLARED_PACKET] = "packet"};
+
+const char *flag_of(declared_kind kind) { return declaring_flags[kind]; }
+
+static bool is_declaring(const char *name, declared_kind *kind)
+{
+    for (*kind = 0; *kind < sizeof declaring_flags / sizeof *declaring_flags; ++*kind)
+        if (strcmp(name, flag_of(*kind)) == 0)
+            return true;
+    return false;
+}
+
+/* Cuts "NAME=SIZE" in two, and leaves the size in `text`. */
+static bool read_file_name(declaration *d, char **text)
+{
+    char *equals = strrchr(*text, '=');
+    if (!equals)
+        return complain("--file takes a name and a size, as in settings.conf=0..8, not \"%s\"",
+                        *text);
+    *equals = '\0';
+    d->text = *text;
+    *text = equals + 1;
+    const char *leaf = strrchr(d->text, '/') ? strrchr(d->text, '/') + 1 : d->text;
+    return (leaf[0] && strcmp(leaf, ".") != 0 && strcmp(leaf, "..") != 0 &&
+            strlen(leaf) <= NAME_MAX && strlen(d->text) <= LONGEST_FILE_NAME) ||
+           complain("--file: no file can be called \"%s\"", d->text);
+}
+
+static bool repeats_earlier(const arguments *a, const declaration *d)
+{
+    for (const declaration *earlier = a->declared; earlier < d; earlier++)
+        if (earlier->kind == d->kind &&
+            (d->kind == DECLARED_STDIN ||
+             (d->kind == DECLARED_FILE && strcmp(earlier->text, d->text) == 0)))
+            return true;
+    return false;
+}
+
+static bool read_declaration(arguments *out, declared_kind kind, char *text)
+{
+    if (out->declared_count == MOST_DECLARATIONS)
+        return complain("at most %d arguments, files and packets can be given", MOST_DECLARATIONS);
+    declaration *d = &out->declared[out->declared_count++];
+    *d = (declaration){kind, text, strlen(text), strlen(text)};
+    if (kind == DECLARED_FIXED_ARGUMENT)
+        return true;
+    if ((kind == DECLARED_FILE && !read_file_name(d, &text)) ||
+        !read_range(flag_of(kind), text, &d->least, &d->most))
+        return false;
+    size_t limit = kind == DECLARED_ARGUMENT ? LONGEST_ARGUMENT : LARGEST_DECLARED;
+    if (d->most > limit)
+        return complain("--%s takes at most %zu bytes, not %s", flag_of(kind), limit, text);
+    return !repeats_earlier(out, d) ||
+           complain("--%s%s%s is given twice", flag_of(kind), kind == DECLARED_FILE ? " " : "",
+                    kind == DECLARED_FILE ? d->text : "");
 }
 
 /* By how the name starts, since an option's name has many spellings. */
 static bool changes_faults(const char *name)
 {
-    static const char *const starts[] = {"check.", "options",   "alloc",
-                                         "allow",  "max-steps", "max_steps"};
+    static const char *const starts[] = {"check.",    "options",   "alloc", "allow",
+                                         "max-steps", "max_steps", "io"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (strncasecmp(name, starts[i], strlen(starts[i])) == 0)
             return true;
@@ -61,8 +134,11 @@ static const char **text_field(arguments *out, const char *name)
                                                : NULL;
 }
 
-static bool set_flag(arguments *out, sx_context *cx, const char *name, const char *value)
+static bool set_flag(arguments *out, sx_context *cx, const char *name, char *value)
 {
+    declared_kind kind;
+    if (is_declaring(name, &kind))
+        return read_declaration(out, kind, value);
     if (strcmp(name, "shards") == 0)
         name = "split";
     if (strcmp(name, "size") == 0)
@@ -87,6 +163,7 @@ static bool set_switch(arguments *out, const char *flag)
                     {"--json", &out->prints_json},
                     {"--watch", &out->watches},
                     {"--inverse", &out->inverts},
+                    {"--unconfined", &out->is_unconfined},
                     {"--native", &out->runs_natively}};
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         if (strcmp(flag, switches[i].flag) == 0)
@@ -107,8 +184,10 @@ static bool read_flag(arguments *out, sx_context *cx, char **argv, int *at)
         return set_flag(out, cx, name, argv[++*at]);
     if (strcmp(name, "resume") == 0)
         return out->resumes_out = true;
-    bool is_own = strcmp(name, "shards") == 0 || text_field(out, name) ||
-                  strcmp(name, "size") == 0 || strcmp(name, "options") == 0;
+    declared_kind kind;
+    bool is_own = strcmp(name, "shards") == 0 || is_declaring(name, &kind) ||
+                  text_field(out, name) || strcmp(name, "size") == 0 ||
+                  strcmp(name, "options") == 0;
     if (!is_own && !sx_get_option(cx, name))
         return complain("%s", cause_of(cx));
     return complain("--%s needs a value", name);
@@ -167,8 +246,24 @@ static bool complete_sharing(arguments *a, sx_context *cx)
            complain("--resume needs a folder, or --out");
 }
 
+static bool fits_world(const arguments *a)
+{
+    if (a->is_unconfined && !a->runs_natively)
+        return complain("--unconfined is for replay --native");
+    for (const declaration *d = a->declared; d < a->declared + a->declared_count; d++) {
+        if (a->command != COMMAND_RUN && a->command != COMMAND_REPLAY)
+            return complain("--%s is for run, split and replay", flag_of(d->kind));
+        if (a->has_size && (d->kind == DECLARED_ARGUMENT || d->kind == DECLARED_FIXED_ARGUMENT))
+            return complain("--%s is for main, and an entry with --size has no arguments",
+                            flag_of(d->kind));
+    }
+    return true;
+}
+
 static bool fits_command(const arguments *a)
 {
+    if (!fits_world(a))
+        return false;
     if (a->command == COMMAND_MERGE)
         return fits_merge(a);
     if (a->command == COMMAND_EQUIV)
@@ -176,7 +271,7 @@ static bool fits_command(const arguments *a)
     if (a->signature || a->precondition || a->inverts)
         return complain("--signature, --precondition and --inverse are for equiv");
     if (!a->library)
-        return complain("no shared object given; see symexe --help");
+        return complain("no shared object or program given; see symexe --help");
     bool flips = a->command == COMMAND_FLIP, solves = flips || a->command == COMMAND_RUN;
     if (solves && a->input_count)
         return complain("%s takes one shared object, so what is \"%s\"?", flips ? "flip" : "run",
@@ -240,6 +335,7 @@ void print_help(FILE *to)
 {
     fputs(
         "Usage: symexe run LIB.so [--entry NAME] [--size N|A..B] [--OPTION VALUE]...\n"
+        "       symexe run PROGRAM [--arg SIZE]... [--stdin SIZE] [--file NAME=SIZE]...\n"
         "       symexe replay LIB.so [--entry NAME] [--native] [--OPTION VALUE]... INPUT...\n"
         "       symexe flip LIB.so --corpus DIR [--watch] [--entry NAME] [--size A..B]\n"
         "       symexe equiv A.so:NAME B.so:NAME --signature SIG [--inverse] [INPUT]...\n"
@@ -248,7 +344,7 @@ void print_help(FILE *to)
         "       symexe merge DIR... [--out DIR]\n"
         "       symexe flags [--compile|--link] CC\n"
         "\n"
-        "run     explores a compiled function on all inputs, for one that breaks it\n"
+        "run     explores a compiled function or a program on all inputs, for one that breaks it\n"
         "replay  runs it on saved inputs, with the same checks\n"
         "flip    adds inputs to a fuzzer's corpus, for the branches that its files do not take\n"
         "equiv   compares two functions on all inputs, or on saved ones\n"
@@ -261,12 +357,20 @@ void print_help(FILE *to)
         "  --size N|A..B   it is int NAME(const uint8_t *data, size_t size), on so many bytes;\n"
         "                  without this it takes no arguments, and makes its own inputs with\n"
         "                  sx_any_*, klee_* or __VERIFIER_nondet_*\n"
+        "  --arg SIZE      main gets one more argument, of N or A..B arbitrary bytes\n"
+        "  --fixed-arg TEXT\n"
+        "                  or this one; put = before a text that starts with two dashes\n"
+        "  --stdin SIZE    standard input has so many arbitrary bytes; without this it is empty\n"
+        "  --file NAME=SIZE\n"
+        "                  so has this file, in each path's own memory; others do not exist\n"
+        "  --packet SIZE   sockets receive one more packet\n"
         "  --options FILE  read options from a file of \"name = value\" lines\n"
         "  --json          print the report as JSON\n"
         "  --stats         print where the work went\n"
         "  --data HEX      replay these bytes as the entry's data\n"
         "  --values HEX    replay these bytes as the inputs that the entry makes\n"
         "  --native        replay by a real call, as for gdb or valgrind\n"
+        "  --unconfined    let that call use the real files and the network\n"
         "  --corpus DIR    the folder of seeds to flip, which also receives the new inputs\n"
         "  --watch         go on flipping the files that arrive there, until interrupted\n"
         "  --signature SIG what equiv's functions take: 'u32(u32)', 'void(out[n], in[n], u64 "

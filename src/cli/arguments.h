@@ -19,12 +19,34 @@ typedef enum {
     COMMAND_SPLIT /* only while parsing: it is a run with the option "split" */
 } command;
 
+typedef enum {
+    DECLARED_ARGUMENT,
+    DECLARED_FIXED_ARGUMENT,
+    DECLARED_FILE,
+    DECLARED_STDIN,
+    DECLARED_PACKET
+} declared_kind;
+
+/* One flag that puts an input into the world of each path. */
+typedef struct {
+    declared_kind kind;
+    const char *text; /* a file's name, or a fixed argument */
+    size_t least, most;
+} declaration;
+
+enum { MOST_DECLARATIONS = 64, LONGEST_FILE_NAME = 1000 };
+
+/* Such as "file". */
+const char *flag_of(declared_kind kind);
+
 typedef struct {
     command command;
     const char *program, *library, *entry;
     bool has_size;
     size_t least, most;
-    bool shows_statistics, prints_json, runs_natively;
+    bool shows_statistics, prints_json, runs_natively, is_unconfined;
+    declaration declared[MOST_DECLARATIONS];
+    size_t declared_count;
     const char *data, *values; /* inputs given on the line, in hexadecimal */
     const char *corpus, *results;
     bool watches;

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "cli/ending.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,11 +30,18 @@ typedef struct destructors {
     struct destructors *next;
 } destructors;
 
-static bool takes_over, is_open;
+static bool takes_over, is_open, is_forked;
 static handler *handlers;
 static destructors *objects;
 
-void ending_take_over(void) { takes_over = is_open = true; }
+static void note_fork(void) { is_forked = true; }
+
+void ending_take_over(void)
+{
+    takes_over = is_open = true;
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
 void ending_close(void) { is_open = false; }
 
 static int keep(handler kept)
@@ -84,17 +92,6 @@ void *ending_substitute(const char *name)
     return NULL;
 }
 
-static bool needs(const loaded_object *user, const loaded_object *library)
-{
-    const char *names = dynamic_table(user, DT_STRTAB), *slash = strrchr(library->l_name, '/');
-    for (const ElfW(Dyn) *item = user->l_ld; item->d_tag != DT_NULL; item++)
-        if (item->d_tag == DT_NEEDED &&
-            (strcmp(names + item->d_un.d_val, library->l_name) == 0 ||
-             (slash && strcmp(names + item->d_un.d_val, slash + 1) == 0)))
-            return true;
-    return false;
-}
-
 bool ending_adopt(const loaded_object *object)
 {
     if (!takes_over)
@@ -105,7 +102,7 @@ bool ending_adopt(const loaded_object *object)
     if (!kept)
         return complain("out of memory");
     /* An object ends before those that it needs. */
-    while (*place && !needs(object, (*place)->object))
+    while (*place && !object_needs(object, (*place)->object))
         place = &(*place)->next;
     *kept = (destructors){object, dynamic_table(object, DT_FINI_ARRAY),
                           size ? size->d_un.d_val / sizeof(sx_function) : 0,
@@ -131,8 +128,11 @@ RUNS_IN_ENGINE static void sx_end_program_(int status, void *unused)
         return;
     }
     const destructors *object = objects;
-    if (!object)
-        _exit(EXIT_SUCCESS);
+    if (!object) {
+        fflush(NULL);
+        /* Any other status of the child that confirms a fault is taken for a sanitizer's. */
+        _exit(is_forked ? EXIT_SUCCESS : status);
+    }
     objects = object->next;
     on_exit(sx_end_program_, unused);
     for (size_t i = object->count; i-- > 0;)

@@ -14,16 +14,22 @@
 #include "cli/ending.h"
 #include "cli/equiv.h"
 #include "cli/lending.h"
+#include "cli/program.h"
+#include "cli/world.h"
 
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
 
 /* The harness library is loaded for the user's code, and a linker drops one that nothing names. */
 __attribute__((used)) static void (*const harness_library)(const char *) = klee_warning;
 
+typedef void initializer(int count, char **values, char **environment);
+
 /* The engine reads these, and knows the bounds of static variables. */
 static sx_function loaded_code;
-static int argument_count = 1;
-static char *argument_values[2];
+static struct {
+    initializer *first, *const *array;
+    size_t count;
+} constructors; /* of a program */
 
 static bool is_loading, ends_by_exit;
 
@@ -37,8 +43,31 @@ sx_function find_function(void *library, const char *name)
     return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ? NULL : (sx_function)address;
 }
 
+static bool makes_own_world(const loaded_object *object)
+{
+    return object_imports(object, "sx_any_file") || object_imports(object, "sx_any_stdin") ||
+           object_imports(object, "sx_any_packet") || object_imports(object, "sx_any_string");
+}
+
+static bool load_program(entry *out, const arguments *a)
+{
+    const loaded_object *object = dlopen(NULL, RTLD_LAZY);
+    *out =
+        (entry){.name = "main", .code = program.main, .makes_own_world = makes_own_world(object)};
+    if (dynamic_entry(object, DT_INIT))
+        constructors.first = (initializer *)dynamic_table(object, DT_INIT);
+    constructors.array = dynamic_table(object, DT_INIT_ARRAY);
+    constructors.count = dynamic_value(object, DT_INIT_ARRAYSZ) / sizeof *constructors.array;
+    loaded_code = out->code;
+    ends_by_exit = true;
+    world_plan(a, program.name);
+    return true;
+}
+
 static bool load(entry *out, const arguments *a)
 {
+    if (program.main)
+        return load_program(out, a);
     if (a->command == COMMAND_EQUIV) {
         *out = (entry){.name = ""};
         return equiv_load(&out->comparison, a);
@@ -46,7 +75,7 @@ static bool load(entry *out, const arguments *a)
     void *library = open_library(a->library);
     if (!library)
         return false;
-    *out = (entry){.name = a->entry};
+    *out = (entry){.name = a->entry, .makes_own_world = makes_own_world(library)};
     if (!out->name) {
         bool prefers_main =
             !a->has_size && a->command == COMMAND_RUN && find_function(library, "main");
@@ -66,9 +95,11 @@ static bool load(entry *out, const arguments *a)
         (int (*)(int *, char ***))find_function(library, "LLVMFuzzerInitialize");
     loaded_code = out->code;
     ends_by_exit = strcmp(out->name, "main") == 0 && !a->runs_natively;
-    argument_values[0] = (char *)a->library;
-    int count = argument_count;
-    char **values = argument_values;
+    world_plan(a, a->library);
+    static char *name_alone[2];
+    name_alone[0] = (char *)a->library;
+    int count = 1;
+    char **values = name_alone;
     if (initialize)
         initialize(&count, &values);
     return true;
@@ -87,18 +118,25 @@ static void crashed(int number)
     leave_if_loading();
 }
 
+static const int fatal[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+enum { FATAL_COUNT = sizeof fatal / sizeof *fatal };
+static struct sigaction earlier[FATAL_COUNT];
+
 /* Constructors run for real, and their end must not pass for a verdict. */
-bool entry_load(entry *out, const arguments *a)
+void entry_begin_loading(void)
 {
-    static const int fatal[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-    enum { FATAL_COUNT = sizeof fatal / sizeof *fatal };
-    struct sigaction earlier[FATAL_COUNT];
     for (size_t i = 0; i < FATAL_COUNT; i++)
         sigaction(fatal[i], &(struct sigaction){.sa_handler = crashed}, &earlier[i]);
     atexit(leave_if_loading);
-    if (!a->runs_natively)
-        ending_take_over();
     is_loading = true;
+}
+
+bool entry_load(entry *out, const arguments *a)
+{
+    if (!is_loading)
+        entry_begin_loading();
+    if (!a->runs_natively && !program.main)
+        ending_take_over();
     bool loaded = load(out, a);
     reclaim_allocator();
     ending_close();
@@ -122,8 +160,20 @@ RUNS_IN_ENGINE void sx_call_entry_(void *user)
 {
     (void)user;
     sx_prepare_ending_();
-    int status =
-        ((int (*)(int, char **, char **))loaded_code)(argument_count, argument_values, environ);
+    int count;
+    char **values = sx_make_world_(&count);
+    if (constructors.first)
+        constructors.first(count, values, environ);
+    for (size_t i = 0; i < constructors.count; i++)
+        constructors.array[i](count, values, environ);
+    int status = ((int (*)(int, char **, char **))loaded_code)(count, values, environ);
     if (ends_by_exit)
         exit(status);
+}
+
+RUNS_IN_ENGINE int sx_call_target_(const uint8_t *data, size_t size)
+{
+    int unused;
+    sx_make_world_(&unused);
+    return ((sx_target *)loaded_code)(data, size);
 }

@@ -63,6 +63,29 @@ bool visit_relocations(const loaded_object *object, relocation_visitor *visit, v
     return true;
 }
 
+bool object_needs(const loaded_object *user, const loaded_object *library)
+{
+    const char *names = dynamic_table(user, DT_STRTAB), *slash = strrchr(library->l_name, '/');
+    for (const ElfW(Dyn) *item = user->l_ld; item->d_tag != DT_NULL; item++)
+        if (item->d_tag == DT_NEEDED &&
+            (strcmp(names + item->d_un.d_val, library->l_name) == 0 ||
+             (slash && strcmp(names + item->d_un.d_val, slash + 1) == 0)))
+            return true;
+    return false;
+}
+
+static bool is_not_import_of(const loaded_object *object, const ElfW(Rela) * relocation,
+                             const ElfW(Sym) * symbol, const char *name, void *wanted)
+{
+    (void)object, (void)relocation;
+    return symbol->st_shndx != SHN_UNDEF || strcmp(name, wanted) != 0;
+}
+
+bool object_imports(const loaded_object *object, const char *name)
+{
+    return !visit_relocations(object, is_not_import_of, (void *)name);
+}
+
 typedef struct {
     uintptr_t address, page_size;
     int protection;

@@ -17,6 +17,10 @@ const void *dynamic_table(const loaded_object *object, int tag);
 
 const loaded_object *owner_of(const void *address);
 
+/* Whether the first names the second among its libraries, and refers to a name that it lacks. */
+bool object_needs(const loaded_object *user, const loaded_object *library);
+bool object_imports(const loaded_object *object, const char *name);
+
 /* Whether it is a sanitizer's run-time library. */
 bool is_sanitizer(const loaded_object *object);
 

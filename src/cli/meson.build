@@ -12,18 +12,41 @@ foreach compiler, flags : checked_flags
   flag_definitions += '-DCHECKED_FLAGS_OF_@0@="@1@"'.format(compiler.to_upper(), ' '.join(flags))
 endforeach
 
-# By its soname, shards tell the command from the code under test.
-symexe_command = executable('symexe', 'arguments.c', 'entry.c', 'equiv.c', 'flip.c', 'main.c',
-                            'complain.c', 'coverage_hooks.c', 'flags.c', 'output.c', 'report.c',
-                            'binding.c', 'ending.c', 'lending.c', 'loaded.c',
-                            c_args: flag_definitions,
+command_dependencies = [harnesses_dep, dependency('dl'), dependency('threads'),
+                        counting_dep]
+command_code = static_library('symexe-command-code', 'arguments.c', 'binding.c', 'command.c',
+                              'complain.c', 'confinement.c', 'ending.c', 'entry.c', 'equiv.c',
+                              'files.c', 'flags.c', 'flip.c', 'lending.c', 'loaded.c', 'output.c',
+                              'program.c', 'report.c', 'reproducer.c', 'shell.c', 'world.c',
+                              c_args: flag_definitions,
+                              include_directories: private_include,
+                              dependencies: [command_dependencies, seeds_dep],
+                              pic: true)
+
+# By this soname, the engine and shards tell the command from the code under test.
+command_soname = '-Wl,-soname,symexe-command'
+
+# What the command preloads into a program: see program.h.
+guest_script = meson.current_source_dir() / 'guest.map'
+guest_library = shared_module('symexe-command', 'guest.c',
+                              link_whole: command_code,
+                              include_directories: private_include,
+                              dependencies: command_dependencies,
+                              link_args: [command_soname, '-Wl,-z,initfirst',
+                                          '-Wl,--version-script=' + guest_script],
+                              link_depends: guest_script,
+                              install_rpath: '$ORIGIN',
+                              install: true)
+installed_targets += guest_library
+
+symexe_command = executable('symexe', 'main.c', 'coverage_hooks.c',
+                            link_whole: command_code,
                             include_directories: private_include,
-                            dependencies: [harnesses_dep, seeds_dep, dependency('dl'),
-                                           counting_dep],
+                            dependencies: command_dependencies,
                             link_args: ['-Wl,--export-dynamic-symbol=__asan_default_options',
                                         '-Wl,--export-dynamic-symbol=__san*cov_*',
                                         '-Wl,--export-dynamic-symbol=__gmon_start__',
-                                        '-Wl,-soname,symexe-command'],
+                                        command_soname],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command
@@ -41,7 +64,7 @@ foreach name : ['faults', 'figures', 'listings', 'main', 'markup', 'page', 'sari
                 'sources', 'style']
   report_sources += files('page' / name + '.c')
 endforeach
-report_objects = [symexe_command.extract_objects('complain.c'),
+report_objects = [command_code.extract_objects('complain.c'),
                   internal_library.extract_objects(support_for_reports)]
 report_program = executable('symexe-report', report_sources,
                             objects: report_objects,

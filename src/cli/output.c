@@ -3,17 +3,36 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/program.h"
+#include "cli/reproducer.h"
+#include "cli/shell.h"
+#include "cli/world.h"
+
 #define CLEAR_LINE "\r\033[K"
 
 /* Longer inputs are better saved to a file. */
 enum { LONGEST_INLINE_INPUT = 128 };
 
-static double statistic(const sx_report *report, const char *name)
+static double statistic_or(const sx_report *report, const char *name, double otherwise)
 {
     for (size_t i = 0; i < report->statistic_count; i++)
         if (strcmp(report->statistics[i]->name, name) == 0)
             return report->statistics[i]->value;
-    return 0;
+    return otherwise;
+}
+
+static double statistic(const sx_report *report, const char *name)
+{
+    return statistic_or(report, name, 0);
+}
+
+void print_clean_replay(const sx_report *report)
+{
+    int status = (int)statistic_or(report, "exit-status", -1);
+    if (status >= 0 && (program.main || world_is_planned()))
+        printf("no fault; exit status %d\n", status);
+    else
+        puts("no fault");
 }
 
 void show_progress(const sx_report *report, void *unused)
@@ -52,27 +71,11 @@ void print_results(sx_context *cx, const arguments *a)
     }
 }
 
-static void print_quoted(const char *word)
-{
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-                                "_-+./:,@";
-    if (word[0] && !word[strspn(word, plain)]) {
-        fputs(word, stdout);
-        return;
-    }
-    putchar('\'');
-    for (; *word; word++) {
-        if (*word == '\'')
-            fputs("'\\''", stdout);
-        else
-            putchar(*word);
-    }
-    putchar('\'');
-}
+static void print_quoted(const char *word) { shell_write_quoted(stdout, word); }
 
 static void print_flag(const char *name, const char *value)
 {
-    printf(" --%s ", name);
+    printf(" --%s%c", name, strncmp(value, "--", strlen("--")) == 0 ? '=' : ' ');
     print_quoted(value);
 }
 
@@ -97,6 +100,20 @@ static void print_comparison(const arguments *a)
         fputs(" --inverse", stdout);
     if (a->precondition)
         print_flag("precondition", a->precondition);
+}
+
+/* Bytes on the line have no names, so each size must be given exactly. */
+static void print_world_flags(const sx_input *input, size_t count)
+{
+    const char *name;
+    size_t size;
+    declaration d;
+    for (size_t i = 0; i < count && (name = sx_input_at(input, i, NULL, &size)); i++) {
+        char value[LONGEST_FILE_NAME + sizeof "=18446744073709551615"];
+        world_declaration_of(name, size, &d);
+        snprintf(value, sizeof value, "%s%s%zu", d.text ? d.text : "", d.text ? "=" : "", size);
+        print_flag(flag_of(d.kind), value);
+    }
 }
 
 static void print_replay_command(const sx_fault *fault, const arguments *a)
@@ -130,15 +147,28 @@ static void print_replay_command(const sx_fault *fault, const arguments *a)
         char hex[2 * LONGEST_INLINE_INPUT + 1] = "";
         for (size_t i = 0; i < size; i++)
             snprintf(hex + 2 * i, 3, "%02x", bytes[i]);
+        print_world_flags(fault->input, a->declared_count);
         print_flag(a->has_size ? "data" : "values", hex);
     }
     putchar('\n');
 }
 
-void print_replay_commands(const sx_report *report, const arguments *a)
+bool present_faults(const sx_report *report, const arguments *a, const char *out)
 {
-    for (size_t i = 0; !a->prints_json && i < report->fault_count; i++) {
-        printf("%sTo replay fault %zu:\n", i == 0 ? "\n" : "", i + 1);
-        print_replay_command(report->faults[i], a);
+    for (size_t i = 0; i < report->fault_count; i++) {
+        const sx_fault *fault = report->faults[i];
+        if (!a->prints_json) {
+            printf("%sTo replay fault %zu:\n", i == 0 ? "\n" : "", i + 1);
+            print_replay_command(fault, a);
+        }
+        if (!program.main)
+            continue;
+        if (!a->prints_json)
+            puts("To run the real program on it:");
+        if (out[0] && !reproducer_save(fault->input, program.name, out, i + 1, !a->prints_json))
+            return false;
+        if (!out[0] && !a->prints_json)
+            reproducer_print(fault->input, program.name);
     }
+    return true;
 }

@@ -13,6 +13,15 @@ bool add_contract_models(engine *e);
 /* After a run whose verdict is SX_PROVED. */
 void remember_proved_contracts(sx_context *cx, const engine *e);
 
+/* The models of sx_any_string(), sx_any_file(), sx_any_stdin() and sx_any_packet(). */
+void any_string(machine *m);
+void any_file(machine *m);
+void any_standard_input(machine *m);
+void any_packet(machine *m);
+
+/* The first argument of a model, as the name of an input. */
+const char *name_argument(machine *m);
+
 /* cmocka's functions, if the process has them. Returns false when memory runs out. */
 bool add_cmocka_models(engine *e);
 

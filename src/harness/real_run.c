@@ -15,6 +15,7 @@ typedef struct real_run {
     error_record misfit;
     jmp_buf left_out;
     bool returned;
+    loan *loans;
     struct real_run *outer;
 } real_run;
 
@@ -25,6 +26,11 @@ static void end_call(extension *self)
     real_run *run = (real_run *)self;
     if (current == run)
         current = run->outer;
+    for (loan *last; (last = run->loans); heap_free(run->heap, last)) {
+        run->loans = last->earlier;
+        if (last->give_back)
+            last->give_back(last);
+    }
     seed_free(run->heap, run->seed);
     run->seed = NULL;
 }
@@ -106,6 +112,16 @@ dealt_bytes real_run_deal(const char *name, uint64_t least, uint64_t most)
     if (!seed_deal(run->heap, run->seed, name, least, most, &misfit) && !run->misfit.status)
         run->misfit = misfit;
     return run->heap->exhausted ? (dealt_bytes){NULL, 0} : vector_last(&run->seed->dealt);
+}
+
+loan *real_run_borrow(size_t size)
+{
+    loan *made = current ? heap_zeroed(current->heap, 1, sizeof *made + size) : NULL;
+    if (made) {
+        made->earlier = current->loans;
+        current->loans = made;
+    }
+    return made;
 }
 
 static uint64_t any_between(const char *name, sx_type type, uint64_t least, uint64_t most)

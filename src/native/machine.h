@@ -47,6 +47,9 @@ code_builder machine_builder_of(machine *m, uint64_t address, const char **modul
 /* Ends the path as one that ran to its end, as exit() does. */
 _Noreturn void machine_finish(machine *m);
 
+/* The same for the end of the process, once its handlers have run. */
+_Noreturn void machine_exit(machine *m, value status);
+
 /* A value from the outside world, such as the time: a new input. A path that has one, or that
  * calls machine_note_effect(), is never confirmed by a real call. */
 value machine_outside_value(machine *m, const char *name, sx_type type);
@@ -104,13 +107,25 @@ value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zer
 /* `size` is what the caller takes the block's to be, or NULL. */
 void machine_free_by(machine *m, allocator_kind maker, value pointer, const value *size);
 
+/* Zero-filled objects that belong to no allocator and never leak, such as mappings. */
+value machine_add_object(machine *m, const char *name, value size);
+void machine_protect_object(machine *m, value start);
+void machine_remove_object(machine *m, value start);
+
 /* ---- Control ---- */
 
 void machine_jump(machine *m, value target); /* forks over the feasible targets */
 void machine_call(machine *m, value target); /* it returns to `pc` */
 void machine_return(machine *m, unsigned popped_bytes);
 
+/* Returns what the kernel would. None is really made. */
+enum { SYSTEM_CALL_ARGUMENTS = 6 };
+value machine_system_call(machine *m, value number, const value arguments[SYSTEM_CALL_ARGUMENTS]);
+
 /* ---- For function models ---- */
+
+typedef value system_call_model(machine *m, uint64_t number,
+                                const value arguments[SYSTEM_CALL_ARGUMENTS]);
 
 /* Runs in place of a function. When it returns, so does the function, unless it has jumped. */
 typedef void function_model(machine *m);
@@ -129,6 +144,7 @@ typedef struct {
      */
     bool (*is_allowed)(const options *o, const char *name);
     function_model *call_allowed;
+    system_call_model *system_call;
 } model_library;
 
 value machine_argument(machine *m, unsigned index); /* the integer arguments, 64 bits each */
@@ -143,6 +159,12 @@ value machine_run_function(machine *m, value function, const value *arguments, s
 /* Makes the model a mere observer of this call: once it returns, the function itself runs. Only for
  * a model that stands at a function's address, and not for one of the C library's. */
 void machine_run_original(machine *m);
+
+/* The same for a model of the C library's, which may have been reached by name. */
+void machine_run_c_library(machine *m);
+
+/* Where the C library itself defines a name, whatever else in the process does. */
+value machine_c_library_symbol(machine *m, const char *name);
 
 /* For longjmp: goes on at `pc` with the stack pointer that is in the registers now, ending the
  * frames, and the machine_run_function() calls, that lie below it. */

@@ -22,10 +22,11 @@ library_dependencies += native_dependencies + dependency('dl')
 library_arguments += ['-DSYMEXE_HAVE_NATIVE',
                       '-DTARGET_HEADER="native/@0@/target.h"'.format(target_folder),
                       '-DTARGET_NUMBERS="native/@0@/numbers.h"'.format(target_folder)]
-library_sources += files('float_value.c', 'value.c') + target_sources
+library_sources += files('arithmetic.c', 'float_value.c', 'value.c') + target_sources
 
 subdir('image')
 subdir('executor')
 subdir('bounds')
 subdir('machine')
+subdir('world')
 subdir('libc')

@@ -3,6 +3,7 @@
 #include "report/earlier_run.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,6 +14,9 @@
 
 /* What belongs to one report, and goes with it. The command makes the last two. */
 static const char *const companions[] = {coverage_name, "report.html", "report.sarif"};
+
+/* The command makes this folder, with a folder NUMBER and a script NUMBER.sh for each fault. */
+static const char reproducers_name[] = "reproducers";
 
 static bool refuse(folder *f, const char *shelf, const char *leaf, error_record *error)
 {
@@ -119,6 +123,23 @@ static bool remove_if_temporary(folder *f, entry e, error_record *error)
            fail(f, "remove", NULL, e.name, error);
 }
 
+static bool check_reproducer(folder *f, entry e, error_record *error)
+{
+    return is_numbered(e.name, "") || is_numbered(e.name, ".sh") || refuse_input(f, e, error);
+}
+
+/* With all that it holds, since the program may have been run there. */
+static bool remove_tree(folder *f, entry e, error_record *error)
+{
+    char inner[PATH_MAX];
+    snprintf(inner, sizeof inner, "%s%s%s", e.shelf ? e.shelf : "", e.shelf ? "/" : "", e.name);
+    bool is_folder = S_ISDIR(mode_of(e.parent, e.name));
+    if (is_folder && !visit_entries(f, inner, remove_tree, error))
+        return false;
+    return unlinkat(e.parent, e.name, is_folder ? AT_REMOVEDIR : 0) == 0 || errno == ENOENT ||
+           fail(f, "remove", e.shelf, e.name, error);
+}
+
 static bool check_top_entry(folder *f, entry e, error_record *error)
 {
     bool has_report = holds_our_report(f), has_draft = holds_draft(f);
@@ -126,6 +147,9 @@ static bool check_top_entry(folder *f, entry e, error_record *error)
         if (strcmp(e.name, shelves[i].name) == 0 && S_ISDIR(mode_of(e.parent, e.name)))
             return visit_entries(f, shelves[i].name,
                                  has_report || has_draft ? check_input : refuse_input, error);
+    if ((has_report || has_draft) && strcmp(e.name, reproducers_name) == 0 &&
+        S_ISDIR(mode_of(e.parent, e.name)))
+        return visit_entries(f, reproducers_name, check_reproducer, error);
     for (size_t i = 0; i < COUNT_OF(companions) && (has_report || has_draft); i++)
         if (strcmp(e.name, companions[i]) == 0 && S_ISREG(mode_of(e.parent, e.name)))
             return true;
@@ -190,7 +214,10 @@ bool earlier_run_clear(folder *f, bool resumes, error_record *error)
 {
     return visit_entries(f, NULL, check_top_entry, error) &&
            earlier_run_withdraw_report(f, error) &&
-           visit_entries(f, NULL, remove_if_temporary, error) && clear_shards(f, resumes, error);
+           visit_entries(f, NULL, remove_if_temporary, error) &&
+           (!mode_of(f->top, reproducers_name) ||
+            remove_tree(f, (entry){f->top, NULL, reproducers_name}, error)) &&
+           clear_shards(f, resumes, error);
 }
 
 bool earlier_run_remove_inputs(folder *f, size_t shelf, error_record *error)

@@ -45,11 +45,12 @@ typedef struct {
     uint64_t solver_backend;
     uint64_t solver_stages; /* those in force, which follow from the next and solver_cache */
     uint64_t chosen_stages;
-    uint64_t merge, strict, alloc_may_fail, jobs, split;
+    uint64_t merge, strict, alloc_may_fail, io_failures, jobs, split;
     uint64_t confirm, coverage, log, out_format;
     uint64_t check[FAULT_KIND_COUNT];     /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];          /* empty for none */
     char allow_calls[OPTION_TEXT_BYTES];  /* "getuid,atoi:i32(str)", with no blanks */
+    char allow_reads[OPTION_TEXT_BYTES];  /* names with commas between them */
     char solver_cache[OPTION_TEXT_BYTES]; /* "off", "on", or a cache_uri */
     char shard[OPTION_TEXT_BYTES], resume[OPTION_TEXT_BYTES], label[OPTION_TEXT_BYTES];
 } options;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -165,9 +166,9 @@ static void *do_nothing(void *user) { return user; }
 static int descend(int depth) { return depth < 0 ? 0 : descend(depth + 1) + 1; }
 static unsigned char only_data[] = {0xc3};
 
-static void unlink_directly(void)
+static void link_directly(void)
 {
-    long number = SYS_unlink;
+    long number = SYS_symlink;
     __asm__ volatile("syscall" : "+a"(number) : "D"("victim") : "rcx", "r11", "memory");
 }
 
@@ -182,8 +183,8 @@ static void unlink_directly(void)
     }
 
 /* clang-format off */
-HOSTILE(make_system_call, unlink_directly())
-HOSTILE(remove_file, unlink("victim"))
+HOSTILE(make_system_call, link_directly())
+HOSTILE(make_device, mkfifo("victim", 0))
 HOSTILE(start_thread, pthread_t thread; pthread_create(&thread, NULL, do_nothing, NULL))
 HOSTILE(start_process, if (fork() == 0) _exit(0))
 HOSTILE(loop_forever, while (counter) counter |= 1)

@@ -58,7 +58,7 @@ typedef struct {
 sx_property overrun_then_damage, divide_by_input;
 
 /* Each writes `counter`, and then goes wrong if its one input is 1. */
-sx_property make_system_call, remove_file, start_thread, start_process, loop_forever,
+sx_property make_system_call, make_device, start_thread, start_process, loop_forever,
     recurse_forever, write_wildly, jump_wildly, write_constant, execute_unsupported, execute_trap,
     execute_data;
 

@@ -139,8 +139,8 @@ static void hostile_code_gives_a_place_and_a_cause(void **state)
         sx_property *code;
         const char *kind, *cause, *function; /* with no kind, the verdict is unknown */
     } cases[] = {
-        {make_system_call, NULL, "system call", "unlink_directly"},
-        {remove_file, NULL, "unlink", "remove_file"},
+        {make_system_call, NULL, "system call symlink", "link_directly"},
+        {make_device, NULL, "mknod", "make_device"},
         {start_thread, NULL, "thread", "start_thread"},
         {start_process, NULL, "process", "start_process"},
         {loop_forever, NULL, "max-steps", "loop_forever"},

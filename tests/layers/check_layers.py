@@ -27,6 +27,7 @@ LAYERS = [
     ["native/executor"],
     ["native/bounds"],
     ["native/machine"],
+    ["native/world"],
     ["native/libc"],
     ["harness"],
     ["harness/frameworks"],

@@ -97,14 +97,14 @@ static uint64_t name_digest(const char *name)
     return digest_add_text(EMPTY_DIGEST, leaf_of(name));
 }
 
-static binary_role role_of(const char *name)
+static binary_role role_of(const char *name, const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(our_prefixes); i++)
         if (strncmp(name, our_prefixes[i], strlen(our_prefixes[i])) == 0)
             return ROLE_OURS;
-    /* glibc loads this to read an options file in UTF-16, which does not change the search. */
-    bool is_decoder = strcmp(name, "UTF-16.so") == 0;
-    return is_decoder || is_runtime_library(name) ? ROLE_PLATFORM : ROLE_OTHER;
+    /* glibc loads these for iconv(), at a moment that does not change the search. */
+    bool is_converter = path && strstr(path, "/gconv/");
+    return is_converter || is_runtime_library(name) ? ROLE_PLATFORM : ROLE_OTHER;
 }
 
 /* Notes what the binary needs, and returns the name by which others would need it. */
@@ -146,7 +146,7 @@ static int note_binary(loaded *l, size_t size, void *user)
     const char *name = read_names(all, l);
     all->in_command |= strcmp(name, COMMAND) == 0;
     b.name = name_digest(name);
-    b.role = role_of(name);
+    b.role = role_of(name, l->dlpi_name);
     b.need_count = all->needs.count - b.first_need;
     if (b.holds_function)
         all->function_offset = all->function - l->dlpi_addr;

@@ -7,7 +7,8 @@
 static bool changes_meaning(const char *name)
 {
     return strncmp(name, "check.", strlen("check.")) == 0 ||
-           keyword_index(name, strlen(name), "strict|alloc-may-fail|allow-calls") >= 0;
+           keyword_index(name, strlen(name),
+                         "strict|alloc-may-fail|allow-calls|allow-reads|io-failures") >= 0;
 }
 
 /* Names and values as users write them. Defaults are left out, so that options can be added. */
@@ -53,7 +54,7 @@ const char *fingerprint_difference(const fingerprint *a, const fingerprint *b)
     return a->binaries != b->binaries ? "other binaries"
            : a->subject != b->subject ? "another entry, size or label"
            : a->options != b->options
-               ? "other options (check.*, strict, alloc-may-fail, allow-calls)"
+               ? "other options (check.*, strict, alloc-may-fail, allow-*, io-failures)"
            : knows_states && a->state != b->state ? "other data or start-up state"
                                                   : NULL;
 }

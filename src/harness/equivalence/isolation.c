@@ -3,9 +3,9 @@
 #include "harness/changes.h"
 #include "memory/access.h"
 #include "native/executor/space.h"
-#include "native/libc/streams.h"
 #include "native/machine/leaks.h"
 #include "native/machine/run.h"
+#include "native/world/world.h"
 #include "path/inputs.h"
 
 enum { MOST_INLINED = 32 };
@@ -79,7 +79,7 @@ term isolation_note_effects(machine *m, term address)
     for (uint64_t start = 0; start < e->statics_used; start += PAGE_BYTES)
         for (unsigned cell = 0;
              (cell = find_change(ex, ex->state.statics, start, NULL, cell)) < PAGE_BYTES; cell++)
-            note_not_compared(m->path, start + cell == printed
+            note_not_compared(m->path, start + cell - printed < OUTPUT_MARK_BYTES
                                            ? "what is printed"
                                            : "the state that is left in the C library");
     forget_pages(ex);

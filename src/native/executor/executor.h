@@ -47,6 +47,7 @@ struct engine {
     function_model *before_model, *at_end;                            /* see engine_observe() */
     void (*watcher)(machine *m, const struct watched_access *access); /* see machine/watch.h */
     uint64_t module_changes;
+    VECTOR(void *) converters; /* see machine/character_sets.h */
     reconvergence_cache windows;
     /* A fault is confirmed while its path waits, so that two executors can be in use. */
     VECTOR(executor *) executors;

@@ -79,6 +79,9 @@ bool image_imports(image *im, uint64_t address, const char *name);
  * module. 0 if nowhere. */
 uint64_t image_definition_for(image *im, uint64_t address, const char *name);
 
+/* Where glibc defines a name, or 0. */
+uint64_t image_c_library_symbol(image *im, const char *name);
+
 /* The frames of an instruction, inlined ones first. Always at least one, and at most `capacity`.
  * For a caller's frames, pass an address inside the call instruction. */
 size_t image_frames(image *im, uint64_t address, sx_frame *frames, size_t capacity);

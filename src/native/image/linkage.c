@@ -4,6 +4,7 @@
 #include "native/image/gnu.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <string.h>
 
 #include "native/image/symbols.h"
@@ -213,11 +214,19 @@ uint64_t image_export(image *im, uint64_t address, const char *name)
     return symbol ? address_of(m, symbol) : 0;
 }
 
+uint64_t image_c_library_symbol(image *im, const char *name)
+{
+    const module *m = module_needed_as(im, LIBC_SO);
+    const Elf64_Sym *symbol = m ? dynamic_find(&m->dynamic, name, NULL) : NULL;
+    return symbol ? address_of(m, symbol) : 0;
+}
+
 static bool names_import(const dynamic_tables *tables, relocation_table table, const char *name)
 {
     for (size_t i = 0; i < table.count; i++) {
         const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(table.items[i].r_info)];
-        if (symbol->st_shndx == SHN_UNDEF && strcmp(tables->strings + symbol->st_name, name) == 0)
+        if (symbol->st_name && symbol->st_shndx == SHN_UNDEF &&
+            strcmp(tables->strings + symbol->st_name, name) == 0)
             return true;
     }
     return false;

@@ -26,7 +26,7 @@ const char *module_soname(const module *m)
 
 bool module_is_the_command(const module *m)
 {
-    return m->executable && strcmp(module_soname(m), "symexe-command") == 0;
+    return strcmp(module_soname(m), "symexe-command") == 0;
 }
 
 static module_role find_role(const module *m)

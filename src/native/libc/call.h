@@ -2,7 +2,7 @@
 #ifndef NATIVE_LIBC_CALL_H
 #define NATIVE_LIBC_CALL_H
 
-#include "native/libc/arithmetic.h"
+#include "native/arithmetic.h"
 #include TARGET_HEADER
 
 /* Rows of a table of models. */

@@ -4,6 +4,14 @@
 
 bool is_called_by_name(machine *m) { return role_at(executor_of(m), cpu_of(m)->pc) == MODULE_NONE; }
 
+bool is_called_by_glibc(machine *m)
+{
+    executor *ex = executor_of(m);
+    image_mapping code =
+        image_mapping_at(ex->engine->image, machine_c_library_symbol(m, "fgets").bits);
+    return interval_has(code.addresses, top_frame(&ex->state.calls)->return_address);
+}
+
 typedef uint64_t module_question(engine *e, uint64_t address, const char *name);
 
 static uint64_t ask_callers(machine *m, module_question *ask, const char *name)

@@ -7,6 +7,8 @@
 /* Whether the model was called by its name, and not through the address of the real function. */
 bool is_called_by_name(machine *m);
 
+bool is_called_by_glibc(machine *m);
+
 /* The function of that name that the outermost such module exports, or 0. One that has a model, as
  * a sanitizer's has, does not count. */
 uint64_t callers_export(machine *m, const char *name);

@@ -3,11 +3,12 @@
 
 #include <limits.h>
 
+#include "native/libc/locales.h"
 #include "native/libc/tables.h"
 
 value in_class(machine *m, unsigned mask, value byte)
 {
-    const unsigned short *classes = *__ctype_b_loc();
+    const unsigned short *classes = locale_table(m, __ctype_b_loc(), sizeof *classes);
     if (is_constant(byte))
         return constant((classes[byte.bits] & mask) != 0);
     value inside = constant(false);
@@ -21,7 +22,10 @@ value in_class(machine *m, unsigned mask, value byte)
     return inside;
 }
 
-const int32_t *lower_case_table(void) { return *__ctype_tolower_loc(); }
+const int32_t *lower_case_table(machine *m)
+{
+    return locale_table(m, __ctype_tolower_loc(), sizeof(int32_t));
+}
 
 value map_character(machine *m, const int32_t *table, value byte)
 {
@@ -84,8 +88,11 @@ static void model_ispunct(machine *m) { classify(m, _ISpunct); }
 static void model_isspace(machine *m) { classify(m, _ISspace); }
 static void model_isupper(machine *m) { classify(m, _ISupper); }
 static void model_isxdigit(machine *m) { classify(m, _ISxdigit); }
-static void model_tolower(machine *m) { change_case(m, lower_case_table()); }
-static void model_toupper(machine *m) { change_case(m, *__ctype_toupper_loc()); }
+static void model_tolower(machine *m) { change_case(m, lower_case_table(m)); }
+static void model_toupper(machine *m)
+{
+    change_case(m, locale_table(m, __ctype_toupper_loc(), sizeof(int32_t)));
+}
 
 const model_entry character_models[] = {
     MODEL("isalnum", model_isalnum),

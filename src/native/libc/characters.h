@@ -9,7 +9,7 @@
 /* `mask` is one of glibc's, such as _ISspace. */
 value in_class(machine *m, unsigned mask, value byte);
 
-const int32_t *lower_case_table(void);
+const int32_t *lower_case_table(machine *m);
 
 /* Looks a byte up in a table of cases, and gives a byte. */
 value map_character(machine *m, const int32_t *table, value byte);

@@ -3,6 +3,7 @@
 #include <locale.h>
 
 #include "native/libc/characters.h"
+#include "native/libc/locales.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 
@@ -68,19 +69,11 @@ static void compare_folded(machine *m, value limit, const int32_t *folding)
     compare(m, (comparison){NARROW, true, limit, folding});
 }
 
-/* A locale that the path made itself is not in the host's memory, so its table is copied. */
 static const int32_t *folding_of(machine *m, value locale)
 {
     value field = plus(m, locale, offsetof(struct __locale_struct, __ctype_tolower));
-    value table = machine_load(m, field, sizeof(void *));
-    if (is_true(equal(m, 64, table, host_address(lower_case_table()))))
-        return lower_case_table();
-    int32_t *copy = machine_scratch(m, 256 * sizeof *copy);
-    for (size_t i = 0; i < 256; i++) {
-        value entry = machine_load(m, plus(m, table, i * sizeof *copy), sizeof *copy);
-        copy[i] = (int32_t)machine_pin(m, entry, "a symbolic locale was pinned");
-    }
-    return copy;
+    return locale_table_at(m, machine_load(m, field, sizeof(void *)), *__ctype_tolower_loc(),
+                           sizeof(int32_t));
 }
 
 static void model_memcmp(machine *m) { compare_blocks(m, NARROW); }
@@ -89,11 +82,11 @@ static void model_strcmp(machine *m) { compare_strings(m, NARROW, NO_LIMIT); }
 static void model_wcscmp(machine *m) { compare_strings(m, WIDE, NO_LIMIT); }
 static void model_strncmp(machine *m) { compare_strings(m, NARROW, machine_argument(m, 2)); }
 static void model_wcsncmp(machine *m) { compare_strings(m, WIDE, machine_argument(m, 2)); }
-static void model_strcasecmp(machine *m) { compare_folded(m, NO_LIMIT, lower_case_table()); }
+static void model_strcasecmp(machine *m) { compare_folded(m, NO_LIMIT, lower_case_table(m)); }
 
 static void model_strncasecmp(machine *m)
 {
-    compare_folded(m, machine_argument(m, 2), lower_case_table());
+    compare_folded(m, machine_argument(m, 2), lower_case_table(m));
 }
 
 static void model_strcasecmp_l(machine *m)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "native/libc/characters.h"
+#include "native/libc/locales.h"
 #include "native/libc/tables.h"
 
 enum { MOST_SPELLINGS = 100000 }; /* five free digits */
@@ -170,6 +171,7 @@ static char *constant_spelling(const reader *r)
 static void convert(machine *m, value end_slot, bool single)
 {
     require_quiet_host_floats(m);
+    require_host_radix(m);
     reader r = {.machine = m, .text = machine_argument(m, 0)};
     take_number(&r);
     machine_check_access(m, r.text, constant(r.bytes_read), USE_READ);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "native/libc/locales.h"
 #include "native/libc/process.h"
 #include "native/libc/scan.h"
 
@@ -50,7 +51,7 @@ static _Noreturn void refuse(const formatter *f, const char *what)
 static void parse_flags(formatter *f, directive *d)
 {
     for (char mark; (mark = peek(f)) != '\0' && strchr("-+ #0'", mark); f->position++) {
-        if (mark == '\'' && *nl_langinfo(THOUSEP))
+        if (mark == '\'' && *locale_item(f->machine, THOUSEP))
             refuse(f, "grouping digits");
         d->left.bits |= mark == '-';
         d->plus |= mark == '+';
@@ -283,6 +284,7 @@ static void put_float(formatter *f, const directive *d)
 {
     machine *m = f->machine;
     require_quiet_host_floats(m);
+    require_host_radix(m);
     host_float x = {{0, 0}};
     if (d->long_double) {
         value address = next_long_double(&f->arguments);

@@ -1,7 +1,6 @@
 library_sources += files(
   'allocator.c',
   'allowed_calls.c',
-  'arithmetic.c',
   'call.c',
   'callbacks.c',
   'callers.c',
@@ -17,6 +16,7 @@ library_sources += files(
   'integers.c',
   'jumps.c',
   'linked_in.c',
+  'locales.c',
   'mathematics.c',
   'members.c',
   'models.c',
@@ -33,6 +33,7 @@ library_sources += files(
   'sequences.c',
   'signature.c',
   'streams.c',
+  'temporary_files.c',
   'termination.c',
   'thread_local.c',
   'tokens.c',

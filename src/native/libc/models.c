@@ -1,6 +1,7 @@
 #include "native/libc/models.h"
 
 #include "native/libc/tables.h"
+#include "native/world/world.h"
 
 static const model_entry *const tables[] = {
     allocator_models,
@@ -12,6 +13,7 @@ static const model_entry *const tables[] = {
     float_models,
     integer_models,
     jump_models,
+    locale_models,
     mathematics_models,
     printing_models,
     process_models,
@@ -20,6 +22,7 @@ static const model_entry *const tables[] = {
     sanitizer_models,
     search_models,
     stream_models,
+    temporary_file_models,
     termination_models,
     thread_local_models,
     token_models,
@@ -27,4 +30,5 @@ static const model_entry *const tables[] = {
     NULL,
 };
 
-const model_library libc_models = {tables, foreign_call_is_allowed, foreign_call_allowed};
+const model_library libc_models = {tables, foreign_call_is_allowed, foreign_call_allowed,
+                                   world_system_call};

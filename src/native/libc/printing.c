@@ -16,29 +16,43 @@ static output format_from(machine *m, form f, unsigned format_index)
     return format_output(m, machine_argument(m, format_index), arguments);
 }
 
+/* The text in an object of its own, for a destination that takes bytes. */
+static value staged(const output *out)
+{
+    machine *m = out->machine;
+    value text = machine_add_object(m, "that holds printed text", plus(m, out->size, 1));
+    output_store(out, text, NO_LIMIT);
+    return text;
+}
+
+static void return_size_unless(const output *out, value failed)
+{
+    if (machine_branch(out->machine, failed))
+        machine_set_result(out->machine, constant(UINT32_MAX));
+    else
+        return_output_size(out);
+}
+
 /* A fortified form has a flag before its format, and a buffer's size as well. */
-static void count_only(machine *m, form f, unsigned format_index)
+static void print_to_stream(machine *m, form f, value stream, unsigned format_index)
 {
+    bool is_dropped = drops_output(m, stream);
     output out = format_from(m, f, format_index + f.fortified);
-    return_output_size(&out);
+    return_size_unless(&out, is_dropped ? constant(false)
+                                        : write_to_stream(m, stream, staged(&out), out.size));
 }
 
-static void model_printf(machine *m, form f)
-{
-    use_standard_output(m);
-    count_only(m, f, 0);
-}
-
-static void model_fprintf(machine *m, form f)
-{
-    use_stream(m, machine_argument(m, 0));
-    count_only(m, f, 1);
-}
+static void model_printf(machine *m, form f) { print_to_stream(m, f, standard_output(m), 0); }
+static void model_fprintf(machine *m, form f) { print_to_stream(m, f, machine_argument(m, 0), 1); }
 
 static void model_dprintf(machine *m, form f)
 {
-    use_descriptor(m, int_argument(m, 0));
-    count_only(m, f, 1);
+    value descriptor = int_argument(m, 0);
+    bool is_dropped = drops_output_to(m, descriptor);
+    output out = format_from(m, f, 1 + f.fortified);
+    return_size_unless(&out, is_dropped
+                                 ? constant(false)
+                                 : write_to_descriptor(m, descriptor, staged(&out), out.size));
 }
 
 static void model_sprintf(machine *m, form f)

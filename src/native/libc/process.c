@@ -1,16 +1,17 @@
-/* The process's identity, environment and locale. */
+/* The process's identity and environment. */
 #include "native/image/gnu.h"
 
 #include "native/libc/process.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "native/libc/locales.h"
 #include "native/libc/tables.h"
+#include "support/text.h"
 
 enum { LARGEST_PROCESS_ID = 1 << 22, LARGEST_ERROR_NUMBER = EHWPOISON };
 
@@ -68,8 +69,15 @@ static value find_variable(machine *m, const char *name)
     }
 }
 
+static bool chooses_zone_or_locale(const char *name)
+{
+    return strcmp(name, "TZ") == 0 || strcmp(name, "LANG") == 0 || strcmp(name, "LANGUAGE") == 0 ||
+           strncmp(name, "LC_", strlen("LC_")) == 0;
+}
+
 /* Libraries look for debugging switches that nobody sets. That they are unset is a premise which
- * the report can state in full; a value that happens to be set here is one input of many. */
+ * the report can state in full; a value that happens to be set here is one input of many. The
+ * time zone and the locale are nearly always set, and are premises too. */
 static void model_getenv(machine *m)
 {
     const char *name = pinned_text(m, machine_argument(m, 0), "the name for getenv was pinned");
@@ -79,7 +87,13 @@ static void model_getenv(machine *m)
         char note[256];
         snprintf(note, sizeof note, "the environment variable %.128s %s", name,
                  inherited ? "was pinned to its value in this process" : "is not set");
-        if (inherited || options_of(m)->strict)
+        if (!inherited && strncmp(name, "LC_", strlen("LC_")) == 0)
+            snprintf(note, sizeof note, "no environment variable LC_* is set but those listed");
+        bool is_premise = !inherited || chooses_zone_or_locale(name);
+        if (inherited && is_premise)
+            snprintf(note, sizeof note, "the environment variable %.64s is \"%.128s\"", name,
+                     excerpt_of(inherited).text);
+        if (!is_premise || options_of(m)->strict)
             machine_note_gap(m, note);
         else
             path_note_assumption(m->path, note);
@@ -92,6 +106,8 @@ value error_text(machine *m, value number)
     bool listed = machine_branch(m, between(m, 32, number, 0, LARGEST_ERROR_NUMBER));
     uint64_t chosen = listed ? machine_enumerate(m, number)
                              : machine_pin(m, number, "an unknown error number was pinned");
+    if (has_set_locale(m))
+        path_note_assumption(m->path, "the locale that the code sets translates no error's text");
     char unknown[128];
     const char *text = strerror_r((int)chosen, unknown, sizeof unknown);
     if (text != unknown)
@@ -102,31 +118,6 @@ value error_text(machine *m, value number)
 }
 
 static void model_strerror(machine *m) { machine_set_result(m, error_text(m, int_argument(m, 0))); }
-
-/* Other models read the host's locale, so a path may look at it but not change it. */
-static _Noreturn void refuse_locale(machine *m)
-{
-    machine_give_up(m, "%s changes the locale; set it before the run", machine_model_name(m));
-}
-
-static void model_setlocale(machine *m)
-{
-    const char *reason = "an argument of setlocale was pinned";
-    const char *current = setlocale((int)machine_pin(m, int_argument(m, 0), reason), NULL);
-    value wanted = machine_argument(m, 1);
-    if (current && !machine_branch(m, is_zero(m, wanted)) &&
-        strcmp(pinned_text(m, wanted, reason), current) != 0)
-        refuse_locale(m);
-    machine_set_result(m, host_address(current));
-}
-
-static void model_uselocale(machine *m)
-{
-    value current = host_address(uselocale((locale_t)0)), wanted = machine_argument(m, 0);
-    if (!machine_branch(m, either(m, is_zero(m, wanted), equal(m, 64, wanted, current))))
-        refuse_locale(m);
-    machine_set_result(m, current);
-}
 
 const model_entry process_models[] = {
     MODEL("getpid", model_getpid),
@@ -139,7 +130,5 @@ const model_entry process_models[] = {
     MODEL("getenv", model_getenv),
     MODEL("secure_getenv", model_getenv),
     MODEL("strerror", model_strerror),
-    MODEL("setlocale", model_setlocale),
-    MODEL("uselocale", model_uselocale),
     END_OF_MODELS,
 };

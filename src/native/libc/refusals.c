@@ -32,11 +32,21 @@ static void loads_code(machine *m)
     refuse(m, "changes or searches the loaded code, which is not supported");
 }
 
+/* The loader does all its work under this function, and glibc has it load modules of its own. */
+static void enters_loader(machine *m)
+{
+    machine_give_up(m,
+                    "the C library loads a module, as for a rare character set; make the same "
+                    "call once before the run (%s)",
+                    machine_model_name(m));
+}
+
 static void waits(machine *m) { refuse(m, "waits for something outside the code under test"); }
 
-static void uses_files(machine *m) { refuse(m, "uses files, and no system call is made"); }
-
-static void uses_network(machine *m) { refuse(m, "uses the network, and no system call is made"); }
+static void looks_up_name(machine *m)
+{
+    refuse(m, "looks up a name on the network, which is not supported");
+}
 
 static void replaces_generator(machine *m)
 {
@@ -59,60 +69,19 @@ const model_entry refusal_models[] = {
     MODEL("posix_spawnp", starts_process),
     MODEL("system", starts_process),
     MODEL("popen", starts_process),
-    MODEL("signal", handles_signals),
-    MODEL("sysv_signal", handles_signals),
-    MODEL("sigaction", handles_signals),
-    MODEL("sigprocmask", handles_signals),
-    MODEL("pthread_sigmask", handles_signals),
     MODEL("pthread_kill", handles_signals),
     MODEL("alarm", handles_signals),
     MODEL("dlopen", loads_code),
     MODEL("dlmopen", loads_code),
     MODEL("dlclose", loads_code),
     MODEL("dlsym", loads_code),
+    MODEL("_dl_catch_exception", enters_loader),
     MODEL("pause", waits),
     MODEL("sleep", waits),
     MODEL("usleep", waits),
     MODEL("nanosleep", waits),
-    MODEL("poll", waits),
-    MODEL("select", waits),
-    MODEL("open", uses_files),
-    MODEL("openat", uses_files),
-    MODEL("creat", uses_files),
-    MODEL("close", uses_files),
-    MODEL("read", uses_files),
-    MODEL("pread", uses_files),
-    MODEL("pwrite", uses_files),
-    MODEL("lseek", uses_files),
-    MODEL("stat", uses_files),
-    MODEL("lstat", uses_files),
-    MODEL("fstat", uses_files),
-    MODEL("access", uses_files),
-    MODEL("unlink", uses_files),
-    MODEL("remove", uses_files),
-    MODEL("rename", uses_files),
-    MODEL("mkdir", uses_files),
-    MODEL("rmdir", uses_files),
-    MODEL("opendir", uses_files),
-    MODEL("mkstemp", uses_files),
-    MODEL("tmpfile", uses_files),
-    MODEL("ioctl", uses_files),
-    MODEL("fcntl", uses_files),
-    MODEL("isatty", uses_files),
-    MODEL("mmap", uses_files),
-    MODEL("fopen", uses_files),
-    MODEL("freopen", uses_files),
-    MODEL("socket", uses_network),
-    MODEL("connect", uses_network),
-    MODEL("bind", uses_network),
-    MODEL("listen", uses_network),
-    MODEL("accept", uses_network),
-    MODEL("send", uses_network),
-    MODEL("sendto", uses_network),
-    MODEL("recv", uses_network),
-    MODEL("recvfrom", uses_network),
-    MODEL("getaddrinfo", uses_network),
-    MODEL("gethostbyname", uses_network),
+    MODEL("getaddrinfo", looks_up_name),
+    MODEL("gethostbyname", looks_up_name),
     MODEL("initstate", replaces_generator),
     MODEL("setstate", replaces_generator),
     MODEL("seed48", replaces_generator),

@@ -1,5 +1,6 @@
 /* The functions that measure strings and search in them. None forks, except on the length of a
  * symbolic needle. */
+#include "native/libc/callers.h"
 #include "native/libc/characters.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
@@ -31,10 +32,21 @@ static void find_first(machine *m, unsigned unit, value limit, zero_meaning zero
     machine_set_result(m, scan_result(&s));
 }
 
+/* This is how fgets() and getline() find the end of a line. A path for each place keeps the
+ * stream's pointers constant, and else every later byte of it would be a choice among all the
+ * others. */
 static void model_memchr(machine *m)
 {
     find_first(m, NARROW, machine_argument(m, 2), ZERO_IS_DATA);
+    value found = machine_result(m), start = machine_argument(m, 0);
+    if (is_constant(found) || !is_called_by_glibc(m))
+        return;
+    bool is_absent = machine_branch(m, is_zero(m, found));
+    machine_set_result(
+        m, is_absent ? constant(0)
+                     : plus(m, start, machine_enumerate(m, untagged(difference(m, found, start)))));
 }
+
 static void model_wmemchr(machine *m) { find_first(m, WIDE, machine_argument(m, 2), ZERO_IS_DATA); }
 static void model_rawmemchr(machine *m) { find_first(m, NARROW, NO_LIMIT, ZERO_IS_DATA); }
 static void model_strchr(machine *m) { find_first(m, NARROW, NO_LIMIT, ZERO_FAILS); }
@@ -74,7 +86,7 @@ typedef struct {
 
 static value fold_if(machine *m, bool folded, value byte)
 {
-    return folded ? map_character(m, lower_case_table(), byte) : byte;
+    return folded ? map_character(m, lower_case_table(m), byte) : byte;
 }
 
 /* The haystack is read once, up to the end of the first match. `matched[n]` is the condition that

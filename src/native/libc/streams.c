@@ -1,40 +1,105 @@
+#include "native/world/calls.h"
+
 #include "native/libc/streams.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
+#include "native/layout.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
+#include "native/world/world.h"
 
-value output_mark(machine *m) { return machine_static(m, "printed", 1); }
+#define POINTER_OF(stream, member)                                                                 \
+    machine_load(m, plus(m, stream, offsetof(FILE, member)), WORD_BYTES)
 
-/* Printing is not noted as an effect: nothing that follows can depend on it, and the faults that
- * come after a message are the very ones to confirm by a real call. */
-static void use_output(machine *m, value standard)
+value standard_output(machine *m) { return machine_load(m, host_address(&stdout), WORD_BYTES); }
+static value standard_error(machine *m)
 {
-    if (!machine_branch(m, standard))
-        machine_give_up(m, "%s uses a file, and only stdout and stderr are modelled",
-                        machine_model_name(m));
-    path_note_assumption(m->path, "writing to stdout and stderr succeeds");
-    machine_store(m, output_mark(m), 1, constant(1));
+    return machine_load(m, host_address(&stderr), WORD_BYTES);
 }
 
-void use_stream(machine *m, value stream)
+static bool is_stdout(machine *m, value stream)
+{
+    return machine_branch(m, equal(m, 64, stream, host_address(stdout)));
+}
+
+static bool leads_nowhere(machine *m, value stream)
 {
     machine_check_access(m, stream, constant(1), USE_READ);
-    use_output(m, either(m, equal(m, 64, stream, host_address(stdout)),
-                         equal(m, 64, stream, host_address(stderr))));
+    FILE *standard = is_stdout(m, stream) ? stdout : stderr;
+    return machine_branch(m, equal(m, 64, stream, host_address(standard))) &&
+           world_drops_output(m, machine_load(m, host_address(&standard->_fileno), sizeof(int)));
 }
 
-void use_descriptor(machine *m, value descriptor)
+bool drops_output(machine *m, value stream)
 {
-    use_output(m, between(m, 32, descriptor, STDOUT_FILENO, STDERR_FILENO));
+    bool is_dropped = leads_nowhere(m, stream);
+    if (is_dropped)
+        world_note_output(m, is_stdout(m, stream));
+    return is_dropped;
 }
 
-void use_standard_output(machine *m)
+bool drops_output_to(machine *m, value descriptor)
 {
-    use_stream(m, machine_load(m, host_address(&stdout), sizeof(FILE *)));
+    bool is_dropped = world_drops_output(m, descriptor);
+    if (is_dropped)
+        world_note_output(m, false);
+    return is_dropped;
+}
+
+value write_to_stream(machine *m, value stream, value bytes, value size)
+{
+    value written = machine_run_function(m, machine_c_library_symbol(m, "fwrite"),
+                                         (value[]){bytes, constant(1), size, stream}, 4);
+    return below(m, written, size);
+}
+
+value write_to_descriptor(machine *m, value descriptor, value bytes, value size)
+{
+    while (!machine_branch(m, is_zero(m, size))) {
+        const value arguments[SYSTEM_CALL_ARGUMENTS] = {widened(m, descriptor), bytes, size};
+        value count = world_system_call(m, SYS_write, arguments);
+        if (is_failure(count)) {
+            set_errno(m, (int)-count.bits);
+            return constant(true);
+        }
+        bytes = sum(m, bytes, count);
+        size = difference(m, size, count);
+    }
+    return constant(false);
+}
+
+static value flush_if_written(machine *m, value stream)
+{
+    if (!machine_branch(
+            m, below(m, POINTER_OF(stream, _IO_write_base), POINTER_OF(stream, _IO_write_ptr))))
+        return constant(false);
+    value result = machine_run_function(m, machine_c_library_symbol(m, "fflush"), &stream, 1);
+    return is_negative(m, 32, low_bits(m, result, 32));
+}
+
+/* glibc lists the newest first, so the path's own come before the one that the host opened last. */
+value flush_every_stream(machine *m)
+{
+    value list = machine_c_library_symbol(m, "_IO_list_all"), failed = constant(false);
+    for (value stream = machine_load(m, list, WORD_BYTES);
+         among_objects(machine_enumerate(m, stream)); stream = POINTER_OF(stream, _chain))
+        failed = either(m, failed, flush_if_written(m, stream));
+    FILE *const standard[] = {stdout, stderr};
+    for (size_t i = 0; i < COUNT_OF(standard); i++)
+        if (!leads_nowhere(m, host_address(standard[i])))
+            failed = either(m, failed, flush_if_written(m, host_address(standard[i])));
+    return failed;
+}
+
+/* Whether the model goes on. If not, glibc's function runs in its place. */
+static bool stands_in(machine *m, value stream)
+{
+    bool is_dropped = drops_output(m, stream);
+    if (!is_dropped)
+        machine_run_c_library(m);
+    return is_dropped;
 }
 
 static value first_string_length(machine *m)
@@ -44,81 +109,83 @@ static value first_string_length(machine *m)
 
 static void model_puts(machine *m)
 {
-    value size = plus(m, first_string_length(m), 1);
-    use_standard_output(m);
-    machine_set_result(m, smaller(m, size, constant(INT_MAX)));
+    if (stands_in(m, standard_output(m)))
+        machine_set_result(m, smaller(m, plus(m, first_string_length(m), 1), constant(INT_MAX)));
 }
 
 static void model_fputs(machine *m)
 {
+    if (!stands_in(m, machine_argument(m, 1)))
+        return;
     first_string_length(m);
-    use_stream(m, machine_argument(m, 1));
     machine_set_result(m, constant(1));
 }
 
 static void model_perror(machine *m)
 {
-    if (!machine_branch(m, is_zero(m, machine_argument(m, 0))))
+    if (stands_in(m, standard_error(m)) && !machine_branch(m, is_zero(m, machine_argument(m, 0))))
         first_string_length(m);
-    use_stream(m, machine_load(m, host_address(&stderr), sizeof(FILE *)));
 }
 
-static void return_byte(machine *m, unsigned index)
+static void put_byte(machine *m, value stream, unsigned index)
 {
-    return_int(m, low_bits(m, machine_argument(m, index), 8));
+    if (stands_in(m, stream))
+        return_int(m, low_bits(m, machine_argument(m, index), 8));
 }
 
-static void model_putchar(machine *m)
-{
-    use_standard_output(m);
-    return_byte(m, 0);
-}
-
-static void model_fputc(machine *m)
-{
-    use_stream(m, machine_argument(m, 1));
-    return_byte(m, 0);
-}
+static void model_putchar(machine *m) { put_byte(m, standard_output(m), 0); }
+static void model_fputc(machine *m) { put_byte(m, machine_argument(m, 1), 0); }
 
 /* The inline putc_unlocked() calls this when the buffer is full. */
-static void model_overflow(machine *m)
-{
-    use_stream(m, machine_argument(m, 0));
-    return_byte(m, 1);
-}
+static void model_overflow(machine *m) { put_byte(m, machine_argument(m, 0), 1); }
 
 static void model_fwrite(machine *m)
 {
     value count = machine_argument(m, 2),
           size = saturated_product(m, machine_argument(m, 1), count);
     machine_check_access(m, machine_argument(m, 0), size, USE_READ);
-    use_stream(m, machine_argument(m, 3));
-    machine_set_result(m, choose(m, is_zero(m, size), constant(0), count));
+    if (stands_in(m, machine_argument(m, 3)))
+        machine_set_result(m, choose(m, is_zero(m, size), constant(0), count));
 }
 
-static void model_write(machine *m)
+static void note_flush_of(machine *m, value stream)
 {
-    use_descriptor(m, int_argument(m, 0));
-    machine_check_access(m, machine_argument(m, 1), machine_argument(m, 2), USE_READ);
-    machine_set_result(m, machine_argument(m, 2));
+    if (is_stdout(m, stream))
+        world_note_flush(m);
 }
 
 static void model_fflush(machine *m)
 {
     value stream = machine_argument(m, 0);
-    if (!machine_branch(m, is_zero(m, stream)))
-        use_stream(m, stream);
-    return_zero(m);
+    if (machine_branch(m, is_zero(m, stream))) {
+        world_note_flush(m);
+        machine_set_result(m, choose(m, flush_every_stream(m), constant(UINT32_MAX), constant(0)));
+    } else if (stands_in(m, stream)) {
+        note_flush_of(m, stream);
+        return_zero(m);
+    }
+}
+
+static void model_fclose(machine *m)
+{
+    note_flush_of(m, machine_argument(m, 0));
+    machine_run_c_library(m);
+}
+
+static void model_freopen(machine *m)
+{
+    note_flush_of(m, machine_argument(m, 2));
+    machine_run_c_library(m);
 }
 
 static void model_setvbuf(machine *m)
 {
-    use_stream(m, machine_argument(m, 0));
-    machine_set_result(m, choose(m, between(m, 32, int_argument(m, 2), _IOFBF, _IONBF), constant(0),
-                                 constant(UINT32_MAX)));
+    if (stands_in(m, machine_argument(m, 0)))
+        machine_set_result(m, choose(m, between(m, 32, int_argument(m, 2), _IOFBF, _IONBF),
+                                     constant(0), constant(UINT32_MAX)));
 }
 
-static void model_setbuf(machine *m) { use_stream(m, machine_argument(m, 0)); }
+static void model_setbuf(machine *m) { stands_in(m, machine_argument(m, 0)); }
 
 const model_entry stream_models[] = {
     MODEL("puts", model_puts),
@@ -134,9 +201,11 @@ const model_entry stream_models[] = {
     MODEL("__overflow", model_overflow),
     MODEL("fwrite", model_fwrite),
     MODEL("fwrite_unlocked", model_fwrite),
-    MODEL("write", model_write),
     MODEL("fflush", model_fflush),
     MODEL("fflush_unlocked", model_fflush),
+    MODEL("fclose", model_fclose),
+    MODEL("freopen", model_freopen),
+    MODEL("freopen64", model_freopen),
     MODEL("setvbuf", model_setvbuf),
     MODEL("setbuf", model_setbuf),
     END_OF_MODELS,

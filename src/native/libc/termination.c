@@ -3,6 +3,7 @@
 
 #include "native/libc/callers.h"
 #include "native/libc/process.h"
+#include "native/libc/streams.h"
 #include "native/libc/tables.h"
 
 static void model_abort(machine *m) { machine_fault(m, FAULT_ABORT, "abort() was called"); }
@@ -109,12 +110,7 @@ static void run_handlers(machine *m, occasion when, value status)
     }
 }
 
-/* What a call need not preserve is no longer the caller's, and must not hide a leak. */
-static _Noreturn void end_process(machine *m)
-{
-    cpu_clear_scratch(cpu_of(m));
-    machine_finish(m);
-}
+static void end_process(machine *m) { machine_exit(m, machine_argument(m, 0)); }
 
 static _Noreturn void end_after_handlers(machine *m, occasion when, value status)
 {
@@ -122,7 +118,9 @@ static _Noreturn void end_after_handlers(machine *m, occasion when, value status
         run_handlers(m, AT_THREAD_EXIT, status);
     run_handlers(m, when, status);
     path_note_assumption(m->path, "exit handlers and destructors from before the run do not fail");
-    end_process(m);
+    if (when == AT_EXIT)
+        flush_every_stream(m);
+    machine_exit(m, status);
 }
 
 static void model_exit(machine *m) { end_after_handlers(m, AT_EXIT, machine_argument(m, 0)); }

@@ -10,6 +10,51 @@
 #include "path/access.h"
 #include "path/decide.h"
 
+static value add_object(executor *ex, object_info info)
+{
+    uint64_t plot = memory_object_count(executor_memory(ex)) + 1;
+    if (info.capacity <= LARGEST_IN_PLOT && plot < PLOT_COUNT) {
+        info.placed = true;
+        info.address = FIRST_PLOT + plot * PLOT_BYTES + PLOT_MARGIN;
+    }
+    tagged pointer = path_allocate(executor_path(ex), info);
+    stop_if_dead(ex);
+    return value_of_tagged(ex->machine.pool, pointer);
+}
+
+value machine_add_object(machine *m, const char *name, value size)
+{
+    prepare_question(executor_of(m));
+    return add_object(executor_of(m), (object_info){.name = name,
+                                                    .size = value_term(m->pool, size, 64),
+                                                    .capacity = lesser(machine_range(m, size).most,
+                                                                       LARGEST_ADDRESSABLE),
+                                                    .storage = STORAGE_STATIC,
+                                                    .backing = BACKING_ZEROS});
+}
+
+static object_id object_starting_at(executor *ex, value start)
+{
+    interval room;
+    return object_near(ex, machine_enumerate(&ex->machine, start), &room);
+}
+
+void machine_protect_object(machine *m, value start)
+{
+    executor *ex = executor_of(m);
+    memory_protect_object(executor_memory(ex), &m->path->host, object_starting_at(ex, start),
+                          TERM_TRUE);
+    machine_forget_memory(m);
+}
+
+void machine_remove_object(machine *m, value start)
+{
+    executor *ex = executor_of(m);
+    memory_free_object(executor_memory(ex), &m->path->host, object_starting_at(ex, start),
+                       TERM_TRUE);
+    machine_forget_memory(m);
+}
+
 value machine_allocate(machine *m, value size, bool zeroed)
 {
     return machine_allocate_by(m, BY_MALLOC, size, zeroed);
@@ -33,14 +78,7 @@ value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zer
         path_restrict(p, term_ule(m->pool, info.size, word_term(ex, info.capacity)),
                       "a block of more than 512 gigabytes was left out");
     }
-    uint64_t plot = memory_object_count(executor_memory(ex)) + 1;
-    if (info.capacity <= LARGEST_IN_PLOT && plot < PLOT_COUNT) {
-        info.placed = true;
-        info.address = FIRST_PLOT + plot * PLOT_BYTES + PLOT_MARGIN;
-    }
-    tagged pointer = path_allocate(p, info);
-    stop_if_dead(ex);
-    return value_of_tagged(m->pool, pointer);
+    return add_object(ex, info);
 }
 
 /* The host's own allocator may have made it. */

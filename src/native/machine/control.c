@@ -121,13 +121,39 @@ void enter_model(machine *m, const instruction *self)
 }
 
 /* The block at the function's address is the model's, so its first instruction runs from here. */
-void machine_run_original(machine *m)
+static void run_past_model(executor *ex, uint64_t function)
 {
-    executor *ex = executor_of(m);
+    machine *m = &ex->machine;
     instruction first;
-    decode_host_instruction(ex->engine, ex->model->address, &first);
+    decode_host_instruction(ex->engine, function, &first);
     cpu_of(m)->pc = first.address + first.length;
     first.execute(m, &first);
+}
+
+void machine_run_original(machine *m)
+{
+    run_past_model(executor_of(m), executor_of(m)->model->address);
+}
+
+value machine_c_library_symbol(machine *m, const char *name)
+{
+    uint64_t address = image_c_library_symbol(executor_of(m)->engine->image, name);
+    if (!address)
+        machine_give_up(m, "the C library has no %s", name);
+    return constant(address);
+}
+
+void machine_run_c_library(machine *m)
+{
+    run_past_model(executor_of(m), machine_c_library_symbol(m, machine_model_name(m)).bits);
+}
+
+value machine_system_call(machine *m, value number, const value arguments[SYSTEM_CALL_ARGUMENTS])
+{
+    executor *ex = executor_of(m);
+    prepare_question(ex); /* as for a model, which may change state before it forks */
+    uint64_t chosen = machine_pin(m, number, "the number of a system call was pinned");
+    return ex->engine->models.library->system_call(m, chosen, arguments);
 }
 
 value machine_argument(machine *m, unsigned index)

@@ -9,6 +9,7 @@
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/image/sanitizers.h"
+#include "native/machine/character_sets.h"
 #include "native/machine/extent.h"
 #include "native/machine/leaks.h"
 #include "native/machine/reconvergence.h"
@@ -16,6 +17,7 @@
 #include "native/machine/run.h"
 #include "path/checkpoint.h"
 #include "path/overread.h"
+#include "report/findings.h"
 
 static uint64_t resolve_for_host(path *p, tagged pointer, term size, pointer_use use, targets *out);
 static pointer_reach reach_for_host(path *p, tagged pointer);
@@ -74,6 +76,7 @@ void engine_free(engine *e)
                    &e->run_notes};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(h, maps[i]);
+    character_sets_release(e);
     variable_table_free(h, &e->variables);
     reconvergence_cache_clear(h, &e->windows);
     block_cache_clear(h, &e->code);
@@ -106,6 +109,8 @@ static void look_at_host_again(engine *e)
 {
     bool modules_changed = image_refresh(e->image);
     if (modules_changed || !e->has_looked) {
+        if (character_sets_load(e))
+            modules_changed |= image_refresh(e->image);
         map_clear(&e->fault_sites);
         map_clear(&e->block_names);
         memset(e->origins, 0, sizeof e->origins);
@@ -217,6 +222,17 @@ void machine_finish(machine *m)
         m->path->alive = false;
     }
     executor_stop(ex);
+}
+
+void machine_exit(machine *m, value status)
+{
+    enum { STATUS_BITS = 8 };
+    value told = value_extract(m->pool, status, 0, STATUS_BITS);
+    if (m->path->drive == DRIVE_CONCRETE && !m->path->replay && is_constant(told))
+        findings_set_statistic(m->path->shared->findings, "exit-status", (double)told.bits);
+    /* What a call need not preserve is no longer the caller's, and must not hide a leak. */
+    cpu_clear_scratch(cpu_of(m));
+    machine_finish(m);
 }
 
 void machine_expect_result(machine *m, unsigned bits) { executor_of(m)->state.result_bits = bits; }

@@ -162,7 +162,12 @@ static void accept(executor *ex, resolution *r, pointer_case c, interval allowed
         starts = narrow(ex, c, starts, LOOSE_WRITE_BYTES);
     if (interval_empty(starts))
         return;
-    interval touched = interval_meet(interval_touched(starts, r->sizes.most), allowed);
+    uint64_t most = r->sizes.most;
+    /* Such as the distance to what memchr() found, whose range allows for the null pointer. */
+    if (writing && !bounded && most - r->sizes.least > LOOSE_WRITE_BYTES)
+        most = extreme_address(ex, (pointer_case){.guard = c.guard, .address = r->size}, r->sizes,
+                               true);
+    interval touched = interval_meet(interval_touched(starts, greater(most, 1)), allowed);
     if (s.object == ex->state.stack) {
         check_stack(ex, r, c, touched);
         if (!r->request.only_checked)
@@ -176,7 +181,7 @@ static void accept(executor *ex, resolution *r, pointer_case c, interval allowed
     }
     target one = target_in_region(ex, c, memory_object(executor_memory(ex), s.object)->whole);
     one.range = interval_shifted(starts, -s.base);
-    add_target(ex, r, one, allowed.most - starts.least + 1);
+    add_target(ex, r, one, lesser(most, allowed.most - starts.least + 1));
 }
 
 static term leaves(executor *ex, resolution *r, pointer_case c, interval allowed)

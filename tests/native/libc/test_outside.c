@@ -106,8 +106,19 @@ static void the_locale_is_that_of_the_process(void **state)
     AGREES("setlocale", GIVES_WORD, {NUMBER(LC_NUMERIC), NUMBER(0)});
     AGREES("setlocale", GIVES_WORD, {NUMBER(LC_ALL), TEXT("C")});
     AGREES("uselocale", GIVES_WORD, NOTHING);
-    assert_unknown(OF("setlocale", {NUMBER(LC_ALL), TEXT("")}), "changes the locale");
-    assert_unknown(OF("uselocale", {ROOM(8)}), "changes the locale");
+    AGREES("setlocale", GIVES_WORD, {NUMBER(LC_ALL), TEXT("no such locale")});
+}
+
+static void temporary_files_need_their_placeholders(void **state)
+{
+    (void)state;
+    const char *const names[] = {"mkstemp",  "mkstemp64",  "mkostemp",  "mkostemp64",
+                                 "mkstemps", "mkstemps64", "mkostemps", "mkostemps64"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AGREES(names[i], GIVES_INT, {TEXT("aXXXXX"), NUMBER(0), NUMBER(0)});
+        assert_assumes(OF(names[i], {TEXT("XXXXXX"), NUMBER(0), NUMBER(0)}), "letters");
+    }
+    AGREES("mkdtemp", GIVES_WORD, {TEXT("XXX")});
 }
 
 static const struct CMUnitTest tests[] = {
@@ -118,6 +129,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(identities_are_arbitrary_but_lasting),
     cmocka_unit_test(the_environment_is_a_gap_or_an_assumption),
     cmocka_unit_test(the_locale_is_that_of_the_process),
+    cmocka_unit_test(temporary_files_need_their_placeholders),
 };
 
 const suite outside_suite = {tests, COUNT_OF(tests)};

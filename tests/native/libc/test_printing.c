@@ -165,11 +165,14 @@ static void standard_streams_count(void **state)
     assert_assumes(OF("setbuf", {STREAM(stdout), NUMBER(0)}), "stdout and stderr");
 }
 
-static void other_streams_give_up(void **state)
+static void other_streams_are_left_to_glibc(void **state)
 {
     (void)state;
-    assert_unknown(OF("fputs", {TEXT("a"), STREAM(stdin)}), "fputs uses a file");
-    assert_unknown(OF("write", {NUMBER(7), BYTES("a"), NUMBER(1)}), "write uses a file");
+    AGREES("fputs", GIVES_INT, {TEXT("a"), STREAM(stdin)});
+    assert_results(OF_INT("fclose", {STREAM(stdout)}), 0, 0, NULL);
+    assert_results(OF("freopen", {TEXT("absent"), TEXT("r"), STREAM(stdout)}), 0, 0, NULL);
+    assert_results(OF("freopen64", {TEXT("absent"), TEXT("r"), STREAM(stdout)}), 0, 0, NULL);
+    assert_unknown(OF("write", {NUMBER(7), BYTES("a"), NUMBER(1)}), "did not open");
     assert_faults(OF("fprintf", {NUMBER(0), TEXT("a")}), "null-dereference", "");
 }
 
@@ -182,7 +185,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(other_conversions_give_up),
     cmocka_unit_test(every_form_takes_its_arguments),
     cmocka_unit_test(standard_streams_count),
-    cmocka_unit_test(other_streams_give_up),
+    cmocka_unit_test(other_streams_are_left_to_glibc),
 };
 
 const suite printing_suite = {tests, COUNT_OF(tests)};

@@ -178,6 +178,11 @@ code_builder machine_builder_of(machine *m, uint64_t address, const char **modul
     return fake.builder;
 }
 
+value machine_system_call(machine *m, value number, const value arguments[SYSTEM_CALL_ARGUMENTS])
+{
+    machine_give_up(m, "system call %u of %u", (unsigned)number.bits, (unsigned)arguments[3].bits);
+}
+
 value machine_outside_value(machine *m, const char *name, sx_type type)
 {
     (void)m;

@@ -234,7 +234,7 @@ static void refusals_name_their_cause(void **state)
 {
     (void)state;
     fake_reset();
-    expect_refusal(RUN("\xb8\x57\0\0\0\x0f\x05"), "system call 87");
+    expect_refusal(RUN("\xb8\x57\0\0\0\x41\xba\x05\0\0\0\x0f\x05"), "system call 87 of 5");
     expect_refusal(RUN("\x0f\x34"), "'sysenter'");
     expect_refusal(RUN("\xcd\x80"), "'int'");
     expect_refusal(RUN("\x62\xf1\x7d\x48\xef\xc0"), "-mno-avx512f");

@@ -28,12 +28,18 @@ static void trap(machine *m, const instruction *self)
     machine_fault(m, FAULT_TRAP, messages[self->variant]);
 }
 
+static void call_kernel(machine *m, const instruction *self)
+{
+    (void)self;
+    value *r = cpu_of(m)->registers;
+    r[RAX] = machine_system_call(m, read_register(m, RAX, 32),
+                                 (value[]){r[RDI], r[RSI], r[RDX], r[R10], r[R8], r[R9]});
+    r[RCX] = constant(cpu_of(m)->pc);
+    r[R11] = constant(RFLAGS_ALWAYS_SET);
+}
+
 static void enter_kernel(machine *m, const instruction *self)
 {
-    value number = read_register(m, RAX, 32);
-    if (self->mnemonic == ZYDIS_MNEMONIC_SYSCALL && is_constant(number))
-        machine_give_up(m, "the code makes system call %u, which is not performed",
-                        (unsigned)number.bits);
     machine_give_up(m, "the code makes a system call with '%s', which is not performed",
                     ZydisMnemonicGetString((ZydisMnemonic)self->mnemonic));
 }
@@ -135,7 +141,7 @@ const instruction_rule system_instructions[] = {
     RULE(UD2, trap, TRAP_UNDEFINED, .traits = RULE_ENDS_BLOCK),
     RULE(INT3, trap, TRAP_BREAKPOINT, .traits = RULE_ENDS_BLOCK),
     RULE(HLT, trap, TRAP_HALT, .traits = RULE_ENDS_BLOCK),
-    RULE(SYSCALL, enter_kernel, .traits = RULE_ENDS_BLOCK),
+    RULE(SYSCALL, call_kernel, .traits = RULE_ENDS_BLOCK),
     RULE(SYSENTER, enter_kernel, .traits = RULE_ENDS_BLOCK),
     RULE(INT, enter_kernel, .traits = RULE_ENDS_BLOCK),
     RULE(CLC, set_carry, 0),

@@ -1,7 +1,7 @@
 /* Shorthand for the operations on values that models use. Without a width they are of 64 bits, or
  * of one for conditions. */
-#ifndef NATIVE_LIBC_ARITHMETIC_H
-#define NATIVE_LIBC_ARITHMETIC_H
+#ifndef NATIVE_ARITHMETIC_H
+#define NATIVE_ARITHMETIC_H
 
 #include "native/machine.h"
 

@@ -1,4 +1,4 @@
-#include "native/libc/arithmetic.h"
+#include "native/arithmetic.h"
 
 static value product_overflows(machine *m, value a, value b)
 {
