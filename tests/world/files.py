@@ -5,6 +5,7 @@ WORLD_SEEDS says how many sequences of random calls to try.
 import ast
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -40,7 +41,6 @@ def random_calls_get_the_kernels_answers():
 def cases_get_their_answers():
     source = FIXTURES / "cases.c"
     subject = build(source, "cases.so")
-    Path("nothing").write_bytes(b"")
     wrong = []
     cases = re.findall(r"^CASE\((\w+), (.*?\")\)\s*\{", source.read_text(), re.M | re.S)
     for name, texts in cases:
@@ -53,6 +53,16 @@ def cases_get_their_answers():
         if not report.startswith(verdict) or not all(piece in report for piece in pieces):
             wrong.append(f"{name}: {report}")
     assert len(cases) == source.read_text().count("\nCASE(") and not wrong, "\n".join(wrong)
+
+
+@test()
+def a_property_runs_for_real_on_files_in_memory():
+    words = [build(FIXTURES / "cases.c", "cases.so"), "--entry", "a_property_makes_its_own_world"]
+    run(SYMEXE, "run", *words, "--out", "out", status=REFUTED)
+    words += ["--native", "--unconfined"]
+    run(SYMEXE, "replay", *words, *Path("out/corpus").iterdir(), saying="the real call returned")
+    run(SYMEXE, "replay", *words, "out/faults/0001.ktest", status=-signal.SIGABRT)
+    assert not Path("f").exists()
 
 
 @test()

@@ -70,6 +70,16 @@ def a_fault_comes_with_a_command_that_crashes_the_program(compiler, *flags):
     assert not Path("made").exists()
 
 
+@test(("gcc",), ("clang",))
+def a_small_overflow_stops_a_sanitized_program(compiler):
+    program = build("""#include <string.h>
+        int main(int count, char **words) { char key[4]; return *strcpy(key, words[1]); }""",
+                    "-fsanitize=address", compiler=compiler)
+    output = run(SYMEXE, "run", program, "--arg", "0..4", status=REFUTED, saying="object key")
+    shell(commands_in(output)[1], status=1, saying="stack-buffer-overflow",
+          ASAN_OPTIONS="symbolize=0")
+
+
 @test()
 def its_files_are_saved_and_go_with_their_run():
     words = [SYMEXE, "run", build(GUARDED), "--out", "out"]

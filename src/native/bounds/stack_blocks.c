@@ -140,6 +140,23 @@ static bool find_block_size(executor *ex, const instruction steps[3], uint64_t g
     return true;
 }
 
+/* clang -O0 -fsanitize=address makes the block that holds a function's arrays as it would one of
+ * variable length. Taken for that, it would hide the arrays' own bounds. Its header tells it apart.
+ *
+ *     mov %rax, %rsp; ...; movq $0x41b58ab3, (%rax)
+ */
+static bool makes_sanitized_frame(executor *ex, uint64_t at)
+{
+    enum { HEADER_MAGIC = 0x41b58ab3, MOST_INSTRUCTIONS = 256 };
+    instruction next = {.ends_block = !ex->engine->has_sanitizer};
+    for (size_t i = 0; i < MOST_INSTRUCTIONS && !next.ends_block; i++, at += next.length) {
+        decode_host_instruction(ex->engine, at, &next);
+        if (next.immediate == HEADER_MAGIC)
+            return true;
+    }
+    return false;
+}
+
 static void finish_step(executor *ex)
 {
     stack_growth *growth = &ex->state.growth;
@@ -148,6 +165,7 @@ static void finish_step(executor *ex)
     decode_host_instruction(ex->engine, at, steps);
     bool is_checked = image_function_at(ex->engine->image, at).checked;
     bool is_computed = instruction_stack_step(steps) == STACK_STEP_COMPUTED;
+    is_checked |= is_computed && makes_sanitized_frame(ex, at);
     if (is_computed && top < growth->top_before && !is_checked) {
         for (size_t i = 1; i < COUNT_OF(steps); i++)
             decode_host_instruction(ex->engine, at += steps[i - 1].length, &steps[i]);

@@ -105,6 +105,12 @@ const model_entry sanitizer_models[] = {
     SHADOW_FILL(f5),
     SHADOW_FILL(f8),
     MODEL("__asan_handle_no_return", do_nothing),
+    /* A program's constructors run on each path. */
+    MODEL("__asan_init", do_nothing),
+    MODEL("__asan_register_globals", do_nothing),
+    MODEL("__asan_register_elf_globals", do_nothing),
+    MODEL("__asan_before_dynamic_init", do_nothing),
+    MODEL("__asan_after_dynamic_init", do_nothing),
     MODEL("__asan_unregister_globals", do_nothing),
     MODEL("__asan_unregister_elf_globals", do_nothing),
     MODEL("__asan_alloca_poison", add_block),

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "native/layout.h"
+#include "native/executor/executor.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 #include "native/world/world.h"
@@ -79,12 +79,19 @@ static value flush_if_written(machine *m, value stream)
     return is_negative(m, 32, low_bits(m, result, 32));
 }
 
+/* A program's own allocator may cut it from one of the program's variables. */
+static bool was_opened_on_path(machine *m, value stream)
+{
+    uint64_t address = machine_enumerate(m, stream);
+    return among_objects(address) || role_at(executor_of(m), address) == MODULE_USER;
+}
+
 /* glibc lists the newest first, so the path's own come before the one that the host opened last. */
 value flush_every_stream(machine *m)
 {
     value list = machine_c_library_symbol(m, "_IO_list_all"), failed = constant(false);
-    for (value stream = machine_load(m, list, WORD_BYTES);
-         among_objects(machine_enumerate(m, stream)); stream = POINTER_OF(stream, _chain))
+    for (value stream = machine_load(m, list, WORD_BYTES); was_opened_on_path(m, stream);
+         stream = POINTER_OF(stream, _chain))
         failed = either(m, failed, flush_if_written(m, stream));
     FILE *const standard[] = {stdout, stderr};
     for (size_t i = 0; i < COUNT_OF(standard); i++)

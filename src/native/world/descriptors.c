@@ -1,5 +1,6 @@
 #include "native/world/descriptors.h"
 
+#include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -281,6 +282,20 @@ static value call_flock(machine *m, const value *a)
     return opening_of(m, a[0]) ? take_lock(m) : failure(EBADF);
 }
 
+static value count_unread(machine *m, row opening, value to)
+{
+    row node = number_in(m, OPENING_NODE, opening);
+    node_kind kind = kind_of(m, node);
+    if (kind == KIND_SOCKET)
+        machine_give_up(m, "counting the bytes that wait at a socket is not modelled");
+    if (kind != KIND_FILE && kind != KIND_PIPE)
+        return failure(ENOTTY);
+    value taken = kind == KIND_FILE ? cell(m, OPENING_OFFSET, opening) : cell(m, NODE_TAKEN, node);
+    machine_store(m, to, sizeof(int),
+                  low_bits(m, difference(m, cell(m, NODE_SIZE, node), taken), 32));
+    return SUCCESS;
+}
+
 static value call_ioctl(machine *m, const value *a)
 {
     unsigned request = (unsigned)selector(m, a[1]), number = descriptor_number(m, a[0]);
@@ -292,6 +307,10 @@ static value call_ioctl(machine *m, const value *a)
     row opening = opening_of(m, a[0]);
     if (!opening || asks_terminal)
         return failure(opening ? ENOTTY : EBADF);
+    if (request == FICLONE)
+        return failure(EOPNOTSUPP); /* as on most file systems */
+    if (request == FIONREAD)
+        return count_unread(m, opening, a[2]);
     if (request != FIONBIO)
         machine_give_up(m, "the request %#x of the system call ioctl is not modelled", request);
     bool is_on = selector(m, machine_load(m, a[2], sizeof(int)));

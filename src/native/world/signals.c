@@ -19,7 +19,6 @@ bool signal_is_ignored(machine *m, int number)
     return machine_branch(m, equals(m, 64, handler, (uintptr_t)SIG_IGN));
 }
 
-/* A handler of one of these could turn what the engine calls a fault into the program's plan. */
 static bool comes_from_faults(int number)
 {
     return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
@@ -39,7 +38,7 @@ static value call_sigaction(machine *m, const value *a)
         value handler = machine_load(m, a[1], WORD_BYTES);
         if (comes_from_faults(number) &&
             machine_branch(m, below(m, constant((uintptr_t)SIG_IGN), handler)))
-            machine_give_up(m, "the code handles the signals of faults, which is not supported");
+            path_note_assumption(m->path, "a fault is one even where the code handles its signal");
         machine_copy(m, action_of(m, number), a[1], constant(ACTION_BYTES));
     }
     if (!is_null(m, a[2]))
@@ -67,7 +66,17 @@ static value call_sigprocmask(machine *m, const value *a)
     return SUCCESS;
 }
 
+/* No handler runs, so its stack is never used. */
+static value call_sigaltstack(machine *m, const value *a)
+{
+    if (!is_null(m, a[1]))
+        machine_give_up(m, "asking for the stack of signal handlers is not modelled");
+    machine_check_access(m, a[0], constant(sizeof(stack_t)), USE_READ);
+    return SUCCESS;
+}
+
 const system_call_entry signal_calls[] = {
+    CALL(sigaltstack, call_sigaltstack),
     CALL(rt_sigaction, call_sigaction),
     CALL(rt_sigprocmask, call_sigprocmask),
     END_OF_CALLS,

@@ -115,6 +115,22 @@ static value call_fchmod(machine *m, const value *a)
     return node ? change_mode(m, node, a[1]) : failure(EBADF);
 }
 
+/* For the calls that set a file's times or owner, which stay as they are. */
+static value change_nothing(machine *m, value start, value name)
+{
+    path_note_assumption(m->path,
+                         "setting the times or the owner of a file succeeds, and is not seen");
+    if (is_null(m, name))
+        return node_of(m, start) ? SUCCESS : failure(EBADF);
+    return failure(find_place(m, start, name, TO_USE).error);
+}
+
+static value call_on_name(machine *m, const value *a) { return change_nothing(m, a[0], a[1]); }
+static value call_fchown(machine *m, const value *a)
+{
+    return change_nothing(m, a[0], constant(0));
+}
+
 /* Callers of these have another way, for kernels that lack them. */
 static value call_of_newer_kernel(machine *m, const value *a)
 {
@@ -136,6 +152,10 @@ const system_call_entry status_calls[] = {
     CALL(fchmodat, call_chmod),
     CALL_WITHOUT_FOLDER(chmod, call_chmod),
     CALL(fchmod, call_fchmod),
+    CALL(utimensat, call_on_name),
+    CALL(fchownat, call_on_name),
+    CALL_WITHOUT_FOLDER(chown, call_on_name),
+    CALL(fchown, call_fchown),
     CALL(statx, call_of_newer_kernel),
     CALL(copy_file_range, call_of_newer_kernel),
     END_OF_CALLS,
