@@ -21,6 +21,9 @@ typedef struct {
 
 typedef VECTOR(row) row_vector;
 
+/* Its records are told apart by their lines. */
+static const char inlined_code[] = "inlined_code_at_line_";
+
 static int compare_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 
 static int compare_subjects(const row *a, const row *b)
@@ -28,8 +31,10 @@ static int compare_subjects(const row *a, const row *b)
     int order = a->file == b->file ? 0 : strcmp(a->file, b->file);
     if (!order)
         order = compare_numbers(a->kind, b->kind);
-    if (!order)
-        order = a->function ? strcmp(a->function, b->function) : compare_numbers(a->line, b->line);
+    if (!order && a->function)
+        order = strcmp(a->function, b->function);
+    if (!order && (!a->function || a->function == inlined_code))
+        order = compare_numbers(a->line, b->line);
     return order;
 }
 
@@ -39,22 +44,33 @@ static int compare_rows(const void *a, const void *b)
     return order ? order : compare_numbers(((const row *)a)->index, ((const row *)b)->index);
 }
 
-/* lcov 2 wants code on a function's line, and its name may have a line to itself. So this gives
- * each function the first line from its declaration on that has any; failing that, its entry's. */
+/* lcov 2 wants code on a function's line, though its name may have a line to itself, and wants that
+ * code to have run if the function has. So this gives each function the first such line from its
+ * declaration on; failing that, its entry's. */
 static void find_first_lines(const coverage *c, uint32_t *first_lines)
 {
     for (size_t i = 1; i < c->probes.count; i++) {
         const probe *p = &c->probes.items[i];
-        const sx_frame *place = &c->functions.items[p->function].place;
+        const covered_function *f = &c->functions.items[p->function];
         const covered_line *line = &c->lines.items[p->line];
         uint32_t *first = &first_lines[p->function];
-        if (p->line != NOT_LISTED && line->file == place->file && line->number >= place->line &&
+        if (p->line != NOT_LISTED && line->file == f->place.file && line->number >= f->place.line &&
+            (line->covered || !f->instructions.covered) &&
             (*first == NOT_LISTED || line->number < c->lines.items[*first].number))
             *first = p->line;
     }
     for (size_t i = 1; i < c->functions.count; i++)
         if (first_lines[i] == NOT_LISTED)
             first_lines[i] = c->probes.items[c->functions.items[i].entry].line;
+}
+
+static bool add_function(const coverage *c, row_vector *rows, row r)
+{
+    r.kind = ROW_FUNCTION;
+    if (!vector_push(c->memory, rows, r))
+        return false;
+    r.kind = ROW_CALLS;
+    return vector_push(c->memory, rows, r);
 }
 
 static bool list_functions(const coverage *c, const uint32_t *first_lines, row_vector *rows)
@@ -66,10 +82,7 @@ static bool list_functions(const coverage *c, const uint32_t *first_lines, row_v
         const covered_line *line = &c->lines.items[first_lines[i]];
         uint64_t calls = c->probes.items[f->entry].counts[EVENT_RAN];
         row r = {line->file, f->place.function, ROW_FUNCTION, line->number, f->entry, calls};
-        if (!vector_push(c->memory, rows, r))
-            return false;
-        r.kind = ROW_CALLS;
-        if (!vector_push(c->memory, rows, r))
+        if (!add_function(c, rows, r))
             return false;
     }
     return true;
@@ -87,6 +100,35 @@ static bool list_lines(const coverage *c, row_vector *rows)
             return false;
         r.kind = ROW_BRANCH;
         if (p->branches && !vector_push(c->memory, rows, r))
+            return false;
+    }
+    return true;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const row *a = left, *b = right;
+    int order = a->file == b->file ? 0 : strcmp(a->file, b->file);
+    if (!order)
+        order = compare_numbers(a->line, b->line);
+    return order ? order : compare_numbers(a->kind, b->kind);
+}
+
+/* lcov 2 takes a function to reach as far as the next, and refuses a line that ran in one that did
+ * not. Such a line was inlined elsewhere, so it starts a function of its own here. */
+static bool list_inlined_code(const coverage *c, row_vector *rows)
+{
+    qsort(rows->items, rows->count, sizeof *rows->items, compare_places);
+    row last = {0}; /* the function that the line falls to */
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        row r = rows->items[i];
+        if (r.kind == ROW_CALLS && (r.count || r.line != last.line || r.file != last.file))
+            last = r;
+        if (r.kind != ROW_LINE || !r.count || r.file != last.file || last.count)
+            continue;
+        last = r;
+        last.function = inlined_code;
+        if (!add_function(c, rows, last))
             return false;
     }
     return true;
@@ -129,6 +171,8 @@ static void write_subject(writer *w, const coverage *c, const row *rows, size_t 
     else
         write_format(w, "FNDA:%" PRIu64 ",", runs);
     write_printable(w, rows->function ? rows->function : "");
+    if (rows->function == inlined_code)
+        write_format(w, "%u", rows->line);
     write_text(w, "\n");
 }
 
@@ -165,7 +209,8 @@ bool lcov_write(const coverage *c, FILE *to)
     uint32_t *first_lines = heap_zeroed(c->memory, c->functions.count + 1, sizeof *first_lines);
     if (first_lines)
         find_first_lines(c, first_lines);
-    bool listed = first_lines && list_functions(c, first_lines, &rows) && list_lines(c, &rows);
+    bool listed = first_lines && list_functions(c, first_lines, &rows) && list_lines(c, &rows) &&
+                  (!rows.count || list_inlined_code(c, &rows));
     if (listed && rows.count) {
         qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
         for (const row *at = rows.items, *end = at + rows.count; at < end;)

@@ -37,6 +37,9 @@ def describe(library, headers):
          "--no-elf-needed", "--no-show-locs", "--no-parameter-names", "--type-id-style", "hash",
          library],
         check=True, stdout=subprocess.PIPE).stdout)
+    for imports in corpus.findall("*"):  # newer libabigail lists them, whatever it is told
+        if imports.tag.startswith("undefined-elf-"):
+            corpus.remove(imports)
     definitions = re.findall(r"\} (\w+);|(?:struct|union) (\w+) \{",
                              "".join(header.read_text() for header in headers))
     public = {typedef or tag for typedef, tag in definitions}

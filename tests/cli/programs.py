@@ -293,6 +293,7 @@ def a_path_starts_in_the_hosts_float_mode(setting, claim):
 def other_float_modes_are_unknown(place, setting, number):
     run(SYMEXE, "run", build(f"""
         #include <fenv.h>
+        int feenableexcept(int);
         volatile double one = 1, zero, result;
         __attribute__((constructor)) static void start(void) {{ {setting * (place == "start")}; }}
         int main(void) {{ {setting * (place == "main")}; result = {number}; }}

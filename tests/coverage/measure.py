@@ -83,6 +83,8 @@ class Coverage(CommandTest):
         trace = self.trace()
         self.assertEqual(trace.files, [str(self.folder / "subject.c")])
         self.assertEqual((trace.functions["sound"], trace.functions["faulty"]), (1, 0))
+        inlined = sum(name.startswith("inlined_code_at_line_") for name in trace.functions)
+        trace.sums.subtract(FNF=inlined, FNH=inlined)
         for name, short in ("lines", "L"), ("functions", "FN"), ("branches", "BR"):
             covered, total = trace.sums[short + "H"], trace.sums[short + "F"]
             self.assertLess(covered, total)
@@ -151,6 +153,9 @@ class Coverage(CommandTest):
         for name in "lines", "functions", "branches":
             covered, total = (figures[f"coverage.{name}.{part}"] for part in ("covered", "total"))
             self.assertIn(f"({covered} of {total} {name})", done.stdout)
+        self.compile("-O2", "-g")
+        self.explore("sound")
+        self.call("genhtml", "--branch-coverage", "-o", "html", "out/coverage.info")
 
 
 unittest.main()

@@ -52,6 +52,8 @@ class Installation:
 
         self.environment = {name: value for name, value in os.environ.items()
                             if not name.startswith(("SYMEXE_", "CMOCKA_", "MESON_"))}
+        for name in "ASAN_OPTIONS", "MSAN_OPTIONS":  # newer Meson sets these, and a reader does not
+            self.environment.pop(name, None)
         self.environment.update(SOURCE=str(source), BUILD=str(build), PYTHONDONTWRITEBYTECODE="1",
                                 PYTHONPATH=str(source / "bindings/python"))
         for variable, name in [("PATH", "symexe"), ("PKG_CONFIG_PATH", "symexe.pc"),

@@ -98,9 +98,12 @@ def googletest_replays_and_keeps_an_input():
 @test()
 def catch2s_assertions_refute():
     flags_of("catch2")
-    Path("main.cpp").write_text("#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
-    run(*CXX.split(), "-c", "main.cpp")
-    built = program("catch2.cpp", CXX, "main.o")
+    if run("pkg-config", "--modversion", "catch2").startswith("2."):
+        Path("main.cpp").write_text("#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+        run(*CXX.split(), "-c", "main.cpp")
+        built = program("catch2.cpp", CXX, "main.o")
+    else:
+        built = program("catch2.cpp", CXX, *flags_of("catch2-with-main"))
     run("strip", built, "-o", "stripped")
     run("./stripped", "PassesWithAFixture", status=1, saying="cannot see Catch2's assertions")
     run(built, "-r", "junit", "-o", "junit.xml", status=None, saying=" --break\n")

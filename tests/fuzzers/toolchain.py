@@ -27,7 +27,8 @@ def argument_parser(description):
 def environment(**settings):
     """This process's, without anything that steers a fuzzer or the library."""
     kept = {name: value for name, value in os.environ.items()
-            if not name.startswith(("AFL_", "SYMEXE_", "ASAN_", "UBSAN_", "MALLOC_PERTURB_"))}
+            if not name.startswith(("AFL_", "SYMEXE_", "ASAN_", "MSAN_", "UBSAN_",
+                                    "MALLOC_PERTURB_"))}
     return {**kept, **{name: str(value) for name, value in settings.items()}}
 
 

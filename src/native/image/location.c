@@ -26,21 +26,31 @@ static bool is_register_relative(unsigned atom)
     return atom >= DW_OP_breg0 && atom <= DW_OP_breg31;
 }
 
-/* The frame base's only operation, or 0. */
-static unsigned frame_base(debug_function *function)
+static expression frame_base(debug_function *function)
 {
     Dwarf_Attribute attribute;
     expression e;
     if (!dwarf_attr(&function->entry, DW_AT_frame_base, &attribute) ||
-        dwarf_getlocation(&attribute, &e.operations, &e.count) != 0 || e.count != 1)
-        return 0;
-    return e.operations->atom;
+        dwarf_getlocation(&attribute, &e.operations, &e.count) != 0)
+        return (expression){0};
+    return e;
 }
 
 int frame_base_register(debug_function *function)
 {
-    unsigned atom = frame_base(function);
+    expression e = frame_base(function);
+    unsigned atom = e.count == 1 ? e.operations->atom : 0;
     return atom >= DW_OP_reg0 && atom <= DW_OP_reg31 ? (int)(atom - DW_OP_reg0) : NO_FRAME_REGISTER;
+}
+
+/* gcc's frame base is the canonical frame address. Newer clang's, where there is no frame pointer,
+ * is that plus a constant. */
+static bool is_canonical_base(expression e, int64_t *distance)
+{
+    const Dwarf_Op *o = e.operations;
+    bool is_moved = e.count == 3 && o[1].atom == DW_OP_consts && o[2].atom == DW_OP_plus;
+    *distance = is_moved ? (int64_t)o[1].number : 0;
+    return (e.count == 1 || is_moved) && o[0].atom == DW_OP_call_frame_cfa;
 }
 
 /* Judges one piece by its last operation. */
@@ -80,8 +90,11 @@ static bool convert(module *m, debug_function *function, const Dwarf_Op *operati
 {
     where->offset = (int64_t)operation->number;
     int base;
-    if (operation->atom == DW_OP_fbreg && frame_base(function) == DW_OP_call_frame_cfa)
+    int64_t distance;
+    if (operation->atom == DW_OP_fbreg && is_canonical_base(frame_base(function), &distance)) {
+        where->offset = (int64_t)(operation->number + (uint64_t)distance);
         return true;
+    }
     if (operation->atom == DW_OP_fbreg)
         base = frame_base_register(function);
     else if (is_register_relative(operation->atom))

@@ -6,6 +6,7 @@
 #include "native/image/demangle.h"
 #include "native/image/red_zone.h"
 #include "support/hash.h"
+#include TARGET_NUMBERS
 
 typedef struct {
     const char *name;
@@ -78,6 +79,22 @@ static bool classify(const module *m, const symbol_table *table, const Elf64_Sym
            module_mapping(m, s->start).permissions & MAY_EXECUTE;
 }
 
+static bool is_relocated_by(relocation_table table, uint64_t resolver)
+{
+    for (size_t i = 0; i < table.count; i++)
+        if (ELF64_R_TYPE(table.items[i].r_info) == RELOCATION_IFUNC &&
+            (uint64_t)table.items[i].r_addend == resolver)
+            return true;
+    return false;
+}
+
+/* A file's own table may be damaged, so its word is not enough to run code on. */
+static bool is_loaders_resolver(const module *m, const symbol_table *table, const Elf64_Sym *raw)
+{
+    return !table->file || is_relocated_by(m->dynamic.plt_relocations, raw->st_value) ||
+           is_relocated_by(m->dynamic.other_relocations, raw->st_value);
+}
+
 static bool add_table(heap *h, const module *m, symbol_index *index, const symbol_table *table)
 {
     if (!vector_reserve(h, &index->symbols, index->symbols.count + table->count + table->count / 8))
@@ -90,7 +107,7 @@ static bool add_table(heap *h, const module *m, symbol_index *index, const symbo
         index->statics |= table->file && s.local && s.kind == SYMBOL_VARIABLE;
         if (!vector_push(h, &index->symbols, s))
             return false;
-        if (s.resolver &&
+        if (s.resolver && is_loaders_resolver(m, table, &table->items[i]) &&
             !vector_push(
                 h, &index->symbols,
                 (symbol){.name = s.name, .start = ifunc_choice(s.start), .local = s.local}))
