@@ -457,7 +457,7 @@ encoded_float float_encode(term_pool *pool, float_operation op, const encoded_fl
     enum { LEAST_EXPONENT_WIDTH = 10 }; /* for a shift by the width of an integer */
     for (unsigned i = 0; i < float_arity(op); i++)
         if (!operands[i].bits)
-            return (encoded_float){TERM_NONE};
+            return (encoded_float){0};
     unsigned width = term_width(pool, operands[0].bits);
     float_encoder e = {.pool = pool, .op = op};
     e.from = float_format_of(float_takes_integer(op) ? op.target : width);
@@ -507,5 +507,5 @@ encoded_float float_encode(term_pool *pool, float_operation op, const encoded_fl
     case FLOAT_FIRST_FUNCTION:
         break;
     }
-    return (encoded_float){TERM_NONE};
+    return (encoded_float){0};
 }

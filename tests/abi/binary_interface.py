@@ -40,6 +40,8 @@ def describe(library, headers):
     for imports in corpus.findall("*"):  # newer libabigail lists them, whatever it is told
         if imports.tag.startswith("undefined-elf-"):
             corpus.remove(imports)
+    for item in corpus.iter():  # it would trust these hashes over the types, which are edited here
+        item.attrib.pop("hash", None)
     definitions = re.findall(r"\} (\w+);|(?:struct|union) (\w+) \{",
                              "".join(header.read_text() for header in headers))
     public = {typedef or tag for typedef, tag in definitions}

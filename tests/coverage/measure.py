@@ -77,9 +77,10 @@ class Coverage(CommandTest):
                 with self.subTest(compiler=compiler, flags=flags):
                     self.compile("-g", *flags.split(), compiler=compiler)
                     report = self.explore("sound")
-                    self.check_totals(report["statistics"], report["coverage"]["timeline"])
+                    self.check_totals(report["statistics"], report["coverage"]["timeline"],
+                                      some_have_no_line=compiler == "clang" and flags != "-O0")
 
-    def check_totals(self, statistics, timeline):
+    def check_totals(self, statistics, timeline, some_have_no_line):
         trace = self.trace()
         self.assertEqual(trace.files, [str(self.folder / "subject.c")])
         self.assertEqual((trace.functions["sound"], trace.functions["faulty"]), (1, 0))
@@ -88,8 +89,11 @@ class Coverage(CommandTest):
         for name, short in ("lines", "L"), ("functions", "FN"), ("branches", "BR"):
             covered, total = trace.sums[short + "H"], trace.sums[short + "F"]
             self.assertLess(covered, total)
-            self.assertEqual(statistics[f"coverage.{name}.covered"], covered)
-            self.assertEqual(statistics[f"coverage.{name}.total"], total)
+            reported = [int(statistics[f"coverage.{name}.{part}"]) for part in ("covered", "total")]
+            if name == "branches" and some_have_no_line:
+                self.assertTrue(0 <= reported[0] - covered <= reported[1] - total, reported)
+                covered, total = reported
+            self.assertEqual(reported, [covered, total])
             self.assertIn(f"{covered} of {total} {name}", self.printed)
             self.assertEqual(timeline[-1][name], covered)
         self.assertLessEqual(len(timeline), 200)

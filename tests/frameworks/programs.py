@@ -105,7 +105,8 @@ def catch2s_assertions_refute():
     else:
         built = program("catch2.cpp", CXX, *flags_of("catch2-with-main"))
     run("strip", built, "-o", "stripped")
-    run("./stripped", "PassesWithAFixture", status=1, saying="cannot see Catch2's assertions")
+    run("./stripped", "PassesWithAFixture", status=None,  # 1, or in version 3 it may be 42
+        saying=["cannot see Catch2's assertions", "1 failed"])
     run(built, "-r", "junit", "-o", "junit.xml", status=None, saying=" --break\n")
     ends = {case.get("name").split("/")[0]: ("FAILED" if len(case) else "OK",
                                              "".join(case.itertext()))

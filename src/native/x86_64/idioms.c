@@ -92,8 +92,13 @@ bool find_block_slack(const instruction *steps, uint64_t *slack, uint64_t *align
         return true;
     uint64_t mask;
     if (steps[0].mnemonic != ZYDIS_MNEMONIC_SUB || steps[1].mnemonic != ZYDIS_MNEMONIC_MOV ||
-        !is_register(&steps[1].operands[1], RSP) || !instruction_moves_pointer(&steps[2], &mask))
+        !is_register(&steps[1].operands[1], RSP))
         return false;
+    /* For an array of bytes gcc 12 adds 0, and gcc 14 stores the address as it is. */
+    if (!instruction_moves_pointer(&steps[2], &mask))
+        return steps[2].mnemonic == ZYDIS_MNEMONIC_MOV &&
+               steps[2].operands[0].kind == OPERAND_MEMORY &&
+               is_register(&steps[2].operands[1], instruction_destination(&steps[1]));
     *alignment = mask + 1;
     *slack = *alignment > WORD_BYTES ? *alignment - WORD_BYTES : 0;
     return mask < (uint64_t)YMM_WORDS * WORD_BYTES && (mask & *alignment) == 0;
