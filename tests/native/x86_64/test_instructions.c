@@ -1,5 +1,6 @@
 /* Every form of every instruction against the real processor, on constants and through terms.
- * SYMEXE_TEST_ROUNDS in the environment asks for more instances of each form. */
+ * SYMEXE_TEST_ROUNDS in the environment asks for more instances of each form, and
+ * SYMEXE_TEST_ONLY for the tables whose names match a pattern. */
 #include <cpuid.h>
 #include <signal.h>
 #include <stdio.h>
@@ -408,5 +409,7 @@ int main(void)
         cmocka_unit_test(time_and_chance_are_inputs),
         cmocka_unit_test(every_rule_was_exercised),
     };
+    if (getenv("SYMEXE_TEST_ONLY"))
+        cmocka_set_test_filter(getenv("SYMEXE_TEST_ONLY"));
     return cmocka_run_group_tests(tests, fake_start, fake_stop);
 }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "expr/float_operands.h"
 #include "support/hash.h"
 
 enum { MARGIN = 80, CARRY = 1, OVERFLOW = 0x800 };
@@ -75,6 +76,40 @@ static void randomize(uint64_t *random, snapshot *s)
     s->rflags = 0x202 | (random_next(random) & (RFLAGS_STATUS | RFLAGS_BACKWARDS));
     s->mxcsr = 0x1f80 | (random_next(random) & 0xffff);
     randomize_x87(random, s);
+}
+
+/* Of the floats that the instruction reads last; 0 if it names none. */
+static unsigned float_width(const instance *i)
+{
+    unsigned width = 0;
+    for (unsigned k = 0; k < i->decoded.operand_count; k++)
+        if (i->operands[k].element_type >= ZYDIS_ELEMENT_TYPE_FLOAT16 &&
+            i->operands[k].element_type <= ZYDIS_ELEMENT_TYPE_FLOAT80)
+            width = i->operands[k].element_size;
+    return width;
+}
+
+static void fill_with_floats(uint64_t *random, unsigned width, word_pair near, void *bytes, size_t size)
+{
+    for (size_t at = 0; at + width / 8 <= size; at += width / 8) {
+        word_pair x = random_float(random, width, near);
+        memcpy((uint8_t *)bytes + at, &x, width / 8);
+    }
+}
+
+/* Random words are seldom floats whose sum cancels, or whose product is a tie or just subnormal. */
+static void use_related_floats(const instance *i, uint64_t *random, snapshot *s)
+{
+    unsigned width = float_width(i);
+    if (!width || random_next(random) % 3 == 0)
+        return;
+    word_pair near = random_float(random, width, pair_from(0));
+    if (width == EXTENDED_BITS) {
+        fill_with_floats(random, width, near, s->x87.stack, sizeof s->x87.stack);
+        return;
+    }
+    fill_with_floats(random, width, near, s->vectors, sizeof s->vectors);
+    fill_with_floats(random, width, near, s->memory, window_bytes);
 }
 
 static uint64_t *register_in(snapshot *s, ZydisRegister name)
@@ -305,6 +340,7 @@ bool make_state(const instance *i, uint64_t *random, snapshot *out)
 {
     const ZydisDecodedInstruction *d = &i->decoded;
     randomize(random, out);
+    use_related_floats(i, random, out);
     aim_registers(i, random, out);
     if (d->meta.category == ZYDIS_CATEGORY_STRINGOP)
         out->registers[RCX] = random_next(random) % 9;
