@@ -18,6 +18,7 @@ library_sources += files(
   'rules_choices.c',
   'rules_comparisons.c',
   'rules_logic.c',
+  'rules_masks.c',
   'rules_products.c',
   'rules_sums.c',
   'signed_range.c',

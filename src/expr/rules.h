@@ -89,4 +89,8 @@ term select_bits(term_pool *pool, const shape *s);
 /* And a third: an ADD, SUB or MUL of one bit. */
 term arithmetic_as_logic(term_pool *pool, const shape *s);
 
+/* Of the list for logic, in rules_masks.c. */
+term mask_as_choice(term_pool *pool, const shape *s);
+term mask_each_lane(term_pool *pool, const shape *s);
+
 #endif

@@ -137,6 +137,8 @@ const rule logic_rules[] = {
     {"cancel-xor", ON(XOR), cancel_xor},
     {"lift-negation", ON(XOR), lift_negation},
     {"join-order", LATTICE, join_order},
+    {"mask-as-choice", LATTICE, mask_as_choice},
+    {"mask-each-lane", LATTICE, mask_each_lane},
     {"narrow-logic", BITWISE, narrow_logic},
     {NULL, 0, NULL},
 };

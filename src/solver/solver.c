@@ -119,7 +119,7 @@ static const struct {
     {&exhaust_back_end, BACKEND_AUTO, STAGE_BYTES, {32 * MILLISECOND, 1}, NAMED("exhaust")},
     {&smt_back_end, BACKEND_Z3, 0, {1000 * MILLISECOND, 2}, NAMED("z3")},
     {&intervals_back_end, BACKEND_AUTO, STAGE_WORDS, {32 * MILLISECOND, 3}, NAMED("intervals")},
-    {&descent_back_end, BACKEND_AUTO, STAGE_GUESS, {32 * MILLISECOND, 3}, NAMED("descent")},
+    {&descent_back_end, BACKEND_AUTO, STAGE_GUESS, {32 * MILLISECOND, 8}, NAMED("descent")},
 };
 
 enum {

@@ -306,3 +306,5 @@ double weighted_backwards(uint8_t n, double x, uint8_t m, float y)
 {
     return -(y * (double)m) + x * n;
 }
+void add_zeros(float pair[2]) { pair[0] += 0.0F, pair[1] += 0.0F; }
+void negate_second(float pair[2]) { pair[1] = -pair[1]; }

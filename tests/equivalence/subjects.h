@@ -94,6 +94,7 @@ uint16_t run_second_program(uint16_t x);
 float plus_zero(float x), same_float(float x), by_tenth(float x), by_ten(float x);
 double widened(float x), from_count(uint32_t n);
 float narrowed(double x);
+void add_zeros(float pair[2]), negate_second(float pair[2]);
 uint32_t to_count(double x);
 double weighted(uint8_t n, double x, uint8_t m, float y);
 double weighted_backwards(uint8_t n, double x, uint8_t m, float y);

@@ -174,6 +174,15 @@ static void floats_agree_by_bits_values_or_distance(void **state)
     assert_int_equal(mismatch_value("x"), 0xbf000000);
 }
 
+static void a_buffer_may_hold_floats(void **state)
+{
+    (void)state;
+    assert_equivalent(SX_REFUTED, "void(inout[8])", add_zeros, zero);
+    assert_equivalent(SX_PROVED, "void(inout[n]:f32:values, u64 n=8..13)", add_zeros, zero);
+    assert_equivalent(SX_REFUTED, "void(inout[9]:f32:7ulps pair)", add_zeros, negate_second);
+    assert_contains(fault_of("mismatch")->message, "byte 4 of pair differs");
+}
+
 static void floats_have_registers_of_their_own(void **state)
 {
     (void)state;
@@ -198,6 +207,7 @@ int run_signature_tests(void)
         trial(a_string_ends_at_its_terminator),
         trial(pointer_results_compare_by_place),
         trial(floats_agree_by_bits_values_or_distance),
+        trial(a_buffer_may_hold_floats),
         trial(floats_have_registers_of_their_own),
     };
     return cmocka_run_group_tests(signatures, NULL, NULL);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/unit.h"
+#include "expr/float_term.h"
 #include "expr/store.h"
 
 typedef struct {
@@ -68,6 +69,9 @@ static term read_input(reader *r)
         return input_of(r->pool, first, 8);
     if (strchr("cd", name))
         return term_ult(r->pool, input_of(r->pool, first, 8), input_of(r->pool, first + 1, 8));
+    if (name == 'f')
+        return term_float_compare(r->pool, IS_LESS, input_of(r->pool, first, 32),
+                                  input_of(r->pool, first + 4, 32));
     if (strchr("gh", name))
         return input_of(r->pool, first, r->width / 2);
     term input = input_of(r->pool, first, r->width);

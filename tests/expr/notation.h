@@ -2,7 +2,7 @@
  *
  *   x y z    inputs of W bits           p q   the same values, but not concatenations
  *   g h      inputs of W / 2 bits       a b   bytes
- *   c d      conditions                 -3    a constant of W bits; 5:8 is one of 8
+ *   c d f    conditions                 -3    a constant of W bits; 5:8 is one of 8
  *
  * Operators are named as term_format() names them, with zext, neg, bswap, rotl and rotr besides.
  * An extract ends with its lowest bit and width; an extension may end with its width, else W. In

@@ -176,6 +176,12 @@ static const struct {
     {"equal-images", "(eq (add x 3) (add y 3))", several},
     {"equal-images", "(eq (xor x z) (xor y z))", several},
 
+    {"mask-as-choice", "(and (sext f) x)", several},
+    {"mask-as-choice", "(and x (not (sext f)))", several},
+    {"mask-as-choice", "(or (ite f x 0) (ite f 0 y))", several},
+    {"mask-each-lane", "(and (not (concat h (sext f 32))) x)", word},
+    {"mask-each-lane", "(or (concat h (ite f g 0:32)) x)", word},
+
     {"equal-arms", "(ite c x x)", all},
     {"negated-condition", "(ite (not c) x y)", all},
     {"repeated-condition", "(ite c (ite c x y) z)", all},

@@ -81,6 +81,8 @@ static Z3_ast combine(const translation *t, const term_node *node, const Z3_ast 
     case OP_SEXT:
         return Z3_mk_sign_ext(z3, node->width - term_width(t->pool, node->operands[0]),
                               operands[0]);
+    case OP_FLOAT: /* the notation has one such term, and any value will do for it */
+        return Z3_mk_const(z3, Z3_mk_string_symbol(z3, "float"), Z3_mk_bv_sort(z3, node->width));
     case OP_EQ:
     case OP_ULT:
     case OP_SLT:

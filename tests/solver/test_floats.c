@@ -233,6 +233,25 @@ static void all_agree_with_brute_force(void **state)
         assert_true(answered[i] > rounds / 4);
 }
 
+/* With the input fixed, a circuit only has to propagate. It must then agree with evaluation. */
+static void encoded_queries_keep_their_models(void **state)
+{
+    (void)state;
+    for (unsigned round = 0; round < test_rounds(16); round++) {
+        rig r;
+        assert_true(rig_start(&r, backends[BACKEND_COUNT - 1], STAGE_REWRITE));
+        term goal = random_query(&r, 32, 32, true, true);
+        term input = input_word(&r.pool, 0, 8);
+        goal = term_evaluate(&r.pool, goal, r.route.model) ? goal : term_not(&r.pool, goal);
+        term fixed =
+            with_constant(&r.pool, OP_EQ, input, term_evaluate(&r.pool, input, r.route.model));
+        assert_true(constraints_add(&r.heap, &r.route.constraints, fixed));
+        assert_int_equal(rig_ask(&r, goal), ANSWER_POSSIBLE);
+        assert_int_equal(rig_ask(&r, term_not(&r.pool, goal)), ANSWER_IMPOSSIBLE);
+        assert_int_equal(rig_stop(&r), 0);
+    }
+}
+
 static void intervals_refute_no_planted_input(void **state)
 {
     (void)state;
@@ -340,7 +359,7 @@ typedef struct {
     answer expected;
 } claim;
 
-enum { CLAIMS = 9 };
+enum { CLAIMS = 10 };
 
 static void state_claims(term_pool *pool, claim claims[CLAIMS])
 {
@@ -358,6 +377,13 @@ static void state_claims(term_pool *pool, claim claims[CLAIMS])
     term reversed = term_float_compare(pool, IS_GREATER, scaled[0], scaled[1]);
     term drift = apply(pool, FLOAT_SUBTRACT, 64,
                        apply(pool, FLOAT_DIVIDE, 64, scaled[1], number(pool, 0.1)), y);
+    term waves[2] = {product, apply(pool, FLOAT_MULTIPLY, 64, y, x)};
+    for (unsigned i = 0; i < 2; i++) {
+        term size = with_constant(pool, OP_AND, waves[i], INT64_MAX);
+        term wave =
+            with_constant(pool, OP_XOR, apply(pool, FUNCTION_sin, 64, size, 0), sign_bit(64));
+        waves[i] = apply(pool, FLOAT_DIVIDE, 64, wave, x);
+    }
     const claim all[CLAIMS] = {
         {&intervals_back_end, term_and(pool, both, term_not(pool, within(pool, product, 0, 100))),
          ANSWER_IMPOSSIBLE},
@@ -372,6 +398,7 @@ static void state_claims(term_pool *pool, claim claims[CLAIMS])
         {&intervals_back_end,
          term_and(pool, both, term_not(pool, within(pool, drift, -1e-11, 1e-11))),
          ANSWER_IMPOSSIBLE},
+        {NULL, term_not(pool, term_floats_within(pool, waves[0], waves[1], 0)), ANSWER_IMPOSSIBLE},
         {NULL, within(pool, sine, 2, 3), ANSWER_UNDECIDED},
     };
     memcpy(claims, all, sizeof all);
@@ -419,6 +446,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sets_hold_every_result),
         cmocka_unit_test(all_agree_with_brute_force),
+        cmocka_unit_test(encoded_queries_keep_their_models),
         cmocka_unit_test(intervals_refute_no_planted_input),
         cmocka_unit_test(no_input_falls_outside_an_enclosure_or_an_order),
         cmocka_unit_test(comparisons_bound_a_floats_bits),

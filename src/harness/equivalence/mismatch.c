@@ -16,6 +16,7 @@ typedef struct {
     const char *name;
     object_id expected, got;
     uint64_t most;
+    tolerance tolerance;
 } buffer_pair;
 
 typedef struct {
@@ -36,6 +37,40 @@ typedef struct {
     const model *witness;
     writer out;
 } wording;
+
+static term numbers_differ(term_pool *pool, tolerance t, term a, term b)
+{
+    if (!t.by_value)
+        return term_ne(pool, a, b);
+    a = term_extract(pool, a, 0, t.width);
+    return term_not(pool, term_floats_within(pool, a, term_extract(pool, b, 0, t.width), t.ulps));
+}
+
+static term element_of(machine *m, object_id id, uint64_t offset, unsigned bytes)
+{
+    term element = object_byte(m, id, offset);
+    for (unsigned i = 1; i < bytes; i++)
+        element = term_concat(m->pool, object_byte(m, id, offset + i), element);
+    return element;
+}
+
+/* A whole float that does not agree counts as a difference in its first byte. */
+static term byte_differs(machine *m, const buffer_pair *pair, uint64_t offset)
+{
+    term_pool *pool = m->pool;
+    term unequal =
+        term_ne(pool, object_byte(m, pair->expected, offset), object_byte(m, pair->got, offset));
+    unsigned bytes = pair->tolerance.by_value ? pair->tolerance.width / 8 : 1;
+    uint64_t start = offset - offset % bytes;
+    if (element_bytes(pair->tolerance, start, pair->most) == 1)
+        return unequal;
+    term expected = element_of(m, pair->expected, start, bytes);
+    term apart =
+        numbers_differ(pool, pair->tolerance, expected, element_of(m, pair->got, start, bytes));
+    term is_cut =
+        term_ult(pool, object_size(m, pair->expected), term_const(pool, 64, start + bytes));
+    return term_ite(pool, is_cut, unequal, offset == start ? apart : TERM_FALSE);
+}
 
 static uint64_t evaluate(const wording *w, term t)
 {
@@ -135,8 +170,7 @@ static void write_first_output(wording *w, uint64_t offset, const buffer_pair *p
 static void write_difference(wording *w, const buffer_pair *pair)
 {
     uint64_t size = size_of(w, pair->expected), room = lesser(size, size_of(w, pair->got)), at = 0;
-    while (at < room && evaluate(w, object_byte(w->machine, pair->expected, at)) ==
-                            evaluate(w, object_byte(w->machine, pair->got, at)))
+    while (at < room && !evaluate(w, byte_differs(w->machine, pair, at)))
         at++;
     if (at == size)
         return;
@@ -172,8 +206,9 @@ static void describe_mismatch(const check *self, const model *witness, char *tex
             write_number(&w, plan_second_result(w.plan), a->expected);
         }
         if (is_float_type(plan_second_result(w.plan)) &&
-            results_agree(w.plan, (tolerance){.by_value = true}, evaluate(&w, a->expected),
-                          evaluate(&w, a->got)))
+            numbers_agree(
+                (tolerance){.by_value = true, .width = bits_of(plan_second_result(w.plan))},
+                evaluate(&w, a->expected), evaluate(&w, a->got)))
             write_text(&w.out, "; the signature can allow that with \":values\"");
     }
     for (size_t i = 0; i < a->pair_count; i++)
@@ -218,8 +253,7 @@ static term buffers_differ(machine *m, const buffer_pair *pair)
     term differ = term_ult(pool, object_size(m, pair->got), size);
     uint64_t most = lesser(pair->most, machine_range(m, value_of(pool, size)).most);
     for (uint64_t at = 0; at < most; at++) {
-        term unequal =
-            term_ne(pool, object_byte(m, pair->expected, at), object_byte(m, pair->got, at));
+        term unequal = byte_differs(m, pair, at);
         differ = term_or(pool, differ,
                          term_and(pool, unequal, term_ult(pool, term_const(pool, 64, at), size)));
     }
@@ -238,18 +272,9 @@ static void pair_buffers(agreement *a)
             (buffer_pair){.name = p->prototype.formals[from].name,
                           .expected = p->arrangement == SIDE_BY_SIDE ? b->saved : b->original,
                           .got = a->operands->buffers[i].second,
-                          .most = p->prototype.formals[from].most};
+                          .most = p->prototype.formals[from].most,
+                          .tolerance = p->prototype.formals[i].tolerance};
     }
-}
-
-static term results_differ(term_pool *pool, const plan *p, term expected, term got)
-{
-    if (!plan_tolerance(p).by_value)
-        return term_ne(pool, expected, got);
-    unsigned width = bits_of(plan_second_result(p));
-    expected = term_extract(pool, expected, 0, width);
-    return term_not(pool, term_floats_within(pool, expected, term_extract(pool, got, 0, width),
-                                             plan_tolerance(p).ulps));
 }
 
 void check_agreement(machine *m, const operands *o, term second_result)
@@ -265,7 +290,7 @@ void check_agreement(machine *m, const operands *o, term second_result)
     else if (p->prototype.result != SX_VOID)
         note_not_compared(m->path, "what is returned");
 
-    term fails = a.results_differ = results_differ(m->pool, p, a.expected, a.got);
+    term fails = a.results_differ = numbers_differ(m->pool, plan_tolerance(p), a.expected, a.got);
     pair_buffers(&a);
     for (size_t i = 0; i < a.pair_count; i++)
         fails = term_or(m->pool, fails, buffers_differ(m, &a.pairs[i]));

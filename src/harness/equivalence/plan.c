@@ -85,10 +85,11 @@ bool plan_make(const sx_comparison *request, plan *out, error_record *error)
     const prototype *s = &out->prototype;
     for (size_t i = 0; i <= s->count; i++) {
         size_t position = (i < s->count ? s->formals[i].tolerance : s->tolerance).position;
-        if (position && position != plan_tolerance(out).position)
+        bool is_compared_buffer = i < s->count && is_written(&s->formals[i]);
+        if (position && position != plan_tolerance(out).position && !is_compared_buffer)
             return signature_reject(s->text, position, error,
-                                    "only the float that is compared takes this: the result, or "
-                                    "the first argument of an inverse");
+                                    "only floats that are compared take this: the result, the "
+                                    "first argument of an inverse, or a written buffer");
     }
     return true;
 }
@@ -105,11 +106,11 @@ bool plan_compares_results(const plan *p)
                : p->arrangement == UNDO_RESULT || p->length != NO_ARGUMENT;
 }
 
-bool results_agree(const plan *p, tolerance t, uint64_t a, uint64_t b)
+bool numbers_agree(tolerance t, uint64_t a, uint64_t b)
 {
     if (!t.by_value)
         return a == b;
-    unsigned width = bits_of(plan_second_result(p));
+    unsigned width = t.width;
     if (float_is_nan(width, a) || float_is_nan(width, b))
         return float_is_nan(width, a) && float_is_nan(width, b);
     uint64_t first = a & low_mask(width - 1), second = b & low_mask(width - 1);

@@ -30,7 +30,13 @@ sx_type plan_second_result(const plan *p);
 bool plan_compares_results(const plan *p);
 tolerance plan_tolerance(const plan *p); /* for the second result */
 
-/* Whether two values of the second result agree. Only floats can do so by value. */
-bool results_agree(const plan *p, tolerance t, uint64_t a, uint64_t b);
+bool numbers_agree(tolerance t, uint64_t a, uint64_t b);
+
+/* How many bytes are compared as one at `offset`, in a buffer of `size`. */
+static inline unsigned element_bytes(tolerance t, uint64_t offset, uint64_t size)
+{
+    return t.by_value && offset % (t.width / 8) == 0 && size - offset >= t.width / 8 ? t.width / 8
+                                                                                     : 1;
+}
 
 #endif

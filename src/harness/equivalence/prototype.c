@@ -125,13 +125,27 @@ static bool read_tolerance(signature_parser *p, sx_type type, tolerance *t)
     if (!is_float_type(type) || !signature_take(p, ":"))
         return true;
     signature_word w = signature_read_word(p), unit = w;
-    *t = (tolerance){.by_value = !signature_spells(p, w, "bits"), .position = w.position};
+    *t = (tolerance){.by_value = !signature_spells(p, w, "bits"),
+                     .width = bits_of(type),
+                     .position = w.position};
     for (; unit.length && is_digit(p->text[unit.position]) && t->ulps <= UINT32_MAX; unit.length--)
         t->ulps = 10 * t->ulps + (uint64_t)(p->text[unit.position++] - '0');
     bool is_distance = unit.length < w.length &&
                        (signature_spells(p, unit, "ulps") || signature_spells(p, unit, "ulp"));
     return is_distance || !t->by_value || signature_spells(p, w, "values") ||
            SIGNATURE_REJECT(p, w.position, "expected bits, values, or a distance such as 4ulps");
+}
+
+/* ":f32:values", after the size of a buffer of floats. */
+static bool read_elements(signature_parser *p, formal *f)
+{
+    if (!signature_take(p, ":"))
+        return true;
+    signature_word w = signature_read_word(p);
+    const keyword *k = keyword_of(p, w);
+    if (!k || !is_float_type(k->type) || signature_peek(p) != ':')
+        return SIGNATURE_REJECT(p, w.position, "expected how floats agree, as in f32:values");
+    return read_tolerance(p, k->type, &f->tolerance);
 }
 
 static bool has_room_for_float(const prototype *s)
@@ -205,7 +219,7 @@ static bool read_formal(signature_parser *p, signature_word type)
     formal *f = &prototype_of(p)->formals[prototype_of(p)->count];
     *f = (formal){.role = k->role, .position = type.position, .type = k->type};
     bool valid = is_buffer(f)
-                     ? read_size(p, f) && read_name(p, f)
+                     ? read_size(p, f) && read_elements(p, f) && read_name(p, f)
                      : read_tolerance(p, f->type, &f->tolerance) && read_name(p, f) &&
                            (is_float_type(f->type) ? read_float_range(p, f) : read_range(p, k, f));
     f->size.extra += f->role == ROLE_STRING;

@@ -17,9 +17,10 @@ typedef struct {
     uint64_t scale, extra;
 } size_formula;
 
-/* How far apart two floats may be, and still agree. */
+/* How far apart two floats may be, and still agree. A zeroed one suits any type. */
 typedef struct {
-    bool by_value; /* or else they must have the same bits */
+    bool by_value;  /* or else they must have the same bits */
+    unsigned width; /* of the floats */
     uint64_t ulps;
     size_t position; /* in the signature's text; 0 if it does not say */
 } tolerance;

@@ -124,12 +124,25 @@ static void ready_second(trial *t, size_t next_part)
     }
 }
 
+static bool buffers_differ(tolerance t, const uint8_t *a, const uint8_t *b, uint64_t size)
+{
+    for (uint64_t at = 0, bytes = 0; at < size; at += bytes) {
+        uint64_t first = 0, second = 0;
+        bytes = element_bytes(t, at, size);
+        memcpy(&first, a + at, bytes);
+        memcpy(&second, b + at, bytes);
+        if (!numbers_agree(bytes > 1 ? t : (tolerance){0}, first, second))
+            return true;
+    }
+    return false;
+}
+
 static bool outcomes_differ(const trial *t)
 {
     const plan *p = t->plan;
     const concrete_call *expected = p->arrangement == SIDE_BY_SIDE ? &t->first : &t->before;
     bool differ = plan_compares_results(p) &&
-                  !results_agree(p, plan_tolerance(p), t->second.state.result,
+                  !numbers_agree(plan_tolerance(p), t->second.state.result,
                                  p->arrangement == SIDE_BY_SIDE  ? expected->state.result
                                  : p->arrangement == UNDO_RESULT ? expected->numbers[0]
                                                                  : expected->numbers[p->length]);
@@ -137,8 +150,8 @@ static bool outcomes_differ(const trial *t)
         size_t from = p->arrangement == UNDO_OUTPUT ? p->source : i;
         if (is_written(&p->prototype.formals[i]))
             differ |= t->second.numbers[i] < expected->numbers[from] ||
-                      memcmp(t->second.state.bytes[i], expected->state.bytes[from],
-                             expected->numbers[from]) != 0;
+                      buffers_differ(p->prototype.formals[i].tolerance, t->second.state.bytes[i],
+                                     expected->state.bytes[from], expected->numbers[from]);
     }
     return differ;
 }

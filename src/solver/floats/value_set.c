@@ -151,6 +151,15 @@ static value_set related(unsigned width, interval zone, unsigned relation)
     return set_of_ranks(width, ranks);
 }
 
+/* Where subnormal numbers are flushed, one is as good as another, or as a zero. */
+static value_set with_all_that_flush(value_set s, unsigned width)
+{
+    uint64_t last = low_mask(float_format_of(width).precision - 1), sign = sign_bit(width);
+    if (s.zones[POSITIVE].least <= last || s.zones[NEGATIVE].least <= sign + last)
+        add_ranks(&s, width, (interval){sign - 1 - last, sign + last});
+    return s;
+}
+
 value_set set_where(const term_pool *pool, const term_node *comparison, bool holds,
                     unsigned operand, const value_set *const in[2])
 {
@@ -160,8 +169,9 @@ value_set set_where(const term_pool *pool, const term_node *comparison, bool hol
     relations = operand ? mirrored_relations(relations) : relations;
     const value_set *own = in[operand], *other = in[!operand];
     bool is_same = comparison->operands[0] == comparison->operands[1];
-    if (op.flushes_operands || (relations & IS_UNORDERED && set_has_nan(other) && !is_same))
+    if (relations & IS_UNORDERED && set_has_nan(other) && !is_same)
         return *own;
+    const value_set others = op.flushes_operands ? with_all_that_flush(*other, width) : *other;
     value_set found = set_empty();
     if (relations & IS_UNORDERED) {
         set_add_nans(&found, width);
@@ -169,10 +179,12 @@ value_set set_where(const term_pool *pool, const term_node *comparison, bool hol
     }
     for (unsigned relation = IS_LESS; relation <= IS_GREATER; relation *= 2) {
         for (unsigned z = POSITIVE; z <= NEGATIVE; z += 2) {
-            if (!(relations & relation) || zone_is_empty(other->zones[z]) ||
+            if (!(relations & relation) || zone_is_empty(others.zones[z]) ||
                 (is_same && relation != IS_EQUAL))
                 continue;
-            value_set part = set_intersection(related(width, other->zones[z], relation), own);
+            value_set part = related(width, others.zones[z], relation);
+            part = set_intersection(op.flushes_operands ? with_all_that_flush(part, width) : part,
+                                    own);
             found = set_union(found, &part);
         }
     }

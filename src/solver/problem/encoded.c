@@ -25,7 +25,8 @@ struct encoded_query {
     } back_ends[MOST_BACK_ENDS];
 
     VECTOR(encoded_float) images;
-    column positions; /* by term of the original: in `images`, plus one */
+    column positions;     /* by term of the original: in `images`, plus one */
+    bool has_path_images; /* some hold only on the path of the last query */
 
     /* The variables that stand for results are numbered above all of the original's. */
     column results; /* by a call with encoded arguments */
@@ -100,17 +101,48 @@ static bool is_call(const term_node *node)
     return node->op == OP_FLOAT && float_is_function(float_operation_of(node));
 }
 
-static term result_of_call(encoded_query *e, term call)
+static term result_of_call(encoded_query *e, const term_node *node, term a, term b)
 {
+    term call = term_float(&e->pool, float_operation_of(node), a, b, TERM_NONE);
     if (!call || term_is_const(&e->pool, call))
         return call;
     term result = column_get(&e->results, call);
-    for (unsigned bit = term_width(&e->pool, result); bit < term_width(&e->pool, call); bit += 8) {
+    for (unsigned bit = term_width(&e->pool, result); bit < node->width; bit += 8) {
         term byte = term_variable(&e->pool, e->next_result_byte++, false);
         result = bit ? term_concat(&e->pool, byte, result) : byte;
     }
     column_set(e->heap, &e->results, call, result);
     return result;
+}
+
+/* A function of one NaN gives a quiet NaN. So sin(a * b) and sin(b * a) share all else. */
+static encoded_float encode_call(encoded_query *e, const term_node *node, const encoded_float in[3])
+{
+    term_pool *pool = &e->pool;
+    term result = result_of_call(e, node, in[0].bits, in[1].bits);
+    if (node->arity > 1 || float_operation_of(node).gives_flags || !in[0].is_nan)
+        return (encoded_float){.bits = result};
+    uint64_t infinity = float_infinity(node->width);
+    term nan = term_or(pool, result, term_const(pool, node->width, infinity | infinity >> 1));
+    encoded_float x = {.bits = result_of_call(e, node, in[0].number, TERM_NONE)};
+    x = float_with_parts(pool, x);
+    x.bits = term_ite(pool, in[0].is_nan, nan, x.number);
+    x.is_nan = term_or(pool, in[0].is_nan, x.is_nan);
+    return x;
+}
+
+/* The float of which a node only flips or clears the sign, or TERM_NONE. */
+static term before_change_of_sign(const term_pool *pool, const term_node *node)
+{
+    const term_node *second = term_at(pool, node->operands[1]);
+    if (node->width > 64)
+        return TERM_NONE;
+    if (node->op == OP_XOR && second->op == OP_CONST && second->value == sign_bit(node->width))
+        return node->operands[0];
+    bool clears = node->op == OP_CONCAT && node->operands[0] == TERM_FALSE &&
+                  second->op == OP_EXTRACT && second->value == 0 &&
+                  term_width(pool, second->operands[0]) == node->width;
+    return clears ? second->operands[0] : TERM_NONE;
 }
 
 /* Keeps a float's parts apart through a choice, as through an operation. */
@@ -142,14 +174,47 @@ static encoded_float encode_node(encoded_query *e, const term_pool *from, term t
         in[i] = image_of(e, node->operands[i]);
     if (node->op == OP_ITE)
         return choose(pool, in[0].bits, in[1], in[2]);
-    if (node->op == OP_FLOAT && !is_call(node) && !(e->keeps_float && e->keeps_float(from, node)))
+    if (is_call(node))
+        return encode_call(e, node, in);
+    if (node->op == OP_FLOAT && !(e->keeps_float && e->keeps_float(from, node)))
         return float_encode(pool, float_operation_of(node), in);
-    term copy = term_rebuild(pool, node, (const term[]){in[0].bits, in[1].bits, in[2].bits});
-    return (encoded_float){.bits = is_call(node) ? result_of_call(e, copy) : copy};
+    term whole = before_change_of_sign(from, node);
+    encoded_float x = whole ? image_of(e, whole) : (encoded_float){TERM_NONE};
+    x.bits = term_rebuild(pool, node, (const term[]){in[0].bits, in[1].bits, in[2].bits});
+    if (x.is_nan && node->op == OP_XOR)
+        x.number = term_xor(pool, x.number, in[1].bits);
+    else if (x.is_nan)
+        x.number = term_zext(pool, term_extract(pool, x.number, 0, node->width - 1), node->width);
+    return x;
+}
+
+/* The arm of a choice that the path has decided, or TERM_NONE. On a path with a < b, that makes
+ * (a < b ? a : b) * c the same term as a * c, and spares a proof that two multipliers agree. */
+static term decided_arm(const problem *p, const term_node *node)
+{
+    if (node->op != OP_ITE || !node->floats)
+        return TERM_NONE;
+    for (unsigned holds = 0; holds < 2; holds++)
+        if (view_holds(&p->view, literal_of(p->pool, node->operands[0], holds)))
+            return node->operands[holds ? 1 : 2];
+    return TERM_NONE;
+}
+
+static void drop_unsuited_images(encoded_query *e, const problem *p)
+{
+    bool depends_on_path = false;
+    for (size_t i = 0; i < p->cone.order.count && !depends_on_path; i++)
+        depends_on_path = decided_arm(p, term_at(p->pool, p->cone.order.items[i]));
+    if (depends_on_path || e->has_path_images) {
+        column_free(e->heap, &e->positions);
+        e->images.count = 0;
+    }
+    e->has_path_images = depends_on_path;
 }
 
 static bool encode_cone(encoded_query *e, problem *p)
 {
+    drop_unsuited_images(e, p);
     for (size_t i = 0; i < p->cone.order.count; i++) {
         term t = p->cone.order.items[i];
         const term_node *node = term_at(p->pool, t);
@@ -161,7 +226,8 @@ static bool encode_cone(encoded_query *e, problem *p)
                 ? !budget_has_room(&p->budget, (size_t)TERMS_PER_FLOAT * BYTES_PER_TERM)
                 : budget_tick(&p->budget))
             return false;
-        encoded_float image = encode_node(e, p->pool, t);
+        term arm = decided_arm(p, node);
+        encoded_float image = arm ? image_of(e, arm) : encode_node(e, p->pool, t);
         if (e->heap->exhausted || !vector_push(e->heap, &e->images, image) ||
             !column_set(e->heap, &e->positions, t, (uint32_t)e->images.count))
             return false;
@@ -226,7 +292,8 @@ static void state_true_results(encoded_query *e, const problem *p)
     }
 }
 
-/* The path's model, with what the calls give under it. */
+/* The path's model, with what the calls give under it. That may miss a NaN's payload, which at
+ * worst makes a model false. */
 static void copy_known(encoded_query *e, const problem *p)
 {
     for (size_t i = 0; i < p->cone.order.count; i++) {
@@ -236,7 +303,8 @@ static void copy_known(encoded_query *e, const problem *p)
     }
     for (size_t i = 0; i < e->calls.count; i++) {
         uint64_t bits = term_evaluate(p->pool, e->calls.items[i], p->known);
-        term result = image_of(e, e->calls.items[i]).bits;
+        encoded_float image = image_of(e, e->calls.items[i]);
+        term result = image.is_nan ? image.number : image.bits;
         if (term_is_const(&e->pool, result))
             continue;
         uint32_t first = term_at(&e->pool, term_extract(&e->pool, result, 0, 8))->variable;

@@ -89,7 +89,8 @@ static unsigned float_width(const instance *i)
     return width;
 }
 
-static void fill_with_floats(uint64_t *random, unsigned width, word_pair near, void *bytes, size_t size)
+static void fill_with_floats(uint64_t *random, unsigned width, word_pair near, void *bytes,
+                             size_t size)
 {
     for (size_t at = 0; at + width / 8 <= size; at += width / 8) {
         word_pair x = random_float(random, width, near);
