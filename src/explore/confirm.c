@@ -48,8 +48,9 @@ static outcome run_replay(sx_context *cx, open_path *p, prediction predicted)
     return result;
 }
 
-/* The input was chosen with a contract in the body's place, so another may meet the fault for real.
- * The search is short, since the real bodies are what the user could not afford. */
+/* The input was chosen under an approximation, such as a contract in a body's place, so another may
+ * meet the fault for real. The search is short, since exactness is what the user could not afford.
+ */
 static void seek_real_fault(sx_context *cx, open_path *p, const chain *forks)
 {
     enum { MOST_FORKS = 256 };

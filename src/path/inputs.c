@@ -95,6 +95,7 @@ static void make_variables(path *p, input_record *record)
         record->size = term_add(pool, term_zext(pool, extra, 64), record->size);
     }
     record->bytes = record->most <= LARGEST_EAGER_INPUT ? BYTES_VARIABLES : BYTES_LATE;
+    p->now.has_large_input |= record->bytes == BYTES_LATE;
     if (record->bytes == BYTES_VARIABLES)
         record->first_variable = new_variables(p, (uint32_t)record->most);
 }
@@ -226,6 +227,13 @@ tagged path_arbitrary_object(path *p, term size)
                                           .size = size,
                                           .storage = STORAGE_ARBITRARY,
                                           .backing = BACKING_ON_DEMAND});
+}
+
+term path_filler(path *p)
+{
+    if (!p->now.filler)
+        p->now.filler = new_variables(p, 1) + 1;
+    return term_variable(path_pool(p), p->now.filler - 1, false);
 }
 
 term path_fresh_byte(void *user, object_id object, term offset)

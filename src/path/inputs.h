@@ -34,6 +34,10 @@ term path_uninitialized(path *p, unsigned bits);
 term path_arbitrary(path *p, unsigned bits);
 tagged path_arbitrary_object(path *p, term size);
 
+/* The byte that a test case has wherever the path has not read a large input. It is 0 unless this
+ * is constrained. */
+term path_filler(path *p);
+
 /* As memory_host.fresh_byte, with the path as `user`. */
 term path_fresh_byte(void *user, object_id object, term offset);
 

@@ -53,6 +53,8 @@ typedef struct {
     chain *overreads;           /* see overread.h */
     const char *doubt;          /* see path_overapproximate(); interned, or NULL */
     uint32_t variables;
+    uint32_t filler;      /* see path_filler(): its variable plus one, or 0 */
+    bool has_large_input; /* whose bytes are made on demand */
     uint64_t steps;
     uint64_t fingerprint;   /* of the inputs made, so that a body that changes them is caught */
     uint64_t route;         /* a hash of the host's branches, symbolic or not */
@@ -83,7 +85,7 @@ struct path {
     bool between_checkpoints;      /* a child would have nowhere to start */
     unsigned attempts;             /* to merge, that are under way */
     bool merged, never_merges;
-    /* It goes over inputs again, with every body real, to find a fault that a contract allowed. It
+    /* It goes over inputs again, with no approximation, to find a fault that one allowed. It
      * adds nothing else to the report. */
     bool seeks_real_fault;
     bool is_doomed;       /* see path_doom() */

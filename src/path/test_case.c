@@ -71,6 +71,8 @@ static void fill_in(path *p, const model *m, const chain_items *records, sx_inpu
         if (record->bytes == BYTES_VARIABLES) {
             for (size_t at = 0; at < size; at++)
                 bytes[at] = model_get(m, record->first_variable + (uint32_t)at);
+        } else if (p->now.filler && !p->seed) {
+            memset(bytes, model_get(m, p->now.filler - 1), size);
         } else if (p->seed && p->seed->dealt.items[i].size) {
             dealt_bytes dealt = p->seed->dealt.items[i];
             memcpy(bytes, dealt.bytes, dealt.size < size ? dealt.size : size);

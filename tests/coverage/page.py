@@ -82,6 +82,17 @@ class Report(CommandTest):
         notes = self.sarif()["invocations"][0]["toolExecutionNotifications"]
         self.assertEqual(notes[0], {"level": "warning", "message": {"text": report["reason"]}})
 
+    def test_opens_with_what_used_up_a_limit(self):
+        report = self.explore("sound", "--max-paths", "1", status=3, coverage="off")
+        first = report["bottlenecks"][0]
+        self.assertEqual((first["function"], first["line"]), ("sound", line_of("only fork")))
+        self.assertIn(first["advice"], self.printed)
+        first["message"] = HOSTILE
+        self.save(report)
+        text = self.render().text
+        for words in SHOWN, first["advice"], "\u25c0 here":
+            self.assertLess(text.index(words), text.index("Not covered"))
+
     def test_sarif_has_the_line_and_the_stack(self):
         self.render()
         run = self.sarif()

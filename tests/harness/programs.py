@@ -195,4 +195,9 @@ def a_limit_is_blamed_on_its_place(compiler, chosen):
     run(program(FIXTURES / "bottlenecks.c", compiler), CLAIM_OPTIONS=chosen)
 
 
+@test(("gcc -O0",), ("clang -O2",))
+def long_strings_are_scanned_at_once(compiler):
+    run(program(FIXTURES / "long_strings.c", f"{compiler} -fno-builtin -D_GNU_SOURCE"))
+
+
 main()

@@ -3,6 +3,7 @@
 #include <locale.h>
 
 #include "native/libc/characters.h"
+#include "native/libc/leap.h"
 #include "native/libc/locales.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
@@ -33,6 +34,14 @@ static void compare(machine *m, comparison how)
 {
     value first = machine_argument(m, 0), second = machine_argument(m, 1);
     unsigned width = 8 * how.unit;
+    landing end;
+    if (how.unit == NARROW && !how.folding &&
+        leap_forward(m, (value[]){first, second}, 2, how.limit, (value[]){constant(0)},
+                     how.terminated, &end)) {
+        machine_set_result(
+            m, choose(m, end.stopped, order(m, NARROW, end.bytes[0], end.bytes[1]), constant(0)));
+        return;
+    }
     scan s = scan_start(m, how.unit);
     for (; scan_goes_on_below(&s, how.limit, constant(0)); s.index++) {
         value a = read_folded(&s, first, how.folding), b = read_folded(&s, second, how.folding);

@@ -15,6 +15,7 @@ library_sources += files(
   'guards.c',
   'integers.c',
   'jumps.c',
+  'leap.c',
   'linked_in.c',
   'locales.c',
   'mathematics.c',

@@ -1,5 +1,7 @@
 #include "native/libc/scan.h"
 
+#include "native/libc/leap.h"
+
 /* Unwritten memory of a symbolic size has no last byte, and each step costs a query. */
 enum { MOST_UNDECIDED_STEPS = 4096 };
 
@@ -73,6 +75,9 @@ void scan_check_span(const scan *s, value start)
 
 value string_length(machine *m, value string, unsigned unit, value limit)
 {
+    landing end;
+    if (unit == NARROW && leap_forward(m, &string, 1, limit, (value[]){constant(0)}, 1, &end))
+        return end.index;
     scan s = scan_start(m, unit);
     for (; scan_goes_on_below(&s, limit, constant(s.index)); s.index++)
         scan_stop_if(&s, equals(m, 8 * unit, scan_read(&s, string), 0), constant(s.index));
@@ -98,10 +103,23 @@ static size_t read_members(machine *m, value set, member **members)
     return count;
 }
 
+static bool leap_to_member(machine *m, value string, const member *members, size_t count,
+                           landing *end)
+{
+    value *stops = machine_scratch(m, (count + 1) * sizeof *stops);
+    for (size_t i = 0; i < count; i++)
+        stops[i] = value_ite(m->pool, 8, members[i].present, members[i].byte, constant(0));
+    /* The set's terminator is among them. */
+    return leap_forward(m, &string, 1, NO_LIMIT, stops, count, end);
+}
+
 value string_span(machine *m, value string, value set, bool inside)
 {
     member *members = NULL;
     size_t count = read_members(m, set, &members);
+    landing end;
+    if (!inside && leap_to_member(m, string, members, count, &end))
+        return end.index;
     scan s = scan_start(m, NARROW);
     for (; scan_goes_on(&s); s.index++) {
         value byte = scan_read(&s, string), found = constant(false);

@@ -2,6 +2,7 @@
  * symbolic needle. */
 #include "native/libc/callers.h"
 #include "native/libc/characters.h"
+#include "native/libc/leap.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
 
@@ -17,10 +18,23 @@ static void model_wcsnlen(machine *m) { measure(m, WIDE, machine_argument(m, 1))
 
 typedef enum { ZERO_IS_DATA, ZERO_FAILS, ZERO_MATCHES } zero_meaning;
 
+static void return_place(machine *m, value found, value start, value index)
+{
+    machine_set_result(m, choose(m, found, sum(m, start, index), constant(0)));
+}
+
 static void find_first(machine *m, unsigned unit, value limit, zero_meaning zero)
 {
     unsigned width = 8 * unit;
     value start = machine_argument(m, 0), wanted = low_bits(m, machine_argument(m, 1), width);
+    const value stops[] = {wanted, constant(0)};
+    landing end;
+    if (unit == NARROW &&
+        leap_forward(m, &start, 1, limit, stops, 1 + (zero != ZERO_IS_DATA), &end)) {
+        value is_wanted = zero == ZERO_FAILS ? equal(m, 8, end.bytes[0], wanted) : constant(true);
+        return_place(m, both(m, end.stopped, is_wanted), start, end.index);
+        return;
+    }
     scan s = scan_start(m, unit);
     for (; scan_goes_on_below(&s, limit, constant(0)); s.index++) {
         value read = scan_read(&s, start), here = plus(m, start, s.index * unit);
@@ -57,6 +71,16 @@ static void find_last(machine *m, unsigned unit, value limit, bool terminated)
 {
     unsigned width = 8 * unit;
     value start = machine_argument(m, 0), wanted = low_bits(m, machine_argument(m, 1), width);
+    landing end;
+    if (unit == NARROW && terminated &&
+        leap_forward(m, &start, 1, limit, (value[]){constant(0)}, 1, &end)) {
+        limit = plus(m, end.index, 1);
+        terminated = false;
+    }
+    if (unit == NARROW && !terminated && leap_backward(m, start, limit, wanted, &end)) {
+        return_place(m, end.stopped, start, end.index);
+        return;
+    }
     value found = constant(0);
     scan s = scan_start(m, unit);
     for (; scan_goes_on_below(&s, limit, found); s.index++) {

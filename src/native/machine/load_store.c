@@ -9,6 +9,7 @@
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/machine/resolve.h"
+#include "native/machine/runs.h"
 #include "native/machine/widened.h"
 #include "path/overread.h"
 
@@ -172,6 +173,8 @@ static NOT_INLINED void load_resolved(executor *ex, term guard, value address, u
             out[i].tag = bounds_of_chosen_pointer(ex, out[i].symbolic);
     }
     stop_if_dead(ex);
+    if (!is_constant(address) || address.bits - NOTES_START >= STATICS_BYTES / 2)
+        follow_runs(ex);
 }
 
 /* gcc's fence ors zero into the top of the stack, which writes the return address back as it was.
@@ -463,6 +466,7 @@ void machine_copy(machine *m, value to, value from, value size)
         memory_copy(executor_memory(ex), host_of(ex), &ex->destinations, &ex->sources,
                     (length){value_term(m->pool, size, 64), most});
     end_access(ex);
+    follow_runs(ex);
 }
 
 static bool fill_in_place(executor *ex, uint64_t to, uint8_t byte, uint64_t size)

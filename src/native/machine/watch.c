@@ -85,10 +85,10 @@ static bool describe(executor *ex, const access_request *request, target t, watc
     image_global global = {0};
     if (t.object == ex->state.host)
         image_global_at(ex->engine->image, first, &global);
-    if (t.object == ex->state.host || t.object == ex->state.statics)
-        out->place = t.object == ex->state.statics || is_librarys(ex, first, global.name)
-                         ? IN_LIBRARY
-                         : IN_VARIABLE;
+    if (t.object == ex->state.host && !is_librarys(ex, first, global.name))
+        out->place = IN_VARIABLE;
+    else if (info->storage == STORAGE_STATIC)
+        out->place = IN_LIBRARY;
     out->name = out->place == IN_BLOCK ? info->name : global.name;
     return true;
 }
