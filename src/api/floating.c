@@ -49,19 +49,25 @@ typedef struct {
     unsigned width;
 } float_call;
 
+static const char *role_of(unsigned index, unsigned count)
+{
+    if (count == 1)
+        return "the operand";
+    return index == 0   ? "the first operand"
+           : index == 1 ? "the second operand"
+                        : "the third operand";
+}
+
 static float_call call_on_floats(const char *name, const sx_expr *values, unsigned count)
 {
-    static const char *const roles[] = {"the first operand", "the second operand",
-                                        "the third operand"};
     float_call f = {.call = call_on_values(name, values, count)};
     unsigned sized = 0;
     while (sized + 1 < count && is_literal(values[sized]))
         sized++;
-    f.operands[sized] =
-        call_float(&f.call, values[sized], ANY_WIDTH, count > 1 ? roles[sized] : "the operand");
+    f.operands[sized] = call_float(&f.call, values[sized], ANY_WIDTH, role_of(sized, count));
     f.width = f.call.failed ? 0 : term_width(pool_of(&f.call), f.operands[sized]);
     for (unsigned i = 0; i < count && !f.call.failed; i++)
-        f.operands[i] = call_float(&f.call, values[i], f.width, roles[i]);
+        f.operands[i] = call_float(&f.call, values[i], f.width, role_of(i, count));
     return f;
 }
 

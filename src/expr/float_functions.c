@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fenv.h>
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const char *name;
@@ -14,6 +13,7 @@ typedef struct {
     float (*binary_float)(float, float);
 } function;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): one is a type */
 #define HALF_OF_SINCOS(name, type, both, which)                                                    \
     static type name(type x)                                                                       \
     {                                                                                              \
@@ -22,6 +22,7 @@ typedef struct {
         real(x, &results[0], &results[1]);                                                         \
         return results[which];                                                                     \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 HALF_OF_SINCOS(sincos_sine, double, sincos, 0)
 HALF_OF_SINCOS(sincos_cosine, double, sincos, 1)
@@ -40,24 +41,23 @@ static const function *function_of(unsigned kind)
 unsigned float_function_arity(unsigned kind) { return function_of(kind)->unary ? 1 : 2; }
 const char *float_function_name(unsigned kind) { return function_of(kind)->name; }
 
+typedef union {
+    uint64_t bits;
+    uint32_t narrow_bits;
+    double full;
+    float narrow;
+} number;
+
 static uint64_t call_on_doubles(const function *f, uint64_t a, uint64_t b)
 {
-    double x, y;
-    memcpy(&x, &a, sizeof x);
-    memcpy(&y, &b, sizeof y);
-    x = f->unary ? f->unary(x) : f->binary(x, y);
-    memcpy(&a, &x, sizeof x);
-    return a;
+    double x = (number){a}.full, y = (number){b}.full;
+    return (number){.full = f->unary ? f->unary(x) : f->binary(x, y)}.bits;
 }
 
 static uint32_t call_on_floats(const function *f, uint32_t a, uint32_t b)
 {
-    float x, y;
-    memcpy(&x, &a, sizeof x);
-    memcpy(&y, &b, sizeof y);
-    x = f->unary_float ? f->unary_float(x) : f->binary_float(x, y);
-    memcpy(&a, &x, sizeof x);
-    return a;
+    float x = (number){.narrow_bits = a}.narrow, y = (number){.narrow_bits = b}.narrow;
+    return (number){.narrow = f->unary ? f->unary_float(x) : f->binary_float(x, y)}.narrow_bits;
 }
 
 void float_function_apply(float_operation op, const uint64_t *a, const uint64_t *b, uint64_t *out,

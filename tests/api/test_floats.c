@@ -119,7 +119,7 @@ static void a_cast_that_does_not_fit_is_a_fault(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(samples) * 8; i++) {
         cast c = {samples[i / 8], (sx_type)(SX_U8 + i % 8), 0};
-        int bits = 8 << i % 8 / 2, is_signed = i % 2;
+        int bits = 8 << i % 8 / 2, is_signed = (int)(i % 2);
         double whole = trunc(c.number), limit = ldexp(1, bits - is_signed);
         bool fits = whole < limit && whole >= -limit * is_signed;
         assert_int_equal(sx_explore(*state, cast_to_integer, &c), fits ? SX_PROVED : SX_REFUTED);

@@ -143,7 +143,7 @@ static void commuted_operands_share_all_but_the_nan(void **state)
 {
     (void)state;
     encoded_float a = {.bits = operand(0, 64)}, b = {.bits = operand(1, 64)};
-    for (uint8_t kind = FLOAT_ADD; kind <= FLOAT_MULTIPLY; kind += FLOAT_MULTIPLY) {
+    for (unsigned kind = FLOAT_ADD; kind <= FLOAT_MULTIPLY; kind += FLOAT_MULTIPLY) {
         float_operation op = {kind, .target = 64};
         encoded_float first = float_encode(&pool, op, (const encoded_float[3]){a, b});
         encoded_float second = float_encode(&pool, op, (const encoded_float[3]){b, a});
@@ -265,7 +265,7 @@ static term stored_and_read(term t)
     decoder in = {out.bytes.items, out.bytes.items + out.bytes.count, false};
     for (size_t i = 0; i < list.terms.count; i++)
         take_term(&in, &pool, &read, take_number(&in), UINT8_MAX);
-    term result = in.failed ? TERM_NONE : vector_last(&read);
+    term result = in.failed || !read.items ? TERM_NONE : vector_last(&read);
     vector_free(&allocator, &read);
     encoder_free(&out);
     term_list_free(&allocator, &list);
@@ -348,7 +348,7 @@ static void distances_count_the_floats_between(void **state)
     for (uint64_t ulps = 0; ulps < 300; ulps = 16 * ulps + 1) {
         term within = term_floats_within(&pool, operand(0, 8), operand(1, 8), ulps);
         for (unsigned i = 0; i < 65536; i += 7) {
-            int a = i & UINT8_MAX, b = (int)(i >> 8);
+            int a = (uint8_t)i, b = (int)(i >> 8);
             assign((const word_pair[3]){{(uint64_t)a, 0}, {(uint64_t)b, 0}});
             bool a_is_nan = float_is_nan(8, a), b_is_nan = float_is_nan(8, b);
             int apart = abs((a > 127 ? 128 - a : a) - (b > 127 ? 128 - b : b));

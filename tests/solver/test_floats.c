@@ -419,7 +419,7 @@ static void each_decides_what_it_is_for(void **state)
     for (unsigned i = 0; i < CLAIMS; i++)
         if (ask_claim(&r, &claims[i]) != claims[i].expected)
             fail_msg("claim %u", i);
-    assert_non_null(strstr(solver_undecided_reason(r.tuned.solver), "libm"));
+    assert_non_null(strstr(solver_undecided_reason(r.tuned.solver), "sin, pow"));
     assert_int_equal(rig_stop(&r), 0);
 }
 

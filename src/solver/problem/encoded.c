@@ -179,7 +179,7 @@ static encoded_float encode_node(encoded_query *e, const term_pool *from, term t
     if (node->op == OP_FLOAT && !(e->keeps_float && e->keeps_float(from, node)))
         return float_encode(pool, float_operation_of(node), in);
     term whole = before_change_of_sign(from, node);
-    encoded_float x = whole ? image_of(e, whole) : (encoded_float){TERM_NONE};
+    encoded_float x = whole ? image_of(e, whole) : (encoded_float){0};
     x.bits = term_rebuild(pool, node, (const term[]){in[0].bits, in[1].bits, in[2].bits});
     if (x.is_nan && node->op == OP_XOR)
         x.number = term_xor(pool, x.number, in[1].bits);
