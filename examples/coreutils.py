@@ -19,7 +19,8 @@ from pathlib import Path
 SEARCHES = [
     ("basename", "--arg 0..3 --arg 0..2", "--arg 0..2"),
     ("tr", "--arg 1..2 --arg 1 --stdin 1", "--fixed-arg -d --fixed-arg a-c --stdin 2"),
-    ("base64", "--arg 0..2 --stdin 4", "--fixed-arg -d --stdin 0..2"),
+    ("base64", "--arg 0..2 --stdin 4", "--stdin 0..4"),
+    ("base64", "--fixed-arg -d --stdin 0..5", "--fixed-arg -d --stdin 0..2"),
 ]
 
 

@@ -11,9 +11,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,7 +46,7 @@ static bool enter_namespaces(void)
            write_setting("/proc/self/setgroups", "deny") &&
            write_setting("/proc/self/uid_map", users) &&
            write_setting("/proc/self/gid_map", groups) &&
-           mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+           mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) == 0 &&
            mount("symexe", NEW_ROOT, "tmpfs", 0, NULL) == 0;
 }
 
@@ -55,12 +57,25 @@ static void make_folder(const char *name)
     make_folders_for(inside);
 }
 
-/* The kernel's mount_setattr(), which older headers lack. */
-static bool make_tree_read_only(const char *name)
+/* The kernel refuses this where other mounts lie below. A remount must repeat the flags. */
+static bool bind_one_mount(const char *name, const char *inside)
+{
+    struct statvfs real;
+    if (statvfs(name, &real) != 0 || mount(name, inside, "none", MS_BIND, NULL) != 0)
+        return false;
+    unsigned long kept = real.f_flag & (ST_NOSUID | ST_NODEV | ST_NOEXEC);
+    return mount("none", inside, "none", MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL) == 0;
+}
+
+/* A tree of mounts needs mount_setattr(), which older kernels, headers and valgrind lack. */
+static bool bind_read_only(const char *name, const char *inside)
 {
     enum { MOUNT_SETATTR = 442, RECURSIVE = 0x8000, READ_ONLY = 1 };
     const uint64_t attributes[4] = {READ_ONLY};
-    return syscall(MOUNT_SETATTR, AT_FDCWD, name, RECURSIVE, attributes, sizeof attributes) == 0;
+    return bind_one_mount(name, inside) ||
+           (mount(name, inside, "none", MS_BIND | MS_REC, NULL) == 0 &&
+            syscall(MOUNT_SETATTR, AT_FDCWD, inside, RECURSIVE, attributes, sizeof attributes) ==
+                0);
 }
 
 /* Shows a real file or folder under its absolute name, which has no "..". What is not there, or
@@ -78,7 +93,7 @@ static bool show(const char *name)
         mkdir(inside, S_IRWXU);
     else
         mknod(inside, S_IFREG | S_IRUSR, 0);
-    return mount(name, inside, NULL, MS_BIND | MS_REC, NULL) == 0 && make_tree_read_only(inside);
+    return bind_read_only(name, inside);
 }
 
 static bool show_resolved(const char *name)
@@ -127,7 +142,7 @@ static bool furnish(const char *readable, const char *working_folder)
     for (size_t i = 0; is_furnished && i < COUNT_OF(aliases); i++)
         is_furnished = symlink(aliases[i][0], aliases[i][1]) == 0;
     for (const loaded_object *o = dlopen(NULL, RTLD_LAZY); is_furnished && o; o = o->l_next)
-        is_furnished = show_resolved(o->l_name[0] ? o->l_name : "/proc/self/exe");
+        is_furnished = show_resolved(o->l_name[0] ? o->l_name : (const char *)getauxval(AT_EXECFN));
     return is_furnished && show_list(readable);
 }
 

@@ -169,6 +169,10 @@ def a_real_call_gets_its_files_in_a_file_system_of_its_own():
     run(SYMEXE, "replay", subject, "--native", "--arg", "1", "--file", "given=1", "--values",
         b"wg".hex(), saying="the real call returned")
     assert Path("given").read_text() == "mine" and not Path("v").exists()
+    subject = vandal()
+    run(SYMEXE, "replay", subject, "--native", "--arg", "1", "--values", b"w".hex(),
+        "--allow-reads", ".", saying="the real call returned")
+    assert is_unharmed()
 
 
 # A process with a second thread cannot enter a user namespace.

@@ -96,6 +96,17 @@ def its_files_are_saved_and_go_with_their_run():
 
 
 @test()
+def another_process_takes_up_its_shards():
+    words = [build(GUARDED), *GUARDED_FLAGS]
+    run(SYMEXE, "split", *words, "--shards", "2", "--out", "split", status=None)
+    shards = sorted(Path("split/shards").glob("*.shard"))
+    for shard in shards:
+        run(SYMEXE, "run", *words, "--shard", shard, "--out", shard.stem, status=None)
+    run(SYMEXE, "merge", "split", *(shard.stem for shard in shards), status=REFUTED,
+        saying="the search is complete")
+
+
+@test()
 def no_command_writes_outside_its_folder():
     name = Path("elsewhere").resolve()
     program = build(f"""#include <stdio.h>

@@ -14,10 +14,15 @@ typedef ElfW(Phdr) segment;
 
 static bool is_data(const segment *s) { return s->p_type == PT_LOAD && s->p_flags & PF_W; }
 
+/* Else the kernel started the loader, which mapped the program among the libraries. */
+static bool kernel_started_program(void) { return getauxval(AT_BASE); }
+
 uint64_t digest_initial_data(const struct dl_phdr_info *binary)
 {
     uint64_t digest = EMPTY_DIGEST;
-    FILE *file = fopen(binary->dlpi_name[0] ? binary->dlpi_name : "/proc/self/exe", "rbe");
+    const char *program =
+        kernel_started_program() ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN);
+    FILE *file = fopen(binary->dlpi_name[0] ? binary->dlpi_name : program, "rbe");
     if (!file)
         return digest;
     for (const segment *s = binary->dlpi_phdr; s < binary->dlpi_phdr + binary->dlpi_phnum; s++) {
@@ -46,8 +51,8 @@ static bool is_mapped(uintptr_t address)
 {
     uintptr_t page = address & -(uintptr_t)sysconf(_SC_PAGESIZE);
     unsigned char resident;
-    return address >= getauxval(AT_PHDR) && address >> 47 == 0 &&
-           mincore((void *)page, 1, &resident) == 0;
+    uintptr_t lowest = kernel_started_program() ? getauxval(AT_PHDR) : UINT32_MAX;
+    return address >= lowest && address >> 47 == 0 && mincore((void *)page, 1, &resident) == 0;
 }
 
 static uint64_t portable_word(uintptr_t word, const placement *placed, size_t count)

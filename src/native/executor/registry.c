@@ -123,6 +123,18 @@ static bool try_any_name(const char *name, void *user)
     return model_named(s->engine, name, s->in_library, &s->found);
 }
 
+/* A sanitizer's wrapper keeps books that paths do not, so glibc's function runs in its place. */
+static bool try_interceptor(const char *name, void *user)
+{
+    static const char prefix[] = "__interceptor_";
+    search *s = user;
+    if (strncmp(name, prefix, strlen(prefix)) != 0 ||
+        !image_c_library_symbol(s->engine->image, name + strlen(prefix)))
+        return false;
+    s->found = (model_entry){.name = name + strlen(prefix), .run = machine_run_c_library};
+    return true;
+}
+
 static void call_undefined(machine *m)
 {
     machine_give_up(m, "nothing defines the function %s",
@@ -145,6 +157,8 @@ bound_model registry_model_at(engine *e, uint64_t address)
     search s = {.engine = e, .in_library = is_library_code(e, address)};
     if (!image_function_names(e->image, address, try_host_name, &s))
         image_function_names(e->image, address, try_any_name, &s);
+    if (!s.found.name && s.in_library)
+        image_function_names(e->image, address, try_interceptor, &s);
     return (bound_model){.entry = s.found};
 }
 

@@ -131,6 +131,7 @@ typedef struct {
     const dynamic_tables *tables;
     const char *name, *version;
     const Elf64_Sym *best;
+    bool wants_default;
 } search;
 
 /* Returns whether the search is over. A versioned call takes that version or a definition without
@@ -148,16 +149,17 @@ static bool consider(search *s, size_t index)
         const char *own = dynamic_version(s->tables, index);
         exact = own ? strcmp(own, s->version) == 0 : !hidden;
     } else {
-        exact = (mark & ~VERSION_HIDDEN) <= OLDEST_VERSION;
+        exact = s->wants_default ? !hidden : (mark & ~VERSION_HIDDEN) <= OLDEST_VERSION;
     }
     if (exact || (!s->version && !hidden))
         s->best = symbol;
     return exact;
 }
 
-const Elf64_Sym *dynamic_find(const dynamic_tables *tables, const char *name, const char *version)
+static const Elf64_Sym *find(search s)
 {
-    search s = {tables, name, version, NULL};
+    const dynamic_tables *tables = s.tables;
+    const char *name = s.name;
     if (tables->gnu_hash && tables->gnu_hash[0]) {
         gnu_table table = read_gnu_table(tables->gnu_hash);
         size_t at = table.buckets[(uint32_t)elf_gnu_hash(name) % table.bucket_count];
@@ -171,4 +173,14 @@ const Elf64_Sym *dynamic_find(const dynamic_tables *tables, const char *name, co
             at = chain[at];
     }
     return s.best;
+}
+
+const Elf64_Sym *dynamic_find(const dynamic_tables *tables, const char *name, const char *version)
+{
+    return find((search){.tables = tables, .name = name, .version = version});
+}
+
+const Elf64_Sym *dynamic_find_default(const dynamic_tables *tables, const char *name)
+{
+    return find((search){.tables = tables, .name = name, .wants_default = true});
 }

@@ -37,6 +37,9 @@ const char *dynamic_version(const dynamic_tables *tables, size_t symbol);
 /* The definition here that the loader would bind a call to, or NULL. `version` may be NULL. */
 const Elf64_Sym *dynamic_find(const dynamic_tables *tables, const char *name, const char *version);
 
+/* The version that a program linked today would get. */
+const Elf64_Sym *dynamic_find_default(const dynamic_tables *tables, const char *name);
+
 /* Asks an IFUNC's resolver, as the loader does, which routine it chooses. */
 static inline uint64_t ifunc_choice(uint64_t resolver) { return ((uint64_t(*)(void))resolver)(); }
 

@@ -217,7 +217,7 @@ uint64_t image_export(image *im, uint64_t address, const char *name)
 uint64_t image_c_library_symbol(image *im, const char *name)
 {
     const module *m = module_needed_as(im, LIBC_SO);
-    const Elf64_Sym *symbol = m ? dynamic_find(&m->dynamic, name, NULL) : NULL;
+    const Elf64_Sym *symbol = m ? dynamic_find_default(&m->dynamic, name) : NULL;
     return symbol ? address_of(m, symbol) : 0;
 }
 

@@ -1,4 +1,5 @@
-/* The printf family: six destinations, each plain or fortified, and variadic or with a va_list. */
+/* The printf family: seven destinations, each plain or fortified, and variadic or with a va_list.
+ */
 #include "native/libc/allocator.h"
 #include "native/libc/format.h"
 #include "native/libc/scan.h"
@@ -55,6 +56,13 @@ static void model_dprintf(machine *m, form f)
                                  : write_to_descriptor(m, descriptor, staged(&out), out.size));
 }
 
+/* glibc's own would spell out the time, which is an input, at a great cost in paths. */
+static void model_syslog(machine *m, form f)
+{
+    format_from(m, f, 1 + f.fortified);
+    path_note_assumption(m->path, "what goes to syslog is dropped");
+}
+
 static void model_sprintf(machine *m, form f)
 {
     output out = format_from(m, f, f.fortified ? 3 : 1);
@@ -100,11 +108,12 @@ static void model_asprintf(machine *m, form f)
 DEFINE_FORMS(printf)
 DEFINE_FORMS(fprintf)
 DEFINE_FORMS(dprintf)
+DEFINE_FORMS(syslog)
 DEFINE_FORMS(sprintf)
 DEFINE_FORMS(snprintf)
 DEFINE_FORMS(asprintf)
 
 const model_entry printing_models[] = {
     FORMS(printf),   FORMS(fprintf),  FORMS(dprintf), FORMS(sprintf),
-    FORMS(snprintf), FORMS(asprintf), END_OF_MODELS,
+    FORMS(snprintf), FORMS(asprintf), FORMS(syslog),  END_OF_MODELS,
 };

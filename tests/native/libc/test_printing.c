@@ -173,6 +173,11 @@ static void other_streams_are_left_to_glibc(void **state)
     assert_results(OF("freopen", {TEXT("absent"), TEXT("r"), STREAM(stdout)}), 0, 0, NULL);
     assert_results(OF("freopen64", {TEXT("absent"), TEXT("r"), STREAM(stdout)}), 0, 0, NULL);
     assert_unknown(OF("write", {NUMBER(7), BYTES("a"), NUMBER(1)}), "did not open");
+    assert_assumes(OF("syslog", {NUMBER(3), TEXT("%d"), ANY}), "syslog");
+    const char *const logs[] = {"vsyslog", "__syslog_chk", "__vsyslog_chk"};
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        assert_faults(OF(logs[i], {NUMBER(3), NUMBER(0), NUMBER(0), NUMBER(0)}), "null-dereference",
+                      "");
     assert_faults(OF("fprintf", {NUMBER(0), TEXT("a")}), "null-dereference", "");
 }
 
