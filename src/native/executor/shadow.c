@@ -21,7 +21,7 @@ bool process_has_sanitizer(void)
     return found;
 }
 
-bool is_shadow(const executor *ex, uint64_t address)
+bool is_shadow(executor *ex, uint64_t address)
 {
     if (!ex->engine->has_sanitizer)
         return ex->engine->has_shadow && is_shadow_of_stack(address);
@@ -29,11 +29,12 @@ bool is_shadow(const executor *ex, uint64_t address)
         return false;
     uint64_t shadowed = (address - SHADOW_OFFSET) << SHADOW_SHIFT;
     interval room;
+    /* The shadow of a late object's slot may fall on the stack, or on a library. */
     return shadowed < HOST_END ||
-           (object_near(ex, shadowed, &room) && !object_near(ex, address, &room));
+           (object_near(ex, shadowed, &room) && !stretch_at(ex, address).object);
 }
 
-bool is_shadow_access(const executor *ex, value address)
+bool is_shadow_access(executor *ex, value address)
 {
     if (!ex->engine->has_shadow)
         return false;

@@ -11,8 +11,8 @@ enum { SHADOW_SHIFT = 3, GRANULE = 1 << SHADOW_SHIFT };
 enum { SHADOW_LEFT_RED_ZONE = 0xf1, SHADOW_BLOCK_ENDED = 0xf8 };
 
 bool process_has_sanitizer(void);
-bool is_shadow(const executor *ex, uint64_t address);
-bool is_shadow_access(const executor *ex, value address);
+bool is_shadow(executor *ex, uint64_t address);
+bool is_shadow_access(executor *ex, value address);
 
 /* For a store at `address` plus `offset`, which may be anywhere. Returns whether that is in the
  * stack's shadow. */
