@@ -31,8 +31,9 @@ def program(source, compiler="gcc -O0", linking=""):
         if SANITIZE:
             raise Skip("a checked build cannot have a sanitizer too")
         compiler = compiler.removesuffix(" checked")
-        checking, runtime = (shlex.split(run(BUILD / "src/cli/symexe", "flags", part,
-                                             compiler.split()[0])) for part in ("--compile", "--link"))
+        checking, runtime = (
+            shlex.split(run(BUILD / "src/cli/symexe", "flags", part, compiler.split()[0]))
+            for part in ("--compile", "--link"))
     # cmocka 2 deprecates calls that the fixtures need for cmocka 1.
     compiled = compile_code(compiler, source, "program.o", "-c", "-Wno-deprecated-declarations",
                             *checking)

@@ -33,7 +33,8 @@ typedef struct {
 typedef struct {
     uint64_t calls;
     /* While a contract is being proved. */
-    uint64_t proved_function, proved_name, proof_depth, proof_stack_end, has_met_contract;
+    uint64_t proved_function, proved_name, proof_depth, proof_stack_end, last_earlier_object;
+    uint64_t has_met_contract;
 } contract_state;
 
 contract_state load_state(machine *m);

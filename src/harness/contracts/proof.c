@@ -116,6 +116,7 @@ static void start_proof(machine *m, contract_state *state, const char *name)
     machine_note_effect(m); /* no real call has these arguments */
     arguments made = {.word_count = 0};
     bool passed = make_arguments(m, prototype, &made);
+    state->last_earlier_object = memory_object_count(&m->path->now.memory);
     state->proof_stack_end = stack_pointer(ex);
     machine_start_function(m, state->proved_function, made.words, made.word_count,
                            machine_stub(m, END_PROOF).bits);
@@ -153,12 +154,28 @@ void adopt_contract(machine *m)
     start_proof(m, &state, name);
 }
 
+/* The contract would make no such block, and so hide that a caller leaks it. */
+static void note_kept_blocks(machine *m, const contract_state *state)
+{
+    const memory *objects = &m->path->now.memory;
+    for (object_id id = (object_id)state->last_earlier_object + 1;
+         id <= memory_object_count(objects); id++) {
+        const object_info *info = memory_object(objects, id);
+        if (info->storage == STORAGE_HEAP &&
+            machine_may(m, negated(m, value_of(m->pool, info->freed))))
+            machine_note_gap(
+                m, "a contract cannot say that its function keeps a new block (check.leak)");
+    }
+}
+
 void end_proof(machine *m)
 {
     contract_state state = load_state(m);
     if (!state.has_met_contract)
         machine_give_up(m, "%s does not start with SX_CONTRACT()",
                         macro_text(m, constant(state.proved_name)));
+    if (options_of(m)->check[FAULT_LEAK] != CHECK_OFF)
+        note_kept_blocks(m, &state);
     note_obligation(m, &state, true);
     store_state(m, &(contract_state){0});
     update_watch(m);
@@ -171,6 +188,22 @@ static value next_object_address(machine *m)
 {
     return constant(FIRST_SLOT + memory_object_count(&m->path->now.memory) * SLOT_BYTES +
                     SLOT_MARGIN);
+}
+
+static bool is_only_variables(const term_pool *pool, term t)
+{
+    const term_node *node = term_at(pool, t);
+    return node->op == OP_VARIABLE ||
+           (node->op == OP_CONCAT && is_only_variables(pool, node->operands[0]) &&
+            is_only_variables(pool, node->operands[1]));
+}
+
+/* Giving an address to anything but an input of its own would confine other inputs, as `&table[i]`
+ * would `i`. In a replay, the input is that address already. */
+static bool is_free(machine *m, value pointer)
+{
+    return !pointer.tag && (is_constant(pointer) || is_only_variables(m->pool, pointer.symbolic)) &&
+           machine_may(m, equal(m, 64, pointer, next_object_address(m)));
 }
 
 /* The assumption alone would be right, but a constant with a tag is far quicker to use. */
@@ -234,7 +267,7 @@ void provide_range(machine *m, contract_call *call, int kind, const char *text, 
         if (machine_may(m, negated(m, is_declared(m, call, r->start, r->size, USE_READ))))
             machine_give_up(m, "in the contract of %s, %s may lie outside the earlier ranges",
                             name_of_call(m, call), text);
-    } else if (!r->start.tag && machine_may(m, equal(m, 64, r->start, next_object_address(m)))) {
+    } else if (is_free(m, r->start)) {
         provide_object(m, call, kind, text, r);
     } else {
         provide_variable(m, call, kind, text, r);
