@@ -23,15 +23,6 @@ typedef struct loan {
 /* Inside a real run: a zeroed one with that much text. Else, or when memory runs out, NULL. */
 loan *real_run_borrow(size_t size);
 
-/* The engine knows some functions by address, so the compiler must not merge or inline them. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define DISTINCT __attribute__((noipa))
-#elif defined(__clang__)
-#define DISTINCT __attribute__((noinline))
-#else
-#define DISTINCT
-#endif
-
 /* The names of the world's inputs. */
 #define FILE_INPUT_PREFIX "file:"
 #define STANDARD_INPUT "<stdin>"

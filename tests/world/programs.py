@@ -134,7 +134,10 @@ def a_program_keeps_its_allocator_and_its_libraries():
         extern int is_open;
         static char pool[4096];
         static size_t used;
-        void *malloc(size_t size) { assert((used += size) <= sizeof pool); return pool + used - size; }
+        void *malloc(size_t size) {
+            assert((used += size) <= sizeof pool);
+            return pool + used - size;
+        }
         void free(void *block) {}
         int main(int count, char **words) {
             size_t before = used;

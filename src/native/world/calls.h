@@ -14,16 +14,16 @@
 typedef value system_call(machine *m, const value *arguments);
 
 typedef struct {
-    unsigned number;
     system_call *answer;
+    unsigned number;
     /* It is the older form of that call, which lacks the first argument, a folder's descriptor. */
     bool starts_in_working_folder;
 } system_call_entry;
 
 /* clang-format off */
-#define CALL(name, answer) {SYS_##name, answer, false}
-#define CALL_WITHOUT_FOLDER(name, answer) {SYS_##name, answer, true}
-#define END_OF_CALLS {0, NULL, false}
+#define CALL(name, answer) {answer, SYS_##name, false}
+#define CALL_WITHOUT_FOLDER(name, answer) {answer, SYS_##name, true}
+#define END_OF_CALLS {NULL, 0, false}
 /* clang-format on */
 
 extern const system_call_entry descriptor_calls[], folder_calls[], mapping_calls[], naming_calls[],
