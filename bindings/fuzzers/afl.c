@@ -48,7 +48,11 @@ EXPORTED void *afl_custom_init(void *afl, unsigned random_seed)
     return a;
 }
 
-EXPORTED void afl_custom_deinit(void *a) { sxf_assistant_free(a); }
+EXPORTED void afl_custom_deinit(void *a)
+{
+    sxf_assistant_summarize(a);
+    sxf_assistant_free(a);
+}
 
 /* Hears of an entry long before its turn comes. Returns that the file is unchanged. */
 EXPORTED uint8_t afl_custom_queue_new_entry(void *a, const char *file, const char *parent_file)

@@ -6,44 +6,40 @@
 
 #include <symexe/explore.h>
 
+#include "agenda.h"
+#include "share.h"
+#include "tally.h"
+
 #define DEFAULT_SHARE 25.0
-#define MOST_CREDIT 0.5 /* seconds that the solver starts with, and may save up */
 
 /* The fuzzer's own limit on memory is 2G, and it confirms a fault by running it. */
 #define DEFAULT_OPTIONS "max-memory=512M confirm=off"
 
-enum { REMEMBERED_SEEDS = 1 << 17 };
+/* It says what it has done after so many seconds, and each time that they have doubled. */
+#define FIRST_SUMMARY 10.0
 
-/* Where seeds come from. A fuzzer keeps no input that only goes one round further
- * in a loop, so solved inputs are followed up here whether it keeps them or not. */
-enum { FROM_CORPUS, FROM_SOLVER, POSTPONED, SOURCE_COUNT };
-
-typedef enum { MARK_QUEUED, MARK_SOLVED } mark;
+/* While there is no credit, only one call in so many reads the clock. */
+enum { CALLS_PER_LOOK = 32 };
 
 struct assistant {
     sx_context *context;
     sx_target *target;
-    seed_queue sources[SOURCE_COUNT], solved;
-    unsigned turn;
+    seed_queue solved;
     seed *lent;
     bool has_complained;
-    double share, credit, credited_at;
-    uint64_t marks[REMEMBERED_SEEDS]; /* a newer mark may take an older one's place */
+    unsigned calls;
+    time_share share;
+    double started_at, fuzzing_since, next_summary;
+    tally tally;
+    agenda agenda;
 };
 
-static double seconds_now(void)
+static double seconds_of(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
-
-static uint64_t mark_of(const uint8_t *bytes, size_t size, mark kind)
-{
-    return sxf_seed_hash(bytes, size) + kind;
-}
-
-static uint64_t *place_of(assistant *a, uint64_t key) { return &a->marks[key % REMEMBERED_SEEDS]; }
 
 static void keep_input(const sx_input *input, void *user)
 {
@@ -51,7 +47,7 @@ static void keep_input(const sx_input *input, void *user)
     size_t size;
     const uint8_t *bytes = sx_input_bytes(input, &size);
     sxf_queue_push(&a->solved, sxf_seed_of_bytes(bytes, size));
-    sxf_queue_push(&a->sources[FROM_SOLVER], sxf_seed_of_bytes(bytes, size));
+    sxf_agenda_add_solved(&a->agenda, bytes, size);
 }
 
 static const char *read_share(assistant *a)
@@ -59,7 +55,7 @@ static const char *read_share(assistant *a)
     const char *text = getenv("SYMEXE_SHARE");
     char *end = "";
     double percent = text && *text ? strtod(text, &end) : DEFAULT_SHARE;
-    a->share = percent / 100;
+    a->share = sxf_share_of(percent / 100);
     bool valid = percent >= 0 && percent <= 100 && (!*end || strcmp(end, "%") == 0);
     return valid ? NULL : "SYMEXE_SHARE takes a percentage from 0 to 100";
 }
@@ -89,8 +85,8 @@ assistant *sxf_assistant_new(sx_target *target)
         return NULL;
     }
     a->target = target;
-    a->credit = a->share > 0 ? MOST_CREDIT : 0;
-    a->credited_at = seconds_now();
+    a->started_at = a->fuzzing_since = seconds_of(CLOCK_MONOTONIC);
+    a->next_summary = FIRST_SUMMARY;
     return a;
 }
 
@@ -98,56 +94,50 @@ void sxf_assistant_free(assistant *a)
 {
     if (!a)
         return;
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        sxf_queue_clear(&a->sources[i]);
+    sxf_agenda_clear(&a->agenda);
     sxf_queue_clear(&a->solved);
     free(a->lent);
     sx_context_free(a->context);
     free(a);
 }
 
-void sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size)
+sx_context *sxf_assistant_context(const assistant *a) { return a->context; }
+
+void sxf_assistant_summarize(const assistant *a)
 {
-    if (size > LONGEST_SEED)
-        return;
-    uint64_t key = mark_of(bytes, size, MARK_QUEUED);
-    if (*place_of(a, key) != key &&
-        sxf_queue_push(&a->sources[FROM_CORPUS], sxf_seed_of_bytes(bytes, size)))
-        *place_of(a, key) = key;
+    fputs("symexe: ", stderr);
+    sxf_tally_summarize(&a->tally, stderr);
 }
 
-/* All time that passes earns its share, and solving spends it. */
-static void settle_credit(assistant *a, bool was_solving)
+bool sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size)
 {
-    double now = seconds_now();
-    a->credit += (now - a->credited_at) * (a->share - was_solving);
-    a->credited_at = now;
-    if (a->credit > MOST_CREDIT)
-        a->credit = MOST_CREDIT;
+    uint64_t hash = sxf_seed_hash(bytes, size);
+    if (!sxf_agenda_offer(&a->agenda, bytes, size, hash))
+        return false;
+    bool was_solved = sxf_agenda_has_mark(&a->agenda, hash, MARK_SOLVED_FOR);
+    a->tally.kept += was_solved;
+    sxf_share_note_entry(&a->share, was_solved);
+    return true;
 }
 
-static bool may_solve(assistant *a)
+/* Returns the time. */
+static double count_fuzzing(assistant *a)
 {
-    bool waiting = false;
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        waiting |= a->sources[i].oldest != NULL;
-    if (waiting)
-        settle_credit(a, false);
-    return waiting && a->credit > 0;
+    double now = seconds_of(CLOCK_MONOTONIC);
+    sxf_share_note_fuzzing(&a->share, now - a->fuzzing_since);
+    a->fuzzing_since = now;
+    if (now - a->started_at >= a->next_summary) {
+        a->next_summary = 2 * (now - a->started_at);
+        sxf_assistant_summarize(a);
+    }
+    return now;
 }
 
-bool sxf_assistant_has_work(assistant *a) { return a->solved.oldest || may_solve(a); }
-
-/* The corpus's newest entries are its frontier. Seeds that were postponed are the slow ones, and
- * wait until no other does. */
-static seed *choose_seed(assistant *a)
+bool sxf_assistant_has_work(assistant *a)
 {
-    seed *s = a->turn++ % 2 ? sxf_queue_take_oldest(&a->sources[FROM_SOLVER]) : NULL;
-    if (!s)
-        s = sxf_queue_take_newest(&a->sources[FROM_CORPUS]);
-    for (size_t i = FROM_SOLVER; !s && i < SOURCE_COUNT; i++)
-        s = sxf_queue_take_oldest(&a->sources[i]);
-    return s;
+    if (a->calls++ % CALLS_PER_LOOK == 0)
+        count_fuzzing(a);
+    return a->solved.oldest || (sxf_share_allows(&a->share) && !sxf_agenda_is_empty(&a->agenda));
 }
 
 /* Fuzzing goes on after an error, and so does solving with the next seed. */
@@ -159,26 +149,27 @@ static void recover(assistant *a)
     sx_reset(a->context);
 }
 
-/* Takes the seed over. */
-static void solve(assistant *a, seed *s, size_t most)
+static void solve_next_seed(assistant *a, size_t most)
 {
-    uint64_t key = mark_of(s->bytes, s->size, MARK_SOLVED);
-    bool is_due = s->attempts++ > 0 || *place_of(a, key) != key;
-    *place_of(a, key) = key;
-    if (is_due && sx_flip_target(a->context, a->target, s->bytes, s->size,
-                                 sxf_seed_reach(s->size, most)) == SX_INVALID)
+    seed *s = sxf_agenda_take(&a->agenda);
+    if (!s)
+        return;
+    double began = count_fuzzing(a), cpu_before = seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    if (sx_flip_target(a->context, a->target, s->bytes, s->size, sxf_seed_reach(s->size, most)) ==
+        SX_INVALID)
         recover(a);
-    if (is_due && s->attempts < MOST_ATTEMPTS && sxf_seed_was_postponed(sx_get_report(a->context)))
-        sxf_queue_push(&a->sources[POSTPONED], s);
-    else
-        free(s);
-    settle_credit(a, true);
+    const sx_report *report = sx_get_report(a->context);
+    sxf_tally_add(&a->tally, report, s->size);
+    sxf_agenda_give_back(&a->agenda, s, report);
+    a->fuzzing_since = seconds_of(CLOCK_MONOTONIC);
+    sxf_share_note_solving(&a->share, seconds_of(CLOCK_PROCESS_CPUTIME_ID) - cpu_before,
+                           a->fuzzing_since - began);
 }
 
 const seed *sxf_assistant_next(assistant *a, size_t most)
 {
-    if (!a->solved.oldest && may_solve(a))
-        solve(a, choose_seed(a), most < LONGEST_SEED ? most : LONGEST_SEED);
+    if (!a->solved.oldest && sxf_assistant_has_work(a))
+        solve_next_seed(a, most < LONGEST_SEED ? most : LONGEST_SEED);
     do {
         free(a->lent);
         a->lent = sxf_queue_take_oldest(&a->solved);

@@ -13,8 +13,14 @@ typedef struct assistant assistant;
 assistant *sxf_assistant_new(sx_target *target);
 void sxf_assistant_free(assistant *a);
 
-/* Shows it an entry of the fuzzer's corpus, which it solves once however often it is shown. */
-void sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size);
+sx_context *sxf_assistant_context(const assistant *a);
+
+/* Writes a line on standard error about what it has done. */
+void sxf_assistant_summarize(const assistant *a);
+
+/* Shows it an entry of the fuzzer's corpus, which it solves once however often it is shown.
+ * Returns whether it is new. */
+bool sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size);
 
 /* Whether sxf_assistant_next() may have an input now. */
 bool sxf_assistant_has_work(assistant *a);

@@ -7,7 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { QUEUE_BYTES = 8 << 20 };
+#include "tally.h"
+
+enum { QUEUE_BYTES = 8 << 20, MOST_ATTEMPTS = 8 };
 
 /* Room to grow costs the solver little up to here. */
 enum { USUAL_REACH = 4096 };
@@ -88,12 +90,12 @@ size_t sxf_seed_reach(size_t size, size_t limit)
     return reach < limit ? reach : limit;
 }
 
-bool sxf_seed_was_postponed(const sx_report *report)
+/* A first attempt also pays for reading the target's code, so it may well have given nothing. */
+bool sxf_seed_deserves_more(seed *s, const sx_report *report)
 {
-    for (size_t i = 0; i < report->statistic_count; i++)
-        if (strcmp(report->statistics[i]->name, "flip.postponed") == 0)
-            return report->statistics[i]->value > 0;
-    return false;
+    s->attempts++;
+    return s->attempts < MOST_ATTEMPTS && sxf_statistic(report, "flip.postponed") > 0 &&
+           (s->attempts == 1 || sxf_statistic(report, "flip.inputs") > 0);
 }
 
 bool sxf_queue_push(seed_queue *q, seed *s)

@@ -25,9 +25,8 @@ uint64_t sxf_seed_hash(const uint8_t *bytes, size_t size);
 /* How long the inputs that are solved from a seed may be, if the fuzzer allows `limit`. */
 size_t sxf_seed_reach(size_t size, size_t limit);
 
-/* Whether a lack of time left something of the last seed for another attempt. */
-bool sxf_seed_was_postponed(const sx_report *report);
-enum { MOST_ATTEMPTS = 8 };
+/* Counts an attempt at the seed, and says whether a lack of time left something for another. */
+bool sxf_seed_deserves_more(seed *s, const sx_report *report);
 
 /* A zeroed one is empty. */
 typedef struct {

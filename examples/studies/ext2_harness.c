@@ -7,4 +7,4 @@ static int mount(const uint8_t *image, size_t size) { return ext2_mount(image, s
 
 const study this_study = {.target = mount,
                           .bound = 65536,
-                          .options = "max-paths=100 flip.time=unlimited flip.timeout=30s"};
+                          .options = "max-paths=400 flip.time=unlimited flip.timeout=30s"};

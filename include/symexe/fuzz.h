@@ -17,13 +17,18 @@ sx_verdict sx_explore_target(sx_context *cx, sx_target *target, size_t least, si
 /* Runs the one path of `input` in the engine, with all its checks, like sx_replay(). */
 sx_verdict sx_replay_target(sx_context *cx, sx_target *target, const sx_input *input);
 
-/* Follows a seed, like sx_flip(), and hands on_input new data of up to `most` bytes for branches
- * that it does not take, and the data of each fault that it meets. A longer seed is cut to `most`.
- * The context remembers, until sx_reset(), which edges are covered, and skips those. The options
- * "flip.time" and "flip.timeout" bound the call; if they made it leave something out, the report's
- * statistic "flip.postponed" is above 0, and another call with this seed may give more. */
+/* Traces a seed, and then hands on_input new data of up to `most` bytes for branches that it does
+ * not take, the most promising first, and the data of each fault that it finds. A longer seed is
+ * cut to `most`. The context remembers, until sx_reset(), which edges are covered or were tried.
+ * The options "flip.time" and "flip.timeout" bound the call; if they made it leave something out,
+ * the report's statistic "flip.postponed" is above 0, and another call with this seed goes on
+ * there. */
 sx_verdict sx_flip_target(sx_context *cx, sx_target *target, const uint8_t *seed, size_t size,
                           size_t most);
+
+/* Says that the fuzzer has reached the basic block that starts at `code`, so that sx_flip_target()
+ * turns to other branches first. It holds until sx_reset(). @since 1.1 */
+void sx_note_covered(sx_context *cx, const void *code);
 
 #ifdef __cplusplus
 }

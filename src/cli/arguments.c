@@ -278,8 +278,8 @@ static bool fits_command(const arguments *a)
                         a->inputs[0]);
     if (flips ? !a->corpus : a->corpus || a->watches)
         return complain(flips ? "flip needs --corpus DIR" : "--corpus and --watch are for flip");
-    if (flips && (a->prints_json || a->shows_statistics))
-        return complain("--json and --stats are not for flip, which makes a report for each seed");
+    if (flips && a->prints_json)
+        return complain("--json is not for flip, which makes a report for each seed");
     if (solves && (a->data || a->values || a->runs_natively))
         return complain("--data, --values and --native are for replay");
     if (a->command == COMMAND_REPLAY && !a->input_count && !a->data && !a->values)
@@ -337,7 +337,7 @@ void print_help(FILE *to)
         "Usage: symexe run LIB.so [--entry NAME] [--size N|A..B] [--OPTION VALUE]...\n"
         "       symexe run PROGRAM [--arg SIZE]... [--stdin SIZE] [--file NAME=SIZE]...\n"
         "       symexe replay LIB.so [--entry NAME] [--native] [--OPTION VALUE]... INPUT...\n"
-        "       symexe flip LIB.so --corpus DIR [--watch] [--entry NAME] [--size A..B]\n"
+        "       symexe flip LIB.so --corpus DIR [--watch] [--stats] [--entry NAME] [--size A..B]\n"
         "       symexe equiv A.so:NAME B.so:NAME --signature SIG [--inverse] [INPUT]...\n"
         "       symexe report DIR\n"
         "       symexe split LIB.so [--entry NAME] [--size N|A..B] [--shards N] --out DIR\n"

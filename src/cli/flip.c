@@ -11,10 +11,13 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "fuzzers/seeds.h"
+#include "fuzzers/agenda.h"
+#include "fuzzers/tally.h"
 
 /* A signal that comes just before a wait is noticed after this long. */
 enum { LONGEST_WAIT_MILLISECONDS = 500 };
+
+#define OWN_PREFIX "symexe-"
 
 enum { MOST_NAMED_FAULTS = 256, EVENT_BYTES = 4096 };
 
@@ -23,6 +26,8 @@ typedef struct {
     const arguments *arguments;
     sx_target *target;
     uint64_t seeds, added;
+    tally tally;
+    agenda *agenda; /* with --watch */
     bool failed;
     uint64_t faults[MOST_NAMED_FAULTS]; /* those that have been printed */
     size_t fault_count;
@@ -59,8 +64,8 @@ static bool join(flipping *f, const char *name, char file[PATH_MAX])
 /* The same bytes get the same name, so they are never added twice. */
 static bool name_file(flipping *f, const uint8_t *bytes, size_t size, char file[PATH_MAX])
 {
-    char name[sizeof "symexe-" + 16];
-    snprintf(name, sizeof name, "symexe-%016" PRIx64, sxf_seed_hash(bytes, size));
+    char name[sizeof OWN_PREFIX + 16];
+    snprintf(name, sizeof name, OWN_PREFIX "%016" PRIx64, sxf_seed_hash(bytes, size));
     return join(f, name, file);
 }
 
@@ -83,9 +88,12 @@ static void add_input(const sx_input *input, void *user)
     flipping *f = user;
     size_t size;
     char file[PATH_MAX];
-    sx_input_bytes(input, &size);
-    if (size >= f->arguments->least)
-        add_file(f, input, file);
+    const uint8_t *bytes = sx_input_bytes(input, &size);
+    if (size < f->arguments->least)
+        return;
+    add_file(f, input, file);
+    if (f->agenda)
+        sxf_agenda_add_solved(f->agenda, bytes, size);
 }
 
 static uint64_t hash_text(const char *text)
@@ -119,18 +127,29 @@ static void print_fault(const sx_fault *fault, void *user)
     fflush(stdout);
 }
 
-static void flip_seed(flipping *f, const seed *s)
+static const sx_report *make_attempt(flipping *f, const seed *s)
 {
     const arguments *a = f->arguments;
     size_t most = a->has_size ? a->most : sxf_seed_reach(s->size, LONGEST_SEED);
-    f->seeds++;
-    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS && goes_on(f); attempt++) {
-        f->failed |= sx_flip_target(f->context, f->target, s->bytes, s->size, most) == SX_INVALID;
-        if (sx_error(f->context) != SX_OK)
-            complain("%s", cause_of(f->context));
-        if (!sxf_seed_was_postponed(sx_get_report(f->context)))
-            break;
-    }
+    f->seeds += !s->attempts;
+    f->failed |= sx_flip_target(f->context, f->target, s->bytes, s->size, most) == SX_INVALID;
+    if (sx_error(f->context) != SX_OK)
+        complain("%s", cause_of(f->context));
+    const sx_report *report = sx_get_report(f->context);
+    sxf_tally_add(&f->tally, report, s->size < most ? s->size : most);
+    return report;
+}
+
+/* A watcher's own files are on its agenda already, in a better order than that of their arrival. */
+static void flip_seed(flipping *f, seed *s)
+{
+    uint64_t hash = sxf_seed_hash(s->bytes, s->size);
+    if (f->agenda && (sxf_agenda_has_mark(f->agenda, hash, MARK_SOLVED_FOR) ||
+                      sxf_agenda_has_mark(f->agenda, hash, MARK_OFFERED) ||
+                      sxf_agenda_offer(f->agenda, s->bytes, s->size, hash)))
+        return;
+    while (sxf_seed_deserves_more(s, make_attempt(f, s)) && goes_on(f))
+        ;
 }
 
 /* Hidden files are a fuzzer's state, or still being written. Fuzzers also delete their files. */
@@ -161,8 +180,16 @@ static void flip_folder(flipping *f)
         free(entries[i]);
     }
     free(entries);
-    if (f->seeds == 0 && goes_on(f))
+    if (f->seeds == 0 && goes_on(f) && (!f->agenda || sxf_agenda_is_empty(f->agenda)))
         flip_seed(f, &(seed){.size = 0});
+}
+
+/* Saves reading it. */
+static bool is_own_file(const flipping *f, const char *name)
+{
+    return strncmp(name, OWN_PREFIX, strlen(OWN_PREFIX)) == 0 &&
+           sxf_agenda_has_mark(f->agenda, strtoull(name + strlen(OWN_PREFIX), NULL, 16),
+                               MARK_SOLVED_FOR);
 }
 
 static void handle_event(flipping *f, const struct inotify_event *event)
@@ -172,15 +199,15 @@ static void handle_event(flipping *f, const struct inotify_event *event)
     } else if (event->mask & (IN_IGNORED | IN_MOVE_SELF)) {
         errno = ENOENT;
         fail(f, "watch", f->arguments->corpus);
-    } else if (event->len) {
+    } else if (event->len && !is_own_file(f, event->name)) {
         flip_file(f, event->name);
     }
 }
 
-static void await_events(flipping *f, int watcher)
+/* Returns whether there were any. */
+static bool read_events(flipping *f, int watcher)
 {
     _Alignas(struct inotify_event) char events[EVENT_BYTES];
-    poll(&(struct pollfd){.fd = watcher, .events = POLLIN}, 1, LONGEST_WAIT_MILLISECONDS);
     ssize_t size = read(watcher, events, sizeof events);
     if (size < 0 && errno != EAGAIN && errno != EINTR)
         fail(f, "watch", f->arguments->corpus);
@@ -189,6 +216,18 @@ static void await_events(flipping *f, int watcher)
         handle_event(f, event);
         at += (ssize_t)(sizeof *event + event->len);
     }
+    return size > 0;
+}
+
+static void take_turn(flipping *f, int watcher)
+{
+    while (read_events(f, watcher) && goes_on(f))
+        ;
+    seed *s = goes_on(f) ? sxf_agenda_take(f->agenda) : NULL;
+    if (s)
+        sxf_agenda_give_back(f->agenda, s, make_attempt(f, s));
+    else if (goes_on(f))
+        poll(&(struct pollfd){.fd = watcher, .events = POLLIN}, 1, LONGEST_WAIT_MILLISECONDS);
 }
 
 /* The watch starts before the first pass, so no file slips between them. */
@@ -196,14 +235,18 @@ static void watch_folder(flipping *f)
 {
     uint32_t arrivals = IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVE_SELF | IN_ONLYDIR;
     int watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (watcher < 0 || inotify_add_watch(watcher, f->arguments->corpus, arrivals) < 0)
+    f->agenda = calloc(1, sizeof *f->agenda);
+    if (!f->agenda || watcher < 0 || inotify_add_watch(watcher, f->arguments->corpus, arrivals) < 0)
         fail(f, "watch", f->arguments->corpus);
     else
         flip_folder(f);
     while (goes_on(f))
-        await_events(f, watcher);
+        take_turn(f, watcher);
     if (watcher >= 0)
         close(watcher);
+    if (f->agenda)
+        sxf_agenda_clear(f->agenda);
+    free(f->agenda);
 }
 
 int flip_corpus(sx_context *cx, const arguments *a, sx_target *target)
@@ -227,5 +270,10 @@ int flip_corpus(sx_context *cx, const arguments *a, sx_target *target)
     if (f.failed)
         return EXIT_ERROR;
     printf("seeds flipped: %" PRIu64 ", inputs added: %" PRIu64 "\n", f.seeds, f.added);
+    f.tally.kept = (double)f.added;
+    if (a->shows_statistics || !f.added)
+        sxf_tally_print(&f.tally, stdout);
+    else if (f.tally.finished < f.tally.traces)
+        sxf_tally_summarize(&f.tally, stdout);
     return f.fault_count ? EXIT_REFUTED : EXIT_PROVED;
 }

@@ -53,6 +53,7 @@ void run_report_resume(sx_context *cx)
     cx->next_progress = cx->started + NANOSECONDS_PER_SECOND / 4;
     cx->shared.profile.last_tick = clock_roughly();
     cx->shared.limits.query_time = 0;
+    cx->shared.limits.counts_cpu_time = false;
     cx->deadline_option = "max-time";
     cx->stop_reason[0] = '\0';
 }

@@ -26,6 +26,7 @@ library_sources += files(
   'stored.c',
   'substitute.c',
   'summands.c',
+  'tabulate.c',
   'term.c',
   'truth_table.c',
   'wide.c',

@@ -61,6 +61,8 @@ sx_verdict sx_explore_target(sx_context *cx, sx_target *code, size_t least, size
     return refuse_run(cx, __func__);
 }
 
+void sx_note_covered(sx_context *cx, const void *code) { (void)cx, (void)code; }
+
 sx_verdict sx_flip_target(sx_context *cx, sx_target *code, const uint8_t *seed, size_t size,
                           size_t most)
 {

@@ -5,10 +5,12 @@
 #include "explore/run.h"
 #include "harness/child.h"
 #include "harness/context_engine.h"
-#include "harness/flip.h"
+#include "harness/flip/flip.h"
 #include "harness/models.h"
+#include "native/machine/traced.h"
 #include "native/target.h"
 #include "path/inputs.h"
+#include "report/input.h"
 #include "support/digest.h"
 #include "support/size_limits.h"
 
@@ -31,6 +33,8 @@ static size_t make_arguments(machine *m, value arguments[MOST_ARGUMENTS], void *
     const memory *objects = &p->now.memory;
     arguments[0] = value_of_tagged(m->pool, data);
     arguments[1] = value_of(m->pool, memory_object(objects, memory_object_count(objects))->size);
+    if (is_traced(m))
+        traced_note_size(m, arguments[0], arguments[1]);
     return 2;
 }
 
@@ -40,6 +44,8 @@ static void run_compiled(const subject *self, path *p)
     engine *e = context_engine(context_of(p->shared));
     if (!e)
         return;
+    if (function.is_target)
+        path_fix_world_for_data(p);
     engine_observe(e, observe_model,
                    function.is_target ? observe_end_of_target : observe_end_of_property);
     engine_run(e, p, (uintptr_t)function.code, make_arguments, &function);
@@ -133,6 +139,29 @@ sx_verdict sx_explore_target(sx_context *cx, sx_target *code, size_t least, size
 sx_verdict sx_replay_target(sx_context *cx, sx_target *code, const sx_input *input)
 {
     return run(cx, __func__, target_call(code, 0, SIZE_MAX), ONE_INPUT, input);
+}
+
+/* On failure it records the error and returns NULL. */
+static sx_input *flip_seed(sx_context *cx, const char *call, const uint8_t *bytes, size_t size)
+{
+    if (!bytes && size) {
+        context_fail(cx, call, SX_ERROR_ARGUMENT, "the seed is null");
+        return NULL;
+    }
+    sx_input *input = input_new(&(input_part){TARGET_INPUT, SX_VOID, bytes, size}, 1);
+    if (input)
+        input_set_loose(input);
+    cx->shared.heap.exhausted |= !input;
+    context_out_of_memory(cx, call);
+    return input;
+}
+
+void sx_note_covered(sx_context *cx, const void *code)
+{
+    if (!cx)
+        return;
+    flip_note_covered(cx, (uintptr_t)code);
+    context_out_of_memory(cx, __func__);
 }
 
 sx_verdict sx_flip_target(sx_context *cx, sx_target *code, const uint8_t *seed, size_t size,

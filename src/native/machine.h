@@ -53,6 +53,7 @@ _Noreturn void machine_exit(machine *m, value status);
 /* A value from the outside world, such as the time: a new input. A path that has one, or that
  * calls machine_note_effect(), is never confirmed by a real call. */
 value machine_outside_value(machine *m, const char *name, sx_type type);
+bool machine_world_is_fixed(const machine *m); /* those are constants, as no fuzzer can set them */
 void machine_note_effect(machine *m); /* an effect on the outside world was not performed */
 
 /* ---- Checked memory. Addresses and sizes are 64 bits wide. ---- */

@@ -95,8 +95,6 @@ static void tighten(path *p, target *t)
         t->range.least = known.least;
     if (known.most < t->range.most)
         t->range.most = known.most;
-    if (p->guide)
-        p->guide->narrow(p->guide, t);
 }
 
 bool path_check_targets(path *p, targets *list, term size, pointer_use use)

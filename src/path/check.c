@@ -6,6 +6,7 @@
 #include "path/overread.h"
 #include "path/question.h"
 #include "path/test_case.h"
+#include "path/trace.h"
 #include "path/witness.h"
 #include "support/hash.h"
 
@@ -82,6 +83,10 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
 /* Returns false if no input can fail, so that there is nothing to constrain. */
 static bool look_for_fault(path *p, const check *c)
 {
+    if (p->trace && !path_evaluate(p, c->fails)) {
+        trace_note(p, term_not(path_pool(p), c->fails), EVENT_CHECK);
+        return false;
+    }
     uint64_t key = fault_key(p, c);
     if (p->replay) {
         p->replay->met |= key == p->replay->fault_key && path_evaluate(p, c->fails);
@@ -94,8 +99,6 @@ static bool look_for_fault(path *p, const check *c)
     answer result = ANSWER_POSSIBLE;
     if (path_evaluate(p, c->fails))
         witness = model_share(p->model);
-    else if (p->guide)
-        result = p->guide->seek_fault(p->guide, c->fails, &witness);
     else
         result = path_solve(p, c->fails, &witness);
     size_t index = findings_fault_count(p->shared->findings);
@@ -106,7 +109,7 @@ static bool look_for_fault(path *p, const check *c)
     model_release(path_pool(p), witness);
     if (made != NOT_NEW)
         p->shared->driver->found_fault(p, index, made == REPLAYABLE);
-    else if (result == ANSWER_UNDECIDED && !p->guide)
+    else if (result == ANSWER_UNDECIDED)
         path_note_undecided(p);
     return result != ANSWER_IMPOSSIBLE;
 }

@@ -11,6 +11,7 @@
 #include "path/question.h"
 #include "path/subspace.h"
 #include "path/test_case.h"
+#include "path/trace.h"
 
 /* Where unwritten memory alone made the difference, a flip is the seed once more. */
 static bool repeats_seed(path *p, const sx_input *input)
@@ -28,8 +29,6 @@ static bool repeats_seed(path *p, const sx_input *input)
 static answer flip(path *p, term wanted, bool side)
 {
     const driver *d = p->shared->driver;
-    if (p->guide)
-        return p->guide->flip(p->guide, wanted, side);
     if (p->drive != DRIVE_SEEDED || !d->wants_flip(p, side) || !path_alive(p))
         return ANSWER_UNDECIDED;
     model *found = NULL;
@@ -50,7 +49,13 @@ static answer flip(path *p, term wanted, bool side)
 
 void path_leave_out_others(path *p, term condition)
 {
-    if (p->drive == DRIVE_SEEDED && condition != TERM_FALSE && !path_evaluate(p, condition))
+    if (p->trace && path_evaluate(p, condition)) {
+        trace_note(p, condition, EVENT_GIVEN);
+        return;
+    }
+    if (p->trace)
+        trace_branch(p, condition);
+    else if (p->drive == DRIVE_SEEDED && condition != TERM_FALSE && !path_evaluate(p, condition))
         flip(p, condition, true);
     path_impose(p, condition);
 }
@@ -69,6 +74,8 @@ bool path_assume(path *p, term condition)
 
 static bool follow_seed(path *p, term condition)
 {
+    if (p->trace)
+        return trace_branch(p, condition);
     bool side = path_evaluate(p, condition);
     term other = side ? term_not(path_pool(p), condition) : condition;
     if (flip(p, other, !side) != ANSWER_IMPOSSIBLE)
@@ -271,12 +278,8 @@ uint64_t path_enumerate(path *p, term x)
         return follow_model(p, x);
     if (!term_is_const(path_pool(p), x))
         path_check_initialized(p, x, "a choice");
-    if (p->guide && !term_is_const(path_pool(p), x)) {
-        uint64_t value = path_example(p, x);
-        if (p->guide->flip_value(p->guide, x) != ANSWER_IMPOSSIBLE)
-            path_constrain(p, equals(p, x, value));
-        return path_alive(p) ? value : 0;
-    }
+    if (p->trace)
+        return trace_value(p, x, EVENT_CHOICE);
     for (;;) {
         uint64_t value = path_example(p, x);
         uint64_t difference = term_is_const(path_pool(p), x) ? 0 : find_difference(p, x, value);
@@ -290,6 +293,8 @@ answer path_query(path *p, term condition)
 {
     if (path_alive(p) && (condition == TERM_TRUE || condition == TERM_FALSE))
         return condition == TERM_TRUE ? ANSWER_POSSIBLE : ANSWER_IMPOSSIBLE;
+    if (p->trace && !p->shared->in_callback)
+        return path_evaluate(p, condition) ? ANSWER_POSSIBLE : ANSWER_IMPOSSIBLE;
     uint64_t key = question_key(p, ASK_QUERY, condition), result;
     if (!question_settled(p, key, &result)) {
         result = path_solve(p, condition, NULL);
@@ -315,6 +320,8 @@ interval path_range(path *p, term x)
     term_pool *pool = path_pool(p);
     if (term_is_const(pool, x))
         return (interval){term_value(pool, x), term_value(pool, x)};
+    if (p->trace)
+        return term_range(pool, x);
     uint64_t least_key = question_key(p, ASK_LEAST, x), most_key = question_key(p, ASK_MOST, x);
     interval range = {0, 0};
     if (question_settled(p, least_key, &range.least)) {
@@ -337,7 +344,13 @@ bool path_restrict(path *p, term condition, const char *reason)
     if (question_settled(p, key, &unused))
         return path_alive(p);
     /* Nothing more is lost: the report says already that little was covered, or the path fails. */
-    if ((p->guide || p->is_doomed) && path_evaluate(p, condition))
+    if (p->trace && path_evaluate(p, condition))
+        return path_assume(p, condition);
+    if (p->trace) {
+        path_give_up(p, reason);
+        return false;
+    }
+    if (p->is_doomed && path_evaluate(p, condition))
         return path_impose(p, condition);
     if (path_solve(p, term_not(path_pool(p), condition), NULL) != ANSWER_IMPOSSIBLE) {
         if (path_regrets_merging(p))

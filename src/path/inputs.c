@@ -82,6 +82,12 @@ static bool deal(path *p, const input_record *record)
     return path_alive(p);
 }
 
+/* A traced input needs variables only for the seed's bytes, since the path reads no others. */
+static uint64_t capacity_of(const path *p, const input_record *record)
+{
+    return p->trace ? dealt_size(record, vector_last(&p->seed->dealt)) : record->most;
+}
+
 static void make_variables(path *p, input_record *record)
 {
     term_pool *pool = path_pool(p);
@@ -94,10 +100,10 @@ static void make_variables(path *p, input_record *record)
             join_variables(pool, record->first_size_variable, record->size_variables, false, false);
         record->size = term_add(pool, term_zext(pool, extra, 64), record->size);
     }
-    record->bytes = record->most <= LARGEST_EAGER_INPUT ? BYTES_VARIABLES : BYTES_LATE;
+    record->bytes = record->most <= LARGEST_EAGER_INPUT || p->trace ? BYTES_VARIABLES : BYTES_LATE;
     p->now.has_large_input |= record->bytes == BYTES_LATE;
     if (record->bytes == BYTES_VARIABLES)
-        record->first_variable = new_variables(p, (uint32_t)record->most);
+        record->first_variable = new_variables(p, (uint32_t)capacity_of(p, record));
 }
 
 static void limit_size(path *p, const input_record *record)
@@ -177,7 +183,7 @@ static tagged input_object(path *p, const input_record *record)
         return path_null_pointer(p);
     tagged pointer = path_allocate(p, (object_info){.name = record->name,
                                                     .size = record->size,
-                                                    .capacity = record->most,
+                                                    .capacity = capacity_of(p, record),
                                                     .storage = STORAGE_INPUT,
                                                     .backing = backings[record->bytes],
                                                     .first_variable = record->first_variable,
@@ -293,4 +299,10 @@ bool path_follow(path *p, const sx_input *input, drive how)
     p->seed = s;
     p->drive = how;
     return true;
+}
+
+void path_fix_world_for_data(path *p)
+{
+    if (p->seed)
+        p->seed->is_only_data = input_part_count(p->seed->input) <= 1;
 }

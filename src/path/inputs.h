@@ -45,4 +45,7 @@ term path_fresh_byte(void *user, object_id object, term offset);
  * nothing, if that input breaks the constraints so far, or when memory runs out. */
 bool path_follow(path *p, const sx_input *input, drive how);
 
+/* For a fuzz target: if the path follows data alone, the time and the like are constants. */
+void path_fix_world_for_data(path *p);
+
 #endif

@@ -9,6 +9,7 @@
 #include "path/costs.h"
 #include "path/inputs.h"
 #include "path/seed.h"
+#include "path/trace.h"
 
 /* The driver is asked after a fixed amount of work, so that limits on counts act alike in every
  * run. A step can be slow or large, so time and memory get a glance far more often. */
@@ -69,7 +70,9 @@ bool path_take_steps(path *p, uint64_t count)
     p->now.steps += count;
     w->steps += count;
     w->work += count;
-    if (p->now.steps > w->options.max_steps) {
+    if (p->step_limit && p->now.steps > p->step_limit) {
+        p->alive = false;
+    } else if (p->now.steps > w->options.max_steps) {
         char reason[MESSAGE_BYTES];
         snprintf(reason, sizeof reason,
                  "a path took more than %" PRIu64 " steps, perhaps in an endless loop (max-steps)",
@@ -81,6 +84,8 @@ bool path_take_steps(path *p, uint64_t count)
         charge_time(p);
         if (!w->driver->may_go_on(p))
             p->alive = false;
+        else if (p->trace)
+            trace_watch_time(p);
     }
     return p->alive;
 }

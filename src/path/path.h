@@ -27,18 +27,6 @@ typedef struct locator {
     size_t (*frames)(struct locator *self, sx_frame *frames, size_t capacity);
 } locator;
 
-/* Decides what is worth solving on a seeded path that has a budget. Without one, all is solved. */
-typedef struct guide {
-    /* Each may deliver inputs: for the side of a branch that the seed does not take, or for the
-     * values of `x` other than the seed's. */
-    answer (*flip)(struct guide *self, term wanted, bool side);
-    answer (*flip_value)(struct guide *self, term x);
-    /* As path_solve(), for a check that the seed passes; ANSWER_UNDECIDED if it is skipped. */
-    answer (*seek_fault)(struct guide *self, term fails, model **witness);
-    /* After an access's checks: it may pin a symbolic offset to the seed's. */
-    void (*narrow)(struct guide *self, target *t);
-} guide;
-
 /* An interpreter's own state, which a checkpoint keeps for it. */
 typedef struct guest {
     void (*release)(struct guest *self, heap *h);
@@ -97,7 +85,8 @@ struct path {
     site site;
     locator *locator;
     bool bounds_are_guessed; /* while set, a fault says so, and must be confirmed by a replay */
-    guide *guide;
+    struct trace *trace;     /* see trace.h */
+    uint64_t step_limit;     /* unless 0: it is a mere trial, which ends there and leaves no gap */
     memory_host host;
 };
 

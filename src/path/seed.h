@@ -27,6 +27,9 @@ typedef struct seed {
     namer names;
     size_t parts_dealt, raw_dealt;
     VECTOR(dealt_bytes) dealt; /* by the input's index */
+    /* The seed is a fuzz target's data alone, so the time and the like are no inputs. */
+    bool is_only_data;
+    uint32_t outside_values; /* how many the target has asked for */
 } seed;
 
 /* Copies the input. Returns NULL when memory runs out. */

@@ -304,6 +304,11 @@ void findings_retract_fault(findings *f, size_t index, const char *cause)
             (--f->faults.count - index) * sizeof(const sx_fault *));
 }
 
+const char *findings_last_gap(const findings *f)
+{
+    return f->gaps.count ? vector_last(&f->gaps) : NULL;
+}
+
 void findings_add_assumption(findings *f, const char *assumption)
 {
     if (!is_listed(&f->assumptions, assumption))

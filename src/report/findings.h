@@ -51,6 +51,7 @@ void findings_retract_fault(findings *f, size_t index, const char *cause);
 /* Rules out SX_PROVED. The reason names the option to change, if any; `where` may be NULL. Repeats
  * are kept once, and only the first hundred or so are listed. */
 void findings_add_gap(findings *f, const char *reason, const sx_frame *where);
+const char *findings_last_gap(const findings *f); /* of those listed; or NULL */
 void findings_add_assumption(findings *f, const char *assumption);
 
 /* For a trouble that has no bearing on the verdict. Repeats are kept once. */

@@ -427,7 +427,7 @@ static answer run_with_shared_cache(solver *s, uint64_t enough)
     return result;
 }
 
-static answer run_stages(solver *s)
+static answer run_stages(solver *s, bool hasty)
 {
     problem *p = &s->problem;
     for (unsigned index = 0; index < STAGE_COUNT; index++) {
@@ -437,6 +437,8 @@ static answer run_stages(solver *s)
         if (result != ANSWER_UNDECIDED)
             return result;
     }
+    if (hasty)
+        return budget_give_up(&p->budget, STOP_EFFORT);
     const numbers *assumed = problem_assumptions(p);
     if (!assumed)
         return ANSWER_UNDECIDED;
@@ -464,7 +466,7 @@ answer solver_check(solver *s, const query *q, model **found)
             *found = model_share(q->known);
         return ANSWER_POSSIBLE;
     }
-    answer result = problem_begin(p, q) ? run_stages(s) : ANSWER_UNDECIDED;
+    answer result = problem_begin(p, q) ? run_stages(s, q->hasty) : ANSWER_UNDECIDED;
     if (p->pool->heap->exhausted || q->condition == TERM_NONE)
         result = budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     if (result == ANSWER_UNDECIDED) {

@@ -56,7 +56,7 @@ static const option table[] = {
       "between runs."},
      OPTION_CACHE,
      FIELD(solver_cache)},
-    TIME_LIMIT("flip.time", flip_time, "500ms", "The most time for one seed of a fuzz target."),
+    TIME_LIMIT("flip.time", flip_time, "500ms", "The most CPU time for one seed of a fuzz target."),
     TIME_LIMIT("flip.timeout", flip_timeout, "50ms",
                "Takes the place of solver.timeout for such a seed."),
     KEYWORD("confirm", confirm, "off|faults|all|native", "faults",

@@ -9,7 +9,7 @@ flip_subjects = static_library('flip-subjects', 'subjects.c',
 unit_tests += {'name': 'flip', 'sources': files('test_flip.c'),
                'dependencies': [declare_dependency(link_with: flip_subjects), failing_malloc_dep]}
 unit_tests += {'name': 'flip-assistant',
-               'sources': files('test_assistant.c', '../../bindings/fuzzers/assistant.c'),
+               'sources': files('test_assistant.c') + assistant_sources,
                'dependencies': [declare_dependency(link_with: flip_subjects), seeds_dep]}
 
 fuzzer_programs = [symexe_command, libfuzzer_adapter, afl_adapter]

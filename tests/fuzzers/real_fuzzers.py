@@ -107,7 +107,8 @@ class Cases:
         log = self.expect(0, "Done 2000 runs", *self.libfuzzer(AWKWARD, "-fsanitize=address"),
                           "-runs=2000", self.corpus, SYMEXE_SHARE=25,
                           SYMEXE_OPTIONS="flip.time=50ms")
-        assert "symexe:" not in log, log
+        assert all("inputs made" in line for line in re.findall("symexe: .*", log)), log
+        assert "traces ran to their end" in log, log
 
     def test_instrumentation_adds_no_queries(self):
         if self.options.sanitize != "none":

@@ -1,6 +1,10 @@
 #include "subjects.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define ONE_IF(condition)                                                                          \
     if (condition)                                                                                 \
@@ -150,4 +154,127 @@ int needs_a_preimage(const uint8_t *data, size_t size)
     if (hash == 0x1234567812345678)
         return 2;
     ONE_IF(data[16] == 'Z');
+}
+
+static uint32_t crc_table[256];
+
+void make_crc_table(void)
+{
+    for (uint32_t i = 0; i < 256; i++) {
+        crc_table[i] = i;
+        for (int bit = 0; bit < 8; bit++)
+            crc_table[i] = crc_table[i] >> 1 ^ (crc_table[i] & 1 ? 0x82f63b78 : 0);
+    }
+}
+
+uint32_t crc_of(const uint8_t *data, size_t size)
+{
+    uint32_t crc = UINT32_MAX;
+    while (size--)
+        crc = crc >> 8 ^ crc_table[(uint8_t)crc ^ *data++];
+    return ~crc;
+}
+
+static int is_gate(const uint8_t *data, size_t size)
+{
+    ONE_IF(size >= 4 && memcmp(data, "GATE", 4) == 0);
+}
+
+int checks_crc(const uint8_t *data, size_t size)
+{
+    if (size < 100 || word_at(data) != crc_of(data + 4, size - 4))
+        return 0;
+    return is_gate(data + 50, 4);
+}
+
+int walks_records(const uint8_t *data, size_t size)
+{
+    size_t at = 0;
+    while (at < size && data[at] < 8)
+        at += 1 + data[at];
+    return at < size && is_gate(data + at, size - at);
+}
+
+int decodes_prefixes(const uint8_t *data, size_t size)
+{
+    static const uint8_t lengths[16] = {1, 2, 1, 3, 1, 2, 1, 4, 1, 2, 1, 3, 1, 2, 1, 4};
+    if (size < 104)
+        return 0;
+    for (size_t bit = 0; bit < 98 * 8;)
+        bit += lengths[(data[bit / 8] | data[bit / 8 + 1] << 8) >> bit % 8 & 15];
+    return is_gate(data + 100, 4);
+}
+
+int salts_a_hash(const uint8_t *data, size_t size)
+{
+    uint8_t buckets[61] = {0};
+    unsigned hash = (unsigned)time(NULL) * (unsigned)getpid();
+    for (size_t i = 0; i < size; i++)
+        buckets[(hash = hash * 33 + data[i]) % sizeof buckets]++;
+    return is_gate(data, size);
+}
+
+/* The result is the keyword's number, if the rest of the text is as it should be. */
+int knows_keywords(const uint8_t *data, size_t size)
+{
+    static const char *const keywords[] = {"if", "while", "otherwise"};
+    char word[16] = "";
+    size_t length = 0;
+    for (; length < size && length < sizeof word - 1 && data[length] != ' '; length++)
+        word[length] = (char)data[length];
+    for (int i = 0; i < 3; i++)
+        if (strcmp(word, keywords[i]) == 0)
+            return size == length + 5 && memcmp(data + length, " done", 5) == 0 ? i + 1 : 0;
+    return 0;
+}
+
+int validates_first(const uint8_t *data, size_t size)
+{
+    volatile int controls = 0;
+    if (size < 4)
+        return 0;
+    if (word_at(data) < 0x20000000)
+        controls++;
+    ONE_IF(word_at(data) == 0x09090909);
+}
+
+int classifies(const uint8_t *data, size_t size) { ONE_IF(size && ispunct(data[0])); }
+
+int has_two_gates(const uint8_t *data, size_t size)
+{
+    if (size != 2)
+        return 0;
+    if (data[0] == 'A')
+        return 1;
+    if (data[1] == 'B')
+        return 2;
+    return 0;
+}
+
+int trusts_its_size(const uint8_t *data, size_t size) { return size ? data[5] : 0; }
+
+int trusts_an_index(const uint8_t *data, size_t size)
+{
+    uint8_t *counts = calloc(200, 1);
+    if (counts && size >= 2)
+        counts[data[0] + data[1] / 128]++;
+    free(counts);
+    return 0;
+}
+
+/* The guard is on a sum of so many bytes that no query heeds it. */
+int guards_an_index(const uint8_t *data, size_t size)
+{
+    static volatile uint8_t counts[200];
+    unsigned sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum += data[i];
+    return size && sum < sizeof counts ? counts[data[0]] : 0;
+}
+
+int makes_a_system_call(const uint8_t *data, size_t size)
+{
+    if (size && data[0] == 'Q')
+        return 1;
+    return fork() == 0;
 }

@@ -23,4 +23,22 @@ int reads_the_clock(const uint8_t *data, size_t size);  /* 1: the first byte is 
 int never_returns(const uint8_t *data, size_t size);    /* unless the first byte is 'Q' */
 int needs_a_preimage(const uint8_t *data, size_t size); /* 1: the byte after it is 'Z' */
 
+/* These have the word GATE behind what makes a trace hard. */
+int checks_crc(const uint8_t *data, size_t size);
+int walks_records(const uint8_t *data, size_t size);
+int decodes_prefixes(const uint8_t *data, size_t size);
+int salts_a_hash(const uint8_t *data, size_t size);
+
+int knows_keywords(const uint8_t *data, size_t size);
+int validates_first(const uint8_t *data, size_t size);
+int classifies(const uint8_t *data, size_t size);
+int has_two_gates(const uint8_t *data, size_t size);
+int trusts_its_size(const uint8_t *data, size_t size);
+int trusts_an_index(const uint8_t *data, size_t size);
+int guards_an_index(const uint8_t *data, size_t size);
+int makes_a_system_call(const uint8_t *data, size_t size);
+
+uint32_t crc_of(const uint8_t *data, size_t size);
+void make_crc_table(void);
+
 #endif

@@ -4,7 +4,9 @@
 
 #include "common/unit.h"
 #include "fuzzers/assistant.h"
+#include "fuzzers/share.h"
 #include "fuzzers/subjects.h"
+#include "fuzzers/tally.h"
 
 enum { MOST = 64 };
 
@@ -65,6 +67,49 @@ static void keeps_to_its_share(void **state)
     assert_null(start(has_magic, "half"));
 }
 
+/* Plays a campaign on a machine that gives it half a core, and returns the part spent solving. */
+static double play(time_share *s, int seconds, bool fuzzer_finds, bool solver_finds)
+{
+    enum { TICKS = 100 };
+    double solving = 0;
+    for (int tick = 0; tick < seconds * TICKS; tick++) {
+        solving += sxf_share_allows(s);
+        if (sxf_share_allows(s))
+            sxf_share_note_solving(s, 1.0 / TICKS, 2.0 / TICKS);
+        else
+            sxf_share_note_fuzzing(s, 2.0 / TICKS);
+        if (fuzzer_finds || solver_finds)
+            sxf_share_note_entry(s, solver_finds);
+    }
+    return solving / seconds / TICKS;
+}
+
+static void adapts_its_share(void **state)
+{
+    (void)state;
+    time_share s = sxf_share_of(0.25);
+    assert_float_equal(play(&s, 100, true, true), 0.25, 0.01);
+    play(&s, 300, true, false);
+    assert_float_equal(play(&s, 100, true, false), 0.25 / 16, 0.002);
+    play(&s, 20, false, false);
+    assert_float_equal(play(&s, 100, false, false), 0.25, 0.01);
+}
+
+static void lists_the_commonest_endings_first(void **state)
+{
+    (void)state;
+    static tally t;
+    char warning[64];
+    const char *warnings[] = {warning};
+    for (int i = 0; i < 4 * MOST_ENDINGS; i++) {
+        snprintf(warning, sizeof warning, "the seed ended early: cause %d", i % 2 ? 1 : i);
+        sxf_tally_add(&t, &(sx_report){.warning_count = 1, .warnings = warnings}, 1);
+    }
+    assert_string_equal(t.endings[0].words, "cause 1");
+    assert_int_equal(t.endings[0].count, 2 * MOST_ENDINGS);
+    assert_int_equal(t.endings[MOST_ENDINGS - 1].count, 1);
+}
+
 static void bounds_its_queues(void **state)
 {
     (void)state;
@@ -87,6 +132,8 @@ int main(void)
         cmocka_unit_test(follows_up_inputs_that_the_fuzzer_drops),
         cmocka_unit_test(solves_an_entry_once),
         cmocka_unit_test(keeps_to_its_share),
+        cmocka_unit_test(adapts_its_share),
+        cmocka_unit_test(lists_the_commonest_endings_first),
         cmocka_unit_test(bounds_its_queues),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

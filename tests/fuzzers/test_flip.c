@@ -6,11 +6,12 @@
 
 #include "common/failing_malloc.h"
 #include "common/unit.h"
+#include "explore/context.h"
 #include "fuzzers/subjects.h"
-#include "harness/flip_edges.h"
+#include "harness/flip/edges.h"
 #include "support/hash.h"
 
-enum { MOST_KEPT = 128, LONGEST_KEPT = 5000 };
+enum { MOST_KEPT = 1024, LONGEST_KEPT = 5000 };
 
 typedef struct {
     uint8_t bytes[LONGEST_KEPT];
@@ -87,14 +88,16 @@ static kept_input reach(rig *r, sx_target *code, const void *bytes, size_t size,
     return found ? *found : r->inputs[0];
 }
 
-static double postponed(rig *r)
+static double statistic(rig *r, const char *name)
 {
     const sx_report *report = sx_get_report(r->cx);
     for (size_t i = 0; i < report->statistic_count; i++)
-        if (strcmp(report->statistics[i]->name, "flip.postponed") == 0)
+        if (strcmp(report->statistics[i]->name, name) == 0)
             return report->statistics[i]->value;
     return -1;
 }
+
+static double postponed(rig *r) { return statistic(r, "flip.postponed"); }
 
 static void changes_only_the_bytes_that_matter(void **state)
 {
@@ -252,6 +255,145 @@ static void asks_the_host_first(void **state)
     reach(r, switches, "\x0a", 1, 1, 2);
 }
 
+static bool stop_solving(const sx_path *handle, uint64_t address, bool side, void *user)
+{
+    sx_interrupt(((rig *)user)->cx);
+    return refuse(handle, address, side, user);
+}
+
+static void traces_a_whole_seed_with_no_query(void **state)
+{
+    rig *r = *state;
+    sx_target *const codes[] = {walks_records, decodes_prefixes, salts_a_hash};
+    uint8_t bytes[104];
+    memset(bytes, 3, 100);
+    memset(bytes + 100, 'x', 4);
+    for (size_t i = 0; i < COUNT_OF(codes); i++) {
+        sx_callbacks callbacks = {sizeof callbacks, r, .on_input = keep, .want_flip = stop_solving};
+        sx_set_callbacks(r->cx, &callbacks);
+        flip(r, codes[i], bytes, sizeof bytes, sizeof bytes);
+        assert_true(statistic(r, "flip.finished") == 1 && statistic(r, "flip.reach") >= 100);
+        assert_true(statistic(r, "solver.queries") == 0);
+        callbacks.want_flip = NULL;
+        sx_set_callbacks(r->cx, &callbacks);
+        reach(r, codes[i], bytes, sizeof bytes, sizeof bytes, 1);
+    }
+}
+
+static void repairs_a_crc_over_kilobytes(void **state)
+{
+    uint8_t bytes[3000];
+    uint64_t random = 1;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)random_next(&random);
+    make_crc_table();
+    uint32_t crc = crc_of(bytes + 4, sizeof bytes - 4);
+    memcpy(bytes, &crc, sizeof crc);
+    kept_input found = reach(*state, checks_crc, bytes, sizeof bytes, sizeof bytes, 1);
+    assert_memory_equal(found.bytes + 54, bytes + 54, sizeof bytes - 54);
+    assert_true(statistic(*state, "flip.repaired") > 0);
+}
+
+static void puts_keywords_of_any_length_in_place(void **state)
+{
+    flip(*state, knows_keywords, "word done", 9, 100);
+    for (int keyword = 1; keyword <= 3; keyword++)
+        assert_non_null(giving(*state, keyword));
+}
+
+static void drops_constraints_that_are_in_the_way(void **state)
+{
+    reach(*state, validates_first, "text", 4, 4, 1);
+    assert_true(statistic(*state, "flip.relaxed") > 0);
+}
+
+static void solves_through_a_table_of_classes(void **state)
+{
+    reach(*state, classifies, "a", 1, 1, 1);
+}
+
+static size_t place_of_result(const rig *r, int result)
+{
+    assert_non_null(giving(r, result));
+    return (size_t)(giving(r, result) - r->inputs);
+}
+
+static void aims_first_at_what_no_seed_has_reached(void **state)
+{
+    rig *r = *state;
+    flip(r, has_two_gates, "\0\0", 2, 2);
+    assert_true(place_of_result(r, 1) < place_of_result(r, 2));
+    assert_true(statistic(r, "flip.promising") == (double)r->count);
+
+    /* Each address in turn, since the test cannot know where the blocks start. */
+    sx_reset(r->cx);
+    for (uintptr_t offset = 0; offset < 256; offset++)
+        sx_note_covered(r->cx, (const void *)((uintptr_t)has_two_gates + offset));
+    flip(r, has_two_gates, "\0\0", 2, 2);
+    assert_non_null(giving(r, 2));
+    assert_true(statistic(r, "flip.promising") < (double)r->count);
+    sx_note_covered(NULL, r);
+}
+
+static void stop_after_an_input(const sx_input *input, void *user)
+{
+    keep(input, user);
+    sx_interrupt(((rig *)user)->cx);
+}
+
+static void goes_on_where_the_last_call_stopped(void **state)
+{
+    rig *r = *state;
+    sx_set_callbacks(r->cx,
+                     &(sx_callbacks){sizeof(sx_callbacks), r, .on_input = stop_after_an_input});
+    unsigned reached = 0;
+    for (int call = 0; call < SWITCH_CASES + 4 && (!call || postponed(r) > 0); call++) {
+        flip(r, switches, "\x0a", 1, 1);
+        assert_in_range(r->count, 0, 3);
+        for (size_t i = 0; i < r->count; i++)
+            reached |= 1U << switches(r->inputs[i].bytes, r->inputs[i].size);
+    }
+    assert_true(postponed(r) == 0);
+    assert_int_equal(reached | 2, (2U << SWITCH_CASES) - 1);
+}
+
+static void finds_faults_behind_pins(void **state)
+{
+    rig *r = *state;
+    assert_int_equal(flip(r, trusts_an_index, zeros, 2, 2), SX_REFUTED);
+    const kept_input *last = &r->inputs[r->count - 1];
+    assert_true(last->bytes[0] + last->bytes[1] / 128 >= 200);
+    assert_int_equal(flip(r, trusts_its_size, zeros, 8, 8), SX_REFUTED);
+    assert_in_range(r->inputs[r->count - 1].size, 1, 5);
+}
+
+static void reports_no_fault_that_a_dropped_constraint_rules_out(void **state)
+{
+    rig *r = *state;
+    assert_int_equal(flip(r, guards_an_index, zeros, 40, 40), SX_UNKNOWN);
+    assert_int_equal(sx_get_report(r->cx)->fault_count, 0);
+}
+
+static void says_what_ended_a_seed(void **state)
+{
+    rig *r = *state;
+    flip(r, makes_a_system_call, "a", 1, 1);
+    const sx_report *report = sx_get_report(r->cx);
+    assert_true(statistic(r, "flip.finished") == 0 && r->count > 0);
+    assert_int_equal(report->warning_count, 1);
+    assert_non_null(strstr(report->warnings[0], "fork"));
+    assert_non_null(strstr(report->warnings[0], "makes_a_system_call"));
+}
+
+static void replays_raw_data_that_asks_for_the_time(void **state)
+{
+    rig *r = *state;
+    sx_input *input = sx_input_from_bytes(r->cx, (const uint8_t *)"data", 4);
+    assert_int_equal(sx_replay_target(r->cx, salts_a_hash, input), SX_UNKNOWN);
+    assert_int_equal(sx_get_report(r->cx)->paths, 1);
+    sx_input_free(input);
+}
+
 static void ends_an_endless_seed_at_its_budget(void **state)
 {
     rig *r = *state;
@@ -312,16 +454,17 @@ static void holds_no_more_memory_after_many_seeds(void **state)
 static void remembers_a_bounded_number_of_edges(void **state)
 {
     sx_context *cx = ((rig *)*state)->cx;
-    edges *e = edges_of(cx);
+    edges *e = &(edges){.heap = &cx->shared.heap};
     size_t before = cx->shared.heap.used;
     edges_cover(e, 0);
     for (uint64_t edge = 1; edge < 500000; edge++) {
         edges_cover(e, edge);
         if (edge % 10000 == 0)
-            assert_false(edges_ask(e, 0).due);
+            assert_false(edges_is_due(e, 0));
     }
-    assert_true(edges_ask(e, 1).due);
+    assert_true(edges_is_due(e, 1));
     assert_in_range(cx->shared.heap.used - before, 0, 7 << 20);
+    edges_forget(e);
 }
 
 static void survives_a_lack_of_memory(void **state)
@@ -360,6 +503,17 @@ int main(void)
         CASE(gives_a_fault_on_every_call),
         CASE(gives_only_data_that_differs),
         CASE(asks_the_host_first),
+        CASE(traces_a_whole_seed_with_no_query),
+        CASE(repairs_a_crc_over_kilobytes),
+        CASE(puts_keywords_of_any_length_in_place),
+        CASE(drops_constraints_that_are_in_the_way),
+        CASE(solves_through_a_table_of_classes),
+        CASE(aims_first_at_what_no_seed_has_reached),
+        CASE(goes_on_where_the_last_call_stopped),
+        CASE(finds_faults_behind_pins),
+        CASE(reports_no_fault_that_a_dropped_constraint_rules_out),
+        CASE(says_what_ended_a_seed),
+        CASE(replays_raw_data_that_asks_for_the_time),
         CASE(ends_an_endless_seed_at_its_budget),
         CASE(goes_on_past_a_hard_query),
         CASE(takes_a_huge_seed),

@@ -29,6 +29,7 @@ LAYERS = [
     ["native/machine"],
     ["native/world"],
     ["native/libc"],
+    ["harness/flip"],
     ["harness"],
     ["harness/frameworks"],
     ["harness/cmocka", "harness/contracts", "harness/equivalence", "cli"],

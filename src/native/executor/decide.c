@@ -9,6 +9,8 @@
 #include "path/check.h"
 #include "path/decide.h"
 #include "path/inputs.h"
+#include "path/seed.h"
+#include "support/types.h"
 
 static uint64_t if_alive(machine *m, uint64_t result)
 {
@@ -111,8 +113,19 @@ code_builder machine_builder_of(machine *m, uint64_t address, const char **name)
 
 void machine_note_effect(machine *m) { m->path->now.unrepeatable = true; }
 
+bool machine_world_is_fixed(const machine *m)
+{
+    return m->path->seed && m->path->seed->is_only_data;
+}
+
 value machine_outside_value(machine *m, const char *name, sx_type type)
 {
+    /* Small numbers that rise are fit for clocks and ids, and end a wait for one that differs. */
+    if (machine_world_is_fixed(m)) {
+        machine_note_effect(m);
+        return constant(++m->path->seed->outside_values &
+                        low_mask(8 * number_type_of(type)->bytes));
+    }
     term symbol = path_symbol(ask(m), name, type);
     machine_note_effect(m);
     stop_if_dead(executor_of(m));

@@ -3,6 +3,7 @@
 #include "native/executor/space.h"
 #include "path/checkpoint.h"
 #include "path/decide.h"
+#include "path/trace.h"
 
 typedef struct {
     guest guest;
@@ -63,9 +64,21 @@ static guest *save_at_jump(path *p)
     return take_snapshot(ex, ex->current->address);
 }
 
+static bool trace_jump(executor *ex, value taken)
+{
+    uint64_t *sides = executor_path(ex)->trace->jump_targets;
+    sides[false] = ex->state.cpu.pc;
+    sides[true] = ex->current->immediate;
+    bool side = machine_branch(&ex->machine, taken);
+    sides[false] = sides[true] = 0;
+    return side;
+}
+
 bool machine_takes_jump(machine *m, value taken)
 {
     executor *ex = executor_of(m);
+    if (m->path->trace)
+        return trace_jump(ex, taken);
     if (ex->asked || !ex->whole_body || !path_may_save_late(m->path, taken.symbolic))
         return machine_branch(m, taken);
     count_steps(ex);

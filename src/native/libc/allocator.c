@@ -24,7 +24,7 @@ static bool allocation_fails(machine *m, value size)
 {
     if (is_too_large(m, size))
         return true;
-    if (options_of(m)->alloc_may_fail)
+    if (options_of(m)->alloc_may_fail && !machine_world_is_fixed(m))
         return !machine_branch(
             m, equals(m, 8, machine_outside_value(m, "allocation_fails", SX_U8), 0));
     path_note_assumption(m->path, "allocation succeeds");

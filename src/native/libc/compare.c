@@ -2,11 +2,17 @@
  * bytes that differ. A wide one gives -1 or 1, where glibc fixes only the sign. */
 #include <locale.h>
 
+#include "memory/interval.h"
 #include "native/libc/characters.h"
 #include "native/libc/leap.h"
 #include "native/libc/locales.h"
 #include "native/libc/scan.h"
 #include "native/libc/tables.h"
+#include "native/machine/traced.h"
+#include "path/trace.h"
+
+/* How far a traced comparison looks past the first difference. */
+enum { LONGEST_MATCH = 128 };
 
 typedef struct {
     unsigned unit;
@@ -30,9 +36,74 @@ static value read_folded(scan *s, value start, const int32_t *folding)
     return folding ? map_character(s->machine, folding, unit) : unit;
 }
 
+static value unit_at(machine *m, const comparison *how, value start, uint64_t index)
+{
+    value unit = machine_load(m, plus(m, start, index * how->unit), how->unit);
+    return how->folding ? map_character(m, how->folding, unit) : unit;
+}
+
+/* If one side is constant and the other is input, a fuzzer can be given the one in the other's
+ * place, even where their lengths differ. Returns false if they are not so. */
+static bool note_wanted_text(machine *m, const comparison *how, const value sides[2], value equal)
+{
+    comparison raw = {NARROW, how->terminated, how->limit, NULL};
+    bool given = is_constant(unit_at(m, &raw, sides[0], 0));
+    value first = unit_at(m, &raw, sides[given], 0);
+    uint8_t text[LONGEST_MATCH];
+    size_t lengths[2] = {0, 0};
+    for (unsigned side = 0; side < 2; side++) {
+        uint64_t most = lesser(lesser(how->limit.bits, LONGEST_MATCH), traced_room(m, sides[side]));
+        for (size_t *at = &lengths[side]; *at < most; ++*at) {
+            value byte = unit_at(m, &raw, sides[side], *at);
+            if (side != given && !is_constant(byte))
+                return false;
+            if (how->terminated && !traced_example(m, byte))
+                break;
+            if (side != given)
+                text[*at] = (uint8_t)byte.bits;
+        }
+    }
+    if (is_constant(first) || !lengths[!given])
+        return false;
+    trace_mismatch(m->path, value_term(m->pool, equal, 1), first.symbolic, lengths[given], text,
+                   lengths[!given]);
+    return true;
+}
+
+/* Along a fuzzer's seed the result is a constant, and the trace gets one branch on whether the
+ * operands are equal, so that a whole keyword is solved for at once. */
+static value compare_traced(machine *m, comparison how, value first, value second)
+{
+    const value sides[2] = {traced_pin(m, first), traced_pin(m, second)};
+    how.limit = traced_pin(m, how.limit);
+    unsigned width = 8 * how.unit;
+    value all_equal = constant(true), result = constant(0);
+    for (uint64_t i = 0, end = how.limit.bits; i < end; i++) {
+        take_step(m);
+        value a = unit_at(m, &how, sides[0], i), b = unit_at(m, &how, sides[1], i);
+        uint64_t ours = traced_example(m, a), theirs = traced_example(m, b);
+        all_equal = both(m, all_equal, equal(m, width, a, b));
+        if (ours != theirs && !result.bits) {
+            result = order(m, how.unit, constant(ours), constant(theirs));
+            uint64_t room = lesser(traced_room(m, sides[0]), traced_room(m, sides[1]));
+            end = lesser(end, lesser(i + LONGEST_MATCH, room / how.unit));
+        }
+        bool ends = is_constant(a) ? !ours : is_constant(b) ? !theirs : !ours || !theirs;
+        if ((how.terminated && ends) || is_false(all_equal))
+            break;
+    }
+    if (!result.bits || how.unit != NARROW || !note_wanted_text(m, &how, sides, all_equal))
+        machine_branch(m, all_equal);
+    return result;
+}
+
 static void compare(machine *m, comparison how)
 {
     value first = machine_argument(m, 0), second = machine_argument(m, 1);
+    if (is_traced(m)) {
+        machine_set_result(m, compare_traced(m, how, first, second));
+        return;
+    }
     unsigned width = 8 * how.unit;
     landing end;
     if (how.unit == NARROW && !how.folding &&

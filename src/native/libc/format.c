@@ -9,6 +9,7 @@
 #include "native/libc/locales.h"
 #include "native/libc/process.h"
 #include "native/libc/scan.h"
+#include "native/machine/traced.h"
 
 enum { LONGEST_FLOAT = 1 << 16 };
 
@@ -372,7 +373,8 @@ output format_output(machine *m, value format, varargs arguments)
 void return_output_size(const output *out)
 {
     machine *m = out->machine;
-    value overflows = below(m, constant(INT_MAX), out->size);
+    value size = is_traced(m) ? traced_pin(m, out->size) : out->size;
+    value overflows = below(m, constant(INT_MAX), size);
     set_errno_if(m, overflows, EOVERFLOW);
-    machine_set_result(m, choose(m, overflows, constant(UINT32_MAX), out->size));
+    machine_set_result(m, choose(m, overflows, constant(UINT32_MAX), size));
 }

@@ -1,6 +1,7 @@
 #include "native/libc/scan.h"
 
 #include "native/libc/leap.h"
+#include "native/machine/traced.h"
 
 /* Unwritten memory of a symbolic size has no last byte, and each step costs a query. */
 enum { MOST_UNDECIDED_STEPS = 4096 };
@@ -27,6 +28,8 @@ bool scan_goes_on(scan *s)
 
 bool scan_goes_on_below(scan *s, value limit, value result)
 {
+    if (is_traced(s->machine))
+        limit = traced_pin(s->machine, limit);
     scan_stop_if(s, equals(s->machine, 64, limit, s->index), result);
     return scan_goes_on(s);
 }
@@ -42,6 +45,10 @@ value scan_read(scan *s, value start)
 
 void scan_stop_if(scan *s, value condition, value result)
 {
+    /* Along a fuzzer's seed, each place where it might stop is a branch, and lengths are constant.
+     */
+    if (is_traced(s->machine) && !is_false(s->going))
+        condition = constant(machine_branch(s->machine, condition));
     if (is_false(condition) || is_false(s->going))
         return;
     machine *m = s->machine;

@@ -6,6 +6,7 @@
 #include "native/executor/locate.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/machine/traced.h"
 #include "native/machine/watch.h"
 #include "path/access.h"
 #include "path/decide.h"
@@ -63,12 +64,18 @@ value machine_allocate(machine *m, value size, bool zeroed)
 value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zeroed)
 {
     executor *ex = executor_of(m);
+    if (needs_pinning(m, size) && traced_example(m, size) > LARGEST_UNPINNED_BLOCK) {
+        value made = machine_allocate_by(m, maker, traced_pin(m, size), zeroed);
+        traced_note_size(m, made, size);
+        return made;
+    }
     path *p = prepare_question(ex);
     note_assumption(ex, ASSUMED_HEAP_ADDRESSES);
     uint64_t at = user_instruction(ex);
     object_info info = {.name = name_of_allocation(ex, at),
                         .size = value_term(m->pool, size, 64),
-                        .capacity = machine_range(m, size).most,
+                        .capacity =
+                            is_traced(m) ? traced_example(m, size) : machine_range(m, size).most,
                         .storage = STORAGE_HEAP,
                         .backing = zeroed ? BACKING_ZEROS : BACKING_ON_DEMAND,
                         .allocator = (uint8_t)maker,
@@ -78,7 +85,10 @@ value machine_allocate_by(machine *m, allocator_kind maker, value size, bool zer
         path_restrict(p, term_ule(m->pool, info.size, word_term(ex, info.capacity)),
                       "a block of more than 512 gigabytes was left out");
     }
-    return add_object(ex, info);
+    value made = add_object(ex, info);
+    if (is_traced(m))
+        traced_note_size(m, made, size);
+    return made;
 }
 
 /* The host's own allocator may have made it. */
@@ -145,6 +155,8 @@ static void find_block(executor *ex, pointer_case c, void *user)
 static const targets *find_blocks(executor *ex, value pointer)
 {
     ex->pieces.count = 0;
+    if (is_traced(&ex->machine))
+        pointer = traced_pin(&ex->machine, pointer);
     visit_cases(ex, TERM_TRUE, pointer, find_block, &ex->pieces);
     stop_if_dead(ex);
     if (ex->pieces.count == 1 && is_constant(pointer))

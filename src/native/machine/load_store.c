@@ -10,6 +10,7 @@
 #include "native/executor/space.h"
 #include "native/machine/resolve.h"
 #include "native/machine/runs.h"
+#include "native/machine/traced.h"
 #include "native/machine/widened.h"
 #include "path/overread.h"
 
@@ -155,6 +156,18 @@ static void advance(executor *ex, targets *list, uint64_t bytes)
 static NOT_INLINED void load_resolved(executor *ex, term guard, value address, unsigned bytes,
                                       unsigned count, value *out)
 {
+    machine *m = &ex->machine;
+    if (is_traced(m) && guard != UNMASKED && !traced_guard(m, guard)) {
+        memset(out, 0, count * sizeof *out);
+        return;
+    }
+    guard = is_traced(m) ? UNMASKED : guard;
+    if (needs_pinning(m, address) && count == 1) {
+        *out = traced_load(m, address, bytes);
+        return;
+    }
+    if (needs_pinning(m, address))
+        address = traced_address(m, address, constant((uint64_t)bytes * count));
     widened_read widened = {.found = false};
     access_request request = request_of(ex, guard, address, (uint64_t)bytes * count, USE_READ);
     request.widened =
@@ -189,6 +202,12 @@ static bool rewrites_return_address(executor *ex, value address, unsigned bytes,
 static NOT_INLINED void store_resolved(executor *ex, term guard, value address, unsigned bytes,
                                        unsigned count, const value *parts)
 {
+    machine *m = &ex->machine;
+    if (is_traced(m) && guard != UNMASKED && !traced_guard(m, guard))
+        return;
+    guard = is_traced(m) ? UNMASKED : guard;
+    if (needs_pinning(m, address))
+        address = traced_address(m, address, constant((uint64_t)bytes * count));
     if (count == 1 && rewrites_return_address(ex, address, bytes, parts[0]))
         return;
     if (ex->engine->has_shadow && !is_constant(address))
@@ -253,6 +272,8 @@ static void check_stored(executor *ex, value address, value x)
 
 static NOT_INLINED void store_any(executor *ex, value address, unsigned bytes, value x)
 {
+    if (needs_pinning(&ex->machine, address))
+        address = traced_address(&ex->machine, address, constant(bytes));
     check_stored(ex, address, x);
     if (!plainly_fits(ex, address, bytes, true) || !store_in_place(ex, address.bits, bytes, x))
         store_resolved(ex, UNMASKED, address, bytes, 1, &x);
@@ -452,6 +473,11 @@ static uint64_t copy_in_place(executor *ex, uint64_t to, uint64_t from, uint64_t
 void machine_copy(machine *m, value to, value from, value size)
 {
     executor *ex = executor_of(m);
+    if (is_traced(m)) {
+        from = traced_address(m, from, size);
+        to = traced_address(m, to, size);
+        size = traced_pin(m, size);
+    }
     if (in_stack(from.bits))
         note_copy_from_stack(ex, to.bits, from.bits,
                              is_constant(size) ? size.bits
@@ -486,6 +512,10 @@ static bool fill_in_place(executor *ex, uint64_t to, uint8_t byte, uint64_t size
 void machine_fill(machine *m, value to, value byte, value size)
 {
     executor *ex = executor_of(m);
+    if (is_traced(m)) {
+        to = traced_address(m, to, size);
+        size = traced_pin(m, size);
+    }
     if (is_constant(to) && is_shadow(ex, to.bits) && is_constant(byte) && is_constant(size))
         fill_shadow(ex, to.bits, (uint8_t)byte.bits, size.bits);
     if (is_constant(byte) && is_short(ex, to, size, true) &&
@@ -503,6 +533,10 @@ void machine_fill(machine *m, value to, value byte, value size)
 void machine_check_access(machine *m, value address, value size, pointer_use use)
 {
     executor *ex = executor_of(m);
+    if (is_traced(m)) {
+        address = traced_address(m, address, size);
+        size = traced_pin(m, size);
+    }
     if (use == USE_FREE)
         machine_block_size(m, address);
     else if (!is_short(ex, address, size, use == USE_WRITE) || !among_objects(address.bits))

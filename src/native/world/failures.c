@@ -20,7 +20,7 @@ static const struct {
 static bool may_fail(machine *m)
 {
     uint64_t most = m->path->shared->options.io_failures;
-    if (most && variable_named(m, FAILURES) < most)
+    if (most && !machine_world_is_fixed(m) && variable_named(m, FAILURES) < most)
         return true;
     char text[MESSAGE_BYTES] = "calls on files and sockets neither fail nor stop short by chance";
     if (most)

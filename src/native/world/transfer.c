@@ -93,6 +93,13 @@ static span random_bytes(machine *m, value wanted)
     if (machine_branch(m, below(m, constant(LARGEST_EAGER_INPUT), wanted)))
         machine_give_up(m, "more than %d random bytes are read at once", LARGEST_EAGER_INPUT);
     uint64_t count = machine_enumerate(m, wanted);
+    if (machine_world_is_fixed(m)) {
+        value fixed = machine_static(m, "/dev/urandom", LARGEST_EAGER_INPUT);
+        for (uint64_t i = 0; i < count; i++)
+            machine_store(m, value_binary(m->pool, OP_ADD, 64, fixed, constant(i)), 1,
+                          machine_outside_value(m, "/dev/urandom", SX_U8));
+        return (span){fixed, constant(count)};
+    }
     tagged bytes = path_input_object(m->path, "/dev/urandom", count, count);
     machine_assume(m, constant(path_alive(m->path)));
     return (span){value_of_tagged(m->pool, bytes), constant(count)};

@@ -10,6 +10,8 @@ bool limits_run_is_over(const solver_limits *limits)
 bool budget_poll(budget *b)
 {
     uint64_t allowed = b->limits->query_time ? b->limits->query_time : b->options->solver_timeout;
+    if (!b->timeout_at && b->limits->counts_cpu_time)
+        b->cpu_time = cpu_budget_of(allowed);
     if (!b->timeout_at)
         b->timeout_at = clock_after(allowed);
     uint64_t now = clock_nanoseconds();
@@ -20,7 +22,8 @@ bool budget_poll(budget *b)
         budget_give_up(b, STOP_INTERRUPTED);
     else if (now >= b->limits->deadline)
         budget_give_up(b, STOP_DEADLINE);
-    else if (now >= b->timeout_at)
+    else if (now >= b->timeout_at &&
+             (!b->limits->counts_cpu_time || cpu_budget_is_spent(&b->cpu_time)))
         budget_give_up(b, STOP_TIMEOUT);
     return budget_is_over(b);
 }

@@ -3,6 +3,7 @@
 #define SOLVER_BASE_BUDGET_H
 
 #include "solver/base/query.h"
+#include "support/cpu_budget.h"
 
 typedef enum {
     STOP_NONE,
@@ -28,6 +29,7 @@ typedef struct {
     const options *options;
     const solver_limits *limits;
     uint64_t timeout_at;   /* 0 until the clock is first read, which most queries never do */
+    cpu_budget cpu_time;   /* starts with it, if the limits ask */
     uint64_t turn_ends_at; /* for a back end whose work cannot all be counted; 0 for never */
     uint32_t ticks;
     uint64_t polls; /* a measure of work */

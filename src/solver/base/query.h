@@ -22,8 +22,9 @@ void constraints_release(heap *h, constraints *list);
 
 /* The owner's, and read at each query. */
 typedef struct {
-    uint64_t deadline;   /* by clock_nanoseconds() */
-    uint64_t query_time; /* unless 0, it overrides "solver.timeout" */
+    uint64_t deadline;    /* by clock_nanoseconds() */
+    uint64_t query_time;  /* unless 0, it overrides "solver.timeout" */
+    bool counts_cpu_time; /* for that: see support/cpu_budget.h */
     atomic_bool interrupted;
 } solver_limits;
 
@@ -37,6 +38,7 @@ typedef struct {
     term condition;
     bool hopeful; /* a model matters more than a refutation, so guessing is worth a try */
     bool brief;   /* a nicety: give up after a small amount of work, counted and not timed */
+    bool hasty;   /* give up rather than start a back end */
 } query;
 
 typedef void statistic_visitor(const char *name, double value, void *user);

@@ -334,7 +334,7 @@ static bool make_room_for(encoded_query *e, const problem *p)
 static bool pose(encoded_query *e, problem *p)
 {
     problem_end(&e->problem);
-    query q = {e->under, e->known, e->goal, p->hopeful, p->brief};
+    query q = {e->under, e->known, e->goal, .hopeful = p->hopeful, .brief = p->brief};
     return !e->heap->exhausted && problem_begin(&e->problem, &q);
 }
 

@@ -57,27 +57,26 @@ def run_capped(command, settings, folder, cap):
 class Fuzzer:
     """One configuration. A run works in a folder that has the seed in corpus/."""
 
-    def __init__(self, tools, solving):
-        self.tools, self.solving = tools, solving
+    def __init__(self, tools, aid):
+        self.tools, self.aid, self.solving = tools, aid, aid == "symexe"
+
+    def title(self):
+        return f"{self.name} + {self.aid}" if self.aid else self.name
 
 
 class LibFuzzer(Fuzzer):
-    crashes, corpus = "crash-*", "corpus/*"
-
-    def title(self):
-        return "libFuzzer + symexe" if self.solving else "libFuzzer, value profile"
+    name, crashes, corpus = "libFuzzer", "crash-*", "corpus/*"
+    aids = (None, "value profile", "symexe")
 
     def invocation(self, source, random_seed, _until_crash):
         return [self.tools.for_libfuzzer(source, solving=self.solving), f"-seed={random_seed}",
-                f"-use_value_profile={int(not self.solving)}", f"-max_len={LONGEST_INPUT}",
-                "-timeout=2", "corpus"], {"UBSAN_OPTIONS": "symbolize=0"}
+                f"-use_value_profile={int(self.aid == 'value profile')}",
+                f"-max_len={LONGEST_INPUT}", "-timeout=2", "corpus"], {"UBSAN_OPTIONS": "symbolize=0"}
 
 
 class Afl(Fuzzer):
-    crashes, corpus = "out/default/crashes/id*", "out/default/queue/id*"
-
-    def title(self):
-        return "AFL++ + symexe" if self.solving else "AFL++, CmpLog"
+    name, crashes, corpus = "AFL++", "out/default/crashes/id*", "out/default/queue/id*"
+    aids = ("CmpLog", "symexe")
 
     def invocation(self, source, random_seed, until_crash):
         settings = dict(toolchain.AFL_SWITCHES)
@@ -118,6 +117,15 @@ def edges_covered(fuzzer, source, random_seed, folder, cap):
     return int(toolchain.output_of(counter, *folder.glob(fuzzer.corpus)))
 
 
+def plant_seeds(source, corpus):
+    """Those in NAME.seeds beside NAME.c, if there is such a folder."""
+    if source.with_suffix(".seeds").is_dir():
+        shutil.copytree(source.with_suffix(".seeds"), corpus)
+    else:
+        corpus.mkdir(parents=True)
+        (corpus / "zeros").write_bytes(SEED)
+
+
 def print_table(fuzzers, sources, measure, cap, runs):
     def show(figure):
         return f"> {cap:g}" if figure == math.inf else f"{round(figure, 3):g}"
@@ -130,8 +138,7 @@ def print_table(fuzzers, sources, measure, cap, runs):
             figures = []
             for random_seed in range(1, runs + 1):
                 folder = fuzzer.tools.scratch / "run"
-                (folder / "corpus").mkdir(parents=True)
-                (folder / "corpus/zeros").write_bytes(SEED)
+                plant_seeds(source, folder / "corpus")
                 figures.append(measure(fuzzer, source, random_seed, folder, cap))
                 shutil.rmtree(folder)
             least, most = show(min(figures)), show(max(figures))
@@ -145,9 +152,12 @@ def main():
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--gate-seconds", type=float, default=2)
     parser.add_argument("--parser-seconds", type=float, default=3)
-    parser.add_argument("targets", nargs="*", help="by default, all")
+    parser.add_argument("targets", nargs="*", help="by default, all; or the NAME.c of a parser with "
+                        "its harness, whose seeds are in the folder NAME.seeds")
     options = parser.parse_args()
-    unknown = set(options.targets) - {source.stem for source in GATES + PARSERS}
+    given = [Path(name).resolve() for name in options.targets if name.endswith(".c")]
+    unknown = ({name for name in options.targets if not name.endswith(".c")}
+               - {source.stem for source in GATES + PARSERS})
     if unknown or options.sanitize != "none":
         parser.error(f"no such target: {min(unknown)}" if unknown else "build without sanitizers")
 
@@ -158,11 +168,13 @@ def main():
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         tools = toolchain.Toolchain(options.build, scratch)
-        fuzzers = [kind(tools, solving) for kind in (LibFuzzer, Afl) for solving in (False, True)]
+        fuzzers = [kind(tools, aid) for kind in (LibFuzzer, Afl) for aid in kind.aids]
         print("CPU seconds to the crash: median (least to most)")
         print_table(fuzzers, chosen(GATES), seconds_to_crash, options.gate_seconds, options.runs)
         print(f"\nEdges covered in {options.parser_seconds:g} CPU seconds")
-        print_table(fuzzers, chosen(PARSERS), edges_covered, options.parser_seconds, options.runs)
+        print_table(fuzzers, chosen(PARSERS) + given, edges_covered, options.parser_seconds,
+                    options.runs)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+/* Chooses the next seed. A fuzzer keeps no input that only goes one round further in a loop, so
+ * solved inputs are followed up here whether it keeps them or not. */
+#ifndef FUZZERS_AGENDA_H
+#define FUZZERS_AGENDA_H
+
+#include "seeds.h"
+
+typedef enum {
+    FROM_CORPUS,
+    PROMISING, /* solved for an edge that no input had reached */
+    POSTPONED,
+    OTHER_SOLVED,
+    SOURCE_COUNT
+} seed_source;
+
+typedef enum { MARK_OFFERED, MARK_TAKEN, MARK_SOLVED_FOR } mark;
+
+enum { REMEMBERED_MARKS = 1 << 18 };
+
+/* A zeroed one is empty. */
+typedef struct {
+    seed_queue sources[SOURCE_COUNT];
+    seed_queue fresh; /* from the seed that is being flipped */
+    unsigned turn;
+    uint64_t marks[REMEMBERED_MARKS]; /* a newer mark may take an older one's place */
+} agenda;
+
+void sxf_agenda_clear(agenda *a);
+
+bool sxf_agenda_has_mark(const agenda *a, uint64_t hash, mark kind);
+
+/* Takes an entry of the fuzzer's corpus. Returns false if it has had it before, or has no room. */
+bool sxf_agenda_offer(agenda *a, const uint8_t *bytes, size_t size, uint64_t hash);
+
+/* Takes each input that sx_flip_target() delivers. */
+void sxf_agenda_add_solved(agenda *a, const uint8_t *bytes, size_t size);
+
+bool sxf_agenda_is_empty(const agenda *a);
+
+/* NULL if there is none. The caller flips it, and then hands it back with the report. */
+seed *sxf_agenda_take(agenda *a);
+void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report);
+
+#endif

@@ -1,0 +1,2 @@
+library_sources += files('checksums.c', 'drafts.c', 'edges.c', 'faults.c', 'flip.c', 'goals.c',
+                         'guesses.c', 'relax.c', 'support.c')

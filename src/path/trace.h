@@ -1,0 +1,67 @@
+/* The record of a fuzzer's seed. A path that has one puts no query to the solver: the seed answers
+ * every question, and what other inputs might do there is noted, to be solved for afterwards. */
+#ifndef PATH_TRACE_H
+#define PATH_TRACE_H
+
+#include "expr/tabulate.h"
+#include "path/path.h"
+#include "support/cpu_budget.h"
+
+typedef enum {
+    EVENT_BRANCH,
+    EVENT_CHOICE, /* among many ways, as by a jump table */
+    EVENT_PIN,    /* an address or a size took the seed's value */
+    EVENT_GIVEN,  /* the path relies on it, but its other side is of no interest */
+    EVENT_CHECK,  /* the seed passes it */
+} event_kind;
+
+/* A comparison of input with constant text, which the seed fails. */
+typedef struct {
+    term first_byte;            /* of the input's side */
+    uint32_t length;            /* of that side */
+    uint32_t text, text_length; /* the place in the trace's `texts` */
+} text_match;
+
+typedef struct {
+    term holds;     /* for the seed */
+    term subject;   /* of a choice or a pin */
+    uint32_t match; /* its index plus one; else 0 */
+    uint8_t kind;
+    bool side; /* that the seed took at a branch */
+    uint64_t site, caller;
+    uint64_t other_code; /* where the other side of a jump goes; else 0 */
+} trace_event;
+
+typedef struct trace {
+    VECTOR(trace_event) events;
+    VECTOR(text_match) matches;
+    VECTOR(uint8_t) texts;
+    map noted;      /* each condition is recorded once */
+    map true_sizes; /* by an object's address: the term that its size was pinned from */
+    map lookups;    /* from a hash of a table and its index to the term of the entry */
+    tabulator tabulator;
+    cpu_budget time;
+    uint64_t jump_targets[2]; /* of the conditional jump that is being decided, by side */
+    bool ran_out_of_time;
+} trace;
+
+/* Empties it, for a path that may take `time`. */
+void trace_start(trace *t, uint64_t time);
+void trace_free(heap *h, trace *t);
+
+/* Each returns the seed's answer. */
+bool trace_branch(path *p, term condition);
+uint64_t trace_value(path *p, term x, event_kind kind);
+
+/* `holds` is true of the seed. */
+void trace_note(path *p, term holds, event_kind kind);
+
+/* A branch on `equal`, which fails, and for which the input from `first_byte` on should be `text`.
+ */
+void trace_mismatch(path *p, term equal, term first_byte, size_t length, const uint8_t *text,
+                    size_t text_length);
+
+/* Ends the path if its time is up. */
+void trace_watch_time(path *p);
+
+#endif
