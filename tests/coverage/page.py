@@ -85,7 +85,7 @@ class Report(CommandTest):
     def test_opens_with_what_used_up_a_limit(self):
         report = self.explore("sound", "--max-paths", "1", status=3, coverage="off")
         first = report["bottlenecks"][0]
-        self.assertEqual((first["function"], first["line"]), ("sound", line_of("only fork")))
+        self.assertEqual((first["function"], first["line"]), ("sound", line_of("for (size_t i")))
         self.assertIn(first["advice"], self.printed)
         first["message"] = HOSTILE
         self.save(report)
