@@ -127,6 +127,20 @@ static term simplify_from_integer(term_pool *pool, float_operation op, term n)
     return n ? build_float(pool, op, n, TERM_NONE, TERM_NONE) : TERM_NONE;
 }
 
+/* An integer that a float holds exactly comes back as it was. */
+static term simplify_to_signed(term_pool *pool, float_operation op, term x)
+{
+    const term_node *node = term_at(pool, x);
+    float_operation first = float_operation_of(node);
+    if (node->op == OP_FLOAT && float_takes_integer(first) && !first.gives_flags) {
+        unsigned width = term_width(pool, node->operands[0]);
+        bool is_signed = first.kind == FLOAT_FROM_SIGNED;
+        if (width <= float_format_of(node->width).precision && width + !is_signed <= op.target)
+            return (is_signed ? term_sext : term_zext)(pool, node->operands[0], op.target);
+    }
+    return build_float(pool, op, x, TERM_NONE, TERM_NONE);
+}
+
 term term_float(term_pool *pool, float_operation op, term a, term b, term c)
 {
     unsigned arity = float_arity(op);
@@ -144,6 +158,8 @@ term term_float(term_pool *pool, float_operation op, term a, term b, term c)
         return build_float(pool, op, a, b, c);
     if (float_compares(op))
         return simplify_comparison(pool, op, a, b);
+    if (op.kind == FLOAT_TO_SIGNED)
+        return simplify_to_signed(pool, op, a);
     if (op.kind == FLOAT_CONVERT)
         return simplify_narrowing(pool, op, a);
     if (float_takes_integer(op))

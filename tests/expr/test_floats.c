@@ -239,6 +239,11 @@ static term disguised(float_operation op, unsigned width, unsigned index, word_p
     else if (style == 2 && narrow >= 8)
         t = term_float(&pool, (float_operation){FLOAT_CONVERT, .target = (uint8_t)width},
                        operand(index, narrow), 0, 0);
+    else if (style == 3 && op.kind == FLOAT_TO_SIGNED)
+        t = term_float(
+            &pool,
+            (float_operation){FLOAT_FROM_SIGNED + random_next(&seed) % 2, .target = (uint8_t)width},
+            operand(index, 4U << random_next(&seed) % 5), 0, 0);
     *bits = value_of_term(t);
     return t;
 }
@@ -275,7 +280,7 @@ static term stored_and_read(term t)
 static void check_terms(float_operation shape, unsigned width, void *user)
 {
     (void)user;
-    for (unsigned i = 0; i < (float_converts(shape) ? 10 : 160) * rounds(); i++) {
+    for (unsigned i = 0; i < (float_converts(shape) ? 60 : 160) * rounds(); i++) {
         float_operation op = in_mode(shape, i);
         op.relations |= float_compares(op) && i / 8 % 2 ? IS_UNORDERED : 0;
         op.flushes_operands = random_next(&seed) % 4 == 0;
