@@ -182,11 +182,13 @@ static outcome square_root(const float_encoder *e, const float_parts *a)
 
 static term product_modulo(term_pool *pool, term a, term b, term modulus)
 {
-    unsigned width = term_width(pool, modulus);
-    a = term_zext(pool, a, 2 * width);
-    term whole = term_mul(pool, a, term_zext(pool, b, 2 * width));
-    return with_width(pool, term_binary(pool, OP_UREM, whole, term_zext(pool, modulus, 2 * width)),
-                      width);
+    unsigned width = term_width(pool, a) + term_width(pool, b);
+    if (!a || !b)
+        return TERM_NONE;
+    a = term_zext(pool, a, width);
+    term whole = term_mul(pool, a, term_zext(pool, b, width));
+    term rest = term_binary(pool, OP_UREM, whole, term_zext(pool, modulus, width));
+    return with_width(pool, rest, term_width(pool, modulus));
 }
 
 /* x * 2^count modulo a number whose top bit is set, by repeated squaring. */

@@ -1,7 +1,7 @@
 /* Floating-point operations: their values against Z3's theory, and their encodings, simplifications
  * and stored forms against those values. The test `instructions` sets them beside the processor.
  *
- * FLOAT_TEST_ROUNDS in the environment multiplies the random operands. From 100 up, every pair of
+ * FLOAT_TEST_ROUNDS in the environment multiplies the random operands. From 20 up, every pair of
  * floats of 8 bits is tried too. */
 #include <errno.h>
 #include <fenv.h>
@@ -18,7 +18,7 @@
 #include "expr/stored.h"
 #include "support/hash.h"
 
-enum { OPERAND_BYTES = 16, EXHAUSTIVE_ROUNDS = 100 };
+enum { OPERAND_BYTES = 16, EXHAUSTIVE_ROUNDS = 20 };
 
 static heap allocator;
 static term_pool pool;
@@ -105,9 +105,7 @@ static void check_encoding(float_operation op, unsigned width)
     term bits = float_encode(&pool, op, in).bits;
     op.gives_flags = true;
     term flags = float_encode(&pool, op, in).bits;
-    bool is_slow =
-        op.kind == FLOAT_MODULO || op.kind == FLOAT_REMAINDER || op.kind == FLOAT_SQUARE_ROOT;
-    unsigned count = rounds() * (is_slow && width > 16 ? 8 : 48), all = 0;
+    unsigned count = 200 * rounds(), all = 0;
     if (width == 8 && op.kind != FLOAT_SCALE)
         all = float_arity(op) == 1 ? 256 : rounds() >= EXHAUSTIVE_ROUNDS ? 65536 : 0;
     for (unsigned i = 0; i < all + count; i++) {
