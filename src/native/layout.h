@@ -49,4 +49,11 @@ static inline bool among_objects(uint64_t address)
     return address >= FIRST_SLOT || address - FIRST_PLOT < PLOT_COUNT * PLOT_BYTES;
 }
 
+/* Whether the host could have anything there. */
+static inline bool may_be_hosts(uint64_t address)
+{
+    return address >= NULL_REACH && address < HOST_END &&
+           address - FIRST_PLOT >= FIRST_STUB + MEGABYTE - FIRST_PLOT;
+}
+
 #endif

@@ -192,4 +192,7 @@ void machine_start_function(machine *m, uint64_t function, const value *argument
 /* A table for the models' use, which all paths share and engine_start_run() empties. */
 map *machine_run_notes(machine *m);
 
+/* The same for what depends only on the modules and the models, which lasts until those change. */
+map *machine_code_notes(machine *m);
+
 #endif

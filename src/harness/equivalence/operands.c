@@ -53,6 +53,13 @@ static void set_number(machine *m, const operands *o, size_t index, term number)
     require_alive(m);
     target to = target_in(m, o->numbers, index * NUMBER_BYTES);
     memory_write(objects_of(m), &m->path->host, &(targets){&to, 1, 1}, (tagged){number, TERM_NONE});
+    machine_forget_memory(m);
+}
+
+static void set_contents(machine *m, object_id id, object_id from)
+{
+    memory_set_contents(objects_of(m), &m->path->host, id, from);
+    machine_forget_memory(m);
 }
 
 term operands_extend(term_pool *pool, sx_type type, term word)
@@ -109,7 +116,7 @@ static object_id make_twin(machine *m, object_id of, const char *name, term size
     info.storage = STORAGE_STATIC;
     path_allocate(m->path, info);
     object_id twin = newest_object(m);
-    memory_set_contents(objects_of(m), &m->path->host, twin, of);
+    set_contents(m, twin, of);
     return twin;
 }
 
@@ -185,8 +192,7 @@ void operands_save(machine *m, const operands *o, term result, term is_changed)
     set_number(m, o, FIRST_IS_CHANGED, term_zext(m->pool, is_changed, 64));
     for (size_t i = 0; i < o->plan->prototype.count; i++)
         if (o->buffers[i].saved)
-            memory_set_contents(objects_of(m), &m->path->host, o->buffers[i].saved,
-                                o->buffers[i].passed);
+            set_contents(m, o->buffers[i].saved, o->buffers[i].passed);
 }
 
 static value pointer_to(machine *m, object_id id)
@@ -213,7 +219,7 @@ static void list_arguments(machine *m, const operands *o, bool restores_buffers,
     for (size_t i = 0; i < s->count; i++) {
         const buffer_objects *b = &o->buffers[i];
         if (b->saved && restores_buffers)
-            memory_set_contents(objects_of(m), &m->path->host, b->passed, b->original);
+            set_contents(m, b->passed, b->original);
         arguments[i] = b->passed ? pointer_to(m, b->passed)
                                  : as_passed(m, s->formals[i].type, operands_number(m, o, i));
     }

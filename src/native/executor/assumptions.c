@@ -116,7 +116,7 @@ static bool is_under_test(executor *ex, uint64_t address, bool described, unsign
     return where.function ? !is_implementations(where.function) : names != NAMES_MODULE_DATA;
 }
 
-blind_spot blind_spot_of(executor *ex, const block *b, image_function function)
+static blind_spot blind_spot_of(executor *ex, const block *b, image_function function)
 {
     if (function.checked)
         return NO_BLIND_SPOT;
@@ -134,10 +134,32 @@ blind_spot blind_spot_of(executor *ex, const block *b, image_function function)
     return function.described ? BLIND_TO_INDICES : BLIND_TO_VARIABLES;
 }
 
+void find_blind_spot(executor *ex, block *b, image_function function)
+{
+    b->blind_spot = blind_spot_of(ex, b, function);
+    if (!b->blind_spot)
+        return;
+    /* A gap names its place, so each block makes its own. */
+    b->listing = LISTED_ALONE;
+    if (ex->engine->shared->options.strict)
+        return;
+    map *listings = &ex->engine->code.listings;
+    uint64_t *number =
+        map_insert(engine_heap(ex->engine), listings,
+                   (uintptr_t)module_at(ex->engine->image, b->address) + b->blind_spot);
+    if (number && !*number)
+        *number = lesser(listings->count, LISTED_ALONE);
+    if (number)
+        b->listing = (uint8_t)*number;
+}
+
 void note_blind_spot(executor *ex, block *b)
 {
     path *p = executor_path(ex);
-    const module *m = b->blind_spot && !p->replay ? module_at(ex->engine->image, b->address) : NULL;
+    bool is_alone = b->listing == LISTED_ALONE;
+    uint64_t *run = is_alone ? &b->listed_in : &ex->engine->code.listed_in[b->listing];
+    const module *m =
+        *run != ex->engine->run && !p->replay ? module_at(ex->engine->image, b->address) : NULL;
     if (m) {
         const char *slash = strrchr(m->path, '/');
         char text[MESSAGE_BYTES];
@@ -155,5 +177,6 @@ void note_blind_spot(executor *ex, block *b)
         stop_if_dead(ex);
     }
     if (!p->replay)
-        b->listed_in = ex->engine->run;
+        *run = ex->engine->run;
+    ex->listed[b->listing] = !is_alone;
 }

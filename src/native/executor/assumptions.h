@@ -28,7 +28,7 @@ void note_assumption(executor *ex, assumption_kind which);
 typedef enum { NO_BLIND_SPOT, BLIND_TO_INDICES, BLIND_TO_VARIABLES } blind_spot;
 
 /* For a block of the user's code. */
-blind_spot blind_spot_of(executor *ex, const block *b, image_function function);
+void find_blind_spot(executor *ex, block *b, image_function function);
 
 /* Lists the block's blind spot, naming its module. */
 void note_blind_spot(executor *ex, block *b);

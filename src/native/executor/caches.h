@@ -35,6 +35,8 @@ typedef struct {
 
 typedef struct {
     uint64_t run, tlb_epoch, bounds_epoch;
+    uint64_t lowest_stack_page; /* that either table below may have */
+    bool has_parts;             /* of objects, among the bounds */
     tlb_entry readable[TLB_ENTRIES], writable[TLB_ENTRIES];
     bounds_entry bounds[BOUNDS_ENTRIES];
     bounds_entry meant[BOUNDS_ENTRIES]; /* the same in checked code, where an origin has some too */

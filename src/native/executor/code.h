@@ -5,6 +5,8 @@
 #include "native/executor/registry.h"
 #include TARGET_HEADER
 
+enum { NOTHING_TO_LIST = 0, LISTED_ALONE = UINT8_MAX, LISTING_COUNT };
+
 typedef struct block {
     uint64_t address;
     struct block *successors[2]; /* the latest first */
@@ -14,7 +16,8 @@ typedef struct block {
     bool writable;               /* so the path may have changed its bytes */
     bool checked;                /* it belongs to a checked build */
     uint8_t blind_spot;          /* see assumptions.h */
-    uint64_t listed_in;          /* the engine's run in which that was last listed */
+    uint8_t listing;             /* shared by the blocks of its module that have that blind spot */
+    uint64_t listed_in;          /* the engine's run in which it was last a gap, under `strict` */
     uint32_t count;
     uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
     uint64_t coverage_serial;
@@ -24,6 +27,9 @@ typedef struct block {
 typedef struct {
     map by_address;
     VECTOR(block *) all;
+    map notes;                         /* see machine_code_notes() */
+    map listings;                      /* from a module and a blind spot to their number */
+    uint64_t listed_in[LISTING_COUNT]; /* the engine's run in which each was last listed */
     bool outside_modules; /* some code belongs to no module, and so may change unnoticed */
 } block_cache;
 

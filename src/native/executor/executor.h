@@ -31,10 +31,10 @@ struct engine {
     registry models;
     block_cache code;
     bool code_is_stale, has_looked, ran_out;
-    uint64_t allowed_calls; /* a hash of the option that the code was linked under */
-    uint64_t run;           /* counts them, from 1 */
-    bool has_sanitizer;     /* AddressSanitizer is in the process */
-    bool has_shadow;        /* that, or a checked build's library */
+    uint64_t code_options; /* a hash of those that the code was decoded under */
+    uint64_t run;          /* counts them, from 1 */
+    bool has_sanitizer;    /* AddressSanitizer is in the process */
+    bool has_shadow;       /* that, or a checked build's library */
     variable_table variables;
     origin_entry origins[ORIGIN_ENTRIES];
     map statics; /* from an interned name to its variable's tag */
@@ -97,6 +97,7 @@ struct executor {
     unsigned noted;     /* the assumptions that this run has listed, a bit for each */
     uint64_t steps;     /* that the path has not yet been told of */
     uint64_t thread_pointer;
+    bool listed[LISTING_COUNT]; /* whether blocks with that `listing` need no note_blind_spot() */
 
     coverage_counting counting;
     access_caches caches;
@@ -151,7 +152,7 @@ static inline bool in_checked_code(const executor *ex) { return ex->block && ex-
 
 static inline module_role role_at(const executor *ex, uint64_t address)
 {
-    return image_module_role(ex->engine->image, address);
+    return may_be_hosts(address) ? image_module_role(ex->engine->image, address) : MODULE_NONE;
 }
 
 static inline term word_term(const executor *ex, uint64_t bits)

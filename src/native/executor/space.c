@@ -119,6 +119,7 @@ bool is_other_stack(executor *ex, uint64_t address)
 
 void forget_pages(executor *ex)
 {
+    ex->caches.lowest_stack_page = STACK_TOP;
     if (++ex->caches.tlb_epoch < PAGE_BYTES)
         return;
     memset(ex->caches.readable, 0, sizeof ex->caches.readable);
@@ -126,7 +127,37 @@ void forget_pages(executor *ex)
     ex->caches.tlb_epoch = 1;
 }
 
-void forget_bounds(executor *ex) { ex->caches.bounds_epoch += UINT64_C(1) << TERM_ID_BITS; }
+void forget_pages_of(executor *ex, object_id id)
+{
+    enum { MOST_FORGOTTEN_SINGLY = 128 * PAGE_BYTES };
+    const object_info *info = memory_object(executor_memory(ex), id);
+    uint64_t end = info->address + info->capacity;
+    uint64_t at = id == ex->state.stack ? ex->caches.lowest_stack_page : info->address;
+    if (end - at > MOST_FORGOTTEN_SINGLY) {
+        forget_pages(ex);
+        return;
+    }
+    if (id == ex->state.stack)
+        ex->caches.lowest_stack_page = STACK_TOP;
+    for (; at < end; at += PAGE_BYTES)
+        ex->caches.readable[tlb_index(at)].key = ex->caches.writable[tlb_index(at)].key = 0;
+}
+
+void forget_bounds(executor *ex)
+{
+    ex->caches.bounds_epoch += UINT64_C(1) << TERM_ID_BITS;
+    ex->caches.has_parts = false;
+}
+
+void forget_object(executor *ex, object_id id)
+{
+    forget_pages_of(ex, id);
+    region_id whole = memory_object(executor_memory(ex), id)->whole;
+    term tag = term_const(ex->machine.pool, TAG_BITS, region_tag(whole));
+    ex->caches.bounds[tag % BOUNDS_ENTRIES].key = ex->caches.meant[tag % BOUNDS_ENTRIES].key = 0;
+    if (ex->caches.has_parts || !tag)
+        forget_bounds(ex);
+}
 
 void machine_forget_memory(machine *m)
 {
@@ -163,6 +194,23 @@ static object_id locate_page(executor *ex, uint64_t address, bool writing, uint6
     return image_page(ex->engine->image, address) ? s.object : NO_OBJECT;
 }
 
+/* Only the pages that forget_pages_of() would find are remembered. */
+static void remember_page(executor *ex, object_id id, uint64_t address, page *found, bool writing)
+{
+    uint64_t start = address - address % PAGE_BYTES;
+    if (id == ex->state.stack) {
+        ex->caches.lowest_stack_page = lesser(ex->caches.lowest_stack_page, start);
+    } else if (id != ex->state.host) {
+        const object_info *info = memory_object(executor_memory(ex), id);
+        if (start - info->address >= info->capacity)
+            return;
+    }
+    tlb_entry entry = {tlb_key(ex, address), found};
+    ex->caches.readable[tlb_index(address)] = entry;
+    if (writing)
+        ex->caches.writable[tlb_index(address)] = entry;
+}
+
 page *find_readable_page(executor *ex, uint64_t address)
 {
     uint64_t offset;
@@ -170,7 +218,7 @@ page *find_readable_page(executor *ex, uint64_t address)
     page *found =
         id ? (page *)memory_page(executor_memory(ex), &executor_path(ex)->host, id, offset) : NULL;
     if (found)
-        ex->caches.readable[tlb_index(address)] = (tlb_entry){tlb_key(ex, address), found};
+        remember_page(ex, id, address, found, false);
     return found;
 }
 
@@ -183,8 +231,7 @@ page *find_writable_page(executor *ex, uint64_t address)
     if (found && id == ex->state.host)
         note_written_page(ex->engine, address);
     if (found)
-        ex->caches.readable[tlb_index(address)] = ex->caches.writable[tlb_index(address)] =
-            (tlb_entry){tlb_key(ex, address), found};
+        remember_page(ex, id, address, found, true);
     return found;
 }
 
@@ -202,13 +249,14 @@ region_id region_of_tag(const executor *ex, term tag)
 }
 
 /* The part of a region that it has for every input. */
-static void bound_region(const executor *ex, region_id id, bounds_entry *entry)
+static void bound_region(executor *ex, region_id id, bounds_entry *entry)
 {
     const term_pool *pool = ex->machine.pool;
     const memory *m = executor_memory(ex);
     const object_info *info = memory_object(m, memory_region(m, id)->object);
     if (info->freed != TERM_FALSE)
         return;
+    ex->caches.has_parts |= id != info->whole;
     uint64_t start = 0, end = UINT64_MAX;
     for (const region_info *r = memory_region(m, id); r; r = memory_region(m, r->enclosing)) {
         interval starts = term_range(pool, r->start);
@@ -281,7 +329,7 @@ void end_stack_below(executor *ex, uint64_t address)
         s->stack_layered = interval_meet(s->stack_layered, (interval){address, UINT64_MAX});
         if (interval_empty(s->stack_layered))
             s->stack_layered = NO_OFFSET;
-        forget_pages(ex);
+        forget_pages_of(ex, s->stack);
         return;
     }
     for (uint64_t count; from < address; from += count) {

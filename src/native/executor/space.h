@@ -33,6 +33,12 @@ bool is_watched(const executor *ex, stretch s, uint64_t last, bool writing);
 /* Needed whenever the path's memory is shared, or changed other than through a page. */
 void forget_pages(executor *ex);
 
+/* The same where only one object has been shared or changed. */
+void forget_pages_of(executor *ex, object_id id);
+
+/* For an object that has been freed: its pages and its bounds. */
+void forget_object(executor *ex, object_id id);
+
 /* Needed whenever an object may have been freed or protected. */
 void forget_bounds(executor *ex);
 

@@ -54,6 +54,13 @@ uint64_t origin_of_tag(const engine *e, term tag)
     return v && v->binding == BINDING_ORIGIN ? v->origin : 0;
 }
 
+void variable_table_clear(variable_table *table)
+{
+    table->all.count = 0;
+    map_clear(&table->by_content);
+    map_clear(&table->by_tag);
+}
+
 void variable_table_free(heap *h, variable_table *table)
 {
     vector_free(h, &table->all);

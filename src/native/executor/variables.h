@@ -76,6 +76,7 @@ const variable *variable_of_tag(const engine *e, term tag);
 /* 0 unless the tag is an origin's. */
 uint64_t origin_of_tag(const engine *e, term tag);
 
+void variable_table_clear(variable_table *table);
 void variable_table_free(heap *h, variable_table *table);
 
 #endif

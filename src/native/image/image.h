@@ -21,6 +21,10 @@ void image_free(image *im);
  * the caller knows of code addresses is void. */
 bool image_refresh(image *im);
 
+/* While code runs, a module that it refers to cannot be unloaded. The loader is then asked only
+ * about addresses that lie in no known module. */
+void image_hold_modules(image *im, bool held);
+
 /* A copy of the page that holds `address`, as it was when first asked for, valid until the next
  * refresh; NULL if it cannot be read. */
 const uint8_t *image_page(image *im, uint64_t address);

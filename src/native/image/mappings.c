@@ -31,36 +31,77 @@ typedef struct {
     uint64_t unused[7];
 } kernel_query;
 
-/* Gives no permissions where nothing is mapped. */
-static span query(mapping_cache *cache, int descriptor, uint64_t address)
+enum { QUERY_OR_NEXT = 0x10 };
+
+/* Gives no addresses where nothing is mapped. */
+static span query(mapping_cache *cache, int descriptor, uint64_t address, uint64_t flags)
 {
-    kernel_query q = {.size = sizeof q, .address = address};
+    kernel_query q = {.size = sizeof q, .flags = flags, .address = address};
     if (ioctl(descriptor, _IOWR('f', 17, kernel_query), &q) == 0)
         return (span){interval_before(q.start, q.end),
                       q.permissions & (MAY_READ | MAY_WRITE | MAY_EXECUTE)};
     cache->cannot_query |= errno != ENOENT;
-    return (span){0};
+    return (span){NO_OFFSET, 0};
 }
 
-/* Much quicker than reading the list, for the few mappings that a short run touches. Gives no
- * permissions where the list must decide. */
-static span queried_mapping(image *im, uint64_t address)
+/* The first mapping from `address` on that has any permission. */
+static span query_next(mapping_cache *cache, int descriptor, uint64_t address)
+{
+    span found = query(cache, descriptor, address, QUERY_OR_NEXT);
+    while (!found.owner && !interval_empty(found.addresses))
+        found = query(cache, descriptor, interval_end(found.addresses), QUERY_OR_NEXT);
+    return found;
+}
+
+/* The kernel only looks upwards, so the start is found by halving, and by stepping from below. */
+static uint64_t start_of_hole(mapping_cache *cache, int descriptor, uint64_t address)
+{
+    uint64_t low = 0, high = address;
+    for (bool steps = false; low < high; steps = !steps) {
+        uint64_t probe = steps ? low : page_floor(low + (high - low) / 2);
+        span next = query_next(cache, descriptor, probe);
+        if (next.owner && next.addresses.most < high)
+            low = interval_end(next.addresses);
+        else
+            high = probe;
+    }
+    return low;
+}
+
+static span query_with_neighbours(mapping_cache *cache, int descriptor, uint64_t address)
+{
+    span found = query_next(cache, descriptor, address), next;
+    interval *all = &found.addresses;
+    if (!found.owner || address < all->least)
+        return (span){
+            {start_of_hole(cache, descriptor, address), found.owner ? all->least - 1 : UINT64_MAX},
+            0};
+    while ((next = query(cache, descriptor, all->least - 1, 0)).owner == found.owner)
+        all->least = next.addresses.least;
+    while ((next = query(cache, descriptor, all->most + 1, 0)).owner == found.owner)
+        all->most = next.addresses.most;
+    return found;
+}
+
+/* Much quicker than reading the list, for the few mappings and holes that a short run touches. NULL
+ * where the list must decide, which alone has what the kernel maps at the top. */
+static const span *queried_mapping(image *im, uint64_t address)
 {
     mapping_cache *cache = &im->mappings;
+    if (address > INT64_MAX)
+        return NULL;
     for (size_t i = 0; i < cache->queried.count; i++)
         if (interval_has(cache->queried.items[i].addresses, address))
-            return cache->queried.items[i];
+            return &cache->queried.items[i];
     int descriptor = cache->cannot_query || cache->queried.count == MOST_QUERIED ? -1 : open_list();
     if (descriptor < 0)
-        return (span){0};
-    span found = query(cache, descriptor, address), next;
-    interval *all = &found.addresses;
-    while (found.owner && (next = query(cache, descriptor, all->least - 1)).owner == found.owner)
-        all->least = next.addresses.least;
-    while (found.owner && (next = query(cache, descriptor, all->most + 1)).owner == found.owner)
-        all->most = next.addresses.most;
+        return NULL;
+    span found = query_with_neighbours(cache, descriptor, address);
     close(descriptor);
-    return found.owner && vector_push(im->heap, &cache->queried, found) ? found : (span){0};
+    found.addresses.most = lesser(found.addresses.most, INT64_MAX);
+    return !cache->cannot_query && vector_push(im->heap, &cache->queried, found)
+               ? &vector_last(&cache->queried)
+               : NULL;
 }
 
 /* Leaves the text empty where /proc is not to be had. */
@@ -153,9 +194,9 @@ image_mapping image_mapping_at(image *im, uint64_t address)
     image_mapping declared = segment ? segment->mapping : (image_mapping){0};
     if (declared.permissions && !(declared.permissions & MAY_WRITE))
         return declared;
-    span queried = im->mappings.current ? (span){0} : queried_mapping(im, address);
-    if (queried.owner)
-        return as_mapping(queried);
+    const span *queried = im->mappings.current ? NULL : queried_mapping(im, address);
+    if (queried)
+        return as_mapping(*queried);
     if (update(im) && im->mappings.list.count)
         return as_mapping(listed_mapping(&im->mappings, address));
     return declared.permissions ? declared : probed_mapping(im, address);

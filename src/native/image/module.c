@@ -11,6 +11,7 @@
 #include "native/image/debug.h"
 #include "native/image/symbols.h"
 #include "support/fork_guard.h"
+#include "support/hash.h"
 #include "support/runtime_library.h"
 
 static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so",
@@ -190,45 +191,54 @@ image_mapping module_mapping(const module *m, uint64_t address)
     return found;
 }
 
-static const module_segment *recent_segment(const module_list *list, uint64_t address)
+static module_segment *recent_slot(module_list *list, uint64_t address)
 {
-    for (const module_segment *s = list->recent; s < list->recent + RECENT_SEGMENTS; s++)
-        if (interval_has(s->mapping.addresses, address) && s->module)
-            return s;
-    return NULL;
+    return &list->recent[address / HOST_PAGE_BYTES * GOLDEN_RATIO /
+                         (UINT64_MAX / RECENT_SEGMENTS + 1)];
 }
 
-static const module_segment *find_segment(image *im, uint64_t address)
+static bool holds(const module_segment *s, uint64_t address)
 {
-    module_list *list = &im->modules;
-    modules_update(im);
-    const module_segment *known = recent_segment(list, address);
-    for (size_t i = 0; !known && i < list->loaded.count; i++) {
+    return interval_has(s->mapping.addresses, address) && s->module;
+}
+
+static const module_segment *listed_segment(module_list *list, uint64_t address)
+{
+    module_segment *slot = recent_slot(list, address);
+    for (size_t i = 0; !holds(slot, address) && i < list->loaded.count; i++) {
         module *m = list->loaded.items[i];
         if (!interval_has(m->addresses, address))
             continue;
         /* Something else may be mapped between two segments. */
         module_segment found = {m, module_mapping(m, address)};
-        if (found.mapping.permissions) {
-            list->newest = (list->newest + 1) % RECENT_SEGMENTS;
-            list->recent[list->newest] = found;
-            known = &list->recent[list->newest];
-        }
+        if (found.mapping.permissions)
+            *slot = found;
     }
-    return known;
+    return holds(slot, address) ? slot : NULL;
 }
 
-module *module_at(image *im, uint64_t address)
+static const module_segment *find_segment(image *im, uint64_t address)
 {
-    const module_segment *s = find_segment(im, address);
-    return s ? s->module : NULL;
+    const module_segment *s = im->modules.held ? listed_segment(&im->modules, address) : NULL;
+    if (s)
+        return s;
+    modules_update(im);
+    return listed_segment(&im->modules, address);
 }
 
 const module_segment *segment_at(image *im, uint64_t address)
 {
-    const module_segment *s = recent_segment(&im->modules, address);
-    return s ? s : find_segment(im, address);
+    const module_segment *s = recent_slot(&im->modules, address);
+    return holds(s, address) ? s : find_segment(im, address);
 }
+
+module *module_at(image *im, uint64_t address)
+{
+    const module_segment *s = (im->modules.held ? segment_at : find_segment)(im, address);
+    return s ? s->module : NULL;
+}
+
+void image_hold_modules(image *im, bool held) { im->modules.held = held; }
 
 module_role image_module_role(image *im, uint64_t address)
 {

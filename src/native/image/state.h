@@ -26,7 +26,7 @@ typedef struct {
 
 typedef VECTOR(module *) module_vector;
 
-enum { RECENT_SEGMENTS = 4 };
+enum { RECENT_SEGMENTS = 256 };
 
 typedef struct {
     module *module;
@@ -38,9 +38,9 @@ typedef struct {
     module_vector known;  /* owns them; what was handed out of an unloaded one must stay valid */
     unsigned long long loads, unloads; /* the loader's counts when `loaded` was made */
     bool listed;
-    bool changed; /* since the last refresh */
-    module_segment recent[RECENT_SEGMENTS];
-    unsigned newest;
+    bool changed;                           /* since the last refresh */
+    bool held;                              /* see image_hold_modules() */
+    module_segment recent[RECENT_SEGMENTS]; /* by a hash of the page that was asked about */
 } module_list;
 
 struct image {

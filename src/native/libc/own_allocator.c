@@ -38,18 +38,19 @@ enum { SURVEYED = 1, OWN_FUNCTIONS = 2, OWN_OPERATORS = 4 };
 
 static bool is_operator(const char *name) { return name[0] == '_'; }
 
-/* Once for each run, so that a program with no allocator of its own pays for no search. */
+/* Once for each set of modules, so that a program with no allocator of its own pays for no search.
+ */
 static uint64_t survey(machine *m)
 {
     static const char key;
-    const uint64_t *known = map_find(machine_run_notes(m), (uintptr_t)&key);
+    const uint64_t *known = map_find(machine_code_notes(m), (uintptr_t)&key);
     if (known)
         return *known;
     uint64_t found = SURVEYED;
     for (size_t i = 0; i < COUNT_OF(delegations); i++)
         if (any_module_exports(m, delegations[i].name))
             found |= is_operator(delegations[i].name) ? OWN_OPERATORS : OWN_FUNCTIONS;
-    map_set(&m->path->shared->heap, machine_run_notes(m), (uintptr_t)&key, found);
+    map_set(&m->path->shared->heap, machine_code_notes(m), (uintptr_t)&key, found);
     return found;
 }
 

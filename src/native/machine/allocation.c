@@ -203,15 +203,15 @@ void machine_free_by(machine *m, allocator_kind maker, value pointer, const valu
         watch_access(ex, &(access_request){.address = pointer, .use = USE_FREE}, &ex->pieces);
     for (size_t i = 0; i < blocks->count; i++) {
         const target *one = &blocks->items[i];
-        if (one->region)
+        if (one->region) {
             memory_free_object(executor_memory(ex), &m->path->host, one->object, one->guard);
-        else if (may_hold(ex, one->guard, TERM_TRUE))
+            forget_object(ex, one->object);
+        } else if (may_hold(ex, one->guard, TERM_TRUE)) {
             path_note_assumption(
                 m->path,
                 "a block that the host allocated is freed rightly, and not used afterwards");
+        }
     }
-    forget_pages(ex);
-    forget_bounds(ex);
 }
 
 value machine_block_size(machine *m, value pointer)

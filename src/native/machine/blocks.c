@@ -94,7 +94,7 @@ static block *decode_block(executor *ex, uint64_t address)
     link_import(e, b);
     b->checked = function.checked;
     if (role == MODULE_USER && !b->import)
-        b->blind_spot = blind_spot_of(ex, b, function);
+        find_blind_spot(ex, b, function);
     return b;
 }
 

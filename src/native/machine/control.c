@@ -177,6 +177,8 @@ void *machine_model_data(const machine *m) { return ((const executor *)m)->model
 
 map *machine_run_notes(machine *m) { return &executor_of(m)->engine->run_notes; }
 
+map *machine_code_notes(machine *m) { return &executor_of(m)->engine->code.notes; }
+
 static void begin_call(executor *ex, uint64_t function, const value *arguments, size_t count,
                        uint64_t return_address)
 {

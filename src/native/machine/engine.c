@@ -126,13 +126,13 @@ void engine_start_run(engine *e)
 {
     look_at_host_again(e);
     e->run++;
-    uint64_t allowed_calls = hash_string(e->shared->options.allow_calls);
+    uint64_t code_options = hash_string(e->shared->options.allow_calls) + e->shared->options.strict;
     /* What was decoded while memory ran out may lack its model. */
-    e->code_is_stale |= allowed_calls != e->allowed_calls || e->ran_out;
-    e->allowed_calls = allowed_calls;
+    e->code_is_stale |= code_options != e->code_options || e->ran_out;
+    e->code_options = code_options;
     e->ran_out = false;
     /* Tags are terms, and each run may have a new pool of them. */
-    variable_table_free(engine_heap(e), &e->variables);
+    variable_table_clear(&e->variables);
     memset(e->origins, 0, sizeof e->origins);
     map_clear(&e->statics);
     map_clear(&e->writable_pages);
@@ -141,6 +141,7 @@ void engine_start_run(engine *e)
     engine_observe(e, NULL, NULL);
     reconvergence_cache_clear(engine_heap(e), &e->windows);
     e->executors_in_use = 0;
+    image_hold_modules(e->image, false);
 }
 
 /* Returns NULL if the path is dead, or when memory runs out. */
@@ -162,6 +163,7 @@ static executor *attach_executor(engine *e, path *p, bool whole_body)
     }
 
     executor *ex = e->executors.items[e->executors_in_use++];
+    image_hold_modules(e->image, true);
     ex->machine.pool = path_pool(p);
     ex->machine.path = p;
     ex->current = &ex->between;
@@ -171,6 +173,8 @@ static executor *attach_executor(engine *e, path *p, bool whole_body)
     ex->counting.coverage = p->replay ? NULL : e->shared->coverage;
     ex->counting.held_back.count = 0;
     ex->blamed = ex->steps = ex->noted = 0;
+    memset(ex->listed, false, sizeof ex->listed);
+    ex->listed[NOTHING_TO_LIST] = true;
     ex->whole_body = whole_body;
     ex->asked = ex->needs_tidying = false;
     ex->thread_pointer = abi_thread_pointer();
@@ -194,6 +198,7 @@ static void detach_executor(executor *ex)
     e->ran_out |= engine_heap(e)->exhausted;
     if (e->executors_in_use > 0)
         e->executors_in_use--;
+    image_hold_modules(e->image, e->executors_in_use > 0);
 }
 
 static void start_afresh(executor *ex, uint64_t function)

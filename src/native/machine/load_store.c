@@ -8,13 +8,13 @@
 #include "native/executor/shadow.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/machine/in_place.h"
 #include "native/machine/resolve.h"
 #include "native/machine/runs.h"
 #include "native/machine/traced.h"
 #include "native/machine/widened.h"
 #include "path/overread.h"
 
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
 #define ALWAYS TERM_TRUE
 #define UNMASKED TERM_NONE /* in place of a guard */
 
@@ -27,18 +27,7 @@ static NOT_INLINED bool hits_return_address(const executor *ex, uint64_t address
     return depth > 0 && address + bytes > return_slot(&ex->state.calls.frames.items[depth]);
 }
 
-static ALWAYS_INLINE bool above_frame(const executor *ex, uint64_t address, uint64_t bytes)
-{
-    return address + bytes > return_slot(top_frame(&ex->state.calls)) && address < STACK_TOP;
-}
-
-static ALWAYS_INLINE bool allows(const executor *ex, const bounds_entry *b, uint64_t address,
-                                 uint64_t bytes, bool writing)
-{
-    return (b->writable || !writing) && fits_bounds(ex, b, address, bytes);
-}
-
-static bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writing)
+bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writing)
 {
     if (!is_constant(address))
         return false;
@@ -47,49 +36,6 @@ static bool plainly_fits(executor *ex, value address, uint64_t bytes, bool writi
     if (writing && above_frame(ex, address.bits, bytes))
         return !ex->state.watch.stack_from && !hits_return_address(ex, address.bits, bytes);
     return !among_objects(address.bits);
-}
-
-static inline bool within_page(uint64_t address, uint64_t bytes)
-{
-    return address % PAGE_BYTES + bytes <= PAGE_BYTES;
-}
-
-static ALWAYS_INLINE uint64_t get_bytes(const uint8_t *from, unsigned count)
-{
-    uint64_t word = 0;
-    if (count == 8)
-        memcpy(&word, from, 8);
-    else if (count == 4)
-        memcpy(&word, from, 4);
-    else if (count == 1)
-        word = *from;
-    else
-        for (unsigned i = 0; i < count; i++)
-            word |= (uint64_t)from[i] << 8 * i;
-    return word;
-}
-
-static ALWAYS_INLINE void put_bytes(uint8_t *to, unsigned count, uint64_t word)
-{
-    if (count == 8)
-        memcpy(to, &word, 8);
-    else if (count == 4)
-        memcpy(to, &word, 4);
-    else if (count == 1)
-        *to = (uint8_t)word;
-    else
-        for (unsigned i = 0; i < count; i++)
-            to[i] = (uint8_t)(word >> 8 * i);
-}
-
-static ALWAYS_INLINE bool holds_pointer(const page *p, unsigned cell, uint64_t states)
-{
-    if (states != (CELL_CONSTANT | CELL_TAGGED) * EVERY_BYTE)
-        return false;
-    const uint8_t *tags = (const uint8_t *)(p->tags + cell);
-    uint64_t pair = p->tags[cell] * (UINT64_C(1) << 32 | 1);
-    return !((get_bytes(tags, 8) ^ pair) | (get_bytes(tags + 8, 8) ^ pair) |
-             (get_bytes(tags + 16, 8) ^ pair) | (get_bytes(tags + 24, 8) ^ pair));
 }
 
 static bool load_cells(executor *ex, const page *p, unsigned cell, unsigned bytes, value *out)
@@ -107,18 +53,6 @@ static bool load_cells(executor *ex, const page *p, unsigned cell, unsigned byte
     return true;
 }
 
-static ALWAYS_INLINE bool store_constant(page *p, unsigned cell, unsigned bytes, value x)
-{
-    if (!is_constant(x) || (x.tag && (bytes != WORD_BYTES || !p->tags)))
-        return false;
-    put_bytes(p->bytes + cell, bytes, x.bits);
-    put_bytes(p->states + cell, bytes,
-              (x.tag ? CELL_CONSTANT | CELL_TAGGED : CELL_CONSTANT) * EVERY_BYTE);
-    for (unsigned i = 0; x.tag && i < WORD_BYTES; i++)
-        p->tags[cell + i] = x.tag;
-    return true;
-}
-
 static void store_cells(executor *ex, page *p, unsigned cell, unsigned bytes, value x)
 {
     if (!store_constant(p, cell, bytes, x) &&
@@ -126,9 +60,11 @@ static void store_cells(executor *ex, page *p, unsigned cell, unsigned bytes, va
         executor_stop(ex);
 }
 
-static void end_access(executor *ex)
+static void end_access(executor *ex, const targets *touched)
 {
-    forget_pages(ex);
+    for (size_t i = 0; i < touched->count; i++)
+        if (touched->items[i].region)
+            forget_pages_of(ex, touched->items[i].object);
     stop_if_dead(ex);
 }
 
@@ -229,16 +165,16 @@ static NOT_INLINED void store_resolved(executor *ex, term guard, value address, 
         memory_write(executor_memory(ex), host_of(ex), list,
                      value_tagged(ex->machine.pool, parts[i], 8 * bytes));
     }
-    end_access(ex);
+    end_access(ex, list);
 }
 
-static bool load_in_place(executor *ex, uint64_t address, unsigned bytes, value *out)
+bool load_in_place(executor *ex, uint64_t address, unsigned bytes, value *out)
 {
     const page *p = within_page(address, bytes) ? readable_page(ex, address) : NULL;
     return p && load_cells(ex, p, address % PAGE_BYTES, bytes, out);
 }
 
-static bool store_in_place(executor *ex, uint64_t address, unsigned bytes, value x)
+bool store_in_place(executor *ex, uint64_t address, unsigned bytes, value x)
 {
     page *p = within_page(address, bytes) ? writable_page(ex, address) : NULL;
     if (!p)
@@ -491,7 +427,8 @@ void machine_copy(machine *m, value to, value from, value size)
     if (most)
         memory_copy(executor_memory(ex), host_of(ex), &ex->destinations, &ex->sources,
                     (length){value_term(m->pool, size, 64), most});
-    end_access(ex);
+    end_access(ex, &ex->destinations);
+    end_access(ex, &ex->sources);
     follow_runs(ex);
 }
 
@@ -527,7 +464,7 @@ void machine_fill(machine *m, value to, value byte, value size)
     if (most)
         memory_fill(executor_memory(ex), host_of(ex), &ex->destinations, low,
                     (length){value_term(m->pool, size, 64), most});
-    end_access(ex);
+    end_access(ex, &ex->destinations);
 }
 
 void machine_check_access(machine *m, value address, value size, pointer_use use)
@@ -542,5 +479,5 @@ void machine_check_access(machine *m, value address, value size, pointer_use use
     else if (!is_short(ex, address, size, use == USE_WRITE) || !among_objects(address.bits))
         resolve_access(ex, (access_request){ALWAYS, address, size, use, .only_checked = true},
                        &ex->sources);
-    end_access(ex);
+    stop_if_dead(ex);
 }

@@ -123,7 +123,7 @@ static ALWAYS_INLINE void run_blocks_until(executor *ex, pause_test *pauses, boo
         size_t depth = ex->state.calls.frames.count;
         ex->block = b;
         ex->steps += b->count;
-        if (b->listed_in != ex->engine->run)
+        if (!ex->listed[b->listing])
             note_blind_spot(ex, b);
         if (counts && b->coverage_serial != ex->counting.coverage->serial)
             attach_probes(ex, b);
