@@ -1,25 +1,36 @@
-"""Everything in the stored baseline is still there, and unchanged."""
+"""Everything in each release's baseline is still there, and unchanged."""
+import itertools
+
 import binary_interface
 import names
 from driver import BUILD, main, test
-from product import LIBRARIES, NAMES_BASELINE, SHARED_LIBRARIES, baseline_of, current_names
+from product import LIBRARIES, SHARED_LIBRARIES, baseline_of, current_names, names_of, releases
+
+STORED = list(itertools.product(releases(), SHARED_LIBRARIES))
 
 
-@test(*[(name,) for name in SHARED_LIBRARIES])
-def old_hosts_can_use(name):
+@test()
+def the_first_release_has_a_baseline():
+    assert any(release.endswith(".0") for release in releases())
+
+
+@test(*STORED)
+def old_hosts_can_use(release, name):
     place, headers, _ = LIBRARIES[name]
-    problems = binary_interface.breaks(baseline_of(name), BUILD / place, headers)
+    problems = binary_interface.breaks(baseline_of(release, name), BUILD / place, headers)
     assert not problems, "\n".join(problems)
 
 
-@test(*[(name,) for name in SHARED_LIBRARIES])
-def no_path_is_in_the_baseline_of(name):
-    assert "path=" not in baseline_of(name).read_text()
+@test(*STORED)
+def no_path_is_in_the_baseline_of(release, name):
+    assert "path=" not in baseline_of(release, name).read_text()
 
 
 @test()
 def frozen_names_remain():
-    problems = names.breaks(NAMES_BASELINE, current_names(BUILD))
+    now = current_names(BUILD)
+    problems = [problem for release in releases()
+                for problem in names.breaks(names_of(release), now)]
     assert not problems, problems
 
 

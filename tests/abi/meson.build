@@ -31,4 +31,5 @@ foreach name : ['baseline', 'detection']
        env: driver_environment, depends: compared, protocol: 'tap', timeout: 300)
 endforeach
 run_target('abi-baseline', depends: compared,
-           command: [driver_python, '-B', files('refresh.py'), meson.project_build_root()])
+           command: [driver_python, '-B', files('refresh.py'), meson.project_build_root(),
+                     meson.project_version()])

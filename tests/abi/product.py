@@ -6,7 +6,7 @@ from typing import NamedTuple
 import names
 
 SOURCE = Path(__file__).resolve().parents[2]
-BASELINE = Path(__file__).with_name("baseline")
+BASELINES = Path(__file__).with_name("baseline")  # a folder for each release, such as 1.0
 HEADERS = sorted((SOURCE / "include/symexe").glob("*.h"))
 KLEE_HEADER = SOURCE / "bindings/harnesses/klee/klee.h"
 
@@ -26,11 +26,18 @@ LIBRARIES = {Path(library.place).name: library for library in [
     Library("bindings/fuzzers/libsymexe-libfuzzer.a", [], r"LLVMFuzzerCustomMutator|sxf_\w+"),
 ]}
 SHARED_LIBRARIES = [name for name in LIBRARIES if name.endswith(".so")]
-NAMES_BASELINE = BASELINE / "names.txt"
 
 
-def baseline_of(name):
-    return (BASELINE / name).with_suffix(".abi")
+def releases():
+    return sorted(folder.name for folder in BASELINES.glob("*.*"))
+
+
+def baseline_of(release, name):
+    return (BASELINES / release / name).with_suffix(".abi")
+
+
+def names_of(release):
+    return BASELINES / release / "names.txt"
 
 
 def current_names(build):

@@ -1,22 +1,26 @@
-"""Adds what is new in a build to the stored baseline. It refuses to record a break."""
+"""Records a build as the baseline of its release. It refuses to record a break."""
 import sys
 from pathlib import Path
 
 import binary_interface
 import names
-from product import LIBRARIES, NAMES_BASELINE, SHARED_LIBRARIES, baseline_of, current_names
+from product import LIBRARIES, SHARED_LIBRARIES, baseline_of, current_names, names_of, releases
 
 build = Path(sys.argv[1])
+this_release = sys.argv[2].rpartition(".")[0]
 now = current_names(build)
-built = {baseline_of(name): (build / LIBRARIES[name].place, LIBRARIES[name].headers)
+built = {name: (build / LIBRARIES[name].place, LIBRARIES[name].headers)
          for name in SHARED_LIBRARIES}
 
-problems = names.breaks(NAMES_BASELINE, now) if NAMES_BASELINE.exists() else []
-for file, library in built.items():
-    problems += binary_interface.breaks(file, *library) if file.exists() else []
+problems = []
+for release in releases():
+    problems += names.breaks(names_of(release), now)
+    for name, library in built.items():
+        problems += binary_interface.breaks(baseline_of(release, name), *library)
 if problems:
     sys.exit("\n".join([*problems, "These need a new major version: see docs/stability.md."]))
 
-names.save(now, NAMES_BASELINE)
-for file, library in built.items():
-    binary_interface.save(binary_interface.describe(*library), file)
+names_of(this_release).parent.mkdir(parents=True, exist_ok=True)
+names.save(now, names_of(this_release))
+for name, library in built.items():
+    binary_interface.save(binary_interface.describe(*library), baseline_of(this_release, name))
