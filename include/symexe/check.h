@@ -23,8 +23,7 @@ typedef enum {
  * is unsigned and of any width. Division by zero and of the minimum by -1 are faults. Signed
  * overflow, unsigned wrap-around and an oversized shift each follow their option "check.NAME":
  * "off", "fault", or, inside a body, "fork" (explore both cases and report nothing). A float type
- * takes
- * + - * and /, rounds to the nearest, and has no hazard. */
+ * takes `+`, `-`, `*` and `/`, rounds to the nearest, and has no hazard. */
 sx_expr sx_compute(sx_path *path, sx_type type, sx_expr a, sx_operator op, sx_expr b);
 
 /* The condition that the exact result of `a op b` does not fit `type`; for SX_REM, that of the

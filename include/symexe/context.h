@@ -26,9 +26,9 @@ typedef enum {
 } sx_status;
 
 /* The version of these headers, which docs/stability.md explains. */
-#define SX_VERSION "1.0.0"
+#define SX_VERSION "1.1.0"
 #define SX_VERSION_MAJOR 1
-#define SX_VERSION_MINOR 0
+#define SX_VERSION_MINOR 1
 #define SX_VERSION_PATCH 0
 
 /* The version of the library that is running, such as "1.0.0". */

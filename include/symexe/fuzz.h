@@ -27,7 +27,7 @@ sx_verdict sx_flip_target(sx_context *cx, sx_target *target, const uint8_t *seed
                           size_t most);
 
 /* Says that the fuzzer has reached the basic block that starts at `code`, so that sx_flip_target()
- * turns to other branches first. It holds until sx_reset(). @since 1.1 */
+ * turns to other branches first. It holds until sx_reset(). Since 1.1. */
 void sx_note_covered(sx_context *cx, const void *code);
 
 #ifdef __cplusplus

@@ -9,11 +9,11 @@
 extern "C" {
 #endif
 
-/* Has the arguments and the result of LLVMFuzzerCustomMutator(). @since 1.1 */
+/* Has the arguments and the result of LLVMFuzzerCustomMutator(). Since 1.1. */
 typedef size_t sx_mutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
 /* Puts a solved input in `data` if there is one, and else calls `otherwise`, or LLVMFuzzerMutate()
- * for NULL. Returns the new size. @since 1.1 */
+ * for NULL. Returns the new size. Since 1.1. */
 size_t sx_libfuzzer_mutate(uint8_t *data, size_t size, size_t max_size, unsigned seed,
                            sx_mutator *otherwise);
 
