@@ -204,7 +204,7 @@ static const module *user_module_at(image *im, uint64_t address)
 bool image_in_command(image *im, uint64_t address)
 {
     const module *m = module_at(im, address);
-    return m && strcmp(module_soname(m), "symexe-command") == 0;
+    return m && module_is_the_command(m);
 }
 
 uint64_t image_export(image *im, uint64_t address, const char *name)
