@@ -117,10 +117,10 @@ static void note_ndebug(machine *m)
     ENTRY(sx_any_f64, any_float, SX_F64)                                                           \
     ENTRY(sx_any_size, any_size, SX_U64)                                                           \
     ENTRY(sx_any_bytes, any_bytes, SX_VOID)                                                        \
-    ENTRY(sx_any_string, any_string, SX_VOID)                                                      \
-    ENTRY(sx_any_file, any_file, SX_VOID)                                                          \
-    ENTRY(sx_any_stdin, any_standard_input, SX_VOID)                                               \
-    ENTRY(sx_any_packet, any_packet, SX_VOID)                                                      \
+    ENTRY(sx_any_string, any_string_model, SX_VOID)                                                      \
+    ENTRY(sx_any_file, any_file_model, SX_VOID)                                                          \
+    ENTRY(sx_any_stdin, any_standard_input_model, SX_VOID)                                               \
+    ENTRY(sx_any_packet, any_packet_model, SX_VOID)                                                      \
     ENTRY(sx_given, given, SX_VOID)                                                                \
     ENTRY(sx_check_expectation, check_expectation, SX_VOID)                                        \
     ENTRY(sx_watch_failures, watch_failures, SX_VOID)                                              \

@@ -14,10 +14,10 @@ bool add_contract_models(engine *e);
 void remember_proved_contracts(sx_context *cx, const engine *e);
 
 /* The models of sx_any_string(), sx_any_file(), sx_any_stdin() and sx_any_packet(). */
-void any_string(machine *m);
-void any_file(machine *m);
-void any_standard_input(machine *m);
-void any_packet(machine *m);
+void any_string_model(machine *m);
+void any_file_model(machine *m);
+void any_standard_input_model(machine *m);
+void any_packet_model(machine *m);
 
 /* The first argument of a model, as the name of an input. */
 const char *name_argument(machine *m);

@@ -30,7 +30,7 @@ static new_input input_sized_by(machine *m, const char *name, unsigned index)
 }
 
 /* A path for each length, so that the terminator and the object's end are constants. */
-void any_string(machine *m)
+void any_string_model(machine *m)
 {
     const char *name = name_argument(m);
     new_input bytes = input_sized_by(m, name, 1);
@@ -47,7 +47,7 @@ void any_string(machine *m)
     machine_set_result(m, string);
 }
 
-void any_file(machine *m)
+void any_file_model(machine *m)
 {
     const char *name = name_argument(m);
     char *input = machine_scratch(m, LONGEST_NAME + 1);
@@ -75,14 +75,14 @@ static void reset_stream(machine *m, value stream)
                   machine_load(m, IN_STREAM(_IO_read_ptr), sizeof(char *)));
 }
 
-void any_standard_input(machine *m)
+void any_standard_input_model(machine *m)
 {
     new_input contents = input_sized_by(m, STANDARD_INPUT, 0);
     world_set_standard_input(m, contents.data, contents.size);
     reset_stream(m, machine_load(m, host_address(&stdin), sizeof(FILE *)));
 }
 
-void any_packet(machine *m)
+void any_packet_model(machine *m)
 {
     new_input contents = input_sized_by(m, PACKET_INPUT, 0);
     world_add_packet(m, contents.data, contents.size);
