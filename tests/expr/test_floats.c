@@ -5,6 +5,7 @@
  * floats of 8 bits is tried too. */
 #include <errno.h>
 #include <fenv.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <z3.h>
@@ -216,6 +217,31 @@ static void values_agree_with_z3(void **state)
     Z3_del_context(z3);
 }
 
+/* ---- libm, for what no instruction does ---- */
+
+static void doubles_agree_with_libm(void **state)
+{
+    (void)state;
+    static const uint8_t kinds[] = {FLOAT_MODULO, FLOAT_REMAINDER, FLOAT_SCALE, FLOAT_TO_INTEGRAL};
+    for (unsigned i = 0; i < 40000 * rounds(); i++) {
+        float_operation op = {kinds[i % sizeof kinds], .target = 64};
+        op.rounding = op.kind == FLOAT_TO_INTEGRAL ? ROUND_AWAY : ROUND_TO_EVEN;
+        word_pair in[3], expected = {0};
+        random_operands(&seed, op, 64, in);
+        double x, y;
+        memcpy(&x, &in[0].low, sizeof x);
+        memcpy(&y, &in[1].low, sizeof y);
+        x = op.kind == FLOAT_MODULO      ? fmod(x, y)
+            : op.kind == FLOAT_REMAINDER ? remainder(x, y)
+            : op.kind == FLOAT_SCALE     ? scalbn(x, (int32_t)in[1].low)
+                                         : round(x);
+        memcpy(&expected.low, &x, sizeof x);
+        word_pair found = float_apply(op, 64, in);
+        if (!isnan(x) || !float_is_nan(64, found.low))
+            expect_bits(op, 64, in, found, expected);
+    }
+}
+
 /* ---- Terms ---- */
 
 static term constant_of(word_pair bits, unsigned width)
@@ -388,6 +414,7 @@ int main(void)
         WITH_POOL(encodings_give_the_computed_bits_and_flags),
         WITH_POOL(commuted_operands_share_all_but_the_nan),
         cmocka_unit_test(values_agree_with_z3),
+        cmocka_unit_test(doubles_agree_with_libm),
         WITH_POOL(simplified_and_stored_terms_keep_their_values),
         WITH_POOL(narrowed_doubles_are_operations_on_floats),
         WITH_POOL(compilers_forms_become_one),
