@@ -2,8 +2,9 @@
 #include "expr/float_functions.h"
 
 #include <errno.h>
-#include <fenv.h>
 #include <math.h>
+
+#include "expr/host_floats.h"
 
 typedef struct {
     const char *name;
@@ -60,6 +61,12 @@ static uint32_t call_on_floats(const function *f, uint32_t a, uint32_t b)
     return (number){.narrow = f->unary ? f->unary_float(x) : f->binary_float(x, y)}.narrow_bits;
 }
 
+static uint8_t side_effects(void)
+{
+    return (errno == EDOM ? SETS_EDOM : 0) | (errno == ERANGE ? SETS_ERANGE : 0) |
+           host_float_flags();
+}
+
 void float_function_apply(float_operation op, const uint64_t *a, const uint64_t *b, uint64_t *out,
                           size_t count)
 {
@@ -73,9 +80,11 @@ void float_function_apply(float_operation op, const uint64_t *a, const uint64_t 
         fesetround(modes[op.rounding]);
     for (size_t i = 0; i < count; i++) {
         errno = 0;
+        if (op.gives_flags && host_float_flags())
+            feclearexcept(FE_ALL_EXCEPT);
         uint64_t result = op.target == 64 ? call_on_doubles(f, a[i], b[i])
                                           : call_on_floats(f, (uint32_t)a[i], (uint32_t)b[i]);
-        out[i] = op.gives_flags ? (uint8_t)errno : result;
+        out[i] = op.gives_flags ? side_effects() : result;
     }
     fesetenv(&host);
     errno = host_error;

@@ -25,6 +25,9 @@ enum {
 };
 #undef FUNCTION_KIND
 
+/* A function's flags are those of exceptions, and these. */
+enum { SETS_EDOM = 64, SETS_ERANGE = 128 };
+
 unsigned float_function_arity(unsigned kind);
 const char *float_function_name(unsigned kind);
 

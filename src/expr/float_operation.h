@@ -60,7 +60,7 @@ typedef struct {
      * arithmetic may round to the precision of a narrower format. */
     uint8_t target;
     bool flushes_operands, flushes_result; /* x86's DAZ and FTZ */
-    bool gives_flags;                      /* in place of the result; a function gives its errno */
+    bool gives_flags;                      /* in place of the result */
 } float_operation;
 
 typedef struct {

@@ -51,7 +51,7 @@ static void write_float_parameters(writer *w, float_operation op)
     write_text(w, float_compares(op) ? relations[op.relations] : roundings[op.rounding]);
     write_text(w, op.flushes_operands ? " daz" : "");
     write_text(w, op.flushes_result ? " ftz" : "");
-    write_text(w, !op.gives_flags ? "" : float_is_function(op) ? " errno" : " flags");
+    write_text(w, op.gives_flags ? " flags" : "");
 }
 
 /* What the operands do not tell. */

@@ -9,6 +9,7 @@ library_sources += files(
   'float_parts.c',
   'float_term.c',
   'format.c',
+  'host_floats.c',
   'memo.c',
   'model.c',
   'pool.c',

@@ -39,6 +39,9 @@ bool cpu_has_float_traps(const cpu *c);
 bool cpu_flushes_floats(const cpu *c); /* takes subnormal operands or results as zero */
 uint8_t cpu_float_rounding(const cpu *c, unsigned width); /* a float_rounding, for that format */
 
+/* Notes the exceptions that a library function raises, of FLOAT_FLAG_BITS bits. None traps. */
+void cpu_raise_float_flags(machine *m, value flags);
+
 /* Those modes of the host, as a number to compare. */
 uint64_t host_float_mode(void);
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "expr/host_floats.h"
 #include "native/libc/characters.h"
 #include "native/libc/locales.h"
 #include "native/libc/tables.h"
@@ -183,12 +184,14 @@ static void convert(machine *m, value end_slot, bool single)
     } result = {0};
     int host_error = errno;
     errno = 0;
+    fexcept_t host_flags = host_float_flags_begin();
     if (single)
         result.single = strtof(text, NULL);
     else
         result.full = strtod(text, NULL);
     int error = errno;
     errno = host_error;
+    cpu_raise_float_flags(m, constant(host_float_flags_end(host_flags)));
     set_errno_if(m, constant(error != 0), error);
     store_unless_null(m, end_slot, sizeof(char *), plus(m, r.text, r.accepted));
     abi_set_float_result(m, constant(result.bits));

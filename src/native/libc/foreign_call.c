@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "expr/host_floats.h"
 #include "native/libc/scan.h"
 #include "native/varargs.h"
 #include "support/hash.h"
@@ -135,8 +136,10 @@ bool foreign_call_perform(foreign_call *call)
         return false;
     int host_error = errno;
     errno = 0;
+    fexcept_t host_flags = host_float_flags_begin();
     ffi_call(&interface, FFI_FN(call->function), &call->outcome->result, places);
     call->outcome->error = errno;
+    call->outcome->raised = host_float_flags_end(host_flags);
     errno = host_error;
     if (s->result->passing == PASS_STRING)
         call->outcome->result = keep_string(call, (const char *)call->outcome->result);
@@ -175,6 +178,7 @@ void foreign_call_deliver(machine *m, const foreign_call *call)
             store_bytes(m, argument->original, outcome->bytes + argument->offset, argument->size);
     }
     set_errno_if(m, constant(outcome->error != 0), (int)outcome->error);
+    cpu_raise_float_flags(m, constant(outcome->raised));
     passing result = call->signature.result->passing;
     if (result == PASS_FLOAT)
         abi_set_float_result(m, constant(outcome->result));

@@ -12,6 +12,7 @@ enum { LONGEST_RETURNED_STRING = 4096 };
 typedef struct {
     uint64_t result;
     int64_t error;   /* errno, or 0 if it was not set */
+    uint64_t raised; /* floating-point exceptions */
     uint8_t bytes[]; /* the arguments' strings and buffers, then a returned string */
 } call_outcome;
 

@@ -11,11 +11,19 @@
 
 enum { AS_SET = UINT8_MAX }; /* in place of a rounding mode: the path's own */
 
+/* Which of its operation's exceptions a function raises. */
+enum {
+    IF_INVALID = RAISED_INVALID,
+    AS_IEEE = RAISED_INVALID | RAISED_DIVISION_BY_ZERO | RAISED_OVERFLOW | RAISED_UNDERFLOW |
+              RAISED_INEXACT,
+};
+
 typedef struct {
     machine *m;
     varargs arguments;
     float_operation op;
     unsigned width;
+    uint8_t raises;
     long_value operands[3];
 } math_call;
 
@@ -35,9 +43,26 @@ static void return_float(const math_call *c, long_value x)
         abi_set_float_result(c->m, c->width == 64 ? x.low : widened(c->m, x.low));
 }
 
-static long_value result_of(const math_call *c, value *flags)
+static value among(const math_call *c, value flags, unsigned mask)
 {
-    return long_value_float(c->m->pool, c->op, c->width, c->operands, flags);
+    return value_binary(c->m->pool, OP_AND, FLOAT_FLAG_BITS, flags, constant(mask));
+}
+
+static void set_errno_by_flag(const math_call *c, value flags, unsigned wanted, int number)
+{
+    set_errno_if(c->m, equals(c->m, FLOAT_FLAG_BITS, among(c, flags, wanted), wanted), number);
+}
+
+static long_value result_of(const math_call *c)
+{
+    value flags;
+    long_value result = long_value_float(c->m->pool, c->op, c->width, c->operands, &flags);
+    cpu_raise_float_flags(c->m, among(c, flags, c->raises));
+    if (float_is_function(c->op)) {
+        set_errno_by_flag(c, flags, SETS_EDOM, EDOM);
+        set_errno_by_flag(c, flags, SETS_ERANGE, ERANGE);
+    }
+    return result;
 }
 
 static value relates(const math_call *c, unsigned relations, long_value a, long_value b)
@@ -49,11 +74,11 @@ static value relates(const math_call *c, unsigned relations, long_value a, long_
 
 /* ---- The shapes of functions ---- */
 
-static void plain(math_call *c) { return_float(c, result_of(c, NULL)); }
+static void plain(math_call *c) { return_float(c, result_of(c)); }
 
 static void with_domain(math_call *c)
 {
-    long_value result = result_of(c, NULL);
+    long_value result = result_of(c);
     value were_numbers =
         relates(c, IS_ORDERED, c->operands[0], c->operands[float_arity(c->op) - 1]);
     set_errno_if(c->m, both(c->m, were_numbers, relates(c, IS_UNORDERED, result, result)), EDOM);
@@ -72,7 +97,7 @@ static void scaling(math_call *c)
 {
     machine *m = c->m;
     c->operands[1] = (long_value){.low = int_argument(m, 0)};
-    long_value result = result_of(c, NULL);
+    long_value result = result_of(c);
     value was_in_range = negated(m, is_zero_or_infinite(c, c->operands[0]));
     set_errno_if(m, both(m, was_in_range, is_zero_or_infinite(c, result)), ERANGE);
     return_float(c, result);
@@ -81,24 +106,14 @@ static void scaling(math_call *c)
 static void to_long(math_call *c)
 {
     c->op.target = 64;
-    machine_set_result(c->m, result_of(c, NULL).low);
+    machine_set_result(c->m, result_of(c).low);
 }
-
-static value inexact_result(const math_call *c)
-{
-    value error, result = result_of(c, &error).low;
-    set_errno_if(c->m, equals(c->m, FLOAT_FLAG_BITS, error, EDOM), EDOM);
-    set_errno_if(c->m, equals(c->m, FLOAT_FLAG_BITS, error, ERANGE), ERANGE);
-    return result;
-}
-
-static void inexact(math_call *c) { return_float(c, (long_value){.low = inexact_result(c)}); }
 
 static void sine_and_cosine(math_call *c)
 {
-    value sine = inexact_result(c);
+    value sine = result_of(c).low;
     c->op.kind = FUNCTION_sincos_cosine;
-    value cosine = result_of(c, NULL).low;
+    value cosine = result_of(c).low;
     machine_store(c->m, machine_argument(c->m, 0), c->width / 8, sine);
     machine_store(c->m, machine_argument(c->m, 1), c->width / 8, cosine);
 }
@@ -129,7 +144,7 @@ static void fraction_and_exponent(math_call *c)
     machine *m = c->m;
     float_format f = float_format_of(c->width);
     uint64_t bias = (uint64_t)float_bias(f), unit = UINT64_C(1) << (f.precision - 1);
-    value x = c->operands[0].low, is_small = equals(m, f.exponent_bits, field_of(c, x), 0);
+    value x = result_of(c).low, is_small = equals(m, f.exponent_bits, field_of(c, x), 0);
     value raised = arithmetic(c, FLOAT_MULTIPLY, x, constant((bias + f.precision) * unit));
     value normal = value_ite(m->pool, c->width, is_small, raised, x), field = field_of(c, normal);
     value is_plain = between(m, f.exponent_bits, field, 1, 2 * bias);
@@ -146,7 +161,7 @@ static void fraction_and_exponent(math_call *c)
 static void fraction_and_integral(math_call *c)
 {
     machine *m = c->m;
-    value x = c->operands[0].low, whole = result_of(c, NULL).low;
+    value x = c->operands[0].low, whole = result_of(c).low;
     value is_whole = value_float_compare(m->pool, IS_EQUAL, c->width, x, whole);
     value rest = value_ite(m->pool, c->width, is_whole, constant(0),
                            arithmetic(c, FLOAT_SUBTRACT, x, whole));
@@ -158,7 +173,7 @@ static void fraction_and_integral(math_call *c)
 
 typedef struct {
     void (*shape)(math_call *c);
-    uint8_t kind, rounding;
+    uint8_t kind, rounding, raises;
     const char *of_double, *of_float; /* its signatures */
 } math_function;
 
@@ -181,8 +196,11 @@ static void run(machine *m, const math_function *f, unsigned width)
         return;
     }
     uint8_t rounding = f->rounding == AS_SET ? cpu_float_rounding(cpu_of(m), width) : f->rounding;
-    math_call c = {
-        m, varargs_after(m, 0), {f->kind, rounding, .target = (uint8_t)width}, .width = width};
+    math_call c = {m,
+                   varargs_after(m, 0),
+                   {f->kind, rounding, .target = (uint8_t)width},
+                   .width = width,
+                   .raises = f->raises};
     for (unsigned i = 0; i < (f->kind == FLOAT_SCALE ? 1 : float_arity(c.op)); i++)
         c.operands[i] = next_float(&c);
     f->shape(&c);
@@ -195,29 +213,30 @@ static void run(machine *m, const math_function *f, unsigned width)
 
 /* clang-format off */
 #define FOR_EACH_FORMAT(X)                                                                         \
-    X(ceil, plain, FLOAT_TO_INTEGRAL, ROUND_UP, UNARY)                                             \
-    X(floor, plain, FLOAT_TO_INTEGRAL, ROUND_DOWN, UNARY)                                          \
-    X(trunc, plain, FLOAT_TO_INTEGRAL, ROUND_TO_ZERO, UNARY)                                       \
-    X(round, plain, FLOAT_TO_INTEGRAL, ROUND_AWAY, UNARY)                                          \
-    X(roundeven, plain, FLOAT_TO_INTEGRAL, ROUND_TO_EVEN, UNARY)                                   \
-    X(rint, plain, FLOAT_TO_INTEGRAL, AS_SET, UNARY)                                               \
-    X(nearbyint, plain, FLOAT_TO_INTEGRAL, AS_SET, UNARY)                                          \
-    X(lrint, to_long, FLOAT_TO_SIGNED, AS_SET, TO_LONG)                                            \
-    X(llrint, to_long, FLOAT_TO_SIGNED, AS_SET, TO_LONG)                                           \
-    X(lround, to_long, FLOAT_TO_SIGNED, ROUND_AWAY, TO_LONG)                                       \
-    X(llround, to_long, FLOAT_TO_SIGNED, ROUND_AWAY, TO_LONG)                                      \
-    X(sqrt, with_domain, FLOAT_SQUARE_ROOT, AS_SET, UNARY)                                         \
-    X(fmod, with_domain, FLOAT_MODULO, ROUND_TO_EVEN, BINARY)                                      \
-    X(remainder, with_domain, FLOAT_REMAINDER, ROUND_TO_EVEN, BINARY)                              \
-    X(ldexp, scaling, FLOAT_SCALE, AS_SET, SCALING)                                                \
-    X(scalbn, scaling, FLOAT_SCALE, AS_SET, SCALING)
+    X(ceil, plain, FLOAT_TO_INTEGRAL, ROUND_UP, IF_INVALID, UNARY)                                 \
+    X(floor, plain, FLOAT_TO_INTEGRAL, ROUND_DOWN, IF_INVALID, UNARY)                              \
+    X(trunc, plain, FLOAT_TO_INTEGRAL, ROUND_TO_ZERO, IF_INVALID, UNARY)                           \
+    X(round, plain, FLOAT_TO_INTEGRAL, ROUND_AWAY, IF_INVALID, UNARY)                              \
+    X(roundeven, plain, FLOAT_TO_INTEGRAL, ROUND_TO_EVEN, IF_INVALID, UNARY)                       \
+    X(rint, plain, FLOAT_TO_INTEGRAL, AS_SET, AS_IEEE, UNARY)                                      \
+    X(nearbyint, plain, FLOAT_TO_INTEGRAL, AS_SET, IF_INVALID, UNARY)                              \
+    X(lrint, to_long, FLOAT_TO_SIGNED, AS_SET, AS_IEEE, TO_LONG)                                   \
+    X(llrint, to_long, FLOAT_TO_SIGNED, AS_SET, AS_IEEE, TO_LONG)                                  \
+    X(lround, to_long, FLOAT_TO_SIGNED, ROUND_AWAY, IF_INVALID, TO_LONG)                           \
+    X(llround, to_long, FLOAT_TO_SIGNED, ROUND_AWAY, IF_INVALID, TO_LONG)                          \
+    X(sqrt, with_domain, FLOAT_SQUARE_ROOT, AS_SET, AS_IEEE, UNARY)                                \
+    X(fmod, with_domain, FLOAT_MODULO, ROUND_TO_EVEN, IF_INVALID, BINARY)                          \
+    X(remainder, with_domain, FLOAT_REMAINDER, ROUND_TO_EVEN, IF_INVALID, BINARY)                  \
+    X(ldexp, scaling, FLOAT_SCALE, AS_SET, AS_IEEE, SCALING)                                       \
+    X(scalbn, scaling, FLOAT_SCALE, AS_SET, AS_IEEE, SCALING)
 
 #define FOR_FLOAT_AND_DOUBLE(X)                                                                    \
-    X(fma, plain, FLOAT_FUSED, AS_SET, "f64(f64,f64,f64)", "f32(f32,f32,f32)")                     \
-    X(frexp, fraction_and_exponent, FLOAT_CONVERT, AS_SET, "f64(f64,out(4))", "f32(f32,out(4))")   \
-    X(modf, fraction_and_integral, FLOAT_TO_INTEGRAL, ROUND_TO_ZERO,                               \
+    X(fma, plain, FLOAT_FUSED, AS_SET, AS_IEEE, "f64(f64,f64,f64)", "f32(f32,f32,f32)")            \
+    X(frexp, fraction_and_exponent, FLOAT_CONVERT, AS_SET, IF_INVALID,                             \
+      "f64(f64,out(4))", "f32(f32,out(4))")                                                        \
+    X(modf, fraction_and_integral, FLOAT_TO_INTEGRAL, ROUND_TO_ZERO, IF_INVALID,                   \
       "f64(f64,out(8))", "f32(f32,out(4))")                                                        \
-    X(sincos, sine_and_cosine, FUNCTION_sincos_sine, AS_SET,                                       \
+    X(sincos, sine_and_cosine, FUNCTION_sincos_sine, AS_SET, AS_IEEE,                              \
       "void(f64,out(8),out(8))", "void(f32,out(4),out(4))")
 
 #define DEFINE_TWO(name, ...)                                                                      \
@@ -227,8 +246,8 @@ static void run(machine *m, const math_function *f, unsigned width)
 #define DEFINE_THREE(name, ...)                                                                    \
     DEFINE_TWO(name, __VA_ARGS__)                                                                  \
     static void name##_extended(machine *m) { run(m, &name##_function, EXTENDED_BITS); }
-#define DEFINE_UNARY(name) DEFINE_TWO(name, inexact, FUNCTION_##name, AS_SET, UNARY)
-#define DEFINE_BINARY(name) DEFINE_TWO(name, inexact, FUNCTION_##name, AS_SET, BINARY)
+#define DEFINE_UNARY(name) DEFINE_TWO(name, plain, FUNCTION_##name, AS_SET, AS_IEEE, UNARY)
+#define DEFINE_BINARY(name) DEFINE_TWO(name, plain, FUNCTION_##name, AS_SET, AS_IEEE, BINARY)
 
 FOR_EACH_FORMAT(DEFINE_THREE)
 FOR_FLOAT_AND_DOUBLE(DEFINE_TWO)

@@ -137,6 +137,14 @@ uint8_t cpu_float_rounding(const cpu *c, unsigned width)
     return (width > 64 ? (uint32_t)c->x87.control >> X87_SHIFT : c->mxcsr >> MXCSR_SHIFT) & 3;
 }
 
+/* fetestexcept() joins these with x87's, so one place serves for all formats. */
+void cpu_raise_float_flags(machine *m, value flags)
+{
+    cpu *c = cpu_of(m);
+    c->mxcsr_flags = value_binary(m->pool, OP_OR, EXCEPTION_COUNT, c->mxcsr_flags,
+                                  value_extract(m->pool, flags, 0, EXCEPTION_COUNT));
+}
+
 void cpu_clear_scratch(cpu *c)
 {
     static const register_number scratch[] = {RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11};

@@ -206,6 +206,16 @@ static unsigned set_rounding(unsigned mode)
     return old >> 13 & 3;
 }
 
+/* Gives those of C's five exceptions that were raised, and clears all. */
+static word take_exceptions(void)
+{
+    uint16_t status;
+    __asm__ volatile("fnstsw %0; fnclex" : "=m"(status));
+    unsigned control = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(control & ~0x3fU);
+    return (status | control) & 0x3d;
+}
+
 /* The function takes what it needs of three floats and two integers. */
 #define ON_FLOATS(name, type, table)                                                               \
     word name(subject_code *function, word how, uint8_t pair, word first, word second)             \
@@ -216,13 +226,14 @@ static unsigned set_rounding(unsigned mode)
             word words[2];                                                                         \
         } result = {.words = {0}};                                                                 \
         unsigned old = set_rounding((unsigned)how / 2);                                            \
+        take_exceptions();                                                                         \
         if (how % 2)                                                                               \
             result.words[0] = ((word(*)(type))function)(x);                                        \
         else                                                                                       \
             result.real =                                                                          \
                 ((type(*)(type, type, type, word, word))function)(x, y, -3, first, second);        \
         set_rounding(old);                                                                         \
-        return result.words[0] + (uint16_t)result.words[1];                                        \
+        return digest(result.words[0] + (uint16_t)result.words[1], take_exceptions());             \
     }
 
 ON_FLOATS(on_floats, float, telling_floats)
@@ -236,6 +247,13 @@ word flushing(double (*function)(double), word bits)
     number result = {.full = function((number){bits}.full)};
     __builtin_ia32_ldmxcsr(old);
     return result.bits;
+}
+
+word exceptions_of(double (*function)(word, word), word first, word second)
+{
+    take_exceptions();
+    function(first, second);
+    return take_exceptions();
 }
 
 word through_import(any_function *unused, long x)

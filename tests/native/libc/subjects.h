@@ -53,6 +53,7 @@ word on_floats(subject_code *function, word how, uint8_t pair, word first, word 
 word on_doubles(subject_code *function, word how, uint8_t pair, word first, word second);
 word on_long_doubles(subject_code *function, word how, uint8_t pair, word first, word second);
 word flushing(double (*function)(double), word bits);
+word exceptions_of(double (*function)(word, word), word first, word second);
 word through_import(any_function *unused, long x);
 word rounding_upwards(any_function *function, word first);
 

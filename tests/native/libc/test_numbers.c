@@ -64,6 +64,7 @@ static void floats_are_exact_on_constants(void **state)
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         AGREES("strtod", GIVES_WORD, {TEXT(texts[i]), SLOT}, THROUGH(bits_of_double));
         AGREES("strtof", GIVES_INT, {TEXT(texts[i]), SLOT}, THROUGH(bits_of_double));
+        AGREES("strtod", GIVES_WORD, {TEXT(texts[i]), SLOT}, THROUGH(exceptions_of));
     }
 }
 

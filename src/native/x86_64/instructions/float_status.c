@@ -23,8 +23,7 @@ void raise_in_mxcsr(machine *m, value flags)
         if (machine_branch(m, is_nonzero(m->pool, FLOAT_FLAG_BITS, traps)))
             require_masked(m, c->mxcsr, MXCSR_MASKS);
     }
-    c->mxcsr_flags = value_binary(m->pool, OP_OR, EXCEPTION_COUNT, c->mxcsr_flags,
-                                  value_extract(m->pool, flags, 0, EXCEPTION_COUNT));
+    cpu_raise_float_flags(m, flags);
 }
 
 value mxcsr_word(machine *m)
