@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 
+#include "expr/float_printing.h"
 #include "expr/host_floats.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     float (*unary_float)(float);
     double (*binary)(double, double);
     float (*binary_float)(float, float);
+    uint64_t (*on_words)(uint64_t, uint64_t);
 } function;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): one is a type */
@@ -30,9 +32,10 @@ HALF_OF_SINCOS(sincos_cosine, double, sincos, 1)
 HALF_OF_SINCOS(sincos_sinef, float, sincosf, 0)
 HALF_OF_SINCOS(sincos_cosinef, float, sincosf, 1)
 
-#define UNARY(name) {#name, name, name##f, NULL, NULL},
-#define BINARY(name) {#name, NULL, NULL, name, name##f},
-static const function functions[] = {FLOAT_FUNCTIONS(UNARY, BINARY)};
+#define UNARY(name) {#name, .unary = (name), .unary_float = name##f},
+#define BINARY(name) {#name, .binary = (name), .binary_float = name##f},
+#define ON_WORDS(name) {#name, .on_words = name##_part},
+static const function functions[] = {FLOAT_FUNCTIONS(UNARY, BINARY, ON_WORDS)};
 
 static const function *function_of(unsigned kind)
 {
@@ -51,6 +54,8 @@ typedef union {
 
 static uint64_t call_on_doubles(const function *f, uint64_t a, uint64_t b)
 {
+    if (f->on_words)
+        return f->on_words(a, b);
     double x = (number){a}.full, y = (number){b}.full;
     return (number){.full = f->unary ? f->unary(x) : f->binary(x, y)}.bits;
 }

@@ -14,14 +14,14 @@
     UNARY(tan) UNARY(tanh) UNARY(tgamma) BINARY(atan2) BINARY(hypot) BINARY(pow)
 /* clang-format on */
 
-/* What sincos() gives need not be what sin() and cos() do. */
-#define FLOAT_FUNCTIONS(UNARY, BINARY)                                                             \
-    UNARY(sincos_sine) UNARY(sincos_cosine) LIBM_FUNCTIONS(UNARY, BINARY)
+/* What sincos() gives need not be what sin() and cos() do. For `printed`, see float_printing.h. */
+#define FLOAT_FUNCTIONS(UNARY, BINARY, ON_WORDS)                                                   \
+    UNARY(sincos_sine) UNARY(sincos_cosine) ON_WORDS(printed) LIBM_FUNCTIONS(UNARY, BINARY)
 
 #define FUNCTION_KIND(name) FUNCTION_##name,
 enum {
     BEFORE_FUNCTIONS = FLOAT_FIRST_FUNCTION - 1,
-    FLOAT_FUNCTIONS(FUNCTION_KIND, FUNCTION_KIND) FUNCTION_LIMIT
+    FLOAT_FUNCTIONS(FUNCTION_KIND, FUNCTION_KIND, FUNCTION_KIND) FUNCTION_LIMIT
 };
 #undef FUNCTION_KIND
 

@@ -62,8 +62,10 @@ bool float_is_valid(float_operation op, unsigned width)
     if (op.rounding > ROUND_AWAY || !is_format(op.target))
         return false;
     if (float_is_function(op))
-        return op.kind < FUNCTION_LIMIT && (width == 32 || width == 64) && op.target == width &&
-               op.rounding != ROUND_AWAY && !op.flushes_operands && !op.flushes_result;
+        return op.kind < FUNCTION_LIMIT &&
+               (width == 64 || (width == 32 && op.kind != FUNCTION_printed)) &&
+               op.target == width && op.rounding != ROUND_AWAY && !op.flushes_operands &&
+               !op.flushes_result;
     if (op.kind >= sizeof kinds / sizeof *kinds)
         return false;
     if (float_takes_integer(op))

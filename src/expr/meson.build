@@ -7,6 +7,7 @@ library_sources += files(
   'float_functions.c',
   'float_operation.c',
   'float_parts.c',
+  'float_printing.c',
   'float_term.c',
   'format.c',
   'host_floats.c',

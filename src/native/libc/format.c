@@ -281,28 +281,36 @@ static int print_float(char *text, size_t size, const char *format, const host_f
                     : snprintf(text, size, format, x->plain);
 }
 
+static float_directive pinned_directive(const formatter *f, const directive *d)
+{
+    int64_t width = (int64_t)pinned(f, d->width), precision = (int64_t)pinned(f, d->precision);
+    if (width > LONGEST_FLOAT || precision > LONGEST_FLOAT)
+        refuse(f, "a floating-point field of more than 65536 characters");
+    return (float_directive){d->conversion, pinned(f, d->left), d->plus,    d->space,
+                             d->alternate,  d->zeros,           (int)width, (int)precision};
+}
+
 static void put_float(formatter *f, const directive *d)
 {
     machine *m = f->machine;
     require_quiet_host_floats(m);
     require_host_radix(m);
+    printed_float real = {.directive = pinned_directive(f, d)};
     host_float x = {{0, 0}};
     if (d->long_double) {
         value address = next_long_double(&f->arguments);
         x.words[0] = pinned(f, machine_load(m, address, 8));
         x.words[1] = pinned(f, machine_load(m, plus(m, address, 8), 2));
     } else {
-        x.words[0] = pinned(f, next_double(&f->arguments));
+        real.bits = untagged(next_double(&f->arguments));
+        if (can_print_symbolically(m, &real)) {
+            output_float(&f->out, &real);
+            return;
+        }
+        x.words[0] = pinned(f, real.bits);
     }
-    int64_t width = (int64_t)pinned(f, d->width), precision = (int64_t)pinned(f, d->precision);
-    if (width > LONGEST_FLOAT || precision > LONGEST_FLOAT)
-        refuse(f, "a floating-point field of more than 65536 characters");
-    char format[48], precision_text[16] = "";
-    if (precision >= 0)
-        snprintf(precision_text, sizeof precision_text, ".%d", (int)precision);
-    snprintf(format, sizeof format, "%%%s%s%s%s%s%.0d%s%s%c", pinned(f, d->left) ? "-" : "",
-             d->plus ? "+" : "", d->space ? " " : "", d->alternate ? "#" : "", d->zeros ? "0" : "",
-             (int)width, precision_text, d->long_double ? "L" : "", d->conversion);
+    char format[FLOAT_FORMAT_BYTES];
+    float_directive_spell(real.directive, d->long_double, format);
     int size = print_float(NULL, 0, format, &x, d->long_double);
     char *text = size < 0 ? NULL : machine_scratch(m, (size_t)size + 1);
     if (!text || print_float(text, (size_t)size + 1, format, &x, d->long_double) != size)
@@ -326,9 +334,15 @@ static const struct {
     const char *letters;
     void (*put)(formatter *f, const directive *d);
 } conversions[] = {
-    {"di", put_signed},      {"uoxXbB", put_unsigned}, {"p", put_pointer},
-    {"c", put_character},    {"s", put_string},        {"m", put_error},
-    {"aAeEfFgG", put_float}, {"n", put_count},         {"%", put_percent},
+    {"di", put_signed},
+    {"uoxXbB", put_unsigned},
+    {"p", put_pointer},
+    {"c", put_character},
+    {"s", put_string},
+    {"m", put_error},
+    {FLOAT_CONVERSIONS, put_float},
+    {"n", put_count},
+    {"%", put_percent},
 };
 
 static void put_directive(formatter *f)

@@ -24,6 +24,7 @@ library_sources += files(
   'output.c',
   'overlap.c',
   'own_allocator.c',
+  'printed_float.c',
   'printing.c',
   'process.c',
   'randomness.c',

@@ -3,7 +3,7 @@
 #include "native/libc/members.h"
 enum { MOST_DIGITS = 64 };
 
-typedef enum { PIECE_REPEAT, PIECE_MEMORY, PIECE_TEXT, PIECE_NUMERAL } piece_kind;
+typedef enum { PIECE_REPEAT, PIECE_MEMORY, PIECE_TEXT, PIECE_NUMERAL, PIECE_FLOAT } piece_kind;
 
 typedef struct piece {
     piece_kind kind;
@@ -11,6 +11,7 @@ typedef struct piece {
     value source; /* the byte, or the address */
     const char *text;
     numeral numeral;
+    printed_float real;
 } piece;
 
 static void add_piece(output *out, piece added)
@@ -40,6 +41,12 @@ void output_text(output *out, const char *text, value size)
 void output_numeral(output *out, const numeral *n, value size)
 {
     add_piece(out, (piece){.kind = PIECE_NUMERAL, .size = size, .numeral = *n});
+}
+
+void output_float(output *out, const printed_float *p)
+{
+    add_piece(
+        out, (piece){.kind = PIECE_FLOAT, .size = printed_float_size(out->machine, p), .real = *p});
 }
 
 void output_depends_on(output *out, byte_range source)
@@ -94,6 +101,9 @@ static void store_piece(machine *m, const piece *p, value to, value size)
         break;
     case PIECE_NUMERAL:
         machine_copy(m, to, stage_numeral(m, p), size);
+        break;
+    case PIECE_FLOAT:
+        machine_copy(m, to, stage_printed_float(m, &p->real, size), size);
         break;
     case PIECE_TEXT:
         for (size_t i = 0; p->text[i]; i++)

@@ -4,6 +4,7 @@
 #define NATIVE_LIBC_OUTPUT_H
 
 #include "native/libc/overlap.h"
+#include "native/libc/printed_float.h"
 
 /* Zeroed but for the machine, it is empty. It lives in scratch memory. */
 typedef struct {
@@ -29,6 +30,7 @@ void output_repeat(output *out, value byte, value count);
 void output_memory(output *out, value address, value size);
 void output_text(output *out, const char *text, value size); /* `text` must outlast `out` */
 void output_numeral(output *out, const numeral *n, value size);
+void output_float(output *out, const printed_float *p);
 
 /* Notes memory that the text must not be stored over. */
 void output_depends_on(output *out, byte_range source);

@@ -1,5 +1,6 @@
 /* The printf family and the standard streams. */
 #include <gnu/libc-version.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -87,8 +88,39 @@ static void floats_are_printed_or_pinned(void **state)
         for (size_t k = 0; k < COUNT_OF(numbers); k++)
             AGREES("sprintf", GIVES_INT, {ROOM(32), TEXT(formats[i]), NUMBER(numbers[k])},
                    THROUGH(print_double));
-    assert_unknown(OF("sprintf", {ROOM(32), TEXT("%g"), RANGE(0, 9)}, THROUGH(print_double)),
-                   "pinned");
+    assert_unknown(OF("printf", {TEXT("%.*g"), RANGE(0, 9)}), "pinned");
+}
+
+/* The doubles from `steps` below one to as many above it. */
+static given doubles_around(double centre, unsigned steps)
+{
+    uint64_t bits;
+    memcpy(&bits, &centre, sizeof bits);
+    return (given)RANGE(bits - steps, bits + steps);
+}
+
+/* Each centre is where the text grows, or where the bound on its length does. */
+static void symbolic_floats_are_printed_without_forks(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *format;
+        double centre;
+    } edges[] = {{"%.2f|", 9.995},    {"%.2f", -99.98},      {"%.0f", 9.5},
+                 {"%#.0f", 998},      {"%+.17f", 1e5},       {"%f", 1e22},
+                 {"%09.1F", -0.05},   {"%-7.1f|", 99.95},    {"%g", -1.234565e-100},
+                 {"%#.0g", -9.5e99},  {"% .3G", 0.00009995}, {"%.0e", -9.5e99},
+                 {"%E", 1.5e-300},    {"%a", -0x1.1p-1022},  {"%#.0A", 0x1.8p1023},
+                 {"%.1e", -INFINITY}, {"%.17g", -0.00012345}};
+    for (size_t i = 0; i < COUNT_OF(edges); i++)
+        AGREES("sprintf", GIVES_INT,
+               {ROOM(40), TEXT(edges[i].format), doubles_around(edges[i].centre, 3)},
+               THROUGH(print_double), .most_paths = 1);
+    assert_proved(OF("sprintf", {ROOM(14), TEXT("%g"), ANY}, THROUGH(print_double)));
+    assert_faults(OF("sprintf", {ROOM(13), TEXT("%g"), ANY}, THROUGH(print_double)),
+                  "out-of-bounds-write", "");
+    assert_faults(OF("sprintf", {ROOM(256), TEXT("%f"), ANY}, THROUGH(print_double)),
+                  "out-of-bounds-write", "");
 }
 
 static void other_conversions_give_up(void **state)
@@ -187,6 +219,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(strings_are_printed),
     cmocka_unit_test(buffers_are_cut_or_overflow),
     cmocka_unit_test(floats_are_printed_or_pinned),
+    cmocka_unit_test(symbolic_floats_are_printed_without_forks),
     cmocka_unit_test(other_conversions_give_up),
     cmocka_unit_test(every_form_takes_its_arguments),
     cmocka_unit_test(standard_streams_count),
