@@ -92,6 +92,20 @@ static bool repeats_earlier(const arguments *a, const declaration *d)
     return false;
 }
 
+static bool lies_in(const char *name, const char *folder)
+{
+    return strncmp(name, folder, strlen(folder)) == 0 && name[strlen(folder)] == '/';
+}
+
+static bool is_apart_from_earlier(const arguments *a, const declaration *d)
+{
+    for (const declaration *earlier = a->declared; earlier < d; earlier++)
+        if (earlier->kind == DECLARED_FILE &&
+            (lies_in(d->text, earlier->text) || lies_in(earlier->text, d->text)))
+            return complain("--file: %s and %s cannot both be files", earlier->text, d->text);
+    return true;
+}
+
 static bool read_declaration(arguments *out, declared_kind kind, char *text)
 {
     if (out->declared_count == MOST_DECLARATIONS)
@@ -106,6 +120,8 @@ static bool read_declaration(arguments *out, declared_kind kind, char *text)
     size_t limit = kind == DECLARED_ARGUMENT ? LONGEST_ARGUMENT : LARGEST_DECLARED;
     if (d->most > limit)
         return complain("--%s takes at most %zu bytes, not %s", flag_of(kind), limit, text);
+    if (kind == DECLARED_FILE && !is_apart_from_earlier(out, d))
+        return false;
     return !repeats_earlier(out, d) ||
            complain("--%s%s%s is given twice", flag_of(kind), kind == DECLARED_FILE ? " " : "",
                     kind == DECLARED_FILE ? d->text : "");

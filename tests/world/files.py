@@ -200,6 +200,7 @@ def wrong_flags_get_one_line():
     for flags, cause in [
             ("--file f", "a name and a size"), ("--file =1", "no file can be"),
             ("--file d/=1", "no file can be"), ("--file f=2..1", "a range"),
+            ("--file d=1 --file d/f=1", "cannot both be files"),
             ("--file f=1 --file f=2", "f is given twice"), ("--stdin 1 --stdin 1", "twice"),
             ("--stdin -1", "a range"), ("--stdin 2000000000", "at most"), ("--arg", "a value"),
             ("--arg 1x", "a range"), ("--arg 131072", "at most"), ("--arg 1 " * 65, "at most 64"),

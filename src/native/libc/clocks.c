@@ -7,8 +7,14 @@
 
 #include "native/libc/call.h"
 #include "native/libc/tables.h"
+#include "native/world/world.h"
 
 #define LATEST_SECOND (INT64_MAX / NANOSECONDS) /* the kernel counts nanoseconds in 63 bits */
+
+/* It also leaves room in those bits: for 30 years after the date is set, and as much again as a
+ * clock that cannot be set may start from. So now() + 1s does not overflow. */
+#define LATEST_DATE (LATEST_SECOND - INT64_C(30) * 365 * 24 * 3600)
+#define LONGEST_UPTIME (LATEST_SECOND / 2)
 
 enum {
     WORD = 8,
@@ -61,12 +67,11 @@ static void model_clock_gettime(machine *m)
     if (!machine_branch(m, between(m, 32, id, 0, CLOCK_COUNT - 1)))
         machine_give_up(m, "clock_gettime reads a clock that is not modelled");
     uint64_t which = machine_enumerate(m, id);
-    value seconds = reading(m, "clock_gettime.tv_sec", LATEST_SECOND);
+    bool can_be_set = which == CLOCK_REALTIME || which == CLOCK_REALTIME_COARSE;
+    value seconds = reading(m, "clock_gettime.tv_sec", can_be_set ? LATEST_DATE : LONGEST_UPTIME);
     value nanoseconds = reading(m, "clock_gettime.tv_nsec", NANOSECONDS - 1);
-    if (which != CLOCK_REALTIME && which != CLOCK_REALTIME_COARSE) {
-        value clocks = machine_static(m, "clock_gettime", CLOCK_COUNT * sizeof(struct timespec));
-        keep_order(m, plus(m, clocks, which * sizeof(struct timespec)), seconds, nanoseconds);
-    }
+    if (!can_be_set)
+        keep_order(m, world_last_reading(m, (unsigned)which), seconds, nanoseconds);
     store_pair(m, machine_argument(m, 1), seconds, nanoseconds);
     return_zero(m);
 }
@@ -75,7 +80,7 @@ static void model_gettimeofday(machine *m)
 {
     value now = machine_argument(m, 0), zone = machine_argument(m, 1);
     if (!machine_branch(m, is_zero(m, now))) {
-        value seconds = reading(m, "gettimeofday.tv_sec", LATEST_SECOND);
+        value seconds = reading(m, "gettimeofday.tv_sec", LATEST_DATE);
         store_pair(m, now, seconds, reading(m, "gettimeofday.tv_usec", MICROSECONDS - 1));
     }
     if (!machine_branch(m, is_zero(m, zone)))

@@ -1,4 +1,5 @@
 library_sources += files(
+  'addresses.c',
   'allocator.c',
   'allowed_calls.c',
   'call.c',

@@ -4,6 +4,7 @@
 #include "native/world/world.h"
 
 static const model_entry *const tables[] = {
+    address_models,
     allocator_models,
     callback_models,
     character_models,

@@ -4,6 +4,7 @@
 
 #include "native/machine.h"
 
+extern const model_entry address_models[];
 extern const model_entry allocator_models[];
 extern const model_entry callback_models[];
 extern const model_entry character_models[];

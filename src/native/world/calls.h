@@ -26,8 +26,9 @@ typedef struct {
 #define END_OF_CALLS {NULL, 0, false}
 /* clang-format on */
 
-extern const system_call_entry descriptor_calls[], folder_calls[], mapping_calls[], naming_calls[],
-    signal_calls[], socket_calls[], status_calls[], transfer_calls[], waiting_calls[];
+extern const system_call_entry computer_calls[], descriptor_calls[], epoll_calls[], folder_calls[],
+    mapping_calls[], naming_calls[], signal_calls[], sleeping_calls[], socket_calls[],
+    status_calls[], transfer_calls[], waiting_calls[];
 
 #define SUCCESS constant(0)
 #define WORKING_FOLDER constant((uint64_t)AT_FDCWD)

@@ -54,12 +54,20 @@ static uint64_t state_of(machine *m, unsigned number)
     return number_in(m, DESCRIPTOR_OPENING, number + 1);
 }
 
+static void drop_watches(machine *m, column c, row opening)
+{
+    for (row watch = 0; (watch = find_row(m, c, opening, watch));)
+        set_number(m, WATCH_POLLER, watch, 0);
+}
+
 static void release_opening(machine *m, uint64_t opening)
 {
     if (opening == INHERITED || opening == CLOSED || find_row(m, DESCRIPTOR_OPENING, opening, 0))
         return;
     row node = number_in(m, OPENING_NODE, opening), outlet = number_in(m, OPENING_OUTLET, opening);
     set_number(m, OPENING_NODE, opening, 0);
+    drop_watches(m, WATCH_OPENING, opening);
+    drop_watches(m, WATCH_POLLER, opening);
     forget_node_if_unused(m, node);
     forget_node_if_unused(m, outlet);
 }

@@ -1,6 +1,6 @@
-library_sources += files('descriptors.c', 'failures.c', 'folders.c', 'mappings.c', 'names.c',
-  'naming.c', 'nodes.c', 'outside.c', 'packets.c', 'signals.c', 'sockets.c', 'status.c', 'tables.c',
-  'transfer.c', 'waiting.c', 'world.c')
+library_sources += files('computer.c', 'descriptors.c', 'epoll.c', 'failures.c', 'folders.c',
+  'mappings.c', 'names.c', 'naming.c', 'nodes.c', 'outside.c', 'packets.c', 'signals.c',
+  'sleeping.c', 'sockets.c', 'status.c', 'tables.c', 'transfer.c', 'waiting.c', 'world.c')
 
 # The names of the system calls, from the kernel's header.
 system_call_names = []

@@ -20,7 +20,7 @@ unsigned file_type(node_kind kind)
     static const unsigned types[] = {
         [KIND_FILE] = S_IFREG,    [KIND_FOLDER] = S_IFDIR, [KIND_PIPE] = S_IFIFO,
         [KIND_SOCKET] = S_IFSOCK, [KIND_OUTPUT] = S_IFIFO, [KIND_NULL] = S_IFCHR,
-        [KIND_ZERO] = S_IFCHR,    [KIND_RANDOM] = S_IFCHR};
+        [KIND_ZERO] = S_IFCHR,    [KIND_RANDOM] = S_IFCHR, [KIND_POLLER] = 0};
     return types[kind];
 }
 

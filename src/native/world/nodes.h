@@ -14,6 +14,7 @@ typedef enum {
     KIND_NULL,
     KIND_ZERO,
     KIND_RANDOM,
+    KIND_POLLER, /* of epoll */
 } node_kind;
 
 /* The bits of NODE_STATE. */

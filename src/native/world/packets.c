@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include "native/world/sleeping.h"
 #include "native/world/world.h"
 
 #define DELIVERED "packets delivered"
@@ -50,7 +51,7 @@ void count_connection(machine *m)
 value wait_for_packet(machine *m, row opening, int flags)
 {
     if (may_wait(m, opening, flags))
-        machine_finish(m);
+        wait_for_ever(m);
     return failure(EAGAIN);
 }
 
@@ -59,6 +60,13 @@ value packet_size(machine *m)
     row packet = next_packet(m);
     return packet ? difference(m, cell(m, PACKET_SIZE, packet), cell(m, PACKET_TAKEN, packet))
                   : constant(0);
+}
+
+bool stream_has_ended(machine *m, row node)
+{
+    uint64_t state = number_in(m, NODE_STATE, node);
+    return !is_datagram_socket(m, node) && state & SOCKET_CONNECTED &&
+           (state & SOCKET_RECEIVED_ALL || machine_branch(m, is_zero(m, packet_size(m))));
 }
 
 span packet_look(machine *m, row opening, value wanted, int flags)

@@ -14,7 +14,11 @@ void require_peer(machine *m, row node);
 /* Whether a read, or on a listening socket accept(), would return at once. */
 bool socket_is_ready(machine *m, row node);
 
-/* For a socket that is not: fails with EAGAIN, or ends the path, which would wait for ever. */
+/* Whether the node is a connection that has no more to give. */
+bool stream_has_ended(machine *m, row node);
+
+/* For a socket that is not ready: fails with EAGAIN, or ends the path, which would wait for ever.
+ */
 value wait_for_packet(machine *m, row opening, int flags);
 
 void count_connection(machine *m);

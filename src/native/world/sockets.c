@@ -46,6 +46,19 @@ static void add_state(machine *m, row node, uint64_t bits)
 
 static value length_of(machine *m, value argument) { return widened(m, low_bits(m, argument, 32)); }
 
+static span copy_of_address(machine *m, value address, value size)
+{
+    value copy = machine_add_object(m, "that holds a socket's address", size);
+    machine_copy(m, copy, address, size);
+    return (span){copy, size};
+}
+
+static void set_peer(machine *m, row node, span peer)
+{
+    set_cell(m, NODE_PEER, node, peer.address);
+    set_cell(m, NODE_PEER_SIZE, node, peer.count);
+}
+
 static value call_bind(machine *m, const value *a)
 {
     row opening, node;
@@ -54,9 +67,7 @@ static value call_bind(machine *m, const value *a)
         return result;
     if (kind_of(m, node) != KIND_SOCKET || number_in(m, NODE_DATA, node))
         return failure(EINVAL);
-    value copy = machine_add_object(m, "that holds a socket's address", size);
-    machine_copy(m, copy, a[1], size);
-    set_contents(m, node, (span){copy, size});
+    set_contents(m, node, copy_of_address(m, a[1], size));
     return SUCCESS;
 }
 
@@ -75,6 +86,7 @@ static value call_connect(machine *m, const value *a)
     if (!is_datagram_socket(m, node) && number_in(m, NODE_STATE, node) & SOCKET_CONNECTED)
         return failure(EISCONN);
     add_state(m, node, SOCKET_CONNECTED);
+    set_peer(m, node, copy_of_address(m, a[1], length_of(m, a[2])));
     return SUCCESS;
 }
 
@@ -124,6 +136,16 @@ static span any_peer(machine *m, row node)
     return (span){peer, size};
 }
 
+/* A socket that is connected has one for good. */
+static span peer_of(machine *m, row node)
+{
+    if (!(number_in(m, NODE_STATE, node) & SOCKET_CONNECTED))
+        return any_peer(m, node);
+    if (!number_in(m, NODE_PEER, node))
+        set_peer(m, node, any_peer(m, node));
+    return (span){cell(m, NODE_PEER, node), cell(m, NODE_PEER_SIZE, node)};
+}
+
 static value accept_with(machine *m, const value *a, int flags)
 {
     row opening, node;
@@ -133,9 +155,11 @@ static value accept_with(machine *m, const value *a, int flags)
     if (!socket_is_ready(m, node))
         return wait_for_packet(m, opening, 0);
     count_connection(m);
+    value accepted =
+        open_socket(m, number_in(m, NODE_FAMILY, node), SOCK_STREAM, SOCKET_CONNECTED, flags);
     if (!is_null(m, a[1]))
-        give_address(m, any_peer(m, node), a[1], a[2]);
-    return open_socket(m, number_in(m, NODE_FAMILY, node), SOCK_STREAM, SOCKET_CONNECTED, flags);
+        give_address(m, peer_of(m, node_of(m, accepted)), a[1], a[2]);
+    return accepted;
 }
 
 static value call_accept(machine *m, const value *a) { return accept_with(m, a, 0); }
@@ -155,6 +179,53 @@ static value call_getsockname(machine *m, const value *a)
         machine_give_up(m, "the address of a socket that was not bound is not modelled");
     path_note_assumption(m->path, "a socket keeps the address that it was bound to, even port 0");
     give_address(m, (span){cell(m, NODE_DATA, node), cell(m, NODE_SIZE, node)}, a[1], a[2]);
+    return SUCCESS;
+}
+
+static value call_getpeername(machine *m, const value *a)
+{
+    row opening, node;
+    value result = find_socket(m, a[0], &opening, &node);
+    if (is_failure(result))
+        return result;
+    if (kind_of(m, node) == KIND_SOCKET && !(number_in(m, NODE_STATE, node) & SOCKET_CONNECTED))
+        return failure(ENOTCONN);
+    give_address(m, peer_of(m, node), a[1], a[2]);
+    return SUCCESS;
+}
+
+/* What setsockopt() sets is not kept, so only these can be asked for. */
+static uint64_t socket_option(machine *m, row node, int level, int name)
+{
+    switch (level == SOL_SOCKET ? name : -1) {
+    case SO_ERROR:
+        return 0;
+    case SO_TYPE:
+        return kind_of(m, node) == KIND_SOCKET ? number_in(m, NODE_MODE, node) : SOCK_STREAM;
+    case SO_DOMAIN:
+        return number_in(m, NODE_FAMILY, node);
+    case SO_ACCEPTCONN:
+        return (number_in(m, NODE_STATE, node) & SOCKET_LISTENS) != 0;
+    default:
+        machine_give_up(m, "reading the option %d of a socket, at level %d, is not modelled", name,
+                        level);
+    }
+}
+
+static value call_getsockopt(machine *m, const value *a)
+{
+    row opening, node;
+    value result = find_socket(m, a[0], &opening, &node);
+    if (is_failure(result))
+        return result;
+    uint64_t option = socket_option(m, node, selector(m, a[1]), selector(m, a[2]));
+    int room = selector(m, widened(m, machine_load(m, a[4], sizeof(socklen_t))));
+    if (room < 0)
+        return failure(EINVAL);
+    unsigned size = (size_t)room < sizeof(int) ? (unsigned)room : sizeof(int);
+    for (unsigned i = 0; i < size; i++)
+        machine_store(m, plus(m, a[3], i), 1, constant((uint8_t)(option >> 8 * i)));
+    machine_store(m, a[4], sizeof(socklen_t), constant(size));
     return SUCCESS;
 }
 
@@ -233,7 +304,7 @@ static value receive(machine *m, reception *r)
     if (is_failure(result))
         return result;
     if (!is_null(m, r->sender))
-        give_address(m, is_datagram ? any_peer(m, node) : (span){r->sender, constant(0)}, r->sender,
+        give_address(m, is_datagram ? peer_of(m, node) : (span){r->sender, constant(0)}, r->sender,
                      r->sender_room);
     r->was_cut = below(m, result, whole);
     return r->flags & MSG_TRUNC ? whole : result;
@@ -304,5 +375,6 @@ const system_call_entry socket_calls[] = {
     CALL(getsockname, call_getsockname), CALL(setsockopt, call_setsockopt),
     CALL(shutdown, call_shutdown),       CALL(recvfrom, call_recvfrom),
     CALL(recvmsg, call_recvmsg),         CALL(sendto, call_sendto),
-    CALL(sendmsg, call_sendmsg),         END_OF_CALLS,
+    CALL(sendmsg, call_sendmsg),         CALL(getpeername, call_getpeername),
+    CALL(getsockopt, call_getsockopt),   END_OF_CALLS,
 };

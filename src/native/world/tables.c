@@ -19,6 +19,7 @@ static const table tables[] = {
     {NODE_KIND, NODE_STATE, "files"},
     {ENTRY_FOLDER, ENTRY_NODE, "names of files"},
     {MAPPING_ADDRESS, MAPPING_WRITABLE, "mappings"},
+    {WATCH_POLLER, WATCH_DATA, "descriptors under epoll"},
     {PACKET_DATA, PACKET_TAKEN, "packets"},
 };
 

@@ -34,7 +34,9 @@ typedef enum {
     NODE_OUTSIDE,  /* the address of its absolute name, if it was there before the run */
     NODE_RELIABLE, /* it is the system's data, which "io-failures" leaves alone */
     NODE_FAMILY,   /* of a socket */
-    NODE_STATE,    /* of a socket */
+    NODE_PEER,     /* where the address lies that a socket is connected to, once that is known */
+    NODE_PEER_SIZE,
+    NODE_STATE, /* of a socket */
 
     /* A name in a folder. */
     ENTRY_FOLDER,
@@ -47,6 +49,13 @@ typedef enum {
     MAPPING_NODE, /* if it is shared with a file */
     MAPPING_OFFSET,
     MAPPING_WRITABLE,
+
+    /* What epoll_ctl() adds. */
+    WATCH_POLLER, /* its opening */
+    WATCH_OPENING,
+    WATCH_DESCRIPTOR,
+    WATCH_EVENTS,
+    WATCH_DATA,
 
     PACKET_DATA,
     PACKET_SIZE,

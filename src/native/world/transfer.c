@@ -124,6 +124,8 @@ static span look(machine *m, row opening, value offset, value wanted, int flags)
         return random_bytes(m, wanted);
     case KIND_FOLDER:
         return no_bytes(failure(EISDIR));
+    case KIND_POLLER:
+        return no_bytes(failure(EINVAL));
     default:
         return no_bytes(constant(0));
     }
@@ -276,6 +278,31 @@ static value transfer_at(machine *m, const value *a, bool writes)
 static value call_pread(machine *m, const value *a) { return transfer_at(m, a, false); }
 static value call_pwrite(machine *m, const value *a) { return transfer_at(m, a, true); }
 
+static value call_sendfile(machine *m, const value *a)
+{
+    row from = opening_of(m, a[1]), to = opening_of(m, a[0]);
+    if (!from || !may_read(m, from) || !to || !number_in(m, OPENING_OUTLET, to))
+        return failure(EBADF);
+    row node = number_in(m, OPENING_NODE, from);
+    if (kind_of(m, node) != KIND_FILE)
+        machine_give_up(m, "sendfile is modelled only from a file");
+    bool has_own_offset = !is_null(m, a[2]);
+    value offset =
+        has_own_offset ? machine_load(m, a[2], WORD_BYTES) : cell(m, OPENING_OFFSET, from);
+    if (number_in(m, OPENING_FLAGS, to) & O_APPEND ||
+        machine_branch(m, either(m, is_negative(m, 64, offset), is_negative(m, 64, a[3]))))
+        return failure(EINVAL);
+    span bytes = node_read(m, node, offset, a[3]);
+    value count = write_to(m, a[0], one_buffer(m, bytes.address, bytes.count));
+    if (is_failure(count))
+        return count;
+    if (has_own_offset)
+        machine_store(m, a[2], WORD_BYTES, sum(m, offset, count));
+    else
+        set_cell(m, OPENING_OFFSET, from, sum(m, offset, count));
+    return count;
+}
+
 static value call_lseek(machine *m, const value *a)
 {
     row opening = opening_of(m, a[0]);
@@ -315,6 +342,22 @@ static value call_ftruncate(machine *m, const value *a)
     return SUCCESS;
 }
 
+static value call_fallocate(machine *m, const value *a)
+{
+    row opening = opening_of(m, a[0]), node = opening ? number_in(m, OPENING_OUTLET, opening) : 0;
+    value is_wrong = either(m, is_negative(m, 64, a[2]), is_negative(m, 64, a[3]));
+    if (opening && machine_branch(m, either(m, is_wrong, is_zero(m, a[3]))))
+        return failure(EINVAL);
+    if (!node)
+        return failure(EBADF);
+    if (selector(m, a[1]) || kind_of(m, node) != KIND_FILE)
+        machine_give_up(m, "fallocate is modelled only for making a file longer");
+    value end = untagged(sum(m, a[2], a[3]));
+    if (machine_branch(m, below(m, cell(m, NODE_SIZE, node), end)))
+        node_resize(m, node, end);
+    return SUCCESS;
+}
+
 static value call_fsync(machine *m, const value *a)
 {
     row node = node_of(m, a[0]);
@@ -330,8 +373,11 @@ static value call_fadvise(machine *m, const value *a)
 }
 
 const system_call_entry transfer_calls[] = {
-    CALL(read, call_read),       CALL(write, call_write),         CALL(readv, call_readv),
-    CALL(writev, call_writev),   CALL(pread64, call_pread),       CALL(pwrite64, call_pwrite),
-    CALL(lseek, call_lseek),     CALL(ftruncate, call_ftruncate), CALL(fsync, call_fsync),
-    CALL(fdatasync, call_fsync), CALL(fadvise64, call_fadvise),   END_OF_CALLS,
+    CALL(read, call_read),           CALL(write, call_write),
+    CALL(readv, call_readv),         CALL(writev, call_writev),
+    CALL(pread64, call_pread),       CALL(pwrite64, call_pwrite),
+    CALL(lseek, call_lseek),         CALL(ftruncate, call_ftruncate),
+    CALL(fsync, call_fsync),         CALL(fdatasync, call_fsync),
+    CALL(fadvise64, call_fadvise),   CALL(sendfile, call_sendfile),
+    CALL(fallocate, call_fallocate), END_OF_CALLS,
 };

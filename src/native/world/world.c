@@ -32,8 +32,9 @@ static _Noreturn void refuse(machine *m, uint64_t number)
 static const system_call_entry *find_call(uint64_t number)
 {
     static const system_call_entry *const families[] = {
-        transfer_calls, descriptor_calls, naming_calls, status_calls, mapping_calls,
-        folder_calls,   socket_calls,     signal_calls, waiting_calls};
+        transfer_calls, descriptor_calls, naming_calls,   status_calls,
+        mapping_calls,  folder_calls,     socket_calls,   signal_calls,
+        waiting_calls,  epoll_calls,      sleeping_calls, computer_calls};
     for (size_t i = 0; i < COUNT_OF(families); i++)
         for (const system_call_entry *entry = families[i]; entry->answer; entry++)
             if (entry->number == number)

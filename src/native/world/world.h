@@ -14,6 +14,9 @@ int world_add_file(machine *m, value name, value data, value size);
 void world_set_standard_input(machine *m, value data, value size);
 void world_add_packet(machine *m, value data, value size);
 
+/* The struct timespec before which a clock, up to CLOCK_BOOTTIME, cannot be. Waiting moves it. */
+value world_last_reading(machine *m, unsigned clock);
+
 /* Whether what is written to the descriptor, of 32 bits, is dropped and cannot fail. */
 bool world_drops_output(machine *m, value descriptor);
 

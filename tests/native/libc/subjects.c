@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <malloc.h>
 #include <math.h>
+#include <netdb.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -486,6 +487,24 @@ word clock_goes_back(any_function *read_clock, word id)
     expect((int)read_clock(id, &first) == 0 && (int)read_clock(id, &second) == 0);
     return second.tv_sec < first.tv_sec ||
            (second.tv_sec == first.tv_sec && second.tv_nsec < first.tv_nsec);
+}
+
+/* `kind` picks the type of socket and the protocol. */
+word list_addresses(any_function *look_up, word host, word port, word family, word flags, word kind)
+{
+    struct addrinfo *list, hints = {(int)flags, (int)family, .ai_socktype = (int)kind % 3,
+                                    .ai_protocol = kind == 3 ? IPPROTO_UDP : 0};
+    word hash = (uint32_t)look_up(host, port, &hints, &list);
+    if (hash)
+        return hash;
+    for (const struct addrinfo *a = list; a; a = a->ai_next) {
+        for (size_t i = 0; i < offsetof(struct addrinfo, ai_addrlen) + sizeof(socklen_t); i++)
+            hash = digest(hash, ((const uint8_t *)a)[i]);
+        for (size_t i = 0; i < a->ai_addrlen; i++)
+            hash = digest(hash, ((const uint8_t *)a->ai_addr)[i]);
+    }
+    freeaddrinfo(list);
+    return hash;
 }
 
 word fraction_of_second(any_function *read_clock, word takes_id)

@@ -84,6 +84,8 @@ word lock_twice(any_function *lock);
 word differs_next_time(any_function *function);
 word goes_back(any_function *function);
 word clock_goes_back(any_function *read_clock, word id);
+word list_addresses(any_function *look_up, word host, word port, word family, word flags,
+                    word kind);
 word fraction_of_second(any_function *read_clock, word takes_id);
 word last_byte_filled(any_function *fill, uint8_t *buffer, word size);
 word draw_after_seed(subject_code *draw, any_function *seed, word number_for_seed, word is_double);

@@ -1,5 +1,6 @@
 /* Clocks, random numbers, identities, the environment and the locale. */
 #include <locale.h>
+#include <netdb.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -121,6 +122,25 @@ static void temporary_files_need_their_placeholders(void **state)
     AGREES("mkdtemp", GIVES_WORD, {TEXT("XXX")});
 }
 
+/* With one result, glibc has none to sort, and so asks the kernel nothing. */
+static void addresses_that_are_numbers_need_no_network(void **state)
+{
+    (void)state;
+    const given hosts[][2] = {{NUMBER(0), NUMBER(AF_INET)},
+                              {NUMBER(0), NUMBER(AF_INET6)},
+                              {TEXT("127.0.0.9"), NUMBER(AF_UNSPEC)},
+                              {TEXT("::1"), NUMBER(AF_UNSPEC)}};
+    for (size_t i = 0; i < 6 * COUNT_OF(hosts); i++)
+        AGREES("getaddrinfo", GIVES_WORD,
+               {hosts[i / 6][0], TEXT("8080"), hosts[i / 6][1],
+                NUMBER(AI_NUMERICHOST | i % 2 * AI_PASSIVE), NUMBER(1 + i % 3)},
+               THROUGH(list_addresses), .options = "check.leak=fault");
+    AGREES("getaddrinfo", GIVES_INT, NOTHING);
+    assert_assumes(OF("getaddrinfo", {TEXT("localhost"), NUMBER(0), NUMBER(0), SLOT}), "IPv6");
+    assert_unknown(OF("getaddrinfo", {TEXT("a.invalid"), NUMBER(0), NUMBER(0), SLOT}), "numbers");
+    assert_unknown(OF("getaddrinfo", {NUMBER(0), TEXT("http"), NUMBER(0), SLOT}), "numbers");
+}
+
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(clocks_take_any_time),
     cmocka_unit_test(random_numbers_cover_their_range),
@@ -129,6 +149,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(identities_are_arbitrary_but_lasting),
     cmocka_unit_test(the_environment_is_a_gap_or_an_assumption),
     cmocka_unit_test(the_locale_is_that_of_the_process),
+    cmocka_unit_test(addresses_that_are_numbers_need_no_network),
     cmocka_unit_test(temporary_files_need_their_placeholders),
 };
 
