@@ -400,7 +400,7 @@ static void a_function_leaves_the_host_as_it_was(void **state)
     int host_error = errno, mode = fegetround(), raised = fetestexcept(FE_ALL_EXCEPT);
     fesetround(FE_TONEAREST);
     assert_int_equal(of_zero, 0xff800000);
-    assert_int_equal(error, ERANGE);
+    assert_int_equal(error, SETS_ERANGE | RAISED_DIVISION_BY_ZERO);
     assert_int_equal(host_error, EINTR);
     assert_int_equal(mode, FE_UPWARD);
     assert_int_equal(raised, 0);
