@@ -25,6 +25,11 @@ bool sx_same_object(const volatile void *a, const volatile void *b);
 /* Whether two ranges have a byte in common. This one is exact in a real call too. */
 bool sx_overlap(const volatile void *a, size_t a_size, const volatile void *b, size_t b_size);
 
+/* Inside a loop: says that the condition holds each time that the code gets here. Induction checks
+ * that, and then takes it for granted of any round. One that can be false makes the verdict
+ * SX_UNKNOWN, with an input. A real call does not evaluate it, so it must have no effects. */
+#define sx_invariant(...) SX_INVARIANT_(__VA_ARGS__)
+
 /* Opens a contract, as the first statement of the function that it names. That function states its
  * clauses, and leaves the work to one SX_BODY(). A real call evaluates no clause. These macros need
  * gcc or clang; where SYMEXE_NO_CONTRACTS is defined, they leave only the call of the body. */
@@ -82,14 +87,19 @@ void sx_contract_range_(unsigned call, int kind, const char *text, const volatil
                         size_t size);
 sx_function sx_contract_body_(unsigned call, sx_function body, size_t result_size, int result_kind);
 void sx_contract_adopt_(sx_function function, const char *name, bool proves);
+bool sx_invariant_begin_(void);
+void sx_invariant_end_(bool holds);
 
 #ifdef SYMEXE_NO_CONTRACTS
+#define SX_INVARIANT_(...) (void)sizeof((__VA_ARGS__) ? 1 : 0)
 #define SX_CONTRACT_(function) (void)0
 #define SX_CLAUSE_(kind, text, ...) (void)sizeof((__VA_ARGS__) ? 1 : 0)
 #define SX_RANGE_(kind, text, pointer, size) (void)sizeof((pointer) != NULL ? (size) : 0)
 #define SX_BODY_(function, ...) function(__VA_ARGS__)
 #define SX_ADOPT_(function, name, proves) (void)0
 #else
+#define SX_INVARIANT_(...)                                                                         \
+    (sx_invariant_begin_() ? sx_invariant_end_((__VA_ARGS__) ? true : false) : (void)0)
 #define SX_CONTRACT_(function)                                                                     \
     __attribute__((cleanup(sx_contract_end_), unused)) const unsigned sx_contract_ =               \
         sx_contract_begin_((sx_function)(function), #function, __func__)

@@ -6,6 +6,7 @@
 #include "explore/confirm.h"
 #include "explore/driver.h"
 #include "explore/paths.h"
+#include "explore/strategies.h"
 #include "report/coverage.h"
 #include "support/text.h"
 
@@ -54,6 +55,7 @@ static void release_run(sx_context *cx)
     cx->shared.limits.deadline = UNLIMITED;
     paths_release_all(cx);
     paths_release_abandoned(cx, false);
+    strategies_free(cx);
     context_drop_hooks(cx);
     map_free(h, &cx->carried);
     fresh_faults_clear(cx);

@@ -83,11 +83,14 @@ struct sx_context {
     char stop_reason[MESSAGE_BYTES]; /* empty until a limit ends the run */
     map carried; /* the statistics of other processes, by the hash of their names */
     folder *folder;
-    sx_input *delivering, *flip_seed; /* held here so that a callback's longjmp leaks neither */
+    /* Held here so that a callback's longjmp leaks none. */
+    sx_input *delivering, *flip_seed, *trial_input;
 
     /* The current run of a body. */
     const struct subject *subject;
     search_hooks *hooks;
+    struct strategies *strategies; /* NULL where the search is alone */
+    struct prover *prover;         /* whose path is running */
     open_path *running;
     jmp_buf *unwind_to;
     bool terms_inspected; /* the body asked whether a value is constant, and may steer by that */

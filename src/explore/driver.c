@@ -1,8 +1,10 @@
 #include "explore/driver.h"
 
 #include "explore/callback.h"
+#include "explore/prover.h"
 #include "explore/results.h"
 #include "explore/schedule.h"
+#include "support/clock.h"
 
 static path *new_path(workspace *w, drive how)
 {
@@ -16,7 +18,10 @@ static bool forked(path *parent_core, path *child_core, term condition)
     open_path *parent = open_path_of(parent_core), *child = open_path_of(child_core);
     child->scope = parent->scope;
     parent->scope_shared = true;
-    if (cx->shared.options.search == SEARCH_BEST_FIRST)
+    child->is_outside_search = parent->is_outside_search;
+    if (child_core->abstract.of)
+        return vector_push(&cx->shared.heap, &cx->prover->waiting, child);
+    if (cx->shared.options.search == SEARCH_BEST_FIRST || cx->strategies)
         child->branch = schedule_branch_site(parent);
 
     bool kept = true;
@@ -58,8 +63,8 @@ static void found_fault(path *p, size_t index, bool replayable)
 static bool wants_flip(path *p, bool side)
 {
     sx_context *cx = context_of(p->shared);
-    bool wanted = true;
-    if (cx->callbacks.want_flip)
+    bool wanted = !open_path_of(p)->is_outside_search;
+    if (wanted && cx->callbacks.want_flip)
         CALL_BACK(cx, wanted = cx->callbacks.want_flip(open_path_of(p)->handle, path_address(p),
                                                        side, cx->callbacks.user));
     return wanted;
@@ -77,7 +82,15 @@ static bool may_go_on(path *p)
         p->replay->cut_short = true;
     else if (stop)
         schedule_leave_unexplored(context_of(p->shared), open_path_of(p));
-    return !stop;
+    const open_path *open = open_path_of(p);
+    return !stop && (!open->most_steps ||
+                     (p->now.steps <= open->most_steps && clock_nanoseconds() < open->ends_at));
+}
+
+static void set_aside(path *p)
+{
+    open_path_of(p)->yielded = true;
+    p->alive = false;
 }
 
 static void fail(workspace *w, sx_status status, const char *message)
@@ -93,5 +106,6 @@ const driver context_driver = {
     .wants_flip = wants_flip,
     .flipped = flipped,
     .may_go_on = may_go_on,
+    .set_aside = set_aside,
     .fail = fail,
 };

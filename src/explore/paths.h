@@ -10,10 +10,12 @@ struct open_path {
     void *data;
     open_path *previous, *next;
     bool queued, left_unexplored;
-    bool yielded;     /* it looks dead only so that its run ends, and will wait for another turn */
-    bool released;    /* on_release has been called, and may have left by longjmp */
-    bool in_model;    /* a model of the host's is running on it */
-    uint64_t branch;  /* the site that best-first search knows it by */
+    bool yielded; /* it looks dead only so that its run ends, and will wait for another turn */
+    bool is_outside_search;       /* an abstract path, or a trial */
+    uint64_t most_steps, ends_at; /* of a trial */
+    bool released;                /* on_release has been called, and may have left by longjmp */
+    bool in_model;                /* a model of the host's is running on it */
+    uint64_t branch;              /* the site that best-first search knows it by */
     uintptr_t caller; /* of its latest sx_branch(), which stands in for a site that was not set */
     uint64_t turn_began; /* by solver_hard_queries() */
     scope scope;

@@ -8,6 +8,8 @@
 /* How many paths best-first takes depth-first before it chooses a site again. */
 enum { DIVE_LENGTH = 8 };
 
+enum { MOST_LEFT_WAITING = 1 << 13 };
+
 static size_t line_length(const queue_line *line) { return line->entries.count - line->first; }
 
 static void *take_newest(queue_line *line) { return vector_pop(&line->entries).path; }
@@ -147,6 +149,38 @@ void *queue_take(heap *h, queue *q)
     default:
         return take_newest(&q->line);
     }
+}
+
+static size_t least_tried(heap *h, queue *q)
+{
+    size_t best = 0;
+    uint64_t fewest = UINT64_MAX;
+    for (size_t i = 0; fewest && i < q->count; i++) {
+        const uint64_t *tries = map_find(&q->site_numbers, q->line.entries.items[i].site);
+        if ((tries ? *tries : 0) < fewest) {
+            fewest = tries ? *tries : 0;
+            best = i;
+        }
+    }
+    map_set(h, &q->site_numbers, q->line.entries.items[best].site, fewest + 1);
+    return best;
+}
+
+void queue_leave_dive(heap *h, queue *q)
+{
+    if (q->search != SEARCH_DFS || q->count < 2)
+        return;
+    queue_entry *entries = q->line.entries.items;
+    /* Each dive that is left keeps its waiting paths. One that only ran long has none. */
+    if (q->count > MOST_LEFT_WAITING && !entries[q->count - 1].had_turn)
+        return;
+    uint64_t way = q->dives_left_early++ % 3;
+    size_t chosen = way == 0   ? 0
+                    : way == 1 ? least_tried(h, q)
+                               : random_next(&q->random) % q->count;
+    queue_entry moved = entries[chosen];
+    memmove(entries + chosen, entries + chosen + 1, (q->count - chosen - 1) * sizeof *entries);
+    entries[q->count - 1] = moved;
 }
 
 void *queue_peek(const queue *q, size_t index)

@@ -36,6 +36,7 @@ typedef struct {
     VECTOR(queue_site) sites;
     map site_numbers;
     unsigned dive_left;
+    uint64_t dives_left_early; /* by queue_leave_dive(), which keeps its counts in `site_numbers` */
 } queue;
 
 /* Frees the storage of an empty queue, and sets its searcher. */
@@ -46,6 +47,10 @@ bool queue_add(heap *h, queue *q, queue_entry entry);
 
 /* NULL if it is empty. */
 void *queue_take(heap *h, queue *q);
+
+/* Makes a depth-first queue go on elsewhere: by turns at the oldest path, at one from the branch
+ * that it has gone on at least often, and at any. */
+void queue_leave_dive(heap *h, queue *q);
 
 /* The waiting paths, roughly from the oldest; NULL past the last. */
 void *queue_peek(const queue *q, size_t index);

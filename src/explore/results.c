@@ -12,7 +12,8 @@ void results_deliver(sx_context *cx, sx_input *input, const char *label)
 {
     error_record error;
     cx->delivering = input;
-    if (cx->folder && folder_add_to_corpus(cx->folder, input, &error) != SX_OK)
+    if (cx->folder && cx->shared.options.out_corpus &&
+        folder_add_to_corpus(cx->folder, input, &error) != SX_OK)
         context_fail(cx, cx->call, error.status, "%s", error.message);
     if (cx->shared.options.log == LOG_PATHS) {
         writer log = writer_to_stream(stderr);
@@ -25,13 +26,18 @@ void results_deliver(sx_context *cx, sx_input *input, const char *label)
     sx_input_free(input);
 }
 
+bool results_want_each_input(const sx_context *cx)
+{
+    const options *o = &cx->shared.options;
+    return cx->callbacks.on_input || (cx->folder && o->out_corpus) || o->log == LOG_PATHS;
+}
+
 void results_count_finished(sx_context *cx, open_path *p)
 {
     if (!path_alive(&p->core) || p->core.seeks_real_fault)
         return;
     findings_count_paths(cx->shared.findings, 1);
-    bool wanted = cx->callbacks.on_input || cx->folder || cx->shared.options.log == LOG_PATHS;
-    if (!wanted || p->core.drive == DRIVE_SEEDED)
+    if (!results_want_each_input(cx) || p->core.drive == DRIVE_SEEDED)
         return;
     sx_input *input = path_test_case(&p->core, p->core.model, TERM_TRUE);
     if (input)

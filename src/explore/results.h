@@ -16,4 +16,7 @@ void results_announce_fault(sx_context *cx, size_t index);
 /* Calls on_progress, if that is due. */
 void results_report_progress(sx_context *cx, uint64_t now);
 
+/* Whether an input is wanted for each path, and not just a verdict. */
+bool results_want_each_input(const sx_context *cx);
+
 #endif

@@ -4,6 +4,7 @@
 #include "explore/results.h"
 #include "explore/run_report.h"
 #include "explore/schedule.h"
+#include "explore/strategies.h"
 #include "path/check.h"
 #include "path/checkpoint.h"
 #include "path/collect.h"
@@ -51,8 +52,10 @@ bool run_body(sx_context *cx, open_path *p)
         return false;
 
     core->alive |= core->ended_early;
-    /* Only a limit on the whole run may end a path before its trail does. */
-    if (trail_following(&core->trail) && cx->shared.driver->may_go_on(core))
+    /* Only a limit on the whole run may end a real path before its trail does. */
+    if (trail_following(&core->trail) && core->abstract.of)
+        core->abstract.of->has_gap = true;
+    else if (trail_following(&core->trail) && cx->shared.driver->may_go_on(core))
         path_fail_to_repeat(core);
     if (trail_following(&core->trail))
         core->alive = false;
@@ -74,6 +77,7 @@ static bool sweep(sx_context *cx)
     const open_path *p = cx->open_paths;
     for (; p && heap_allows(&w->heap, 0); p = p->next)
         collection_keep(&c, &p->core);
+    strategies_mark(cx, c.round);
     if (p)
         term_abandon_marking(&w->pool);
     return collection_finish(&c);
@@ -84,6 +88,13 @@ static bool collect_terms(sx_context *cx)
     workspace *w = &cx->shared;
     return !term_pool_wants_sweep(&w->pool, solver_has_much_to_lose(w->solver)) ||
            w->heap.exhausted || sweep(cx);
+}
+
+/* Once the run has stopped, the search holds terms that no path does. */
+void run_collect_terms(sx_context *cx)
+{
+    if (!cx->stop_reason[0])
+        collect_terms(cx);
 }
 
 /* So that a run which came near "max-memory" leaves room for the next. */
@@ -141,6 +152,7 @@ void run_begin(sx_context *cx, const char *call, const subject *s)
 
 sx_verdict run_end(sx_context *cx)
 {
+    strategies_end(cx);
     paths_release_all(cx);
     context_drop_hooks(cx);
     tidy(cx);
@@ -157,30 +169,36 @@ sx_verdict run_end_after_reset(sx_context *cx, const char *call)
     return SX_INVALID;
 }
 
-static void run_again_unmerged(sx_context *cx, open_path *p)
+static void run_again(sx_context *cx, open_path *p)
 {
     bool exact;
     p->core.alive = false;
     if (p->left_unexplored)
         return;
     open_path *again = schedule_subspace(cx, subspace_of(&p->core, &exact));
-    if (again)
-        again->core.never_merges = true;
+    if (again) {
+        again->core.never_merges = p->core.never_merges;
+        again->core.seeks_real_fault = p->core.seeks_real_fault;
+    }
 }
 
 bool run_waiting_paths(sx_context *cx)
 {
-    for (open_path *p; (p = schedule_next(cx));) {
+    for (;;) {
+        if (cx->strategies && !strategies_take_turns(cx))
+            return false;
+        open_path *p = schedule_next(cx);
+        if (!p)
+            return true;
         if (!run_body(cx, p) || !confirm_path(cx, p))
             return false;
-        if (p->core.regrets_merging)
-            run_again_unmerged(cx, p);
+        if (cx->strategies)
+            strategies_note_path(cx, p);
+        if (p->core.runs_again)
+            run_again(cx, p);
         schedule_end_turn(cx, p);
-        /* Once the run has stopped, the search holds terms that no path does. */
-        if (!cx->stop_reason[0])
-            collect_terms(cx);
+        run_collect_terms(cx);
     }
-    return true;
 }
 
 static void require_all_dealt(path *p)

@@ -3,6 +3,7 @@
 #define EXPLORE_RUN_H
 
 #include "explore/paths.h"
+#include "path/abstraction.h"
 
 #define SEED_ONLY "only the path of a seed was followed"
 
@@ -22,6 +23,8 @@ typedef struct subject {
     bool raw_inputs; /* what out.format=auto means */
     bool checks_own_leaks;
     bool merges; /* what merge=auto means, where no test cases are collected */
+    /* For a body that is one call of compiled code: see strategies.h. NULL when memory runs out. */
+    abstraction *(*abstract)(workspace *w, abstraction_kind kind);
 } subject;
 
 /* Starts the clock, and then clears up what the last run had no time to. */
@@ -52,6 +55,9 @@ void run_begin(sx_context *cx, const char *call, const subject *s);
 sx_verdict run_end(sx_context *cx);
 bool run_waiting_paths(sx_context *cx);
 sx_verdict run_end_after_reset(sx_context *cx, const char *call);
+
+/* Between two runs of the body, frees the terms that nothing holds, if that is due. */
+void run_collect_terms(sx_context *cx);
 
 /* Runs the current subject once. Returns false if the host reset the context, and so freed `p`. */
 bool run_body(sx_context *cx, open_path *p);

@@ -4,6 +4,7 @@
 
 #include "explore/bottlenecks.h"
 #include "explore/paths.h"
+#include "explore/strategies.h"
 #include "report/coverage.h"
 #include "support/clock.h"
 #include "support/hash.h"
@@ -27,7 +28,7 @@ bool run_report_open_in(sx_context *cx, folder_start start)
     solver_clear_statistics(w->solver);
     queue_reset(&w->heap, &cx->queue, w->options.search, w->options.seed);
     w->forks = w->merges = w->steps = w->work = cx->elapsed = 0;
-    cx->manual = cx->spoiled = false;
+    cx->manual = cx->spoiled = w->has_wrong_invariant = false;
     cx->reports++;
     coverage_free(w->coverage);
     w->coverage = w->options.coverage ? coverage_new(&w->heap, cx->reports) : NULL;
@@ -118,7 +119,7 @@ const sx_report *run_report_current(sx_context *cx)
     workspace *w = &cx->shared;
     uint64_t live = 0;
     for (const open_path *p = cx->open_paths; p; p = p->next)
-        live += p->core.alive && !p->core.replay;
+        live += p->core.alive && !p->core.replay && !p->is_outside_search;
     uint64_t elapsed = cx->elapsed + (cx->open_paths ? clock_nanoseconds() - cx->started : 0);
 
     set_statistic("seconds", (double)elapsed / (double)NANOSECONDS_PER_SECOND, cx);
@@ -126,6 +127,7 @@ const sx_report *run_report_current(sx_context *cx)
     set_statistic("forks", (double)w->forks, cx);
     set_statistic("merges", (double)w->merges, cx);
     set_statistic("open-paths", (double)live, cx);
+    strategies_visit_statistics(cx, set_statistic, cx);
     if (w->coverage)
         report_coverage(w, elapsed);
     solver_visit_statistics(w->solver, set_statistic, cx);

@@ -5,6 +5,7 @@
 #include "explore/callback.h"
 #include "explore/results.h"
 #include "explore/run_report.h"
+#include "explore/strategies.h"
 #include "path/checkpoint.h"
 #include "path/subspace.h"
 #include "support/clock.h"
@@ -85,6 +86,8 @@ bool schedule_must_stop(sx_context *cx, bool counts_apply)
     results_report_progress(cx, now);
     if (cx->hooks && cx->hooks->poll)
         cx->hooks->poll(cx->hooks, now);
+    if (cx->strategies)
+        strategies_poll(cx, now);
     if (context_out_of_memory(cx, cx->call) || cx->spoiled || (counts_apply && cx->stop_reason[0]))
         return true;
     char reason[MESSAGE_BYTES];
@@ -97,7 +100,7 @@ bool schedule_must_stop(sx_context *cx, bool counts_apply)
 
 void schedule_leave_unexplored(sx_context *cx, open_path *p)
 {
-    if (cx->hooks && !p->left_unexplored)
+    if (cx->hooks && !p->left_unexplored && !p->is_outside_search)
         cx->hooks->left_unexplored(cx->hooks, p);
     p->left_unexplored = true;
 }
@@ -113,6 +116,7 @@ static bool may_abandon_waiting(const sx_context *cx)
 /* Between runs of the body, when every open path is waiting. */
 static void abandon_waiting(sx_context *cx)
 {
+    strategies_end(cx);
     for (open_path *p; cx->hooks->keeps_frontier && (p = paths_take_waiting(cx));)
         schedule_leave_unexplored(cx, p);
     queue_reset(&cx->shared.heap, &cx->queue, cx->queue.search, cx->queue.random);

@@ -31,5 +31,6 @@ library_sources += files(
   'tabulate.c',
   'term.c',
   'truth_table.c',
+  'variables.c',
   'wide.c',
 )

@@ -91,6 +91,8 @@ static void call_host(sx_path *handle, void *user)
 
 void run_host_model(machine *m)
 {
+    if (m->path->abstract.of)
+        machine_give_up(m, "the host's model may keep state, which no abstraction can see");
     open_path *p = open_path_of(m->path);
     model_call pending = {.host = machine_model_data(m)};
     call c = call_on_path("sx_set_model", p->handle, PATH_CHANGE);

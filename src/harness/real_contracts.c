@@ -57,3 +57,15 @@ DISTINCT void sx_contract_adopt_(sx_function function, const char *name, bool pr
     if (proves)
         sx_given(!sx_any_bool(input));
 }
+
+DISTINCT bool sx_invariant_begin_(void)
+{
+    volatile bool is_evaluated = false;
+    return is_evaluated;
+}
+
+DISTINCT void sx_invariant_end_(bool holds)
+{
+    volatile bool held = holds;
+    (void)held;
+}

@@ -7,6 +7,7 @@
 #include "harness/context_engine.h"
 #include "harness/flip/flip.h"
 #include "harness/models.h"
+#include "native/loops/loops.h"
 #include "native/machine/traced.h"
 #include "native/target.h"
 #include "path/inputs.h"
@@ -96,7 +97,8 @@ static sx_verdict run(sx_context *cx, const char *call, entry_point function, co
                              .modes = host_float_mode(),
                              .raw_inputs = function.is_target,
                              .checks_own_leaks = true,
-                             .merges = !function.is_target};
+                             .merges = true,
+                             .abstract = loops_new};
     if (wanted == ONE_SEED)
         return run_seed(cx, call, &body.subject, input);
     if (wanted == ONE_INPUT)

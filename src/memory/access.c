@@ -35,7 +35,8 @@ static bool locate(const memory *m, const term_pool *pool, const target *t, uint
         return false;
     interval range = interval_meet(t->range, (interval){0, info->capacity - bytes});
     split_offset at = offset_split(pool, t->offset, 0, range);
-    *s = (site){t->guard, t->object, at, info->capacity - at.range.least};
+    uint64_t end = t->end ? lesser(t->end, info->capacity) : info->capacity;
+    *s = (site){t->guard, t->object, at, greater(end, at.range.least + bytes) - at.range.least};
     return !interval_empty(at.range);
 }
 

@@ -29,6 +29,16 @@ static inline unsigned page_portion(uint64_t offset, uint64_t size)
     return (unsigned)lesser(size, PAGE_BYTES - offset % PAGE_BYTES);
 }
 
+static inline bool same_cell(const page *a, const page *b, unsigned cell)
+{
+    uint8_t state = a->states[cell];
+    if (state != b->states[cell] || (state & CELL_TAGGED && a->tags[cell] != b->tags[cell]))
+        return false;
+    if (state & CELL_SYMBOLIC)
+        return a->values[cell] == b->values[cell];
+    return !state || a->bytes[cell] == b->bytes[cell];
+}
+
 /* Overwrite `count` cells of a page. Absent cells are copied as such. */
 bool page_fill(term_pool *pool, page *p, unsigned cell, unsigned count, tagged byte);
 bool page_copy(heap *h, page *to, unsigned to_cell, const page *from, unsigned from_cell,

@@ -131,3 +131,42 @@ bool demand_exposed(const stored_object *o, uint32_t generation, interval span)
     uint64_t offset;
     return generation < o->lent || (d && (d->latest || cells_first(&d->cells, span, &offset)));
 }
+
+static bool page_includes(const page *all, const page *part)
+{
+    for (unsigned cell = 0; part && cell < PAGE_BYTES; cell++)
+        if (part->states[cell] && (!all || !same_cell(all, part, cell)))
+            return false;
+    return true;
+}
+
+static bool generation_includes(heap *h, const demands *all, const demands *part)
+{
+    if (!part || !all)
+        return !part;
+    const symbolic_read *r = all->latest;
+    while (r && r != part->latest)
+        r = r->earlier;
+    trie_keys pages = {0};
+    bool includes =
+        r == part->latest && trie_differences(h, &all->cells, &part->cells, &page_leaves, &pages);
+    for (size_t i = 0; includes && i < pages.count; i++)
+        includes = page_includes(trie_find(&all->cells, pages.items[i]),
+                                 trie_find(&part->cells, pages.items[i]));
+    vector_free(h, &pages);
+    return includes;
+}
+
+bool demands_include(heap *h, const stored_object *all, const stored_object *part)
+{
+    if (!part->demands.root || part->demands.root == all->demands.root)
+        return true;
+    trie_keys generations = {0};
+    bool includes =
+        trie_differences(h, &all->demands, &part->demands, &demand_leaves, &generations);
+    for (size_t i = 0; includes && i < generations.count; i++)
+        includes = generation_includes(h, trie_find(&all->demands, generations.items[i]),
+                                       trie_find(&part->demands, generations.items[i]));
+    vector_free(h, &generations);
+    return includes;
+}

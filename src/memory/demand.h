@@ -14,4 +14,7 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
 /* Whether a byte of the generation within `span` may have been read, or may be through a copy. */
 bool demand_exposed(const stored_object *o, uint32_t generation, interval span);
 
+/* Whether `all` has read on demand whatever `part` has, and got the same terms. */
+bool demands_include(heap *h, const stored_object *all, const stored_object *part);
+
 #endif

@@ -125,7 +125,10 @@ object_id memory_add_object(memory *m, const memory_host *host, const object_inf
         h->exhausted = true;
         return NO_OBJECT;
     }
-    region_info whole = {info->name, id, NO_REGION, term_const(host->pool, 64, 0), info->size};
+    region_info whole = {.name = info->name,
+                         .object = id,
+                         .start = term_const(host->pool, 64, 0),
+                         .size = info->size};
     region_id region = memory_add_region(m, host, &whole);
     if (!region)
         return NO_OBJECT;

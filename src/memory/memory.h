@@ -77,6 +77,7 @@ typedef struct {
     object_id object;
     region_id enclosing; /* NO_REGION for a whole object */
     term start, size;    /* `start` is an offset in the object */
+    bool is_transient;   /* it was made for one check, and no tag names it */
 } region_info;
 
 typedef struct memory_state memory_state;

@@ -13,20 +13,14 @@ typedef struct {
     unsigned pages;
 } merger;
 
-static bool same_cell(const page *a, const page *b, unsigned cell)
-{
-    uint8_t state = a->states[cell];
-    if (state != b->states[cell] || (state & CELL_TAGGED && a->tags[cell] != b->tags[cell]))
-        return false;
-    if (state & CELL_SYMBOLIC)
-        return a->values[cell] == b->values[cell];
-    return !state || a->bytes[cell] == b->bytes[cell];
-}
-
 static tagged read_byte(memory *m, const memory_host *host, object_id id, uint64_t offset)
 {
-    target byte = {TERM_TRUE, memory_object(m, id)->whole, id, term_const(host->pool, 64, offset),
-                   (interval){offset, offset}};
+    target byte = {TERM_TRUE,
+                   memory_object(m, id)->whole,
+                   id,
+                   term_const(host->pool, 64, offset),
+                   (interval){offset, offset},
+                   0};
     return memory_read(m, host, &(targets){&byte, 1, 1}, 1);
 }
 

@@ -29,7 +29,7 @@ static interval tightened(const term_pool *pool, term t, interval range)
 static target make_target(const resolver *r, term guard, region_id region, term address,
                           interval addresses)
 {
-    target t = {guard, region, NO_OBJECT, address, addresses};
+    target t = {guard, region, NO_OBJECT, address, addresses, 0};
     if (region) {
         t.object = memory_region(r->m, region)->object;
         uint64_t base = memory_object(r->m, t.object)->address;

@@ -22,6 +22,7 @@ typedef struct {
     object_id object;
     term offset;    /* in the object; the address itself for NO_REGION */
     interval range; /* holds the offset wherever the guard does; the caller may tighten it */
+    uint64_t end;   /* unless 0, no access through it reaches this offset */
 } target;
 
 typedef VECTOR(target) targets;

@@ -27,6 +27,7 @@ library_sources += files('arithmetic.c', 'float_value.c', 'value.c') + target_so
 subdir('image')
 subdir('executor')
 subdir('bounds')
+subdir('loops')
 subdir('machine')
 subdir('world')
 subdir('libc')

@@ -32,6 +32,12 @@ state_relation cpu_compare(const cpu *a, const cpu *b);
 /* Gives `into` the values of `other` for the inputs that meet the condition. */
 void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition);
 
+/* The registers that hold data, as CPU_WORDS words of 64 bits. The integer registers come first,
+ * and the last word has a byte for each flag. */
+value cpu_word(term_pool *pool, cpu *c, unsigned index);
+void cpu_set_word(term_pool *pool, cpu *c, unsigned index, value word);
+void cpu_copy_words(cpu *to, const cpu *from);
+
 /* Whether it rounds and flushes as the host's calling thread does, and whether an exception may
  * trap. */
 bool cpu_has_host_float_mode(const cpu *c);

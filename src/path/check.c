@@ -2,7 +2,9 @@
 
 #include <stdio.h>
 
+#include "path/abstraction.h"
 #include "path/decide.h"
+#include "path/invariant.h"
 #include "path/overread.h"
 #include "path/question.h"
 #include "path/test_case.h"
@@ -80,6 +82,15 @@ static recording record(path *p, const check *c, uint64_t key, model **witness)
     return c->needs_symbols || uninitialized ? NOT_REPLAYABLE : REPLAYABLE;
 }
 
+static void suspect(path *p, const check *c, uint64_t key, model *witness)
+{
+    char obstacle[MESSAGE_BYTES];
+    snprintf(obstacle, sizeof obstacle, "they are too weak to rule out %s", kind_name(c));
+    path_note_obstacle(p, obstacle);
+    p->abstract.of->methods->note_question(p->abstract.of, p, c->fails, true);
+    path_add_lead(p, key, witness);
+}
+
 /* Returns false if no input can fail, so that there is nothing to constrain. */
 static bool look_for_fault(path *p, const check *c)
 {
@@ -103,7 +114,10 @@ static bool look_for_fault(path *p, const check *c)
         result = path_solve(p, c->fails, &witness);
     size_t index = findings_fault_count(p->shared->findings);
     recording made = NOT_NEW;
-    if (result == ANSWER_POSSIBLE && !path_leaves_attempt(p))
+    bool is_found = result == ANSWER_POSSIBLE && !path_leaves_attempt(p);
+    if (is_found && p->abstract.of)
+        suspect(p, c, key, witness);
+    else if (is_found)
         made = record(p, c, key, &witness);
     /* Callbacks come after this, since they may leave by longjmp. */
     model_release(path_pool(p), witness);
@@ -157,6 +171,10 @@ bool path_check(path *p, const check *c)
 {
     if (c->fails == TERM_FALSE || !path_alive(p))
         return path_alive(p);
+    if (p->now.invariant != OUTSIDE_INVARIANT &&
+        (c->own_kind || p->shared->options.check[c->kind] == CHECK_FAULT ||
+         !is_survivable(c->kind)))
+        return path_check_in_invariant(p, c->fails, kind_name(c));
     switch (c->own_kind ? CHECK_FAULT : p->shared->options.check[c->kind]) {
     case CHECK_FAULT:
         return report_faults(p, c);

@@ -1,5 +1,7 @@
 #include "path/checkpoint.h"
 
+#include "path/abstraction.h"
+
 bool path_wants_checkpoint(const path *p)
 {
     return p->alive && p->drive == DRIVE_EXPLORE && !trail_following(&p->trail);
@@ -56,5 +58,7 @@ void path_rewind(path *p)
     progress_release(&p->shared->heap, &p->now);
     if (p->checkpoint)
         p->now = progress_share(&p->checkpoint->then);
+    else if (p->abstract.of)
+        p->now.variables = ABSTRACTION_VARIABLES;
     trail_rewind(&p->shared->heap, &p->trail);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "path/abstraction.h"
 #include "path/check.h"
 #include "path/checkpoint.h"
 #include "path/costs.h"
@@ -57,6 +58,8 @@ void path_leave_out_others(path *p, term condition)
         trace_branch(p, condition);
     else if (p->drive == DRIVE_SEEDED && condition != TERM_FALSE && !path_evaluate(p, condition))
         flip(p, condition, true);
+    if (p->abstract.state)
+        p->abstract.of->leaves_inputs_out = true;
     path_impose(p, condition);
 }
 
@@ -101,7 +104,7 @@ static bool may_fork(path *p)
         path_give_up(p, "the engine could not save its state to fork here");
     } else if (p->seeks_real_fault && p->shared->seeking_forks_left-- <= 0) {
         p->alive = false;
-    } else if (p->depth >= most) {
+    } else if (p->depth >= most && !p->abstract.of) {
         char reason[MESSAGE_BYTES];
         snprintf(reason, sizeof reason, "a path forked more than %" PRIu64 " times (max-depth)",
                  most);
@@ -123,6 +126,9 @@ static path *spawn(path *p, uint64_t key, term condition, model *m)
     child->merged = p->merged;
     child->never_merges = p->never_merges;
     child->seeks_real_fault = p->seeks_real_fault;
+    child->abstract = p->abstract;
+    child->abstract.ran_new_code = false;
+    chain_share(child->abstract.visits);
     child->subspace = p->subspace;
     child->forks = chain_share(p->forks);
     subspace_note_fork(child, term_not(path_pool(p), condition));

@@ -1,5 +1,6 @@
 #include "path/inputs.h"
 
+#include "path/abstraction.h"
 #include "path/access.h"
 #include "path/decide.h"
 #include "path/input_record.h"
@@ -102,6 +103,9 @@ static void make_variables(path *p, input_record *record)
     }
     record->bytes = record->most <= LARGEST_EAGER_INPUT || p->trace ? BYTES_VARIABLES : BYTES_LATE;
     p->now.has_large_input |= record->bytes == BYTES_LATE;
+    uint64_t shortest_late = p->abstract.of ? p->abstract.of->shortest_late_input : 0;
+    if (shortest_late && record->most >= shortest_late)
+        record->bytes = BYTES_LATE;
     if (record->bytes == BYTES_VARIABLES)
         record->first_variable = new_variables(p, (uint32_t)capacity_of(p, record));
 }
@@ -159,6 +163,8 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
 
     uint64_t start =
         p->seed ? dealt_number(vector_last(&p->seed->dealt), layout, least, most) : least;
+    if (p->seed && p->seed->is_guess)
+        seed_correct_number(p->seed, layout, start);
     if (p->drive == DRIVE_CONCRETE)
         return term_const(pool, width, start);
 

@@ -128,5 +128,6 @@ void attempt_abandon(path *p, merge_attempt *a)
 uint64_t path_history(const path *p)
 {
     uint64_t counts = (uint64_t)p->now.variables << 32 | chain_count(p->now.shown);
-    return hash_join(p->now.fingerprint ^ p->now.route, counts);
+    return hash_join(p->now.fingerprint ^ p->now.route,
+                     counts + ((uint64_t)p->now.invariant << 62));
 }

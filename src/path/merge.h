@@ -27,7 +27,8 @@ typedef struct {
 
 static inline bool path_may_merge(const path *p)
 {
-    return p->drive == DRIVE_EXPLORE && p->shared->merging && !p->never_merges && !p->is_doomed;
+    return p->drive == DRIVE_EXPLORE && p->shared->merging && !p->never_merges && !p->is_doomed &&
+           !p->abstract.of;
 }
 
 /* Comes before a symbolic value is treated inexactly, since it may be symbolic only because it was
@@ -36,7 +37,7 @@ static inline bool path_regrets_merging(path *p)
 {
     if (!p->merged || trail_following(&p->trail) || path_leaves_attempt(p))
         return false;
-    p->regrets_merging = true;
+    p->runs_again = p->never_merges = true;
     p->alive = false;
     return true;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "path/abstraction.h"
 #include "path/checkpoint.h"
 #include "path/costs.h"
 #include "path/inputs.h"
@@ -31,6 +32,7 @@ void path_clear(path *p)
     trail_clear(h, &p->trail);
     checkpoint_release(h, p->checkpoint);
     chain_release(h, p->forks);
+    chain_release(h, p->abstract.visits);
     seed_free(h, p->seed);
 }
 
@@ -94,6 +96,12 @@ void path_note_gap(path *p, const char *reason)
 {
     if (path_leaves_attempt(p) || p->replay || p->seeks_real_fault)
         return;
+    if (p->abstract.of) {
+        path_note_obstacle(p, reason);
+        p->abstract.of->has_gap = true;
+        p->alive = false;
+        return;
+    }
     sx_frame where;
     bool known = path_frames(p, &where, 1) > 0;
     findings_add_gap(p->shared->findings, reason, known ? &where : NULL);

@@ -33,6 +33,9 @@ typedef struct guest {
     void (*mark)(const struct guest *self, term_pool *pool);
 } guest;
 
+/* See invariant.h. After the last of these checks, the path ends. */
+enum { OUTSIDE_INVARIANT, CHECKING_INVARIANT, CHECKING_INVARIANT_LAST, ASSUMING_INVARIANT };
+
 /* Everything that running a body builds up. It is shared in constant time. */
 typedef struct {
     memory memory;
@@ -44,9 +47,10 @@ typedef struct {
     uint32_t filler;      /* see path_filler(): its variable plus one, or 0 */
     bool has_large_input; /* whose bytes are made on demand */
     uint64_t steps;
-    uint64_t fingerprint;   /* of the inputs made, so that a body that changes them is caught */
-    uint64_t route;         /* a hash of the host's branches, symbolic or not */
-    bool unrepeatable;      /* it met an outside value, or left out an effect */
+    uint64_t fingerprint; /* of the inputs made, so that a body that changes them is caught */
+    uint64_t route;       /* a hash of the host's branches, symbolic or not */
+    bool unrepeatable;    /* it met an outside value, or left out an effect */
+    uint8_t invariant;
     uint8_t compiled_calls; /* by sx_call(); it wraps */
 } progress;
 
@@ -58,6 +62,18 @@ typedef struct {
     bool cut_short; /* by a limit, so it shows nothing either way */
     trail shown;
 } confirming_replay;
+
+typedef struct abstraction abstraction;
+
+/* Where an abstract path is. All but the first field is the abstraction's own, which a child
+ * inherits. */
+typedef struct {
+    abstraction *of; /* see abstraction.h; NULL for a real path */
+    chain *visits;
+    uint32_t state, revision, head, variable, invariants_passed;
+    uint8_t step;
+    bool ran_new_code;
+} abstract_position;
 
 struct path {
     workspace *shared;
@@ -76,8 +92,9 @@ struct path {
     /* It goes over inputs again, with no approximation, to find a fault that one allowed. It
      * adds nothing else to the report. */
     bool seeks_real_fault;
-    bool is_doomed;       /* see path_doom() */
-    bool regrets_merging; /* it became inexact or too hard, so its subspace runs again unmerged */
+    bool is_doomed;  /* see path_doom() */
+    bool runs_again; /* it was ended so that its subspace can run again from the top */
+    abstract_position abstract;
     chain *forks,
         *subspace; /* see subspace.h; the subspace that it started in is a tail of its forks */
     struct seed *seed;

@@ -1,13 +1,21 @@
 #include "path/question.h"
 
+#include "path/abstraction.h"
 #include "path/costs.h"
 #include "support/hash.h"
 
 /* What a solver call counts for, in steps, towards the next look at the limits. */
-enum { WORK_OF_A_QUERY = 64 };
+enum { WORK_OF_A_QUERY = 64, WORK_OF_A_HARD_QUERY = 1024 };
 
-uint64_t question_key(const path *p, question_kind kind, term about)
+static void tell_abstraction(path *p, term about, bool divides)
 {
+    if (p->abstract.of && path_alive(p))
+        p->abstract.of->methods->note_question(p->abstract.of, p, about, divides);
+}
+
+uint64_t question_key(path *p, question_kind kind, term about)
+{
+    tell_abstraction(p, about, kind == ASK_BRANCH || kind == ASK_SIDES || kind == ASK_ASSUME);
     return hash_join(term_hash(path_pool(p), about) + kind, p->now.fingerprint ^ p->now.route);
 }
 
@@ -51,28 +59,38 @@ static bool would_rather_fork(const path *p)
     return p->merged && w->options.merge == MERGE_AUTO && w->merges <= FEW_MERGES;
 }
 
+static bool is_postponed(const path *p)
+{
+    return p->shared->postpones_queries && solver_timed_out(p->shared->solver);
+}
+
 answer path_solve(path *p, term condition, model **found)
 {
-    if (p->shared->heap.exhausted || p->regrets_merging)
+    tell_abstraction(p, condition, false);
+    if (p->shared->heap.exhausted || p->runs_again || (p->abstract.of && !p->alive))
         return ANSWER_UNDECIDED;
     p->shared->work += WORK_OF_A_QUERY;
     query q = {.under = p->constraints, .known = p->model, .condition = condition};
     q.brief = would_rather_fork(p);
-    uint64_t began = query_begins(p);
+    uint64_t began = query_begins(p), hard_before = solver_hard_queries(p->shared->solver);
     answer result = solver_check(p->shared->solver, &q, found);
+    p->shared->work +=
+        WORK_OF_A_HARD_QUERY * (solver_hard_queries(p->shared->solver) - hard_before);
     charge_query(p, began);
-    p->regrets_merging |= q.brief && result == ANSWER_UNDECIDED;
-    if (p->regrets_merging)
+    if (result == ANSWER_UNDECIDED && (q.brief || is_postponed(p))) {
+        p->never_merges |= q.brief;
+        p->runs_again = true;
         p->alive = false;
+    }
     return result;
 }
 
 void path_note_undecided(path *p)
 {
-    if (!p->regrets_merging && !limits_run_is_over(&p->shared->limits))
+    if (!p->runs_again && !p->abstract.of && !limits_run_is_over(&p->shared->limits))
         charge_cut(p, true);
     /* A limit on the whole run also stops the solver, and is the better reason. */
-    if (!p->regrets_merging && p->shared->driver->may_go_on(p))
+    if (!p->runs_again && (p->alive || !p->abstract.of) && p->shared->driver->may_go_on(p))
         path_note_gap(p, solver_undecided_reason(p->shared->solver));
     else
         p->alive = false;
@@ -82,6 +100,7 @@ void path_note_undecided(path *p)
 
 void path_constrain(path *p, term condition)
 {
+    tell_abstraction(p, condition, true);
     if (condition != TERM_TRUE && !path_leaves_attempt(p))
         constraints_add(&p->shared->heap, &p->constraints, condition);
 }

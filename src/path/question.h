@@ -19,7 +19,8 @@ typedef enum {
     ASK_SPLIT,
 } question_kind;
 
-uint64_t question_key(const path *p, question_kind kind, term about);
+/* On an abstract path, this may end it. */
+uint64_t question_key(path *p, question_kind kind, term about);
 
 /* Returns true if the question needs no work: the trail had the answer, or the path is dead and the
  * answer is 0. Otherwise the caller finds the answer and passes it to question_answered(). */

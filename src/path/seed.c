@@ -128,6 +128,14 @@ uint64_t dealt_number(dealt_bytes dealt, const number_type *type, uint64_t least
     return number < least || number > most ? least + number % (most - least + 1) : number;
 }
 
+void seed_correct_number(seed *s, const number_type *type, uint64_t number)
+{
+    dealt_bytes dealt = vector_last(&s->dealt);
+    uint8_t *own = (uint8_t *)dealt.bytes; /* they are in the seed's copy of the input */
+    for (size_t i = 0; dealt.size == type->bytes && i < dealt.size; i++)
+        own[i] = (uint8_t)(number >> 8 * (type->big_endian ? type->bytes - 1 - i : i));
+}
+
 input_part seed_leftover(const seed *s, size_t index)
 {
     input_part part = input_part_at(s->input, index);

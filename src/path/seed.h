@@ -26,6 +26,7 @@ typedef struct seed {
     sx_input *input;
     namer names;
     size_t parts_dealt, raw_dealt;
+    bool is_guess; /* its test case is what was dealt, with numbers as they were taken */
     VECTOR(dealt_bytes) dealt; /* by the input's index */
     /* The seed is a fuzz target's data alone, so the time and the like are no inputs. */
     bool is_only_data;
@@ -43,6 +44,9 @@ bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most
 
 /* A number outside the range becomes least + number % (most - least + 1). */
 uint64_t dealt_number(dealt_bytes dealt, const number_type *type, uint64_t least, uint64_t most);
+
+/* Puts a number in place of the bytes that were last dealt, if there were enough. */
+void seed_correct_number(seed *s, const number_type *type, uint64_t number);
 
 /* What is left of the part at `index`; its `bytes` is NULL if it has all been dealt. */
 input_part seed_leftover(const seed *s, size_t index);

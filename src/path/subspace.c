@@ -5,7 +5,7 @@
 void subspace_note_fork(path *p, term condition)
 {
     fork_record record = {.condition = condition};
-    if (p->drive == DRIVE_EXPLORE)
+    if (p->drive == DRIVE_EXPLORE && !p->abstract.of)
         chain_push(&p->shared->heap, &p->forks, &record, sizeof record);
 }
 

@@ -50,7 +50,7 @@ static sx_input *lay_out(path *p, const model *m, const chain_items *records)
         input_part part = {namer_next(h, &names, record->name), record->type, NULL, (size_t)size};
         (void)vector_push(h, &parts, part);
     }
-    for (size_t i = 0; p->seed && i < input_part_count(p->seed->input); i++) {
+    for (size_t i = 0; p->seed && !p->seed->is_guess && i < input_part_count(p->seed->input); i++) {
         input_part rest = seed_leftover(p->seed, i);
         if (rest.bytes)
             (void)vector_push(h, &parts, rest);
@@ -99,7 +99,8 @@ sx_input *path_test_case(path *p, model *m, term condition)
     sx_input *input = fits_limit(p, m, &records) ? lay_out(p, m, &records) : NULL;
     if (input) {
         fill_in(p, m, &records, input);
-        if (p->drive == DRIVE_SEEDED || (p->seed && input_is_loose(p->seed->input)))
+        if (p->seed && !p->seed->is_guess &&
+            (p->drive == DRIVE_SEEDED || input_is_loose(p->seed->input)))
             input_set_loose(input);
     }
     model_release(path_pool(p), m);

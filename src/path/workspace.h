@@ -31,6 +31,8 @@ typedef struct {
     void (*flipped)(path *p, sx_input *input); /* takes the input over */
     /* Called now and then on a running path. Returns false once the whole run must end. */
     bool (*may_go_on)(path *p);
+    /* Ends a path's turn. It has a checkpoint, from which it will go on. */
+    void (*set_aside)(path *p);
     /* The host's mistake, which spoils the verdict. */
     void (*fail)(workspace *w, sx_status status, const char *message);
 } driver;
@@ -67,7 +69,11 @@ struct workspace {
     const uint8_t *(*outside_page)(void *user, uint64_t address);
     const outside_checks *outside_checks;
     void *outside_owner;
-    bool merging; /* paths may merge the sides of a branch: see merge.h */
+    bool merging;             /* paths may merge the sides of a branch: see merge.h */
+    bool exhausts;            /* a model tries each of a few values, where it would pin one */
+    bool has_wrong_invariant; /* so nothing can be proved */
+    bool turn_is_over;        /* the running path should let another have a turn, once it can */
+    bool postpones_queries;   /* one that runs out of time is no gap, but is asked again later */
     uint64_t forks, merges, steps;
     int64_t seeking_forks_left; /* see path.seeks_real_fault */
     uint64_t work;              /* since the driver was last asked whether to go on */

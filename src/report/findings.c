@@ -309,6 +309,33 @@ const char *findings_last_gap(const findings *f)
     return f->gaps.count ? vector_last(&f->gaps) : NULL;
 }
 
+/* By its words, since gaps also come from other processes and from earlier runs. */
+static bool is_of_limit(const char *gap)
+{
+    return strstr(gap, " (max-depth)") || strstr(gap, " (max-steps)") ||
+           strstr(gap, " (solver.timeout)");
+}
+
+bool findings_has_gap_of_limit(const findings *f)
+{
+    for (size_t i = 0; i < f->gaps.count; i++)
+        if (is_of_limit(f->gaps.items[i]))
+            return true;
+    return false;
+}
+
+void findings_close_gaps_of_limits(findings *f)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < f->gaps.count; i++) {
+        if (is_of_limit(f->gaps.items[i]))
+            release(f, f->gaps.items[i]);
+        else
+            f->gaps.items[kept++] = f->gaps.items[i];
+    }
+    f->gaps.count = kept;
+}
+
 void findings_add_assumption(findings *f, const char *assumption)
 {
     if (!is_listed(&f->assumptions, assumption))

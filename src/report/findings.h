@@ -52,6 +52,11 @@ void findings_retract_fault(findings *f, size_t index, const char *cause);
  * are kept once, and only the first hundred or so are listed. */
 void findings_add_gap(findings *f, const char *reason, const sx_frame *where);
 const char *findings_last_gap(const findings *f); /* of those listed; or NULL */
+/* Whether a gap is one that a limit on a single path or query left, and the same for taking those
+ * back, once a proof has covered every input in another way. */
+bool findings_has_gap_of_limit(const findings *f);
+void findings_close_gaps_of_limits(findings *f);
+
 void findings_add_assumption(findings *f, const char *assumption);
 
 /* For a trouble that has no bearing on the verdict. Repeats are kept once. */

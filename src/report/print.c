@@ -107,6 +107,32 @@ void print_input(writer *w, const sx_input *input)
     }
 }
 
+static void print_runs(writer *w, const uint8_t *bytes, size_t size)
+{
+    enum { SHORTEST_COUNTED = 3 };
+    for (size_t at = 0, run; at < size; at += run) {
+        for (run = 1; at + run < size && bytes[at + run] == bytes[at];)
+            run++;
+        run = run < SHORTEST_COUNTED ? 1 : run;
+        write_format(w, run > 1 ? "%s%02x*%zu" : "%s%02x", at ? " " : "", bytes[at], run);
+    }
+    write_text(w, size ? "" : "no bytes");
+}
+
+void print_input_briefly(writer *w, const sx_input *input)
+{
+    for (size_t i = 0; i < input_part_count(input); i++) {
+        input_part part = input_part_at(input, i);
+        write_text(w, i ? ", " : "");
+        write_printable(w, part.name);
+        write_text(w, *part.name ? " = " : "");
+        if (input_part_type(part))
+            input_part_write_decimal(w, part);
+        else
+            print_runs(w, part.bytes, part.size);
+    }
+}
+
 void print_fault(writer *w, const sx_fault *fault)
 {
     write_printable(w, fault->kind);

@@ -14,6 +14,9 @@ void print_frame(writer *w, const sx_frame *frame);
 /* One indented line for each part. */
 void print_input(writer *w, const sx_input *input);
 
+/* On one line, as in `n = 5, data = 00 ff 41*30`, where a star counts repeats. */
+void print_input_briefly(writer *w, const sx_input *input);
+
 /* Several lines: what, where, the input, its file and the note. */
 void print_fault(writer *w, const sx_fault *fault);
 

@@ -481,6 +481,8 @@ answer solver_check(solver *s, const query *q, model **found)
 
 const char *solver_undecided_reason(const solver *s) { return stop_reason_text(s->last_stop); }
 
+bool solver_timed_out(const solver *s) { return s->last_stop == STOP_TIMEOUT; }
+
 interval solver_range(solver *s, constraints *under, term t)
 {
     problem *p = &s->problem;

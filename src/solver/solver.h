@@ -22,6 +22,7 @@ bool solver_known_side(solver *s, term condition, const model *known);
 
 /* Why the last undecided query was: "the solver ran out of time (solver.timeout)". */
 const char *solver_undecided_reason(const solver *s);
+bool solver_timed_out(const solver *s);
 
 /* Sound bounds on a term of up to 64 bits under the constraints, found with no search. */
 interval solver_range(solver *s, constraints *under, term t);

@@ -21,6 +21,7 @@
     LIMIT(name, field, OPTION_DURATION, "a duration above 0, such as 200ms, 1.5s or 5m", 1,        \
           initial, help)
 #define SWITCH(name, field, initial, help) KEYWORD(name, field, "off|on", initial, help)
+#define STRATEGY(name, field, help) KEYWORD(name, field, "auto|on|off", "auto", help)
 #define CHECK(name, kind, initial, help)                                                           \
     KEYWORD("check." name, check[kind], "off|fault", initial, help)
 #define FORKING_CHECK(name, kind, initial, help)                                                   \
@@ -69,11 +70,24 @@ static const option table[] = {
      FIELD(out)},
     KEYWORD("out.format", out_format, "auto|ktest|raw", "auto",
             "The form of saved inputs; auto is raw for fuzz targets and else ktest."),
+    SWITCH("out.corpus", out_corpus, "on",
+           "Saves an input for each path; with off, only those of faults are saved."),
     SWITCH("coverage", coverage, "off",
            "Measures which compiled code runs, and where the forks and the solver's time go."),
     KEYWORD("merge", merge, "auto|on|off", "auto",
             "Goes on as one path where the sides of a branch in compiled code soon meet; auto is "
-            "on for proofs and equivalence, unless test cases are collected."),
+            "on unless an input is collected for each path."),
+    STRATEGY("search.prune", prune,
+             "Explores once the paths of compiled code that can no longer differ."),
+    STRATEGY("search.induction", induction,
+             "Proves loops in compiled code by guessing invariants and checking them."),
+    STRATEGY("search.exhaust", exhaust,
+             "Tries one by one the values of an address or an argument that has few."),
+    STRATEGY("search.guess", guess,
+             "Runs compiled code on boundary values, patterns and random inputs."),
+    STRATEGY(
+        "search.fair", fair,
+        "Has a depth-first search of compiled code leave a deep path for others now and then."),
     SWITCH("strict", strict, "off", "Gives unknown where a bad access may have been missed."),
     SWITCH("alloc-may-fail", alloc_may_fail, "off",
            "Also explores the failure of each allocation in compiled code."),

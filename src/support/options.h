@@ -18,6 +18,7 @@ enum { CONFIRM_OFF, CONFIRM_FAULTS, CONFIRM_ALL, CONFIRM_NATIVE };
 enum { BACKEND_AUTO, BACKEND_CADICAL, BACKEND_Z3 };
 enum { FORMAT_AUTO, FORMAT_KTEST, FORMAT_RAW };
 enum { MERGE_AUTO, MERGE_ON, MERGE_OFF };
+enum { STRATEGY_AUTO, STRATEGY_ON, STRATEGY_OFF };
 enum { LOG_OFF, LOG_FAULTS, LOG_PATHS };
 
 /* The solver's shortcuts, as bits of the option "solver.stages". */
@@ -46,7 +47,8 @@ typedef struct {
     uint64_t solver_stages; /* those in force, which follow from the next and solver_cache */
     uint64_t chosen_stages;
     uint64_t merge, strict, alloc_may_fail, io_failures, jobs, split;
-    uint64_t confirm, coverage, log, out_format;
+    uint64_t prune, induction, exhaust, guess, fair;
+    uint64_t confirm, coverage, log, out_format, out_corpus;
     uint64_t check[FAULT_KIND_COUNT];     /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];          /* empty for none */
     char allow_calls[OPTION_TEXT_BYTES];  /* "getuid,atoi:i32(str)", with no blanks */

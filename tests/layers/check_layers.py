@@ -25,7 +25,7 @@ LAYERS = [
     [TARGET, "explore/share"],
     [f"{TARGET}/instructions", "native/image", "api"],
     ["native/executor"],
-    ["native/bounds"],
+    ["native/bounds", "native/loops"],
     ["native/machine"],
     ["native/world"],
     ["native/libc"],

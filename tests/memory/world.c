@@ -132,8 +132,8 @@ const targets *resolve(world *w, tagged pointer)
 
 static targets only(world *w, target *t, object_id object, term offset)
 {
-    *t =
-        (target){TERM_TRUE, memory_object(&w->memory, object)->whole, object, offset, EVERY_OFFSET};
+    *t = (target){TERM_TRUE, memory_object(&w->memory, object)->whole, object, offset, EVERY_OFFSET,
+                  0};
     return (targets){t, 1, 1};
 }
 

@@ -18,6 +18,7 @@ typedef enum {
     MESSAGE_IDLE,    /* its remarks so far */
     MESSAGE_FAILED,  /* a status and its message */
     MESSAGE_STATISTICS,
+    MESSAGE_PROVED, /* it has covered every input, those of the others included */
     MESSAGE_KINDS
 } message_kind;
 

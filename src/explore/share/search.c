@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "explore/results.h"
 #include "explore/run_report.h"
 #include "explore/schedule.h"
 #include "explore/share/workers.h"
+#include "explore/strategies.h"
 #include "path/subspace.h"
 #include "support/text.h"
 
@@ -139,11 +141,13 @@ static void check_obligations(sx_context *cx)
             findings_add_gap(w->findings, w->obligations.items[i].gap, NULL);
 }
 
-static bool wants_merging(const sx_context *cx, const subject *code)
+static void choose_techniques(sx_context *cx, const subject *code)
 {
     const options *o = &cx->shared.options;
-    bool collects_inputs = cx->folder || cx->callbacks.on_input;
-    return o->merge == MERGE_ON || (o->merge == MERGE_AUTO && code->merges && !collects_inputs);
+    bool wants_verdict = !results_want_each_input(cx);
+    cx->shared.merging =
+        o->merge == MERGE_ON || (o->merge == MERGE_AUTO && code->merges && wants_verdict);
+    strategies_start(cx, wants_verdict && o->confirm != CONFIRM_ALL);
 }
 
 sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
@@ -164,7 +168,7 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     run_begin(cx, call, code);
     if (!open_report(cx, s, code))
         return run_end(cx);
-    w->merging = wants_merging(cx, code);
+    choose_techniques(cx, code);
     s->hooks.keeps_frontier = cx->folder != NULL;
     s->hooks.forked = w->options.split ? requeue_parent : NULL;
 

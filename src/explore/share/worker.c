@@ -1,10 +1,12 @@
 /* A worker's side: it explores what it is sent, and reports through callbacks of its own. */
 #include <unistd.h>
 
+#include "explore/results.h"
 #include "explore/run_report.h"
 #include "explore/share/channel.h"
 #include "explore/share/outcome.h"
 #include "explore/share/workers.h"
+#include "explore/strategies.h"
 #include "path/subspace.h"
 #include "support/clock.h"
 
@@ -117,6 +119,8 @@ static void tell_outcome(worker *w)
     put_remarks(message, cx);
     put_obligations(message, cx);
     channel_queue(&w->channel, MESSAGE_IDLE);
+    if (strategies_have_proof(cx))
+        channel_queue(&w->channel, MESSAGE_PROVED);
     channel_flush(&w->channel, true);
 }
 
@@ -124,7 +128,7 @@ static void take_over_context(worker *w)
 {
     sx_context *cx = w->cx;
     options *o = &cx->shared.options;
-    bool wants_inputs = cx->callbacks.on_input || cx->folder || o->log == LOG_PATHS;
+    bool wants_inputs = results_want_each_input(cx);
     cx->callbacks = (sx_callbacks){.user = w, .on_fault = tell_fault};
     cx->callbacks.on_input = wants_inputs ? tell_input : NULL;
     cx->folder = NULL;
@@ -173,6 +177,7 @@ void worker_serve(sx_context *cx, search *s, int socket, const sigset_t *host_ma
             _exit(1);
         tell_outcome(&w);
     }
+    strategies_end(cx);
     put_statistics(&w.channel.message, cx);
     put_hot_spots(&w.channel.message, cx);
     channel_queue(&w.channel, MESSAGE_STATISTICS);

@@ -12,6 +12,7 @@
 #include "explore/schedule.h"
 #include "explore/share/channel.h"
 #include "explore/share/outcome.h"
+#include "explore/strategies.h"
 #include "support/clock.h"
 #include "support/process.h"
 
@@ -33,7 +34,7 @@ typedef struct crew {
     VECTOR(member) members;
     VECTOR(struct pollfd) watched;
     VECTOR(encoder) waiting; /* encoded subspaces, which no collection can harm */
-    bool stopping;
+    bool stopping, has_proof;
 } crew;
 
 static void add_waiting(crew *c, encoder subspaces)
@@ -72,6 +73,8 @@ static bool start_member(crew *c)
     if (id == 0) {
         for (size_t i = 0; i < c->members.count; i++)
             close(c->members.items[i].process.socket);
+        if (c->members.count)
+            strategies_leave_to_others(c->cx);
         worker_serve(c->cx, c->search, process.socket, &host_mask);
     }
     if (id < 0)
@@ -112,6 +115,9 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
         m->busy = m->asked_to_share = false;
         encoder_free(&m->share);
         break;
+    case MESSAGE_PROVED:
+        c->has_proof = !cx->stop_reason[0];
+        break;
     case MESSAGE_FAILED:
         status = (sx_status)take_number(d);
         context_fail(cx, "a worker", status, "%s", take_text(d));
@@ -134,6 +140,20 @@ static void bury(crew *c, member *m)
                   "a worker was killed or ran out of memory, so its share is unexplored (jobs)");
     add_waiting(c, m->share);
     m->share = (encoder){.heap = c->search->heap};
+}
+
+/* What the busy workers would find, the proof has found or ruled out. */
+static void drop_remaining_work(crew *c)
+{
+    for (member *m = c->members.items; m < c->members.items + c->members.count; m++) {
+        bool was_busy = m->busy;
+        m->busy = false;
+        if (was_busy && m->process.id)
+            bury(c, m);
+    }
+    while (c->waiting.count)
+        encoder_free(&vector_pop(&c->waiting));
+    findings_close_gaps_of_limits(c->cx->shared.findings);
 }
 
 static void hand_out(crew *c)
@@ -279,6 +299,8 @@ void workers_run(sx_context *cx, search *s)
         else
             hand_out(c);
         alive = exchange_messages(c);
+        if (c->has_proof)
+            drop_remaining_work(c);
     }
     if (c->waiting.count)
         schedule_stop(cx, "no worker was left for the rest of the search (jobs)");

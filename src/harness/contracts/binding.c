@@ -10,6 +10,8 @@
     ENTRY(sx_can_write, ask_can_write)                                                             \
     ENTRY(sx_same_object, ask_same_object)                                                         \
     ENTRY(sx_overlap, ask_overlap)                                                                 \
+    ENTRY(sx_invariant_begin_, begin_invariant)                                                    \
+    ENTRY(sx_invariant_end_, end_invariant)                                                        \
     ENTRY(sx_contract_begin_, begin_contract)                                                      \
     ENTRY(sx_contract_end_, end_contract)                                                          \
     ENTRY(sx_contract_clause_, state_clause)                                                       \

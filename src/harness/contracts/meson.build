@@ -1,2 +1,2 @@
-library_sources += files('binding.c', 'body.c', 'clauses.c', 'notes.c', 'proof.c', 'proved.c',
-                         'questions.c')
+library_sources += files('binding.c', 'body.c', 'clauses.c', 'invariant.c', 'notes.c', 'proof.c',
+                         'proved.c', 'questions.c')

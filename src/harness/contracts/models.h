@@ -21,6 +21,7 @@
 #include "native/machine/watch.h"
 
 function_model ask_can_read, ask_can_write, ask_same_object, ask_overlap;
+function_model begin_invariant, end_invariant;
 function_model begin_contract, end_contract, state_clause, state_range;
 function_model prepare_body, enter_body, adopt_contract, end_proof;
 

@@ -32,7 +32,8 @@ static target target_in(machine *m, object_id id, uint64_t offset)
                     memory_object(objects_of(m), id)->whole,
                     id,
                     term_const(m->pool, 64, offset),
-                    {offset, offset}};
+                    {offset, offset},
+                    0};
 }
 
 static term read_at(machine *m, object_id id, uint64_t offset, unsigned bytes)

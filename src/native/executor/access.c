@@ -61,7 +61,7 @@ void check_stray(executor *ex, term guard, term address, const access_request *r
     if (term_is_const(pool, address))
         check_if(ex, FAULT_STACK_OVERFLOW, term_and(pool, guard, below_stack),
                  STACK_OVERFLOW_MESSAGE);
-    target nowhere = {guard, NO_REGION, NO_OBJECT, address, term_range(pool, address)};
+    target nowhere = {guard, NO_REGION, NO_OBJECT, address, term_range(pool, address), 0};
     check_target(ex, &nowhere, value_term(pool, request->size, 64), request->use);
 }
 
@@ -71,5 +71,5 @@ target target_in_region(executor *ex, pointer_case c, region_id region)
     object_id object = memory_region(executor_memory(ex), region)->object;
     uint64_t base = memory_object(executor_memory(ex), object)->address;
     term offset = term_sub(pool, c.address, word_term(ex, base));
-    return (target){c.guard, region, object, offset, term_range(pool, offset)};
+    return (target){c.guard, region, object, offset, term_range(pool, offset), 0};
 }

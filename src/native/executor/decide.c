@@ -8,6 +8,7 @@
 #include "native/image/module.h"
 #include "path/check.h"
 #include "path/decide.h"
+#include "path/few_values.h"
 #include "path/inputs.h"
 #include "path/seed.h"
 #include "support/types.h"
@@ -56,7 +57,14 @@ interval machine_range(machine *m, value x)
 
 uint64_t machine_pin(machine *m, value x, const char *reason)
 {
-    return is_constant(x) ? x.bits : if_alive(m, path_pin(ask(m), x.symbolic, reason));
+    enum { FEW_VALUES = 1 << 16 };
+    if (is_constant(x))
+        return x.bits;
+    /* An instruction may have changed a register by now, and so can no longer fork. */
+    if (m->path->shared->exhausts && m->path->drive == DRIVE_EXPLORE && executor_of(m)->model &&
+        path_has_few_values(ask(m), x.symbolic, FEW_VALUES))
+        return machine_enumerate(m, x);
+    return if_alive(m, path_pin(ask(m), x.symbolic, reason));
 }
 
 void machine_check(machine *m, fault_kind kind, value fails, const char *message)

@@ -43,6 +43,7 @@ struct engine {
     VECTOR(uint64_t) pages_in_order; /* the same */
     VECTOR(uint64_t) written_pages;  /* those of them that some path has written */
     map fault_sites, block_names;    /* by the address of the user's instruction */
+    map endless_loops;               /* the functions in which this run has reported one */
     map run_notes;
     function_model *before_model, *at_end;                            /* see engine_observe() */
     void (*watcher)(machine *m, const struct watched_access *access); /* see machine/watch.h */
@@ -75,6 +76,14 @@ typedef struct {
     uint64_t splits;              /* how many jumps those have counted both ways */
 } coverage_counting;
 
+/* For finding that a path has come back to where it was: see machine/pause.h. */
+typedef struct {
+    uint64_t pauses, history;
+    bool is_saved;
+    engine_state state;
+    memory memory;
+} earlier_state;
+
 struct executor {
     machine machine;
     engine_state state;
@@ -91,11 +100,13 @@ struct executor {
     struct open_merge *open_merge; /* the innermost attempt to merge, or NULL */
     jmp_buf stop;
 
-    bool whole_body;    /* so children resume from snapshots */
-    bool asked;         /* the outermost instruction has put a question to the path */
-    bool needs_tidying; /* after the current instruction */
-    unsigned noted;     /* the assumptions that this run has listed, a bit for each */
-    uint64_t steps;     /* that the path has not yet been told of */
+    bool whole_body;            /* so children resume from snapshots */
+    bool asked;                 /* the outermost instruction has put a question to the path */
+    bool needs_tidying;         /* after the current instruction */
+    unsigned noted;             /* the assumptions that this run has listed, a bit for each */
+    uint64_t steps, steps_told; /* in this run, and of those what the path has been told of */
+    uint64_t next_pause;        /* in steps: see machine/pause.h */
+    earlier_state earlier;
     uint64_t thread_pointer;
     bool listed[LISTING_COUNT]; /* whether blocks with that `listing` need no note_blind_spot() */
 

@@ -24,9 +24,11 @@ static void mark_snapshot(const guest *self, term_pool *pool)
 
 void count_steps(executor *ex)
 {
-    uint64_t steps = ex->steps;
-    ex->steps = 0;
+    uint64_t steps = ex->steps - ex->steps_told;
+    ex->steps_told = ex->steps;
     path_take_steps(executor_path(ex), steps);
+    if (ex->engine->shared->turn_is_over)
+        ex->next_pause = 0;
     stop_if_dead(ex);
 }
 

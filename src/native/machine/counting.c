@@ -1,6 +1,10 @@
 #include "native/machine/counting.h"
 
 #include "native/machine/survey.h"
+#include "path/abstraction.h"
+
+/* What an abstract path runs counts only once its input has really run it. */
+enum { TRIES_FOR_NEW_CODE = 8 };
 
 void attach_probes(executor *ex, block *b)
 {
@@ -16,7 +20,12 @@ void attach_probes(executor *ex, block *b)
 
 void count_unusual_event(executor *ex, uint32_t index, probe_event event)
 {
-    if (ex->open_merge)
+    path *p = executor_path(ex);
+    if (p->abstract.of) {
+        uint64_t *times = map_insert(engine_heap(ex->engine), &p->abstract.of->new_code,
+                                     (uint64_t)index * EVENT_COUNT + event);
+        p->abstract.ran_new_code |= index != NOT_LISTED && times && (*times)++ < TRIES_FOR_NEW_CODE;
+    } else if (ex->open_merge)
         (void)vector_push(engine_heap(ex->engine), &ex->counting.held_back,
                           (held_event){index, event});
     else if (ex->counting.coverage->probes.items[index].counts[event]++ == 0)

@@ -17,7 +17,7 @@ static inline void count_event(executor *ex, uint32_t index, probe_event event)
         return;
     uint64_t *count = &ex->counting.coverage->probes.items[index].counts[event];
     if (*count && !ex->open_merge)
-        ++*count;
+        *count += !executor_path(ex)->abstract.of;
     else
         count_unusual_event(ex, index, event);
 }

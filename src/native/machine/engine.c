@@ -12,6 +12,7 @@
 #include "native/machine/character_sets.h"
 #include "native/machine/extent.h"
 #include "native/machine/leaks.h"
+#include "native/machine/pause.h"
 #include "native/machine/reconvergence.h"
 #include "native/machine/resolve.h"
 #include "native/machine/run.h"
@@ -72,8 +73,8 @@ void engine_free(engine *e)
     vector_free(h, &e->executors);
     vector_free(h, &e->pages_in_order);
     vector_free(h, &e->written_pages);
-    map *maps[] = {&e->statics, &e->writable_pages, &e->fault_sites, &e->block_names,
-                   &e->run_notes};
+    map *maps[] = {&e->statics,     &e->writable_pages, &e->fault_sites,
+                   &e->block_names, &e->endless_loops,  &e->run_notes};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(h, maps[i]);
     character_sets_release(e);
@@ -137,6 +138,7 @@ void engine_start_run(engine *e)
     map_clear(&e->statics);
     map_clear(&e->writable_pages);
     e->statics_used = e->pages_in_order.count = e->written_pages.count = 0;
+    map_clear(&e->endless_loops);
     map_clear(&e->run_notes);
     engine_observe(e, NULL, NULL);
     reconvergence_cache_clear(engine_heap(e), &e->windows);
@@ -172,9 +174,10 @@ static executor *attach_executor(engine *e, path *p, bool whole_body)
     ex->open_merge = NULL;
     ex->counting.coverage = p->replay ? NULL : e->shared->coverage;
     ex->counting.held_back.count = 0;
-    ex->blamed = ex->steps = ex->noted = 0;
     memset(ex->listed, false, sizeof ex->listed);
     ex->listed[NOTHING_TO_LIST] = true;
+    ex->blamed = ex->steps = ex->steps_told = ex->noted = 0;
+    ex->next_pause = STEPS_BETWEEN_PAUSES;
     ex->whole_body = whole_body;
     ex->asked = ex->needs_tidying = false;
     ex->thread_pointer = abi_thread_pointer();
@@ -190,7 +193,8 @@ static executor *attach_executor(engine *e, path *p, bool whole_body)
 static void detach_executor(executor *ex)
 {
     engine *e = ex->engine;
-    path_take_steps(executor_path(ex), ex->steps);
+    path_take_steps(executor_path(ex), ex->steps - ex->steps_told);
+    forget_earlier_state(ex);
     executor_path(ex)->locator = NULL;
     executor_path(ex)->bounds_are_guessed = false;
     release_scratch(ex, 0);

@@ -63,7 +63,7 @@ static void scan(search *s, object_id id, uint64_t offset, uint64_t size)
             if (size > HOST_PAGE_BYTES)
                 continue;
             target word_at = {
-                TERM_TRUE, memory_object(m, id)->whole, id, word_term(ex, at), {at, at}};
+                TERM_TRUE, memory_object(m, id)->whole, id, word_term(ex, at), {at, at}, 0};
             word = memory_read(m, &executor_path(ex)->host, &(targets){&word_at, 1, 1}, WORD_BYTES);
             cells = NULL;
         }

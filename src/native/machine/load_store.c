@@ -8,6 +8,7 @@
 #include "native/executor/shadow.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/loops/loops.h"
 #include "native/machine/in_place.h"
 #include "native/machine/resolve.h"
 #include "native/machine/runs.h"
@@ -171,6 +172,8 @@ static NOT_INLINED void store_resolved(executor *ex, term guard, value address, 
 bool load_in_place(executor *ex, uint64_t address, unsigned bytes, value *out)
 {
     const page *p = within_page(address, bytes) ? readable_page(ex, address) : NULL;
+    if (p && executor_path(ex)->abstract.of)
+        loops_note_load(ex, p, address % PAGE_BYTES, bytes);
     return p && load_cells(ex, p, address % PAGE_BYTES, bytes, out);
 }
 

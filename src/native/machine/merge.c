@@ -10,7 +10,7 @@
 #include "path/merge.h"
 
 /* What "soon" means. The steps count for nested attempts too. */
-enum { MOST_SIDES = 8, MOST_INSTRUCTIONS = 2000, MOST_NESTED = 8 };
+enum { MOST_SIDES = 8, MOST_INSTRUCTIONS = 2000, MOST_NESTED = 8, LONG_ATTEMPT = 256 };
 
 /* A jump is given up on after this many more failures than twice its successes. */
 enum { PATIENCE = 4 };
@@ -94,18 +94,20 @@ static void remove_side(executor *ex, open_merge *merge, size_t index)
 static bool is_pointer(value v) { return v.tag || (is_constant(v) && v.bits >= HOST_END / 4); }
 
 /* Past the join, two sides may be in different rounds of a loop, and merging them would make its
- * counter symbolic. They are taken for copies of one loop's end only if they have passed as many
- * tests, and have moved no pointer apart. */
+ * counter symbolic. They are taken to be in one round if they have moved no pointer apart, and have
+ * either passed as many tests or no different constants. */
 static bool are_in_step(const open_merge *merge, const side *a, const side *b)
 {
     if (a->rank <= merge->window->join)
         return true;
+    bool may_count = false;
     for (size_t i = 0; i < REGISTER_COUNT; i++) {
         value ours = a->state.cpu.registers[i], theirs = b->state.cpu.registers[i];
         if (is_pointer(ours) && is_pointer(theirs) && !same_value(ours, theirs))
             return false;
+        may_count |= is_constant(ours) && is_constant(theirs) && ours.bits != theirs.bits;
     }
-    return a->tests == b->tests;
+    return a->tests == b->tests || !may_count;
 }
 
 static void join_arrivals(executor *ex, open_merge *merge)
@@ -141,6 +143,13 @@ static void resume(executor *ex, open_merge *merge, size_t index)
     stop_if_dead(ex);
 }
 
+/* A path cannot be set aside in the middle of an attempt. */
+static bool keeps_others_waiting(const executor *ex, const open_merge *merge)
+{
+    return ex->engine->shared->turn_is_over && !merge->attempt.repeats &&
+           MOST_INSTRUCTIONS - *merge->instructions_left > LONG_ATTEMPT;
+}
+
 static bool must_pause(executor *ex, const instruction *next)
 {
     open_merge *merge = ex->open_merge;
@@ -148,7 +157,7 @@ static bool must_pause(executor *ex, const instruction *next)
     bool is_back = rank != RANK_UNKNOWN && next->address == merge->jump;
     if (merge->has_split || (merge->has_moved && (rank >= merge->pause_rank || is_back)))
         return true;
-    if (*merge->instructions_left == 0)
+    if (*merge->instructions_left == 0 || keeps_others_waiting(ex, merge))
         executor_stop(ex);
     --*merge->instructions_left;
     merge->has_moved = true;

@@ -1,3 +1,4 @@
 library_sources += files('allocation.c', 'blocks.c', 'character_sets.c', 'control.c', 'counting.c',
-  'engine.c', 'extent.c', 'leaks.c', 'load_store.c', 'merge.c', 'reconvergence.c', 'resolve.c',
-  'run.c', 'runs.c', 'survey.c', 'traced.c', 'watch.c', 'widened.c')
+                         'engine.c', 'extent.c', 'leaks.c', 'load_store.c', 'merge.c', 'pause.c',
+                         'reconvergence.c', 'resolve.c', 'run.c', 'runs.c', 'survey.c', 'traced.c',
+                         'watch.c', 'widened.c')

@@ -8,11 +8,14 @@
 #include "native/executor/shadow.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/loops/loops.h"
 #include "native/machine/watch.h"
 #include "native/machine/widened.h"
+#include "path/abstraction.h"
 #include "path/access.h"
 #include "path/check.h"
 #include "path/decide.h"
+#include "path/few_values.h"
 #include "path/merge.h"
 #include "support/zeros.h"
 
@@ -181,6 +184,7 @@ static void accept(executor *ex, resolution *r, pointer_case c, interval allowed
     }
     target one = target_in_region(ex, c, memory_object(executor_memory(ex), s.object)->whole);
     one.range = interval_shifted(starts, -s.base);
+    one.end = allowed.most - s.base + 1;
     add_target(ex, r, one, lesser(most, allowed.most - starts.least + 1));
 }
 
@@ -244,7 +248,8 @@ static void report_overrun(executor *ex, resolution *r, pointer_case c, const ac
     region_info bounds = {.name = engine_intern(ex->engine, v->name),
                           .object = s.object,
                           .start = word_term(ex, v->bytes.least - s.base),
-                          .size = size_of_variable(ex, v)};
+                          .size = size_of_variable(ex, v),
+                          .is_transient = true};
     region_id region = memory_add_region(executor_memory(ex), &p->host, &bounds);
     stop_if_dead(ex);
     target all = target_in_region(ex, c, region), evident = all;
@@ -328,6 +333,21 @@ static void resolve_case(executor *ex, pointer_case c, void *user)
     }
 }
 
+/* It comes after the checks, since an index that is a constant shows less about its bounds. */
+static void split_by_offset(executor *ex, target *one)
+{
+    enum { FEW_OFFSETS = 1 << 12 };
+    abstraction *a = executor_path(ex)->abstract.of;
+    if (!a || a->kind != ABSTRACT_NOTHING || one->guard != TERM_TRUE ||
+        term_is_const(ex->machine.pool, one->offset) ||
+        !path_has_few_values(prepare_question(ex), one->offset, FEW_OFFSETS))
+        return;
+    uint64_t offset = machine_enumerate(&ex->machine, value_of(ex->machine.pool, one->offset));
+    one->offset = word_term(ex, offset);
+    one->range = (interval){offset, offset};
+    a->states++;
+}
+
 uint64_t resolve_access(executor *ex, access_request request, targets *out)
 {
     machine *m = &ex->machine;
@@ -349,5 +369,9 @@ uint64_t resolve_access(executor *ex, access_request request, targets *out)
     if ((ex->state.watch.stack_from || ex->state.watch.has_reads) && !request.only_checked)
         watch_access(ex, &request, out);
 
+    if (out->count == 1 && !request.only_checked)
+        split_by_offset(ex, out->items);
+    for (size_t i = 0; cuts_loops(executor_path(ex)) && i < out->count; i++)
+        loops_note_access(ex, &out->items[i], lesser(r.sizes.most, r.longest));
     return lesser(machine_range(m, request.size).most, r.longest);
 }

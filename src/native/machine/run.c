@@ -4,10 +4,10 @@
 #include "native/executor/assumptions.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/loops/loops.h"
 #include "native/machine/blocks.h"
 #include "native/machine/counting.h"
-
-enum { STEPS_IN_BATCH = 4096 };
+#include "native/machine/pause.h"
 
 void release_scratch(executor *ex, size_t kept)
 {
@@ -142,11 +142,11 @@ static ALWAYS_INLINE void run_blocks_until(executor *ex, pause_test *pauses, boo
             if (ex->needs_tidying || !stack_pointer_is_plain(ex))
                 tidy(ex);
         }
-        if (ex->steps >= STEPS_IN_BATCH)
-            count_steps(ex);
         block *next = successor(ex, b);
         if (next && next->foreign && !b->foreign)
             leave_user_code(ex, next, depth);
+        if (ex->steps >= ex->next_pause)
+            pause_between_blocks(ex);
         b = next;
     }
 }
@@ -159,6 +159,17 @@ void run_until_paused(executor *ex, pause_test *pauses)
     run_blocks_until(ex, pauses, ex->counting.coverage);
 }
 
+static NOT_INLINED void run_abstract_path(executor *ex)
+{
+    loops_resume(ex);
+    for (;;) {
+        run_until_paused(ex, loops_pause_before);
+        if (ex->state.cpu.pc == RETURN_TO_ENGINE)
+            return;
+        loops_arrive(ex);
+    }
+}
+
 void run_until_return(executor *ex, size_t depth)
 {
     activation self = {.outer = ex->activation, .depth = depth, .scratch_count = ex->scratch.count};
@@ -167,7 +178,9 @@ void run_until_return(executor *ex, size_t depth)
     setjmp(self.resume);
     ex->activation = &self;
     ex->model = NULL;
-    if (ex->counting.coverage)
+    if (cuts_loops(executor_path(ex)) && !self.outer)
+        run_abstract_path(ex);
+    else if (ex->counting.coverage)
         run_blocks_counting(ex);
     else
         run_blocks(ex);

@@ -74,8 +74,9 @@ static target locate_run(executor *ex, value pointer, pointer_reach found, uint6
     interval starts =
         interval_meet(machine_range(&ex->machine, value_of(pool, offset)),
                       (interval){term_value(pool, found.object) - s.base, info->capacity - 1});
-    return (target){TERM_TRUE, most && !interval_empty(starts) ? info->whole : NO_REGION, s.object,
-                    offset, starts};
+    return (target){TERM_TRUE, most && !interval_empty(starts) ? info->whole : NO_REGION,
+                    s.object,  offset,
+                    starts,    0};
 }
 
 /* Nothing marks the bytes of a constant, so a test case would match only a uniform one. A side like
@@ -95,8 +96,12 @@ static target whole_copy(executor *ex, object_id id, term guard, term index)
 {
     const object_info *info = memory_object(executor_memory(ex), id);
     return (target){
-        guard, info->whole, id, index,
-        interval_meet(term_range(ex->machine.pool, index), (interval){0, info->capacity - 1})};
+        guard,
+        info->whole,
+        id,
+        index,
+        interval_meet(term_range(ex->machine.pool, index), (interval){0, info->capacity - 1}),
+        0};
 }
 
 static object_id copy_side(executor *ex, target from, length n)

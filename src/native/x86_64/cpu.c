@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "native/x86_64/flags.h"
+#include "native/x86_64/target.h"
 
 /* Without the flags of past exceptions, which the library's own arithmetic raises. */
 static uint32_t host_mxcsr(void)
@@ -117,6 +118,62 @@ void cpu_join(term_pool *pool, cpu *into, const cpu *other, value condition)
         join_value(pool, 64, &ours->significand, theirs.significand, condition);
         join_value(pool, 16, &ours->exponent, theirs.exponent, condition);
     }
+}
+
+/* Any but the last of the words, and how many of its bits are used. */
+static value *word_of(cpu *c, unsigned index, unsigned *width)
+{
+    enum {
+        FIRST_X87 = REGISTER_COUNT * (1 + YMM_WORDS),
+        X87_STATUS = FIRST_X87 + 2 * X87_REGISTER_COUNT
+    };
+    *width = 64;
+    if (index < REGISTER_COUNT)
+        return &c->registers[index];
+    if (index < FIRST_X87)
+        return &c->vectors[index / YMM_WORDS - REGISTER_COUNT / YMM_WORDS][index % YMM_WORDS];
+    if (index < X87_STATUS && index % 2 == 0)
+        return &c->x87.registers[(index - FIRST_X87) / 2].significand;
+    *width = index <= X87_STATUS ? 16 : EXCEPTION_COUNT;
+    if (index < X87_STATUS)
+        return &c->x87.registers[(index - FIRST_X87) / 2].exponent;
+    return index == X87_STATUS ? &c->x87.status : &c->mxcsr_flags;
+}
+
+value cpu_word(term_pool *pool, cpu *c, unsigned index)
+{
+    unsigned width;
+    if (index < CPU_FLAGS_WORD) {
+        value part = *word_of(c, index, &width);
+        return width == 64 ? part : value_zext(pool, part, 64);
+    }
+    value word = constant(0);
+    for (unsigned i = 0; i < FLAG_COUNT; i++)
+        word = value_insert(pool, word, 8 * i, 1, flag_get(pool, &c->flags, (flag)i));
+    return word;
+}
+
+void cpu_set_word(term_pool *pool, cpu *c, unsigned index, value word)
+{
+    unsigned width;
+    if (index < CPU_FLAGS_WORD) {
+        value *part = word_of(c, index, &width);
+        *part = value_extract(pool, word, 0, width);
+        return;
+    }
+    c->flags = (lazy_flags){.width = 64, .overridden = (1 << FLAG_COUNT) - 1};
+    for (unsigned i = 0; i < FLAG_COUNT; i++)
+        c->flags.overrides[i] = value_extract(pool, word, 8 * i, 1);
+}
+
+void cpu_copy_words(cpu *to, const cpu *from)
+{
+    memcpy(to->registers, from->registers, sizeof to->registers);
+    memcpy(to->vectors, from->vectors, sizeof to->vectors);
+    memcpy(to->x87.registers, from->x87.registers, sizeof to->x87.registers);
+    to->x87.status = from->x87.status;
+    to->mxcsr_flags = from->mxcsr_flags;
+    to->flags = from->flags;
 }
 
 bool cpu_has_host_float_mode(const cpu *c)

@@ -9,6 +9,8 @@
 enum { STACK_POINTER = RSP, FRAME_POINTER = RBP, RESULT_REGISTER = RAX };
 enum { SECOND_RESULT_REGISTER = RDX, LARGEST_RESULT_IN_REGISTERS = 16 };
 
+enum { CPU_FLAGS_WORD = REGISTER_COUNT * (1 + YMM_WORDS) + 2 * X87_REGISTER_COUNT + 2, CPU_WORDS };
+
 /* The part of a call that leaves the return address for the function. */
 static inline void abi_pass_return_address(machine *m, uint64_t address)
 {

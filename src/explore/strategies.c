@@ -1,0 +1,408 @@
+#include "explore/strategies.h"
+
+#include "explore/guesser.h"
+#include "explore/prover.h"
+#include "explore/run_report.h"
+#include "explore/schedule.h"
+#include "memory/interval.h"
+#include "support/clock.h"
+
+#define MILLISECOND (NANOSECONDS_PER_SECOND / 1000)
+#define SHORTEST_TURN (10 * MILLISECOND)
+#define LONGEST_TURN (100 * MILLISECOND)
+#define FIRST_QUERY_TIME (250 * MILLISECOND)
+#define HARD_QUERY_SPACING (50 * MILLISECOND)
+#define AFTER_WRONG_INVARIANT (200 * MILLISECOND)
+#define EAGER_GUESSING (50 * MILLISECOND)
+
+/* After a search that left only the gaps of limits, the provers get this long, and as long again as
+ * the run has taken. */
+#define GRACE (3 * NANOSECONDS_PER_SECOND)
+
+/* The search's first turn is counted and not timed, so that a small one always ends the same way.
+ * It is some tens of milliseconds. */
+enum {
+    FIRST_TURN = 1 << 22,
+    WORK_OF_A_FORK = 512,
+    WORK_OF_A_HARD_QUERY = 1 << 16,
+    DEEP_PATH = 512
+};
+
+enum { FULL_SHARE = 16, SMALL_SHARE = 2, LEAST_SHARE = 1, FORCED_SHARE = 1 << 10 };
+
+/* With fewer forks and merges, a hard query comes from arithmetic and not from a loop. */
+enum { FEW_BRANCHES = 8, MANY_STATES = 1 << 14 };
+
+typedef enum {
+    BY_INDUCTION,
+    BY_PRUNING,
+    BY_EXHAUSTION,
+    BY_GUESSES,
+    BY_SEARCH,
+    STRATEGY_COUNT
+} strategy;
+
+enum { PROVER_COUNT = BY_GUESSES };
+
+static const struct {
+    abstraction_kind kind;
+    const char *states, *seconds, *proofs;
+} provers[PROVER_COUNT] = {
+    {ABSTRACT_BY_INDUCTION, "induction.states", "induction.seconds", "induction.proofs"},
+    {ABSTRACT_BY_PRUNING, "prune.states", "prune.seconds", "prune.proofs"},
+    {ABSTRACT_NOTHING, "exhaust.splits", "exhaust.seconds", "exhaust.proofs"},
+};
+
+typedef struct strategies {
+    struct {
+        uint64_t option; /* STRATEGY_OFF once it has failed */
+        uint64_t spent;
+        uint64_t debt; /* its time, each piece divided by its share then; the least goes next */
+    } of[STRATEGY_COUNT];
+    prover provers[PROVER_COUNT];
+    guesser guesser;
+    bool is_fair, have_begun, has_ending;
+    bool is_proved;
+    strategy proved_by;
+    bool is_settled;
+    uint64_t turn_began, turn_ends, grace_ends;
+    uint64_t hard_queries; /* of the search's */
+    uint64_t query_time;   /* the search's, while a prover may spare it the query */
+} strategies;
+
+static bool is_on(const strategies *s, strategy which)
+{
+    return s->of[which].option != STRATEGY_OFF;
+}
+
+/* Without loops, or without merges and splits, a prover would only repeat the search. */
+static bool is_promising(const sx_context *cx, strategy which)
+{
+    const prover *pr = &cx->strategies->provers[which];
+    if (!is_on(cx->strategies, which) || !pr->has_started)
+        return is_on(cx->strategies, which);
+    return which == BY_EXHAUSTION ? pr->abstraction->states || cx->shared.merges
+                                  : pr->abstraction->has_loops;
+}
+
+static void limit_queries(sx_context *cx, uint64_t time, bool postpones)
+{
+    workspace *w = &cx->shared;
+    w->limits.query_time = time < w->options.solver_timeout ? time : 0;
+    w->postpones_queries = postpones && w->limits.query_time;
+}
+
+static void begin_search_turn(sx_context *cx, strategies *s)
+{
+    bool may_be_spared = false;
+    for (strategy which = 0; which < BY_GUESSES; which++)
+        may_be_spared |= is_promising(cx, which);
+    limit_queries(cx, may_be_spared ? s->query_time : UNLIMITED, true);
+    cx->shared.turn_is_over = false;
+}
+
+static uint64_t resolved(uint64_t option, bool wants_verdict)
+{
+    return option == STRATEGY_AUTO && !wants_verdict ? STRATEGY_OFF : option;
+}
+
+void strategies_start(sx_context *cx, bool wants_verdict)
+{
+    const options *o = &cx->shared.options;
+    const sx_callbacks *calls = &cx->callbacks;
+    /* These callbacks would be shown paths that are not real. */
+    if (!cx->subject->abstract || o->split || calls->on_fork || calls->on_release ||
+        o->search == SEARCH_CUSTOM)
+        return;
+    strategies made = {.guesser.random = o->seed, .query_time = FIRST_QUERY_TIME};
+    made.is_fair = resolved(o->fair, wants_verdict) != STRATEGY_OFF;
+    made.of[BY_GUESSES].option = resolved(o->guess, wants_verdict);
+    /* An arbitrary byte does not tell whether it had been written. */
+    bool may_abstract = o->check[FAULT_UNINITIALIZED] == CHECK_OFF;
+    made.of[BY_INDUCTION].option =
+        may_abstract ? resolved(o->induction, wants_verdict) : STRATEGY_OFF;
+    made.of[BY_PRUNING].option = may_abstract ? resolved(o->prune, wants_verdict) : STRATEGY_OFF;
+    made.of[BY_EXHAUSTION].option = resolved(o->exhaust, wants_verdict);
+    cx->shared.exhausts = is_on(&made, BY_EXHAUSTION);
+    bool any = made.is_fair;
+    for (strategy which = 0; which < BY_SEARCH; which++) {
+        any |= is_on(&made, which);
+        made.have_begun |= made.of[which].option == STRATEGY_ON;
+    }
+    made.have_begun |= o->fair == STRATEGY_ON;
+    made.turn_began = clock_nanoseconds();
+    cx->strategies = any ? heap_copy(&cx->shared.heap, &made, sizeof made) : NULL;
+    if (cx->strategies)
+        begin_search_turn(cx, cx->strategies);
+    cx->shared.turn_is_over = cx->strategies && made.have_begun;
+}
+
+static void retire(sx_context *cx, strategies *s, strategy which)
+{
+    s->of[which].option = STRATEGY_OFF;
+    if (which != BY_GUESSES) {
+        prover_release_paths(cx, &s->provers[which]);
+        prover_free(&cx->shared.heap, &s->provers[which]);
+    }
+}
+
+void strategies_leave_to_others(sx_context *cx)
+{
+    for (strategy which = 0; cx->strategies && which < BY_SEARCH; which++)
+        retire(cx, cx->strategies, which);
+    if (cx->strategies)
+        begin_search_turn(cx, cx->strategies);
+}
+
+static bool has_had_first_turn(const sx_context *cx)
+{
+    const workspace *w = &cx->shared;
+    uint64_t work = w->steps + WORK_OF_A_FORK * (w->forks + w->merges) +
+                    WORK_OF_A_HARD_QUERY * solver_hard_queries(w->solver);
+    return work >= FIRST_TURN || (cx->running && cx->running->core.depth >= DEEP_PATH);
+}
+
+void strategies_poll(sx_context *cx, uint64_t now)
+{
+    strategies *s = cx->strategies;
+    workspace *w = &cx->shared;
+    w->turn_is_over |= s->have_begun ? now >= s->turn_ends : has_had_first_turn(cx);
+}
+
+void strategies_note_path(sx_context *cx, const open_path *p)
+{
+    strategies *s = cx->strategies;
+    workspace *w = &cx->shared;
+    s->hard_queries += solver_hard_queries(w->solver) - p->turn_began;
+    if (w->turn_is_over)
+        guesser_learn(&s->guesser, p->core.model);
+    if (!p->core.runs_again || !w->postpones_queries || !solver_timed_out(w->solver))
+        return;
+    s->query_time *= 2;
+    w->turn_is_over = true;
+    if (w->forks + w->merges < FEW_BRANCHES) {
+        retire(cx, s, BY_INDUCTION);
+        retire(cx, s, BY_PRUNING);
+    }
+}
+
+static bool has_hard_queries(const sx_context *cx)
+{
+    return cx->strategies->query_time > FIRST_QUERY_TIME ||
+           cx->strategies->hard_queries * HARD_QUERY_SPACING > cx->strategies->of[BY_SEARCH].spent;
+}
+
+static uint64_t share_of(const sx_context *cx, strategy which)
+{
+    const strategies *s = cx->strategies;
+    if (s->of[which].option == STRATEGY_ON)
+        return FORCED_SHARE;
+    if (which == BY_SEARCH)
+        return FULL_SHARE;
+    if (which == BY_GUESSES)
+        return s->of[which].spent < EAGER_GUESSING ? FULL_SHARE : SMALL_SHARE;
+    const abstraction *a = s->provers[which].abstraction;
+    if (!a || !is_promising(cx, which))
+        return LEAST_SHARE;
+    if (which == BY_EXHAUSTION)
+        return has_hard_queries(cx) ? FULL_SHARE : LEAST_SHARE;
+    bool prunes_little = a->states > MANY_STATES && a->pruned < a->states / 2;
+    return prunes_little ? SMALL_SHARE : FULL_SHARE;
+}
+
+static void charge(sx_context *cx, strategies *s, strategy which)
+{
+    uint64_t now = clock_nanoseconds(), time = now - s->turn_began;
+    s->of[which].spent += time;
+    s->of[which].debt += time / share_of(cx, which);
+    s->turn_began = now;
+}
+
+static void begin_turn(sx_context *cx, strategies *s)
+{
+    enum { TURNS_IN_A_RUN = 32 };
+    uint64_t length = (s->turn_began - cx->started) / TURNS_IN_A_RUN;
+    s->turn_ends = s->turn_began + lesser(greater(length, SHORTEST_TURN), LONGEST_TURN);
+    cx->shared.turn_is_over = false;
+}
+
+static bool goes_on(sx_context *cx)
+{
+    return !schedule_must_stop(cx, true) && !cx->shared.turn_is_over;
+}
+
+static bool take_guessing_turn(sx_context *cx, strategies *s)
+{
+    while (goes_on(cx)) {
+        trial result = guesser_try(cx, &s->guesser);
+        if (result.context_was_reset)
+            return false;
+        s->has_ending |= result.reached_end;
+        run_collect_terms(cx);
+    }
+    return true;
+}
+
+static bool take_proving_turn(sx_context *cx, strategies *s, strategy which)
+{
+    prover *pr = &s->provers[which];
+    if (!pr->abstraction)
+        pr->abstraction = cx->subject->abstract(&cx->shared, provers[which].kind);
+    prover_status status = pr->abstraction ? PROVER_GOES_ON : PROVER_FAILED;
+    while (status == PROVER_GOES_ON && goes_on(cx)) {
+        status = prover_step(cx, pr);
+        if (status == PROVER_WAS_RESET)
+            return false;
+        run_collect_terms(cx);
+    }
+    s->has_ending |= pr->has_ending;
+    if (status == PROVER_PROVED && !cx->stop_reason[0]) {
+        s->is_proved = true;
+        s->proved_by = which;
+    } else if (status != PROVER_GOES_ON) {
+        retire(cx, s, which);
+    }
+    return true;
+}
+
+static strategy next_strategy(sx_context *cx, strategies *s)
+{
+    strategy next = BY_SEARCH;
+    bool provers_only = !cx->queue.count;
+    for (strategy which = BY_SEARCH; which-- > 0;) {
+        bool is_wanted = which == BY_GUESSES
+                             ? !provers_only || s->is_proved
+                             : !s->is_proved && (!provers_only || is_promising(cx, which));
+        if (is_on(s, which) && is_wanted &&
+            (s->of[which].debt <= s->of[next].debt || (provers_only && next == BY_SEARCH)))
+            next = which;
+    }
+    return next;
+}
+
+static void warn_of_coverage(sx_context *cx, const prover *pr)
+{
+    size_t missing = cx->shared.coverage ? prover_unconfirmed_code(cx, pr) : 0;
+    char warning[MESSAGE_BYTES];
+    snprintf(warning, sizeof warning,
+             "coverage may be too low: the proof allows for %zu more instructions and jumps, which "
+             "no input was found to reach",
+             missing);
+    if (missing)
+        findings_add_warning(cx->shared.findings, warning);
+}
+
+/* A proof says nothing if the assumptions leave no input, so it waits for a real path to end. */
+static void settle_if_proved(sx_context *cx, strategies *s)
+{
+    findings *f = cx->shared.findings;
+    if (!s->is_proved || s->is_settled ||
+        !(s->has_ending || findings_paths(f) || findings_fault_count(f)))
+        return;
+    s->is_settled = true;
+    if (!findings_paths(f) && !findings_fault_count(f))
+        findings_count_paths(f, 1);
+    findings_close_gaps_of_limits(f);
+    warn_of_coverage(cx, &s->provers[s->proved_by]);
+    for (open_path *p; (p = paths_take_waiting(cx));)
+        paths_release(cx, p);
+}
+
+static bool is_in_grace(sx_context *cx, strategies *s)
+{
+    if (!findings_has_gap_of_limit(cx->shared.findings))
+        return false;
+    uint64_t now = clock_nanoseconds();
+    if (!s->grace_ends)
+        s->grace_ends = now + (now - cx->started) + GRACE;
+    return now < s->grace_ends;
+}
+
+/* No proof can come now, and a loop that needs an invariant has too many paths to wait for. */
+static void stop_at_wrong_invariant(sx_context *cx, const strategies *s)
+{
+    if (cx->shared.has_wrong_invariant && s->of[BY_SEARCH].spent > AFTER_WRONG_INVARIANT)
+        schedule_stop(cx, "the run stopped at a wrong invariant, with inputs left to explore");
+}
+
+bool strategies_take_turns(sx_context *cx)
+{
+    strategies *s = cx->strategies;
+    workspace *w = &cx->shared;
+    if (s->is_settled || (cx->queue.count ? !w->turn_is_over : !is_in_grace(cx, s)))
+        return true;
+    s->have_begun = true;
+    stop_at_wrong_invariant(cx, s);
+    charge(cx, s, BY_SEARCH);
+    settle_if_proved(cx, s);
+    strategy which;
+    while (!s->is_settled && (cx->queue.count || is_in_grace(cx, s)) &&
+           (which = next_strategy(cx, s)) != BY_SEARCH && !schedule_must_stop(cx, true)) {
+        begin_turn(cx, s);
+        limit_queries(cx, greater(2 * FIRST_QUERY_TIME, (s->turn_began - cx->started) / 4), false);
+        if (!(which == BY_GUESSES ? take_guessing_turn(cx, s) : take_proving_turn(cx, s, which)))
+            return false;
+        charge(cx, s, which);
+        settle_if_proved(cx, s);
+    }
+    begin_turn(cx, s);
+    begin_search_turn(cx, s);
+    if (s->is_fair)
+        queue_leave_dive(&w->heap, &cx->queue);
+    return true;
+}
+
+bool strategies_have_proof(const sx_context *cx)
+{
+    return cx->strategies && cx->strategies->is_settled;
+}
+
+void strategies_mark(const sx_context *cx, uint32_t round)
+{
+    for (size_t i = 0; cx->strategies && i < COUNT_OF(cx->strategies->provers); i++) {
+        const abstraction *a = cx->strategies->provers[i].abstraction;
+        if (a)
+            a->methods->mark(a, round);
+    }
+}
+
+void strategies_visit_statistics(const sx_context *cx, statistic_visitor *visit, void *user)
+{
+    static const strategies none;
+    const strategies *s = cx->strategies ? cx->strategies : &none;
+    visit("guesses", (double)s->guesser.count, user);
+    for (strategy which = 0; which < BY_GUESSES; which++) {
+        const abstraction *a = s->provers[which].abstraction;
+        visit(provers[which].states, a ? (double)a->states : 0, user);
+        visit(provers[which].seconds, (double)s->of[which].spent / NANOSECONDS_PER_SECOND, user);
+        visit(provers[which].proofs, s->is_settled && s->proved_by == which, user);
+    }
+}
+
+static void carry(const char *name, double value, void *cx) { run_report_carry(cx, name, value); }
+
+void strategies_end(sx_context *cx)
+{
+    if (!cx->strategies)
+        return;
+    strategies_visit_statistics(cx, carry, cx);
+    for (strategy which = 0; which < BY_GUESSES; which++)
+        prover_release_paths(cx, &cx->strategies->provers[which]);
+    strategies_free(cx);
+}
+
+void strategies_free(sx_context *cx)
+{
+    workspace *w = &cx->shared;
+    if (!cx->strategies)
+        return;
+    for (size_t i = 0; i < COUNT_OF(cx->strategies->provers); i++)
+        prover_free(&w->heap, &cx->strategies->provers[i]);
+    heap_free(&w->heap, cx->strategies);
+    sx_input_free(cx->trial_input);
+    cx->strategies = NULL;
+    cx->prover = NULL;
+    cx->trial_input = NULL;
+    w->turn_is_over = w->exhausts = false;
+    limit_queries(cx, UNLIMITED, false);
+}

@@ -1,0 +1,298 @@
+/* Guesses which terms are worth a range, from the code's own comparisons and steps. */
+#include "expr/operation.h"
+#include "native/loops/invariants.h"
+#include "path/question.h"
+
+enum { MOST_MEASURES = 96, MOST_NODES = 48, MOST_DEPTH = 8, FARTHEST_THRESHOLD = 2 };
+
+static measure_of_state *find_measure(loop_proof *proof, loop_head *head, measure_of_state wanted)
+{
+    for (measure_of_state *m = head->measures.items;
+         m < head->measures.items + head->measures.count; m++)
+        if (m->of == wanted.of && m->grows == wanted.grows && m->stride == wanted.stride)
+            return m;
+    if (head->measures.count == MOST_MEASURES || term_is_const(proof_pool(proof), wanted.of) ||
+        !vector_push(proof_heap(proof), &head->measures, wanted))
+        return NULL;
+    proof->has_learned = true;
+    return &vector_last(&head->measures);
+}
+
+static void add_threshold(loop_proof *proof, measure_of_state *m, threshold added)
+{
+    added.value &= low_mask(term_width(proof_pool(proof), m->of));
+    for (size_t i = 0; i < m->threshold_count; i++)
+        if (m->thresholds[i].value == added.value)
+            return;
+    if (m->threshold_count < MOST_THRESHOLDS) {
+        m->thresholds[m->threshold_count++] = added;
+        proof->has_learned = true;
+    }
+}
+
+/* Compilers count in registers that are wider than the variable. `(uint16_t)((uint32_t)x - 1)`
+ * becomes `x - 1`, in which the variable and its step can be seen. */
+static term narrowed(term_pool *pool, term t, unsigned width, unsigned depth)
+{
+    term_node node = *term_at(pool, t);
+    if (depth < MOST_DEPTH && node.op == OP_EXTRACT && node.value == 0)
+        return narrowed(pool, node.operands[0], width, depth + 1);
+    if (depth < MOST_DEPTH && (node.op == OP_ADD || node.op == OP_SUB || node.op == OP_MUL))
+        return term_binary(pool, (term_op)node.op,
+                           narrowed(pool, node.operands[0], width, depth + 1),
+                           narrowed(pool, node.operands[1], width, depth + 1));
+    term low = term_extract(pool, t, 0, width);
+    return low != t && depth < MOST_DEPTH && term_at(pool, low)->op != OP_EXTRACT
+               ? narrowed(pool, low, width, depth + 1)
+               : low;
+}
+
+static term plainer(term_pool *pool, term t) { return narrowed(pool, t, term_width(pool, t), 0); }
+
+static term without_constant(term_pool *pool, term t, uint64_t *constant)
+{
+    t = plainer(pool, t);
+    *constant = term_evaluate(pool, t, NULL);
+    return term_sub(pool, t, term_const(pool, term_width(pool, t), *constant));
+}
+
+/* The heads whose variables occur in a small term. A large one is a read at a symbolic offset, or
+ * the like, which says something of memory and not of the variables. */
+static size_t heads_in(loop_proof *proof, term t, loop_head *heads[], size_t room)
+{
+    variable_list *found = &proof->variables;
+    if (term_at(proof_pool(proof), t)->uninitialized ||
+        !term_variables(proof_pool(proof), t, MOST_NODES, found))
+        return 0;
+    size_t count = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        if (found->items[i] >= proof->variables_used)
+            continue;
+        loop_head *owner = proof->heads.items[proof->owners[found->items[i]].head];
+        size_t at = 0;
+        while (at < count && heads[at] != owner)
+            at++;
+        if (at == count && count < room)
+            heads[count++] = owner;
+    }
+    return count;
+}
+
+/* A range of a one-bit term says that it is always true, or always false. */
+static void guess_orders(loop_proof *proof, loop_head *head, term_op op, term a, term b)
+{
+    term_pool *pool = proof_pool(proof);
+    find_measure(proof, head, (measure_of_state){.of = term_binary(pool, op, a, b)});
+    find_measure(proof, head, (measure_of_state){.of = term_binary(pool, op, b, a)});
+}
+
+static size_t own_variables(loop_proof *proof, const loop_head *head, term t)
+{
+    size_t count = 0;
+    term_variables(proof_pool(proof), t, MOST_NODES, &proof->variables);
+    for (size_t i = 0; i < proof->variables.count; i++) {
+        uint32_t number = proof->variables.items[i];
+        count += number < proof->variables_used && proof->owners[number].head == head->index;
+    }
+    return count;
+}
+
+/* `base + i <= size` follows from `i < count` if `base + count <= size + 1`. So where the sum or
+ * the difference of two comparisons has lost a variable, it gets a range too. */
+static void guess_by_elimination(loop_proof *proof, loop_head *head, term latest, uint64_t meets)
+{
+    enum { NEAR = 2 };
+    term_pool *pool = proof_pool(proof);
+    size_t variables = own_variables(proof, head, latest);
+    for (size_t i = 0, count = head->measures.count; i < 2 * count; i++) {
+        measure_of_state other = head->measures.items[i / 2];
+        if (!other.is_compared || term_width(pool, other.of) != term_width(pool, latest))
+            continue;
+        term_op op = i % 2 ? OP_ADD : OP_SUB;
+        term rest = term_binary(pool, op, latest, other.of);
+        size_t left = own_variables(proof, head, rest);
+        if (!left || left >= greater(variables, own_variables(proof, head, other.of)))
+            continue;
+        uint64_t offset, theirs = other.thresholds[1].value;
+        measure_of_state *m = find_measure(
+            proof, head, (measure_of_state){.of = without_constant(pool, rest, &offset)});
+        uint64_t centre = (op == OP_ADD ? meets + theirs : meets - theirs) - offset;
+        for (int beside = -NEAR; m && beside <= NEAR; beside++)
+            add_threshold(proof, m, (threshold){centre + (uint64_t)beside, 1});
+    }
+}
+
+static void guess_from_comparison(loop_proof *proof, loop_head *head, term_node compared)
+{
+    term_pool *pool = proof_pool(proof);
+    term left = compared.operands[0], right = compared.operands[1];
+    uint64_t offset, unused;
+    term difference =
+        term_is_const(pool, left) ? term_sub(pool, right, left) : term_sub(pool, left, right);
+    measure_of_state *m = find_measure(
+        proof, head, (measure_of_state){.of = without_constant(pool, difference, &offset)});
+    for (int beside = -1; m && beside <= 1; beside++)
+        add_threshold(proof, m, (threshold){(uint64_t)beside - offset, 0});
+    if (m && !m->is_compared && m->threshold_count == 3) {
+        m->is_compared = true;
+        guess_by_elimination(proof, head, m->of, -offset);
+    }
+    if (term_is_const(pool, left) || term_is_const(pool, right)) {
+        /* `p - start < size` has a second end, where `p` is `start`. */
+        uint64_t size = term_value(pool, term_is_const(pool, left) ? left : right);
+        if (m && compared.op == OP_ULT)
+            add_threshold(proof, m, (threshold){-size - offset, 0});
+        return;
+    }
+    /* The test at the end of a round is of i + 1, where the invariant is of i. */
+    term bare_left = without_constant(pool, left, &unused);
+    term bare_right = without_constant(pool, right, &unused);
+    term_op op = compared.op == OP_SLT ? OP_SLT : OP_ULT;
+    guess_orders(proof, head, op, left, right);
+    guess_orders(proof, head, op, bare_left, right);
+    guess_orders(proof, head, op, left, bare_right);
+}
+
+static bool is_about_one_variable(loop_proof *proof, term t)
+{
+    variable_list *found = &proof->variables;
+    if (!term_variables(proof_pool(proof), t, MOST_NODES, found))
+        return false;
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i] >= proof->variables_used ||
+            proof->owners[found->items[i]].first_variable !=
+                proof->owners[found->items[0]].first_variable)
+            return false;
+    return true;
+}
+
+static void guess_from_part(loop_proof *proof, term condition, bool divides, unsigned depth)
+{
+    term_pool *pool = proof_pool(proof);
+    term_node node = *term_at(pool, condition);
+    if (node.width != 1 || node.arity == 0 || depth == MOST_DEPTH)
+        return;
+    uint64_t *is_seen =
+        map_insert(proof_heap(proof), &proof->comparisons_seen, node.hash + divides);
+    if (!is_seen || (*is_seen)++)
+        return;
+    unsigned width = term_width(pool, node.operands[0]);
+    if (width == 1) {
+        for (unsigned i = 0; i < node.arity; i++)
+            guess_from_part(proof, node.operands[i], divides, depth + 1);
+    } else if (op_compares(node.op) && width <= 64 &&
+               (divides || is_about_one_variable(proof, condition))) {
+        loop_head *heads[4];
+        for (size_t i = heads_in(proof, condition, heads, COUNT_OF(heads)); i > 0; i--)
+            guess_from_comparison(proof, heads[i - 1], node);
+    }
+}
+
+void guess_from_condition(loop_proof *proof, term condition, bool divides)
+{
+    guess_from_part(proof, condition, divides, 0);
+}
+
+/* What one head needs of a value is needed too of the head that the value comes from. */
+static void pass_back(loop_proof *proof, const loop_head *head, measure_of_state m,
+                      const value *values)
+{
+    uint64_t offset;
+    term earlier = with_values(proof, head, values, m.of);
+    loop_head *heads[4];
+    size_t count = heads_in(proof, earlier, heads, COUNT_OF(heads));
+    earlier = without_constant(proof_pool(proof), earlier, &offset);
+    for (size_t i = 0; i < count; i++)
+        if (heads[i] == head)
+            return;
+    for (size_t i = 0; i < count; i++) {
+        for (const threshold *t = m.thresholds; t < m.thresholds + m.threshold_count; t++) {
+            measure_of_state *theirs =
+                t->distance < FARTHEST_THRESHOLD
+                    ? find_measure(proof, heads[i], (measure_of_state){.of = earlier})
+                    : NULL;
+            if (theirs)
+                add_threshold(proof, theirs, (threshold){t->value - offset, t->distance + 1});
+        }
+    }
+}
+
+/* By how much a variable has moved since the last round; 0 unless that is a small constant. */
+static int64_t step_of(loop_proof *proof, const steering_value *s, value now)
+{
+    term_pool *pool = proof_pool(proof);
+    if (!s->is_general || is_constant(now))
+        return 0;
+    term moved = term_sub(pool, plainer(pool, now.symbolic), general_term(proof, s));
+    int64_t step = (int64_t)sign_extend(term_value(pool, moved), 8 * s->at.bytes);
+    return term_is_const(pool, moved) && step > INT16_MIN && step < INT16_MAX ? step : 0;
+}
+
+/* Something that a round has moved by a constant. */
+typedef struct {
+    term of;
+    int64_t step;
+} mover;
+
+static term scaled(term_pool *pool, term x, int64_t factor)
+{
+    return term_mul(pool, x, term_const(pool, term_width(pool, x), (uint64_t)factor));
+}
+
+static void guess_balance(loop_proof *proof, loop_head *head, mover a, mover b)
+{
+    term_pool *pool = proof_pool(proof);
+    int64_t divisor = a.step;
+    for (int64_t rest = b.step, next; rest; divisor = rest, rest = next)
+        next = divisor % rest;
+    unsigned width = (unsigned)greater(term_width(pool, a.of), term_width(pool, b.of));
+    term balance = term_sub(pool, scaled(pool, term_zext(pool, a.of, width), b.step / divisor),
+                            scaled(pool, term_zext(pool, b.of, width), a.step / divisor));
+    find_measure(proof, head, (measure_of_state){.of = balance, .grows = BALANCE});
+}
+
+/* For `i < count` in a loop that also moves `at`, what keeps in balance is `at + count - i`. */
+static void guess_against_comparison(loop_proof *proof, const path *p, loop_head *head,
+                                     const value *values, mover moving, term compared)
+{
+    term_pool *pool = proof_pool(proof);
+    unsigned width = term_width(pool, compared);
+    if (own_variables(proof, head, compared) == 0 || is_about_one_variable(proof, compared) ||
+        own_variables(proof, head, term_concat(pool, compared, moving.of)) !=
+            own_variables(proof, head, compared) + term_width(pool, moving.of) / 8)
+        return;
+    uint64_t moved =
+        path_evaluate(p, with_values(proof, head, values, compared)) - path_evaluate(p, compared);
+    mover other = {term_sext(pool, compared, (unsigned)greater(width, term_width(pool, moving.of))),
+                   (int64_t)sign_extend(moved & low_mask(width), width)};
+    if (other.step == 1 || other.step == -1)
+        guess_balance(proof, head, moving, other);
+}
+
+void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const value *values)
+{
+    term_pool *pool = proof_pool(proof);
+    mover movers[MOST_STEERING];
+    size_t count = 0;
+    for (size_t i = 0; i < head->steering.count; i++) {
+        int64_t step = step_of(proof, &head->steering.items[i], values[i]);
+        if (step)
+            movers[count++] = (mover){general_term(proof, &head->steering.items[i]), step};
+    }
+    for (const mover *m = movers; m < movers + count; m++) {
+        if (m->step > 1 || m->step < -1)
+            find_measure(
+                proof, head,
+                (measure_of_state){.of = scaled(pool, m->of, m->step < 0 ? -1 : 1),
+                                   .grows = RIGID,
+                                   .stride = (uint64_t)(m->step < 0 ? -m->step : m->step)});
+        for (const mover *earlier = movers; earlier < m; earlier++)
+            guess_balance(proof, head, *earlier, *m);
+        for (size_t i = 0; count > 1 && i < head->measures.count; i++)
+            if (head->measures.items[i].is_compared)
+                guess_against_comparison(proof, p, head, values, *m, head->measures.items[i].of);
+    }
+    for (size_t i = 0; i < head->measures.count; i++)
+        if (head->measures.items[i].threshold_count)
+            pass_back(proof, head, head->measures.items[i], values);
+}
