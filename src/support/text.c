@@ -1,6 +1,5 @@
 #include "support/text.h"
 
-#include <assert.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -31,14 +30,15 @@ void write_text(writer *w, const char *text) { write_bytes(w, text, strlen(text)
 
 void write_format(writer *w, const char *format, ...)
 {
-    char piece[128];
+    bool has_room = !w->stream && w->length < w->capacity;
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(piece, sizeof piece, format, arguments);
+    int length = w->stream ? vfprintf(w->stream, format, arguments)
+                           : vsnprintf(has_room ? w->buffer + w->length : NULL,
+                                       has_room ? w->capacity - w->length : 0, format, arguments);
     va_end(arguments);
-    assert(length >= 0 && (size_t)length < sizeof piece);
-    (void)length;
-    write_text(w, piece);
+    w->failed = w->failed || length < 0;
+    w->length += length < 0 ? 0 : (size_t)length;
 }
 
 static void write_escape(writer *w, character c)

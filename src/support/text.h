@@ -20,8 +20,6 @@ writer writer_to_buffer(char *buffer, size_t capacity);
 
 void write_bytes(writer *w, const char *bytes, size_t size);
 void write_text(writer *w, const char *text);
-
-/* For numbers and other short pieces: at most 127 bytes at a time. */
 void write_format(writer *w, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Writes control characters, and bytes that are not UTF-8, as C escapes. */

@@ -21,6 +21,18 @@ static void a_buffer_is_cut_as_by_snprintf(void **state)
     }
 }
 
+static void a_formatted_piece_may_be_long(void **state)
+{
+    (void)state;
+    char got[600];
+    writer w = writer_to_buffer(got, sizeof got);
+    write_format(&w, "%500s", "name");
+    assert_string_equal(got + 496, "name");
+    write_format(&w, "%500s", "name");
+    assert_int_equal(w.length, 1000);
+    assert_int_equal(strlen(got), sizeof got - 1);
+}
+
 /* Surrogates too, which the C library would refuse. */
 static size_t utf8_encode(uint32_t code, char *bytes)
 {
@@ -86,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_buffer_is_cut_as_by_snprintf),
+        cmocka_unit_test(a_formatted_piece_may_be_long),
         cmocka_unit_test(every_character_survives_encoding),
         cmocka_unit_test(decoding_agrees_with_the_c_library),
         cmocka_unit_test(control_characters_are_escaped),
