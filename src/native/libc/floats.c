@@ -11,6 +11,7 @@
 #include "native/libc/characters.h"
 #include "native/libc/locales.h"
 #include "native/libc/tables.h"
+#include "native/one_byte.h"
 
 enum { MOST_SPELLINGS = 100000 }; /* five free digits */
 
@@ -155,10 +156,23 @@ static bool has_few_spellings(const reader *r, uint64_t (*count_values)(machine 
     return spellings <= MOST_SPELLINGS;
 }
 
+/* As when a number that came from one byte was printed, and is read back. */
+static bool is_spelled_by_one_byte(const reader *r)
+{
+    uint32_t shared = VARIABLES_NONE;
+    for (size_t i = 0; i < r->accepted && shared != VARIABLES_MANY; i++) {
+        uint32_t own = only_byte_of(r->machine, r->spelling[i]);
+        if (own != VARIABLES_NONE)
+            shared = shared == VARIABLES_NONE || shared == own ? own : VARIABLES_MANY;
+    }
+    return shared != VARIABLES_MANY;
+}
+
 static char *constant_spelling(const reader *r)
 {
     machine *m = r->machine;
-    bool few = has_few_spellings(r, values_in_range) || has_few_spellings(r, feasible_values);
+    bool few = is_spelled_by_one_byte(r) || has_few_spellings(r, values_in_range) ||
+               has_few_spellings(r, feasible_values);
     char *text = machine_scratch(m, r->accepted + 1);
     for (size_t i = 0; i < r->accepted; i++)
         text[i] = (char)(few ? machine_enumerate(m, r->spelling[i])

@@ -10,6 +10,7 @@
 #include "native/libc/process.h"
 #include "native/libc/scan.h"
 #include "native/machine/traced.h"
+#include "native/one_byte.h"
 
 enum { LONGEST_FLOAT = 1 << 16 };
 
@@ -264,8 +265,8 @@ static void put_error(formatter *f, const directive *d)
 
 static uint64_t pinned(const formatter *f, value x)
 {
-    return machine_pin(f->machine, x,
-                       "a floating-point number, or its format, was pinned for printing");
+    return pin_unless_few(f->machine, x,
+                          "a floating-point number, or its format, was pinned for printing");
 }
 
 typedef union {

@@ -52,6 +52,13 @@ static unsigned longest_magnitude(float_directive d)
     }
 }
 
+/* The fewest, likewise. */
+static unsigned shortest_magnitude(float_directive d)
+{
+    bool may_be_digit = strchr("gG", d.conversion) || (strchr("fF", d.conversion) && !d.precision);
+    return may_be_digit ? 1 : strlen("inf");
+}
+
 static value is_less_than(machine *m, value magnitude, double limit)
 {
     uint64_t bits;
@@ -81,14 +88,19 @@ static value most_characters(machine *m, const printed_float *p)
     return most;
 }
 
+static value at_least(machine *m, value x, value least)
+{
+    return choose(m, below(m, x, least), least, x);
+}
+
 value printed_float_size(machine *m, const printed_float *p)
 {
     float_directive d = p->directive;
     value has_sign = either(m, constant(d.plus || d.space), is_negative(m, 64, p->bits));
     value most = sum(m, most_characters(m, p), widened(m, has_sign));
     value size = smaller(m, widened(m, low_bits(m, part_of(m, p, 0), SIZE_BITS)), most);
-    value least = constant(d.width ? (uint64_t)d.width : 1);
-    return choose(m, below(m, size, least), least, size);
+    size = at_least(m, size, plus(m, widened(m, has_sign), shortest_magnitude(d)));
+    return at_least(m, size, constant((uint64_t)d.width));
 }
 
 value stage_printed_float(machine *m, const printed_float *p, value size)

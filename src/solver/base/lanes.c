@@ -5,7 +5,7 @@
 #include "expr/wide.h"
 
 /* What a node that needs wide or floating-point arithmetic costs, beside one that does not. */
-enum { WIDE_COST = 50 };
+enum { WIDE_COST = 50, PRINTING_COST = 64 * WIDE_COST };
 
 static unsigned word_count(const term_pool *pool, term t)
 {
@@ -64,7 +64,10 @@ uint64_t lanes_cost(const term_pool *pool, const cone *c)
     uint64_t cost = 0;
     for (size_t i = 0; i < c->order.count; i++) {
         const term_node *node = term_at(pool, c->order.items[i]);
-        cost += is_wide(pool, node) || node->op == OP_FLOAT ? WIDE_COST : 1;
+        bool prints = node->op == OP_FLOAT && float_operation_of(node).kind == FUNCTION_printed;
+        cost += prints                                        ? PRINTING_COST
+                : is_wide(pool, node) || node->op == OP_FLOAT ? WIDE_COST
+                                                              : 1;
     }
     return cost;
 }

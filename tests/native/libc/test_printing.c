@@ -88,7 +88,7 @@ static void floats_are_printed_or_pinned(void **state)
         for (size_t k = 0; k < COUNT_OF(numbers); k++)
             AGREES("sprintf", GIVES_INT, {ROOM(32), TEXT(formats[i]), NUMBER(numbers[k])},
                    THROUGH(print_double));
-    assert_unknown(OF("printf", {TEXT("%.*g"), RANGE(0, 9)}), "pinned");
+    assert_unknown(OF("printf", {TEXT("%.*g"), ANY}), "pinned");
 }
 
 /* The doubles from `steps` below one to as many above it. */

@@ -143,7 +143,7 @@ static void emulate(const trial *t, uint64_t *random)
                    t->table == saved_state_instructions ||
                    i->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ;
     bool may_fork = t->table == control_instructions || t->table == string_instructions ||
-                    loads_modes(i->decoded.mnemonic);
+                    t->table == x87_host_instructions || loads_modes(i->decoded.mnemonic);
     expect(t, "pins", 0, may_pin ? 0 : fake.pins, 0);
     expect(t, "forks", 0, may_fork ? 0 : fake.forks, 0);
 }

@@ -2,6 +2,7 @@
  * are pinned: its transcendental functions, its constants, and those that manage the unit. */
 #include <string.h>
 
+#include "native/one_byte.h"
 #include "native/x86_64/instructions/float_status.h"
 #include "native/x86_64/instructions/host.h"
 #include "native/x86_64/instructions/operands.h"
@@ -62,8 +63,8 @@ static unsigned make_image(machine *m, unsigned depths, x87_image *image)
         if (!is_occupied(unit, depth))
             image->tags |= (unsigned)TAG_EMPTY << 2 * index;
         if (depths >> depth & 1 && is_occupied(unit, depth)) {
-            x.significand = constant(machine_pin(m, x.significand, SYMBOLIC_FLOAT));
-            x.exponent = constant(machine_pin(m, x.exponent, SYMBOLIC_FLOAT));
+            x.significand = constant(pin_unless_few(m, x.significand, SYMBOLIC_FLOAT));
+            x.exponent = constant(pin_unless_few(m, x.exponent, SYMBOLIC_FLOAT));
         } else if (!(is_constant(x.significand) && is_constant(x.exponent))) {
             left_out |= 1U << index;
         }
