@@ -168,6 +168,8 @@ static void try_instance(trial *t, uint64_t *random)
             lacking[mnemonic] = true;
             return;
         }
+        if (!t->signal && is_misaligned_sha(&t->instance, &t->before))
+            t->signal = SIGSEGV;
         normalize_x87(&t->expected);
         if (t->table == saved_state_instructions && !t->signal)
             normalize_saved_state(&t->instance, &t->before, &t->expected);

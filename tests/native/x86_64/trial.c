@@ -242,12 +242,19 @@ enum { MXCSR = 24, HEADER = 512 };
 void normalize_saved_state(const instance *i, snapshot *before, snapshot *after)
 {
     size_t area = address_of(i, &i->operands[0].mem, before) - window_address();
-    uint8_t *mask_of_amd = &after->memory[area + MXCSR + 6];
-    if (*mask_of_amd != before->memory[area + MXCSR + 6])
-        *mask_of_amd = 0;
-    if (i->decoded.mnemonic == ZYDIS_MNEMONIC_XSAVE ||
-        i->decoded.mnemonic == ZYDIS_MNEMONIC_XSAVE64)
+    const char *name = ZydisMnemonicGetString(i->decoded.mnemonic);
+    bool is_xsave = strstr(name, "xsave") == name;
+    if (strstr(name, "fxsave") || (is_xsave && before->registers[RAX] & 6))
+        after->memory[area + MXCSR + 6] = 0; /* AMD's mask has one more bit */
+    if (is_xsave)
         after->memory[area + HEADER] |= before->registers[RAX];
+}
+
+bool is_misaligned_sha(const instance *i, snapshot *before)
+{
+    return i->decoded.meta.isa_ext == ZYDIS_ISA_EXT_SHA &&
+           i->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           address_of(i, &i->operands[1].mem, before) % 16 != 0;
 }
 
 /* A mask of the parts that the engine has, and an area that can mostly be restored. */

@@ -15,6 +15,9 @@ bool make_state(const instance *i, uint64_t *random, snapshot *out);
 /* Makes the engine's choices in what was saved, where processors differ. */
 void normalize_saved_state(const instance *i, snapshot *before, snapshot *after);
 
+/* Intel's processors fault at that, as the engine does. AMD's let it pass. */
+bool is_misaligned_sha(const instance *i, snapshot *before);
+
 /* The bits of rflags that the architecture leaves undefined. */
 uint64_t undefined_flags(const instance *i, const snapshot *before);
 
