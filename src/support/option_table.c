@@ -88,6 +88,9 @@ static const option table[] = {
     STRATEGY(
         "search.fair", fair,
         "Has a depth-first search of compiled code leave a deep path for others now and then."),
+    KEYWORD("translate", translate, "auto|on|off", "auto",
+            "Runs compiled code as code that is generated at run time: auto for the parts that run "
+            "often, on for all. With off, or where the system refuses that, it is interpreted."),
     SWITCH("strict", strict, "off", "Gives unknown where a bad access may have been missed."),
     SWITCH("alloc-may-fail", alloc_may_fail, "off",
            "Also explores the failure of each allocation in compiled code."),

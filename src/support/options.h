@@ -35,6 +35,8 @@ enum {
     STAGE_ALL = (1 << 9) - 1
 };
 
+enum { TRANSLATE_AUTO, TRANSLATE_ON, TRANSLATE_OFF };
+
 /* Plain data, so that a copy is an assignment. Every number is 64 bits wide for the table's sake.
  */
 typedef struct {
@@ -48,7 +50,7 @@ typedef struct {
     uint64_t chosen_stages;
     uint64_t merge, strict, alloc_may_fail, io_failures, jobs, split;
     uint64_t prune, induction, exhaust, guess, fair;
-    uint64_t confirm, coverage, log, out_format, out_corpus;
+    uint64_t translate, confirm, coverage, log, out_format, out_corpus;
     uint64_t check[FAULT_KIND_COUNT];     /* CHECK_FAULT for the kinds that have no option */
     char out[OPTION_TEXT_BYTES];          /* empty for none */
     char allow_calls[OPTION_TEXT_BYTES];  /* "getuid,atoi:i32(str)", with no blanks */

@@ -24,7 +24,7 @@ LAYERS = [
     ["native", "explore", "native/libc/replacements"],
     [TARGET, "explore/share"],
     [f"{TARGET}/instructions", "native/image", "api"],
-    ["native/executor"],
+    ["native/executor", f"{TARGET}/translator"],
     ["native/bounds", "native/loops"],
     ["native/machine"],
     ["native/world"],

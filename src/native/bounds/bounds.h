@@ -29,6 +29,10 @@ uint32_t bounds_annotate(engine *e, instruction *out, instruction *decoded, bool
 /* The same for a whole block, which may grow by one. */
 uint32_t bounds_annotate_block(instruction *code, uint32_t count);
 
+/* The note that this adds after a comparison. It does nothing unless the two registers are equal.
+ */
+void tag_loop_end(machine *m, const instruction *self);
+
 /* ---- Blocks on the stack ---- */
 
 /* Comes after an instruction, once the stack pointer is a constant, while the engine state's

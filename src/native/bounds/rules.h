@@ -35,9 +35,8 @@ static inline const origin_entry *origin_of(executor *ex, uint64_t address)
     return find_origin(ex, entry, address);
 }
 
-/* Two notes: see notes.c for where they run. */
+/* A note: see notes.c for where it runs. */
 void tag_immediate_address(machine *m, const instruction *self);
-void tag_loop_end(machine *m, const instruction *self);
 
 /* ---- first_use.c ---- */
 

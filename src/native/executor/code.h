@@ -19,12 +19,17 @@ typedef struct block {
     uint8_t listing;             /* shared by the blocks of its module that have that blind spot */
     uint64_t listed_in;          /* the engine's run in which it was last a gap, under `strict` */
     uint32_t count;
+    uint8_t runs; /* until it joins a batch: see machine/hot_code.h */
+    bool is_in_batch;
+    const void *head; /* of its generated code, or NULL */
+    struct resume_point *entries;
     uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
     uint64_t coverage_serial;
     instruction instructions[];
 } block;
 
 typedef struct {
+    struct generated_code *generated; /* NULL until a block is hot */
     map by_address;
     VECTOR(block *) all;
     map notes;                         /* see machine_code_notes() */

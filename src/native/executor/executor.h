@@ -63,6 +63,8 @@ typedef struct activation {
     size_t depth;        /* of the frame that it called */
     size_t scratch_count;
     unsigned nesting;
+    bool in_generated_code;
+    block *next; /* where it goes on once that has returned */
 } activation;
 
 typedef struct {
@@ -91,7 +93,6 @@ struct executor {
     locator locator;
 
     /* Where it is. */
-    const block *block;
     const instruction *current;
     instruction between; /* stands for `current` where there is none */
     const block *model;  /* the one that is running, or NULL */
@@ -106,9 +107,10 @@ struct executor {
     unsigned noted;             /* the assumptions that this run has listed, a bit for each */
     uint64_t steps, steps_told; /* in this run, and of those what the path has been told of */
     uint64_t next_pause;        /* in steps: see machine/pause.h */
+    const block *block;         /* the current one; generated code likes these near the steps */
+    bool listed[LISTING_COUNT]; /* whether blocks with that `listing` need no note_blind_spot() */
     earlier_state earlier;
     uint64_t thread_pointer;
-    bool listed[LISTING_COUNT]; /* whether blocks with that `listing` need no note_blind_spot() */
 
     coverage_counting counting;
     access_caches caches;

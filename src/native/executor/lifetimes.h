@@ -17,10 +17,14 @@ uint64_t instruction_in_frame(const executor *ex, size_t depth);
 /* Comes when `x` is stored at `address`, or anywhere above it. */
 void note_escape(executor *ex, uint64_t address, value x);
 
+static inline bool stays_in_its_frame(uint64_t address, value x)
+{
+    return is_constant(x) && (!in_stack(x.bits) || (address < x.bits && in_stack(address)));
+}
+
 static inline void note_stored_pointer(executor *ex, uint64_t address, value x)
 {
-    bool stays = is_constant(x) && (!in_stack(x.bits) || (address < x.bits && in_stack(address)));
-    if (!stays)
+    if (!stays_in_its_frame(address, x))
         note_escape(ex, address, x);
 }
 

@@ -9,7 +9,7 @@
 
 enum { MOST_IN_BLOCK = 64, STUB_INSTRUCTIONS = 2 };
 
-static void jump_to_import(machine *m, const instruction *self) { cpu_of(m)->pc = self->immediate; }
+void jump_to_import(machine *m, const instruction *self) { cpu_of(m)->pc = self->immediate; }
 
 static void call_import(machine *m, const instruction *self)
 {

@@ -10,4 +10,7 @@ block *block_at(executor *ex, uint64_t address);
 /* Ends the path if it has written to the block's code. */
 void block_check_unchanged(executor *ex, const block *b);
 
+/* Stands for a jump through a slot, whose destination is its immediate. */
+void jump_to_import(machine *m, const instruction *self);
+
 #endif

@@ -11,6 +11,7 @@
 #include "native/image/sanitizers.h"
 #include "native/machine/character_sets.h"
 #include "native/machine/extent.h"
+#include "native/machine/hot_code.h"
 #include "native/machine/leaks.h"
 #include "native/machine/pause.h"
 #include "native/machine/reconvergence.h"
@@ -62,6 +63,12 @@ static void executor_free(heap *h, executor *ex)
     heap_free(h, ex);
 }
 
+static void forget_code(engine *e)
+{
+    generated_code_free(e);
+    block_cache_clear(engine_heap(e), &e->code);
+}
+
 void engine_free(engine *e)
 {
     if (!e)
@@ -80,7 +87,7 @@ void engine_free(engine *e)
     character_sets_release(e);
     variable_table_free(h, &e->variables);
     reconvergence_cache_clear(h, &e->windows);
-    block_cache_clear(h, &e->code);
+    forget_code(e);
     registry_free(h, &e->models);
     name_table_free(h, &e->names);
     if (e->image)
@@ -160,7 +167,7 @@ static executor *attach_executor(engine *e, path *p, bool whole_body)
     if (!path_alive(p))
         return NULL;
     if (e->code_is_stale && e->executors_in_use == 0) {
-        block_cache_clear(h, &e->code);
+        forget_code(e);
         e->code_is_stale = false;
     }
 

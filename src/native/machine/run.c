@@ -7,7 +7,9 @@
 #include "native/loops/loops.h"
 #include "native/machine/blocks.h"
 #include "native/machine/counting.h"
+#include "native/machine/hot_code.h"
 #include "native/machine/pause.h"
+#include "native/machine/quick_access.h"
 
 void release_scratch(executor *ex, size_t kept)
 {
@@ -115,44 +117,157 @@ static inline block *successor(executor *ex, block *from)
     return find_successor(ex, from);
 }
 
+static ALWAYS_INLINE void begin_block(executor *ex, block *b)
+{
+    ex->block = b;
+    ex->steps += b->count;
+    if (!ex->listed[b->listing])
+        note_blind_spot(ex, b);
+}
+
+static ALWAYS_INLINE void begin_instruction(executor *ex, const instruction *i)
+{
+    ex->current = i;
+    ex->state.cpu.pc = i->address + i->length;
+}
+
+static ALWAYS_INLINE void tidy_if_needed(executor *ex)
+{
+    if (ex->needs_tidying || !stack_pointer_is_plain(ex))
+        tidy(ex);
+}
+
+/* Returns the next, or NULL. `depth` is the number of frames before its last instruction. */
+static ALWAYS_INLINE block *end_block(executor *ex, block *b, size_t depth)
+{
+    block *next = successor(ex, b);
+    if (next && next->foreign && !b->foreign)
+        leave_user_code(ex, next, depth);
+    if (ex->steps >= ex->next_pause)
+        pause_between_blocks(ex);
+    return next;
+}
+
+/* Returns false if it has paused. */
+static ALWAYS_INLINE bool interpret_block(executor *ex, const block *b, pause_test *pauses,
+                                          bool counts)
+{
+    const instruction *end = b->instructions + b->count;
+    for (const instruction *i = b->instructions; i < end; i++) {
+        if (pauses && pauses(ex, i)) {
+            ex->state.cpu.pc = i->address;
+            return false;
+        }
+        begin_instruction(ex, i);
+        if (counts)
+            execute_counting(ex, b->probes[i - b->instructions], i);
+        else
+            i->execute(&ex->machine, i);
+        tidy_if_needed(ex);
+    }
+    return true;
+}
+
 static ALWAYS_INLINE void run_blocks_until(executor *ex, pause_test *pauses, bool counts)
 {
-    machine *m = &ex->machine;
     tidy(ex);
     for (block *b = find_successor(ex, NULL); b;) {
         size_t depth = ex->state.calls.frames.count;
-        ex->block = b;
-        ex->steps += b->count;
-        if (!ex->listed[b->listing])
-            note_blind_spot(ex, b);
+        begin_block(ex, b);
         if (counts && b->coverage_serial != ex->counting.coverage->serial)
             attach_probes(ex, b);
-        const instruction *end = b->instructions + b->count;
-        for (const instruction *i = b->instructions; i < end; i++) {
-            if (pauses && pauses(ex, i)) {
-                cpu_of(m)->pc = i->address;
-                return;
-            }
-            ex->current = i;
-            cpu_of(m)->pc = i->address + i->length;
-            if (counts)
-                execute_counting(ex, b->probes[i - b->instructions], i);
-            else
-                i->execute(m, i);
-            if (ex->needs_tidying || !stack_pointer_is_plain(ex))
-                tidy(ex);
-        }
-        block *next = successor(ex, b);
-        if (next && next->foreign && !b->foreign)
-            leave_user_code(ex, next, depth);
-        if (ex->steps >= ex->next_pause)
-            pause_between_blocks(ex);
-        b = next;
+        if (!interpret_block(ex, b, pauses, counts))
+            return;
+        b = end_block(ex, b, depth);
     }
 }
 
 static NOT_INLINED void run_blocks(executor *ex) { run_blocks_until(ex, NULL, false); }
 static NOT_INLINED void run_blocks_counting(executor *ex) { run_blocks_until(ex, NULL, true); }
+
+/* ---- With generated code: see native/translation.h ---- */
+
+/* Generated code never tidies, and must not be below a model on the host's stack, which a host's
+ * exception or debugger may want to unwind. */
+static ALWAYS_INLINE const void *code_after(executor *ex, block *b, size_t depth)
+{
+    block *next = end_block(ex, b, depth);
+    if (next && next->head && !ex->needs_tidying) {
+        begin_block(ex, next);
+        return next->entries[0].code;
+    }
+    ex->activation->next = next;
+    return translator_way_out(ex->engine->code.generated->translator);
+}
+
+static const void *interpret_from(machine *m, const instruction *i)
+{
+    executor *ex = executor_of(m);
+    block *b = (block *)ex->block;
+    size_t depth = ex->state.calls.frames.count;
+    for (const instruction *end = b->instructions + b->count;;) {
+        begin_instruction(ex, i);
+        i->execute(m, i);
+        tidy_if_needed(ex);
+        if (++i == end)
+            return code_after(ex, b, depth);
+        const resume_point *entry = &b->entries[i - b->instructions];
+        if (entry->code && !ex->needs_tidying && translator_may_enter(m, entry->assumed))
+            return entry->code;
+    }
+}
+
+/* No call that generated code runs leaves the user's code, so the depth before it does not matter.
+ */
+static const void *arrive(machine *m, uint64_t pc)
+{
+    executor *ex = executor_of(m);
+    block *b = (block *)ex->block;
+    ex->current = &b->instructions[b->count - 1];
+    ex->state.cpu.pc = pc;
+    return code_after(ex, b, ex->state.calls.frames.count);
+}
+
+static void call_directly(machine *m, const instruction *i)
+{
+    begin_instruction(executor_of(m), i);
+    machine_call(m, constant(i->immediate));
+    tidy_if_needed(executor_of(m));
+}
+
+static const engine_services services = {.accesses = &the_quick_accesses,
+                                         .interpret = interpret_from,
+                                         .arrive = arrive,
+                                         .call = call_directly,
+                                         .jump = jump_to_import,
+                                         .note_if_equal = tag_loop_end,
+                                         .current_block = offsetof(executor, block),
+                                         .steps = offsetof(executor, steps),
+                                         .next_pause = offsetof(executor, next_pause),
+                                         .thread_pointer = offsetof(executor, thread_pointer)};
+
+static NOT_INLINED void run_blocks_translating(executor *ex)
+{
+    activation *self = ex->activation;
+    self->in_generated_code = false;
+    tidy(ex);
+    for (block *b = find_successor(ex, NULL); b;) {
+        size_t depth = ex->state.calls.frames.count;
+        if (!b->head)
+            note_interpreted(ex, b, &services);
+        begin_block(ex, b);
+        if (b->head && !ex->needs_tidying) {
+            self->in_generated_code = true;
+            translator_run(ex->engine->code.generated->translator, &ex->machine,
+                           b->entries[0].code);
+            self->in_generated_code = false;
+            b = self->next;
+        } else {
+            interpret_block(ex, b, NULL, false);
+            b = end_block(ex, b, depth);
+        }
+    }
+}
 
 void run_until_paused(executor *ex, pause_test *pauses)
 {
@@ -182,7 +297,10 @@ void run_until_return(executor *ex, size_t depth)
         run_abstract_path(ex);
     else if (ex->counting.coverage)
         run_blocks_counting(ex);
-    else
+    else if (executor_path(ex)->abstract.of ||
+             ex->engine->shared->options.translate == TRANSLATE_OFF)
         run_blocks(ex);
+    else
+        run_blocks_translating(ex);
     ex->activation = self.outer;
 }

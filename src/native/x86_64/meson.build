@@ -6,3 +6,4 @@ target_baseline_arguments = ['-march=x86-64']
 target_sources = files('calls.c', 'cpu.c', 'flags.c', 'formulas.c', 'idioms.c', 'jump_buffer.c',
   'varargs.c')
 subdir('instructions')
+subdir('translator')

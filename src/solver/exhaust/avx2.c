@@ -1,8 +1,6 @@
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
 #include "solver/exhaust/avx2.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "solver/exhaust/float_steps.h"
 
@@ -286,18 +284,14 @@ static void assemble(assembler *a, lane_vector *values)
     PUT(a, 0xc5, 0xf8, 0x77, 0xc3);       /* vzeroupper; ret */
 }
 
-/* The memory is never writable and executable at once. */
 static bool install(const assembler *a, compiled_loop *out)
 {
-    size_t size = a->bytes.count;
-    void *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (code == MAP_FAILED)
+    if (!code_memory_map(out, a->bytes.count))
         return false;
-    memcpy(code, a->bytes.items, size);
-    *out = (compiled_loop){code, size};
-    if (mprotect(code, size, PROT_READ | PROT_EXEC) != 0)
-        avx2_free(out);
-    return out->code != NULL;
+    memcpy(out->start, a->bytes.items, a->bytes.count);
+    if (!code_memory_make_executable(out))
+        code_memory_unmap(out);
+    return out->start != NULL;
 }
 
 bool avx2_compile(const program *p, lane_vector *values, compiled_loop *out)
@@ -312,17 +306,12 @@ bool avx2_compile(const program *p, lane_vector *values, compiled_loop *out)
     return installed;
 }
 
-void avx2_free(compiled_loop *loop)
-{
-    if (loop->code)
-        munmap(loop->code, loop->size);
-    *loop = (compiled_loop){0};
-}
+void avx2_free(compiled_loop *loop) { code_memory_unmap(loop); }
 
 size_t avx2_run(const compiled_loop *loop, lane_vector *values, const uint32_t *settings,
                 const lane_vector *table, size_t rows)
 {
     size_t (*run)(lane_vector *, const uint32_t *, const lane_vector *, size_t) = NULL;
-    memcpy(&run, &loop->code, sizeof run);
+    memcpy(&run, &loop->start, sizeof run);
     return rows - run(values, settings, table, rows);
 }

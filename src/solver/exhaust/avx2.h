@@ -4,11 +4,9 @@
 #define SOLVER_EXHAUST_AVX2_H
 
 #include "solver/exhaust/program.h"
+#include "support/code_memory.h"
 
-typedef struct {
-    void *code;
-    size_t size;
-} compiled_loop;
+typedef code_memory compiled_loop;
 
 /* Returns false if the processor lacks AVX2, the system refuses executable memory, or memory runs
  * out. `values` has room for a vector for each step, and belongs to the loop from then on. */

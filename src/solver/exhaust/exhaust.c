@@ -75,7 +75,7 @@ static answer go_on(exhaustion *e, problem *p, uint64_t effort)
 {
     const space *s = &e->space;
     uint64_t cost =
-        s->rows * e->program.code.count * (e->loop.code ? COMPILED_COST : INTERPRETED_COST) / 10 +
+        s->rows * e->program.code.count * (e->loop.start ? COMPILED_COST : INTERPRETED_COST) / 10 +
         1;
     uint64_t left = s->tables - e->tables_done, affordable = effort / cost + 1;
     uint64_t turn = left / LAST_STRETCH <= affordable ? left : affordable;
@@ -87,7 +87,7 @@ static answer go_on(exhaustion *e, problem *p, uint64_t effort)
             return ANSWER_UNDECIDED;
         unpolled %= COST_PER_POLL;
         space_settings(s, e->next_table, settings);
-        size_t row = e->loop.code
+        size_t row = e->loop.start
                          ? avx2_run(&e->loop, e->values, settings, e->table, s->rows)
                          : program_interpret(&e->program, e->values, settings, e->table, s->rows);
         if (row < s->rows)

@@ -1,0 +1,150 @@
+#include "native/machine/hot_code.h"
+
+/* Translating an instruction costs less than decoding it did, so a few runs are enough. But each
+ * batch changes the memory's protection twice, so it waits until its blocks have cost about as
+ * much.
+ */
+enum { RUNS_BEFORE_TRANSLATING = 3, STEPS_BEFORE_BATCH = 4000 };
+
+/* Addresses, of which only the part in use is memory. Once it is full, new blocks are interpreted.
+ */
+#define CODE_BYTES (32 * MEGABYTE)
+
+/* The interpreter has more to do on the way to a block that may have changed, or out of the user's
+ * code. */
+static bool may_link(const block *from, const block *to)
+{
+    return to && !to->writable && (from->foreign || !to->foreign);
+}
+
+static void link_or_wait(engine *e, const block *from, block_exit way)
+{
+    generated_code *g = e->code.generated;
+    const block *to = block_known_at(&e->code, way.target);
+    if (to && to->head) {
+        if (may_link(from, to))
+            translator_link(way, to->head);
+        return;
+    }
+    uint64_t *newest = map_insert(engine_heap(e), &g->waiting_for, way.target);
+    if (newest && vector_push(engine_heap(e), &g->exits, (waiting_exit){way, from, *newest}))
+        *newest = g->exits.count;
+}
+
+static void link_waiting(const generated_code *g, const block *to)
+{
+    const uint64_t *newest = map_find(&g->waiting_for, to->address);
+    for (uint64_t next = newest ? *newest : 0; next; next = g->exits.items[next - 1].earlier) {
+        const waiting_exit *waiting = &g->exits.items[next - 1];
+        if (may_link(waiting->from, to))
+            translator_link(waiting->way, to->head);
+    }
+}
+
+/* Returns false when memory runs out. `next` is the block that is translated after it, or NULL. */
+static bool translate(engine *e, block *b, const block *next, bool *falls_through)
+{
+    generated_code *g = e->code.generated;
+    const instruction *last = &b->instructions[b->count - 1];
+    block_translation made = {
+        .block = b,
+        .instructions = b->instructions,
+        .count = b->count,
+        .address = b->address,
+        .permission = b->listing ? (int32_t)(offsetof(executor, listed) + b->listing) : 0,
+        .plain_addresses = !e->has_shadow && !b->checked,
+        .links_call = instruction_is_direct_call(last) &&
+                      may_link(b, block_known_at(&e->code, last->immediate)),
+        .follows_last = *falls_through,
+        .entries = heap_alloc(engine_heap(e), b->count * sizeof *made.entries)};
+    b->entries = made.entries;
+    if (!made.entries || !translate_block(g->translator, &made))
+        return false;
+    b->head = made.head;
+    link_waiting(g, b);
+    block_exit onward = made.exits[1];
+    *falls_through = onward.site && may_link(b, next) && onward.target == next->address &&
+                     translator_has_room(g->translator);
+    if (made.exits[0].site)
+        link_or_wait(e, b, made.exits[0]);
+    if (onward.site && !*falls_through)
+        link_or_wait(e, b, onward);
+    return true;
+}
+
+static void discard_all(engine *e)
+{
+    generated_code *g = e->code.generated;
+    heap *h = engine_heap(e);
+    for (size_t i = 0; i < e->code.all.count; i++) {
+        block *b = e->code.all.items[i];
+        heap_free(h, b->entries);
+        b->entries = NULL;
+        b->head = NULL;
+    }
+    translator_free(g->translator);
+    code_memory_unmap(&g->memory);
+    vector_free(h, &g->batch);
+    vector_free(h, &g->exits);
+    map_free(h, &g->waiting_for);
+    *g = (generated_code){0};
+}
+
+void generated_code_free(engine *e)
+{
+    if (e->code.generated)
+        discard_all(e);
+    heap_free(engine_heap(e), e->code.generated);
+    e->code.generated = NULL;
+}
+
+static bool open_for_writing(engine *e, const engine_services *services)
+{
+    generated_code *g = e->code.generated;
+    if (g->translator)
+        return code_memory_make_writable(&g->memory);
+    if (code_memory_map(&g->memory, CODE_BYTES))
+        g->translator = translator_new(engine_heap(e), services, g->memory);
+    return g->translator != NULL;
+}
+
+static void translate_batch(engine *e, const engine_services *services)
+{
+    generated_code *g = e->code.generated;
+    bool is_sound = open_for_writing(e, services), falls_through = false;
+    for (size_t i = 0; is_sound && i < g->batch.count && translator_has_room(g->translator); i++)
+        is_sound = translate(e, g->batch.items[i],
+                             i + 1 < g->batch.count ? g->batch.items[i + 1] : NULL, &falls_through);
+    g->batch.count = g->steps_in_batch = 0;
+    if (!is_sound || !code_memory_make_executable(&g->memory))
+        discard_all(e);
+    g->has_ended = !g->translator || !translator_has_room(g->translator);
+}
+
+/* If a batch fails, all code goes, so none may be waiting for a call to return. */
+static bool is_running_code(const executor *ex)
+{
+    for (const activation *a = ex->activation; a; a = a->outer)
+        if (a->in_generated_code)
+            return true;
+    return ex->engine->executors_in_use > 1;
+}
+
+void note_interpreted(executor *ex, block *b, const engine_services *services)
+{
+    engine *e = ex->engine;
+    bool at_once = e->shared->options.translate == TRANSLATE_ON;
+    if (b->writable || b->model.entry.name ||
+        (!b->is_in_batch && !at_once && ++b->runs < RUNS_BEFORE_TRANSLATING))
+        return;
+    if (!e->code.generated)
+        e->code.generated = heap_zeroed(engine_heap(e), 1, sizeof *e->code.generated);
+    generated_code *g = e->code.generated;
+    if (!g || g->has_ended)
+        return;
+    if (!b->is_in_batch)
+        b->is_in_batch = vector_push(engine_heap(e), &g->batch, b);
+    g->steps_in_batch += b->count;
+    if ((at_once || g->steps_in_batch >= STEPS_BEFORE_BATCH) && !is_running_code(ex))
+        translate_batch(e, services);
+}
