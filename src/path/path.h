@@ -70,7 +70,7 @@ typedef struct abstraction abstraction;
 typedef struct {
     abstraction *of; /* see abstraction.h; NULL for a real path */
     chain *visits;
-    uint32_t state, revision, head, variable, invariants_passed;
+    uint32_t block, state, revision, head, variable, invariants_passed;
     uint8_t step;
     bool ran_new_code;
 } abstract_position;

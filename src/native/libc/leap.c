@@ -1,11 +1,35 @@
 #include "native/libc/leap.h"
 
+#include "native/loops/loops.h"
 #include "native/machine/runs.h"
 #include "native/machine/watch.h"
+#include "path/inputs.h"
+
+/* Where induction has forgotten the input, a scan with a limit may as well stop anywhere, at any
+ * bytes. The real stop is among those. */
+static bool leap_anywhere(machine *m, const value *pointers, size_t count, value limit,
+                          landing *out)
+{
+    enum { SHORT_SCAN = 16, INDEX_BITS = 32 };
+    uint64_t most = machine_range(m, limit).most;
+    if (!loops_forget_input(m->path) || (is_constant(limit) && most <= SHORT_SCAN) ||
+        most >> INDEX_BITS)
+        return false;
+    value any = value_zext(m->pool, value_of(m->pool, path_uninitialized(m->path, INDEX_BITS)), 64);
+    out->stopped = below(m, any, limit);
+    out->index = choose(m, out->stopped, any, limit);
+    for (size_t i = 0; i < count; i++) {
+        out->bytes[i] = value_of(m->pool, path_uninitialized(m->path, 8));
+        machine_check_access(m, pointers[i], limit, USE_READ);
+    }
+    return true;
+}
 
 bool leap_forward(machine *m, const value *pointers, size_t count, value limit, const value *stops,
                   size_t stop_count, landing *out)
 {
+    if (leap_anywhere(m, pointers, count, limit, out))
+        return true;
     const byte_run *r = stop_count <= MOST_AVOIDED
                             ? machine_open_run(m, pointers, count, limit, stop_count > 0)
                             : NULL;

@@ -166,6 +166,27 @@ static bool is_about_one_variable(loop_proof *proof, term t)
     return true;
 }
 
+static term zero_if_passing(term byte, void *pool)
+{
+    return term_at(pool, byte)->uninitialized ? term_const(pool, 8, 0) : byte;
+}
+
+/* `length <= room - used`, for a length that this round has read, bounds `used` too. */
+static void guess_without_passing_bytes(loop_proof *proof, term_node compared)
+{
+    term_pool *pool = proof_pool(proof);
+    for (unsigned i = 0; i < 2; i++) {
+        if (!term_variables(pool, compared.operands[i], MOST_NODES * MOST_DEPTH, &proof->variables))
+            return;
+        compared.operands[i] = term_substitute(pool, compared.operands[i], zero_if_passing, pool);
+    }
+    term difference = term_sub(pool, compared.operands[0], compared.operands[1]);
+    loop_head *head;
+    if (compared.op != OP_EQ && is_about_one_variable(proof, difference) &&
+        heads_in(proof, difference, &head, 1))
+        guess_from_comparison(proof, head, compared);
+}
+
 static void guess_from_part(loop_proof *proof, term condition, bool divides, unsigned depth)
 {
     term_pool *pool = proof_pool(proof);
@@ -180,6 +201,9 @@ static void guess_from_part(loop_proof *proof, term condition, bool divides, uns
     if (width == 1) {
         for (unsigned i = 0; i < node.arity; i++)
             guess_from_part(proof, node.operands[i], divides, depth + 1);
+    } else if (op_compares(node.op) && width <= 64 && node.uninitialized) {
+        if (divides)
+            guess_without_passing_bytes(proof, node);
     } else if (op_compares(node.op) && width <= 64 &&
                (divides || is_about_one_variable(proof, condition))) {
         loop_head *heads[4];
@@ -263,10 +287,9 @@ static void guess_against_comparison(loop_proof *proof, const path *p, loop_head
         return;
     uint64_t moved =
         path_evaluate(p, with_values(proof, head, values, compared)) - path_evaluate(p, compared);
-    mover other = {term_sext(pool, compared, (unsigned)greater(width, term_width(pool, moving.of))),
-                   (int64_t)sign_extend(moved & low_mask(width), width)};
-    if (other.step == 1 || other.step == -1)
-        guess_balance(proof, head, moving, other);
+    int64_t step = (int64_t)sign_extend(moved & low_mask(width), width);
+    if (step == 1 || step == -1)
+        guess_balance(proof, head, moving, (mover){scaled(pool, compared, -step), -1});
 }
 
 void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const value *values)

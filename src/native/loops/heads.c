@@ -1,17 +1,17 @@
 /* Finds the loops that are worth cutting, and takes a path through their heads.
  *
- * Every cycle in code has a backward jump. Its target is cut once paths have come back to it often
- * enough with a fork in between. So a loop over constants just runs and, under induction, so does
- * one as short as the remainder of an unrolled loop. */
+ * A head is cut once paths have come back to it often enough with a fork in between. So a loop over
+ * constants just runs and, under induction, so does one as short as the remainder of an unrolled
+ * loop. */
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
 #include "native/loops/states.h"
 #include "native/loops/steering.h"
 #include "native/loops/template.h"
 
-enum { ROUNDS_FOR_PRUNING = 4, ROUNDS_FOR_INDUCTION = 36, WEIGHT_OF_A_COSTLY_ROUND = 9 };
+enum { ROUNDS_FOR_PRUNING = 4, ROUNDS_FOR_INDUCTION = 36, WEIGHT_OF_A_COST = 9 };
 enum { MOST_HEADS_AT_A_SITE = 128 };
-enum { MOST_IDLE_ROUNDS = 1 << 20, LONGEST_LOOP = 1 << 18 };
+enum { MOST_IDLE_ROUNDS = 1 << 20 };
 
 /* The loops that a path is in, the innermost first. */
 typedef struct {
@@ -24,14 +24,6 @@ typedef struct {
 } visit;
 
 #define NO_ENTRY UINT32_MAX
-
-static size_t filter_bit(uint64_t address) { return address % HEAD_FILTER_BITS; }
-
-static bool is_backward_jump(const instruction *i, uint64_t next)
-{
-    return i->address - next < LONGEST_LOOP && i->length && i->ends_block &&
-           i->flow != FLOW_RETURN && i->flow != FLOW_ONWARD && !instruction_slot_transfer(i);
-}
 
 void loops_resume(executor *ex)
 {
@@ -63,36 +55,31 @@ void loops_cut_after_model(executor *ex)
 
 bool loops_pause_before(executor *ex, const instruction *next)
 {
-    loop_proof *proof = proof_of(ex);
+    flow_graph *flow = &proof_of(ex)->flow;
     abstract_position *position = &executor_path(ex)->abstract;
-    size_t bit = filter_bit(next->address);
-    if (position->step != BETWEEN_HEADS) {
-        uint8_t step = position->step;
-        if (step == SPLITTING || step == AT_AN_INVARIANT)
-            return true;
+    uint8_t step = position->step;
+    if (step == SPLITTING)
+        return true;
+    if (step != AT_AN_INVARIANT)
         position->step = BETWEEN_HEADS;
-        if (step == LEAVING)
-            return false;
-    } else if (is_backward_jump(ex->current, next->address) &&
-               !map_find(&proof->head_addresses, next->address)) {
-        proof->head_filter[bit / 64] |= UINT64_C(1) << bit % 64;
-        map_insert(proof_heap(proof), &proof->head_addresses, next->address);
-        proof->has_new_targets = true;
-    }
-    return proof->head_filter[bit / 64] >> bit % 64 & 1 &&
-           map_find(&proof->head_addresses, next->address);
+    if (step == LEAVING)
+        return false;
+    if (next == ex->block->instructions)
+        position->block = flow_note_block(flow, ex, position->block);
+    if (!position->block)
+        return false;
+    const flow_node *node = &flow->nodes.items[position->block];
+    return step == AT_AN_INVARIANT || (node->is_head && next->address == node->start);
 }
 
 static uint32_t site_here(executor *ex)
 {
     loop_proof *proof = proof_of(ex);
-    const frame *f = top_frame(&ex->state.calls);
-    uint64_t key = hash_join(hash_join(ex->state.cpu.pc, f->cfa), f->return_address);
-    uint64_t *index = map_insert(proof_heap(proof), &proof->site_indexes, key);
-    if (index && !*index && vector_push(proof_heap(proof), &proof->sites, (loop_site){0}))
-        *index = proof->sites.count;
+    uint32_t *number = &proof->flow.nodes.items[executor_path(ex)->abstract.block].site;
+    if (!*number && vector_push(proof_heap(proof), &proof->sites, (loop_site){0}))
+        *number = (uint32_t)proof->sites.count;
     stop_if_dead(ex);
-    return (uint32_t)(*index - 1);
+    return *number - 1;
 }
 
 static const visit *find_visit(const path *p, uint32_t index)
@@ -143,13 +130,11 @@ static void count_round(executor *ex, uint32_t index, const visit *last)
             executor_stop(ex);
     }
     if (has_forked) {
-        bool is_plain = p->depth == last->depth + 1 && now.hard_queries == last->hard_queries;
-        proof->rounds.items[now.entry] += is_plain ? 1 : WEIGHT_OF_A_COSTLY_ROUND;
+        unsigned costs = (p->depth > last->depth + 1) + (now.hard_queries > last->hard_queries);
+        proof->rounds.items[now.entry] += costs ? costs * WEIGHT_OF_A_COST : 1;
     }
     if (is_worth_cutting(proof, here, &now, has_forked)) {
-        /* The path entered some loops unseen, so this may be the middle of one and not its head. */
-        here->is_cut = !proof->has_new_targets;
-        proof->abstraction.has_loops = true;
+        here->is_cut = proof->abstraction.has_loops = true;
         proof_start_over(proof, p);
     } else if (has_forked || !last || &last->link != p->abstract.visits) {
         replace_visit(p, last, now);

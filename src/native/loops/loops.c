@@ -69,7 +69,8 @@ static void start_over(abstraction *self)
     vector_free(proof_heap(proof), &proof->ignored);
     vector_free(proof_heap(proof), &proof->rounds);
     map_free(proof_heap(proof), &proof->comparisons_seen);
-    proof->has_learned = proof->has_new_targets = false;
+    flow_find_heads(proof_heap(proof), &proof->flow);
+    proof->has_learned = false;
     self->states = self->pruned = 0;
     bool forgets_input =
         self->kind == ABSTRACT_BY_INDUCTION && proof->precision == FORGETTING_INPUT;
@@ -110,8 +111,7 @@ static void free_proof(abstraction *self)
     vector_free(h, &proof->arrays);
     vector_free(h, &proof->differences);
     vector_free(h, &proof->variables);
-    map_free(h, &proof->head_addresses);
-    map_free(h, &proof->site_indexes);
+    flow_graph_free(h, &proof->flow);
     heap_free(h, proof);
 }
 

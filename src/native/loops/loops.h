@@ -27,6 +27,12 @@ static inline bool cuts_loops(const path *p)
     return p->abstract.of && p->abstract.of->kind != ABSTRACT_NOTHING;
 }
 
+/* Whether the path is past a head of an attempt that takes the input for arbitrary. */
+static inline bool loops_forget_input(const path *p)
+{
+    return p->abstract.state && p->abstract.of->shortest_late_input;
+}
+
 /* For a path that starts to run, and for one that is about to be set aside between two blocks. */
 void loops_resume(executor *ex);
 void loops_note_pause(executor *ex);

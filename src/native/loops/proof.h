@@ -5,10 +5,10 @@
 
 #include "expr/variables.h"
 #include "memory/differences.h"
+#include "native/loops/flow_graph.h"
 #include "native/loops/loops.h"
 
 enum { MOST_STEERING = 48, MOST_FORGOTTEN = 64, MOST_EXACT_VALUES = 12, MOST_THRESHOLDS = 24 };
-enum { HEAD_FILTER_BITS = 4096 };
 
 /* How far a path has come with its arrival, for a child that forks off on the way. */
 enum { BETWEEN_HEADS, MAY_BE_AT_A_HEAD, AT_AN_INVARIANT, SPLITTING, LEAVING };
@@ -81,7 +81,7 @@ typedef struct {
     map ignored; /* by location_key() of each byte, or of a whole word of the processor's */
 } loop_head;
 
-/* The target of a backward jump, in one frame. */
+/* A head in the flow graph. */
 typedef struct {
     bool is_cut;
     bool is_inner;        /* it has run within a round of another */
@@ -146,9 +146,7 @@ typedef struct {
     bool keeps_last_round; /* under pruning: its constraints are part of the state */
     bool has_learned;      /* since it started over */
     bool has_forgotten_input, has_forgotten_constrained_input;
-    bool has_new_targets; /* of backward jumps, since it started over */
-    uint64_t head_filter[HEAD_FILTER_BITS / 64];
-    map head_addresses, site_indexes;
+    flow_graph flow;
     VECTOR(loop_site) sites;
     VECTOR(loop_head *) heads;
     variable_owner owners[ABSTRACTION_VARIABLES];
