@@ -84,10 +84,11 @@ static bool compare_object(comparison *c, object_id id)
     const stored_object *old = object_find(c->base, id), *now = object_find(c->later, id);
     if (!same_object(&old->info, &now->info))
         return false;
-    if (old->info.freed == TERM_TRUE)
-        return true;
+    /* Even a freed object may still be read through a copy. */
     if (!demands_include(c->heap, now, old))
         add(c, DIFFERENT_DEMANDS, id, NO_OFFSET);
+    if (old->info.freed == TERM_TRUE)
+        return true;
     if (!trie_differences(c->heap, &old->contents.cells, &now->contents.cells, &page_leaves,
                           &c->pages))
         return false;

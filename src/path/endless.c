@@ -8,7 +8,8 @@
 static bool is_reported(path *p, map *reported)
 {
     sx_frame where = {0};
-    if (p->abstract.of || p->replay || !path_frames(p, &where, 1))
+    if (p->abstract.of || p->replay || p->seeks_real_fault || p->attempts ||
+        !path_frames(p, &where, 1))
         return false;
     uint64_t *times = map_insert(&p->shared->heap, reported,
                                  where.function ? hash_string(where.function) : where.address);

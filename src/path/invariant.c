@@ -29,7 +29,7 @@ static void report_wrong(path *p, model *witness, term fails, const char *what)
     }
     sx_input_free(input);
     path_note_gap(p, reason);
-    p->shared->has_wrong_invariant = true;
+    p->shared->has_wrong_invariant = !p->seeks_real_fault;
 }
 
 static void require_never(path *p, term fails, const char *what)

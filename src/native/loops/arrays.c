@@ -1,5 +1,6 @@
 #include "native/loops/arrays.h"
 
+#include "memory/object.h"
 #include "native/executor/space.h"
 
 static uint64_t caller_at(executor *ex, object_id object, uint64_t offset)
@@ -29,12 +30,24 @@ bool is_in_array(const loop_proof *proof, location at)
     return false;
 }
 
+static void note_load_at(executor *ex, object_id object, uint64_t offset, uint64_t size)
+{
+    const page *cells =
+        size <= WORD_BYTES && offset % PAGE_BYTES + size <= PAGE_BYTES
+            ? cells_page(&object_find(executor_memory(ex), object)->contents.cells, offset)
+            : NULL;
+    if (cells)
+        loops_note_load(ex, cells, offset % PAGE_BYTES, (unsigned)size);
+}
+
 /* An index that has just failed its check lacks an invariant, and would reach too far. */
 void loops_note_access(executor *ex, const target *t, uint64_t size)
 {
     loop_proof *proof = proof_of(ex);
     const abstraction *self = &proof->abstraction;
-    if (self->kind != ABSTRACT_BY_INDUCTION || term_is_const(ex->machine.pool, t->offset) ||
+    if (t->object && t->range.least == t->range.most)
+        note_load_at(ex, t->object, t->range.least, size);
+    if (self->kind != ABSTRACT_BY_INDUCTION || !t->object || t->range.least >= t->range.most ||
         (self->leads.count && vector_last(&self->leads).fault_key))
         return;
     indexed_array made = {t->object, interval_touched(t->range, size),

@@ -292,11 +292,26 @@ static void guess_against_comparison(loop_proof *proof, const path *p, loop_head
         guess_balance(proof, head, moving, (mover){scaled(pool, compared, -step), -1});
 }
 
+/* Optimised code keeps one variable in a register and in memory at once. */
+static void guess_copies(loop_proof *proof, loop_head *head, const value *values)
+{
+    term_pool *pool = proof_pool(proof);
+    const steering_value *all = head->steering.items;
+    for (size_t i = 0; i < head->steering.count; i++)
+        for (size_t j = 0; all[i].is_general && values[i].symbolic && j < i; j++)
+            if (all[j].is_general && values[j].symbolic &&
+                term_zext(pool, values[i].symbolic, 64) == term_zext(pool, values[j].symbolic, 64))
+                find_measure(
+                    proof, head,
+                    (measure_of_state){.of = are_equal(proof, &all[j], &all[i]), .grows = RIGID});
+}
+
 void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const value *values)
 {
     term_pool *pool = proof_pool(proof);
     mover movers[MOST_STEERING];
     size_t count = 0;
+    guess_copies(proof, head, values);
     for (size_t i = 0; i < head->steering.count; i++) {
         int64_t step = step_of(proof, &head->steering.items[i], values[i]);
         if (step)

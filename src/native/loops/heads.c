@@ -58,6 +58,9 @@ bool loops_pause_before(executor *ex, const instruction *next)
     flow_graph *flow = &proof_of(ex)->flow;
     abstract_position *position = &executor_path(ex)->abstract;
     uint8_t step = position->step;
+    /* An instruction shares its address with its notes, and a path can resume only at the first. */
+    if (next != ex->block->instructions && next[-1].address == next->address)
+        return false;
     if (step == SPLITTING)
         return true;
     if (step != AT_AN_INVARIANT)

@@ -52,6 +52,10 @@ static void add_invariant(const arrival *a, general_state *s, term measure, grow
     for (size_t i = 0; i < s->invariants.count; i++)
         if (s->invariants.items[i].measure == measure)
             return;
+    variable_list *found = &a->proof->variables;
+    term_variables(path_pool(a->path), measure, SIZE_MAX, found);
+    for (size_t i = 0; i < found->count; i++)
+        s->variables = (uint32_t)greater(s->variables, found->items[i] + 1);
     uint64_t now = path_evaluate(a->path, with_values(a->proof, a->head, a->values, measure));
     if (!term_is_const(path_pool(a->path), measure))
         (void)vector_push(proof_heap(a->proof), &s->invariants,
@@ -174,21 +178,43 @@ static uint64_t exact_spread(const arrival *a, const invariant *range, term now,
     return spreads.least;
 }
 
+/* As in `last = i`, and not `i++`. A range that followed a count would never catch up with it. */
+static bool is_assigned(const arrival *a, const invariant *range, term now)
+{
+    loop_proof *proof = a->proof;
+    variable_list *found = &proof->variables;
+    if (!term_variables(proof_pool(proof), range->measure, MOST_ENTRY_NODES, found))
+        return false;
+    const variable_owner *own = &proof->owners[found->items[0] % ABSTRACTION_VARIABLES];
+    term_variables(proof_pool(proof), now, SIZE_MAX, found);
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i] - own->first_variable < own->bytes)
+            return false;
+    return true;
+}
+
 /* Grows a range at the end that is nearer to the value. */
 static void grow(const arrival *a, invariant *range, term now, uint64_t outside)
 {
-    enum { MOST_EXACT_GROWTHS = 8 };
+    enum { MOST_EXACT_GROWTHS = 6, FARTHEST_EXACT = 1 << 24 };
     uint64_t mask = low_mask(term_width(proof_pool(a->proof), now));
     bool upwards = ((outside - range->most) & mask) <= ((range->least - outside) & mask);
     uint64_t needed = (upwards ? outside - range->least : range->most - outside) & mask;
-    uint64_t spread = mask, far = lesser(spread_of(range, mask), mask / 2) + mask / 4;
+    uint64_t spread = mask;
     if (range->grows == TO_THRESHOLDS)
         spread = spread_to_threshold(a->head, range, mask, upwards, needed);
-    else if (range->grows == BALANCE && needed <= far && a->is_entry &&
-             range->exact_growths++ < MOST_EXACT_GROWTHS)
-        spread = exact_spread(a, range, now, upwards, (interval){needed, far});
-    else if (range->grows == BALANCE && needed <= far && spread_of(range, mask) < mask / 4)
-        spread = far;
+    else if (range->grows == BALANCE && needed <= mask / 2 &&
+             (a->is_entry || spread_of(range, mask) < mask / 4))
+        spread = greater(needed, spread_of(range, mask) + mask / 4);
+    bool may_be_exact = range->grows == BALANCE
+                            ? a->is_entry
+                            : range->grows == TO_THRESHOLDS && spread - needed > FARTHEST_EXACT &&
+                                  (a->is_entry || is_assigned(a, range, now));
+    if (may_be_exact && range->exact_growths++ < MOST_EXACT_GROWTHS) {
+        interval tried = {needed, needed + lesser(FARTHEST_EXACT, spread - needed)};
+        uint64_t exact = exact_spread(a, range, now, upwards, tried);
+        spread = exact < tried.most ? exact : spread;
+    }
     *range = with_spread(*range, mask, upwards, spread);
 }
 
@@ -243,6 +269,23 @@ bool invariants_widen(loop_proof *proof, path *p, general_state *s, const value 
             s->invariants.items[kept++] = s->invariants.items[i];
     s->invariants.count = kept;
     return has_grown;
+}
+
+term invariants_variable(const loop_proof *proof, const general_state *s, size_t index)
+{
+    const steering_value *all = proof->heads.items[s->head]->steering.items;
+    for (size_t earlier = 0; earlier < index; earlier++) {
+        term equal =
+            all[earlier].is_general ? are_equal(proof, &all[earlier], &all[index]) : TERM_NONE;
+        for (size_t i = 0; equal && i < s->invariants.count; i++)
+            if (s->invariants.items[i].measure == equal && s->invariants.items[i].least == 1 &&
+                s->invariants.items[i].most == 1)
+                return term_extract(
+                    proof_pool(proof),
+                    term_zext(proof_pool(proof), general_term(proof, &all[earlier]), 64), 0,
+                    8 * all[index].at.bytes);
+    }
+    return general_term(proof, &all[index]);
 }
 
 void invariants_assume(loop_proof *proof, path *p, const general_state *s, const value *values)

@@ -28,6 +28,9 @@ bool invariants_widen(loop_proof *proof, path *p, general_state *s, const value 
 /* Adds them to the path's constraints, with the arrival's values for the variables in its model. */
 void invariants_assume(loop_proof *proof, path *p, const general_state *s, const value *values);
 
+/* The variable of a general steering value, or else that of an earlier one which it equals. */
+term invariants_variable(const loop_proof *proof, const general_state *s, size_t index);
+
 /* `t`, with the values in place of the head's variables. */
 term with_values(loop_proof *proof, const loop_head *head, const value *values, term t);
 

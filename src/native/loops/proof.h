@@ -110,6 +110,7 @@ typedef struct {
     uint32_t revision;    /* it counts how often the state became more general */
     uint32_t first_value; /* its key: one entry of `values` for each steering value */
     uint32_t next;        /* with the same hash */
+    uint32_t variables;   /* those of its constraints and invariants are below this */
     uint32_t entry_count; /* of its constraints, the oldest that were there before the loop */
     constraints *constraints;
     model *model; /* of those, under induction */
@@ -193,6 +194,14 @@ static inline term join_bytes_from(term_pool *pool, uint32_t first, unsigned byt
 static inline term general_term(const loop_proof *proof, const steering_value *s)
 {
     return join_bytes_from(proof_pool(proof), s->first_variable, s->at.bytes, false);
+}
+
+static inline term are_equal(const loop_proof *proof, const steering_value *a,
+                             const steering_value *b)
+{
+    term_pool *pool = proof_pool(proof);
+    return term_eq(pool, term_zext(pool, general_term(proof, a), 64),
+                   term_zext(pool, general_term(proof, b), 64));
 }
 
 /* For what has been learned that the states so far do not reflect. Ends the path. */

@@ -185,6 +185,7 @@ static bool include_arrival(executor *ex, general_state *s, uint32_t previous, c
         invariants_start(proof, p, s, values);
     if (by_induction)
         has_changed |= invariants_widen(proof, p, s, values, !previous);
+    s->variables = (uint32_t)greater(s->variables, p->now.variables);
     s->head_revision = head->revision;
     s->revision += has_changed;
     return has_changed;
@@ -196,11 +197,13 @@ static void become(executor *ex, const general_state *s, const value *values)
     path *p = executor_path(ex);
     const loop_head *head = proof->heads.items[s->head];
     template_enter(ex, head);
+    /* The next byte that the path makes must be one that the state says nothing about. */
+    p->now.variables = (uint32_t)greater(p->now.variables, s->variables);
     for (size_t i = 0; i < head->steering.count; i++) {
         const steering_value *one = &head->steering.items[i];
         value v = values[i];
         if (one->is_general)
-            v = (value){0, general_term(proof, one), v.tag};
+            v = (value){0, invariants_variable(proof, s, i), v.tag};
         location_write(ex, one->at, v);
     }
     constraints_release(proof_heap(proof), p->constraints);
