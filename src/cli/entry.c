@@ -2,6 +2,7 @@
 #include "cli/entry.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -162,6 +163,7 @@ RUNS_IN_ENGINE void sx_call_entry_(void *user)
     sx_prepare_ending_();
     int count;
     char **values = sx_make_world_(&count);
+    errno = 0; /* for a real call, in which making the world has set it */
     if (constructors.first)
         constructors.first(count, values, environ);
     for (size_t i = 0; i < constructors.count; i++)

@@ -1,6 +1,7 @@
 #define SYMEXE_NO_NDEBUG_WARNING /* the macros have the names that are defined here */
 #include "harness/real_run.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include <symexe/test.h>
@@ -53,6 +54,7 @@ static real_run *run_of(sx_context *cx)
 static void call_property(real_run *run, sx_property *property, void *user)
 {
     run->returned = false;
+    errno = 0; /* as on a path */
     if (!setjmp(run->left_out)) {
         property(user);
         run->returned = true;

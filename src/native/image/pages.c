@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -57,6 +58,14 @@ static uint8_t *spare_buffer(image *im)
     return pages->buffers.items[pages->buffers_in_use];
 }
 
+/* The host's errno is whatever this library's last call left. A path's starts at zero, as main()'s
+ * does, or `strtol(...); if (errno)` would fail by chance. */
+static void clear_errno_in(uint8_t *copy, uint64_t page)
+{
+    if (copy && page_floor((uintptr_t)&errno) == page)
+        memset(copy + ((uintptr_t)&errno - page), 0, sizeof errno);
+}
+
 const uint8_t *image_page(image *im, uint64_t address)
 {
     uint64_t start = page_floor(address);
@@ -67,10 +76,11 @@ const uint8_t *image_page(image *im, uint64_t address)
     if (!copy)
         return NULL;
 
-    int host_errno = errno; /* it lies in one of these pages */
+    int host_errno = errno;
     if (!copy_from_host(im, copy, start, HOST_PAGE_BYTES))
         copy = NULL;
     errno = host_errno;
+    clear_errno_in(copy, start);
 
     if (!map_set(im->heap, &im->pages.by_address, start, (uintptr_t)copy))
         return NULL;
@@ -90,6 +100,7 @@ void pages_update(image *im, uint64_t start, uint64_t size)
         } else if (known && *known) {
             copy_from_host(im, (uint8_t *)*known + (at - page), at, next - at);
         }
+        clear_errno_in(known ? (uint8_t *)*known : NULL, page);
     }
 }
 
