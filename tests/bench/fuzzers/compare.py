@@ -1,4 +1,7 @@
 """Compares libFuzzer and AFL++ with the back end against their own best aids, at equal CPU time."""
+import functools
+import hashlib
+import json
 import math
 import os
 import resource
@@ -59,6 +62,11 @@ class Fuzzer:
 
     def __init__(self, tools, aid):
         self.tools, self.aid, self.solving = tools, aid, aid == "symexe"
+        self.key = self.key_for(aid)
+
+    @classmethod
+    def key_for(cls, aid):
+        return "-".join([cls.name.strip("+"), *(aid or "plain").split()]).lower()
 
     def title(self):
         return f"{self.name} + {self.aid}" if self.aid else self.name
@@ -69,9 +77,10 @@ class LibFuzzer(Fuzzer):
     aids = (None, "value profile", "symexe")
 
     def invocation(self, source, random_seed, _until_crash):
+        settings = {"UBSAN_OPTIONS": "symbolize=0"}
         return [self.tools.for_libfuzzer(source, solving=self.solving), f"-seed={random_seed}",
                 f"-use_value_profile={int(self.aid == 'value profile')}",
-                f"-max_len={LONGEST_INPUT}", "-timeout=2", "corpus"], {"UBSAN_OPTIONS": "symbolize=0"}
+                f"-max_len={LONGEST_INPUT}", "-timeout=2", "corpus"], settings
 
 
 class Afl(Fuzzer):
@@ -126,34 +135,83 @@ def plant_seeds(source, corpus):
         (corpus / "zeros").write_bytes(SEED)
 
 
-def print_table(fuzzers, sources, measure, cap, runs):
+class Runs:
+    """Keeps each finished run in a folder, so that a long measurement can be stopped and resumed:
+    its figure is a line of results.jsonl, and its corpus and log are in a folder of their own."""
+
+    def __init__(self, folder, tools):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder, self.file = folder, folder / "results.jsonl"
+        lines = self.file.read_text().splitlines() if self.file.exists() else []
+        self.figures = {result["run"]: result["figure"] for result in map(json.loads, lines)}
+        self.tools = tools
+
+    @functools.cached_property
+    def build_hash(self):
+        """A run with another build of the back end does not count."""
+        parts = (self.tools.build / "src/libsymexe.so", self.tools.afl_module,
+                 self.tools.build / "bindings/fuzzers/libsymexe-libfuzzer.a")
+        return hashlib.sha256(b"".join(part.read_bytes() for part in parts)).hexdigest()[:8]
+
+    def figure(self, measure, fuzzer, source, random_seed, cap):
+        build = f"-{self.build_hash}" if fuzzer.solving else ""
+        name = f"{source.stem}-{fuzzer.key}{build}-{cap:g}s-{random_seed}"
+        if name not in self.figures:
+            folder = self.folder / name
+            shutil.rmtree(folder, ignore_errors=True)
+            plant_seeds(source, folder / "corpus")
+            self.figures[name] = measure(fuzzer, source, random_seed, folder, cap)
+            with open(self.file, "a") as results:
+                print(json.dumps({"run": name, "figure": self.figures[name],
+                                  "load": round(os.getloadavg()[0], 1)}), file=results)
+        return self.figures[name]
+
+
+def print_table(runs, fuzzers, sources, measure, cap, count):
+    """Returns the medians, by fuzzer."""
     def show(figure):
         return f"> {cap:g}" if figure == math.inf else f"{round(figure, 3):g}"
 
+    medians = {fuzzer: [] for fuzzer in fuzzers}
     print("\n| Target | " + " | ".join(fuzzer.title() for fuzzer in fuzzers) + " |")
     print("|---" * (len(fuzzers) + 1) + "|")
     for source in sources:
         cells = [f"`{source.stem}`"]
         for fuzzer in fuzzers:
-            figures = []
-            for random_seed in range(1, runs + 1):
-                folder = fuzzer.tools.scratch / "run"
-                plant_seeds(source, folder / "corpus")
-                figures.append(measure(fuzzer, source, random_seed, folder, cap))
-                shutil.rmtree(folder)
+            figures = [runs.figure(measure, fuzzer, source, random_seed, cap)
+                       for random_seed in range(1, count + 1)]
+            medians[fuzzer].append(statistics.median(figures))
             least, most = show(min(figures)), show(max(figures))
             spread = f" ({least} to {most})" if least != most else ""
-            cells.append(show(statistics.median(figures)) + spread)
+            cells.append(show(medians[fuzzer][-1]) + spread)
         print("| " + " | ".join(cells) + " |", flush=True)
+    print()
+    return medians
+
+
+def print_gains(medians):
+    for ours in (fuzzer for fuzzer in medians if fuzzer.solving):
+        rivals = [medians[other] for other in medians
+                  if other.name == ours.name and not other.solving]
+        if rivals:
+            ratios = [own / max(theirs) for own, *theirs in zip(medians[ours], *rivals)]
+            print(f"{ours.title()} against the best without: "
+                  + ", ".join(f"{ratio - 1:+.1%}" for ratio in ratios)
+                  + f"; geometric mean {statistics.geometric_mean(ratios) - 1:+.1%}")
 
 
 def main():
+    kinds = [(kind, aid) for kind in (LibFuzzer, Afl) for aid in kind.aids]
     parser = toolchain.argument_parser(__doc__)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--gate-seconds", type=float, default=2)
     parser.add_argument("--parser-seconds", type=float, default=3)
-    parser.add_argument("targets", nargs="*", help="by default, all; or the NAME.c of a parser with "
-                        "its harness, whose seeds are in the folder NAME.seeds")
+    parser.add_argument("--fuzzer", action="append", help="by default, all; may be repeated",
+                        choices=[kind.key_for(aid) for kind, aid in kinds])
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="keep the finished runs there, and repeat none that it has")
+    parser.add_argument("targets", nargs="*", help="by default, all; or the NAME.c of a parser "
+                        "with its harness, whose seeds are in the folder NAME.seeds")
     options = parser.parse_args()
     given = [Path(name).resolve() for name in options.targets if name.endswith(".c")]
     unknown = ({name for name in options.targets if not name.endswith(".c")}
@@ -168,12 +226,16 @@ def main():
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         tools = toolchain.Toolchain(options.build, scratch)
-        fuzzers = [kind(tools, aid) for kind in (LibFuzzer, Afl) for aid in kind.aids]
-        print("CPU seconds to the crash: median (least to most)")
-        print_table(fuzzers, chosen(GATES), seconds_to_crash, options.gate_seconds, options.runs)
-        print(f"\nEdges covered in {options.parser_seconds:g} CPU seconds")
-        print_table(fuzzers, chosen(PARSERS) + given, edges_covered, options.parser_seconds,
-                    options.runs)
+        runs = Runs((options.keep or Path(scratch, "runs")).resolve(), tools)
+        fuzzers = [kind(tools, aid) for kind, aid in kinds
+                   if not options.fuzzer or kind.key_for(aid) in options.fuzzer]
+        if gates := chosen(GATES):
+            print("CPU seconds to the crash: median (least to most)")
+            print_table(runs, fuzzers, gates, seconds_to_crash, options.gate_seconds, options.runs)
+        if parsers := chosen(PARSERS) + given:
+            print(f"Edges covered in {options.parser_seconds:g} CPU seconds")
+            print_gains(print_table(runs, fuzzers, parsers, edges_covered, options.parser_seconds,
+                                    options.runs))
 
 
 if __name__ == "__main__":
