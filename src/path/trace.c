@@ -5,7 +5,7 @@
 #include "path/question.h"
 #include "support/hash.h"
 
-/* These take 10 MiB. */
+/* These take 14 MiB. */
 enum { MOST_EVENTS = 1 << 18 };
 
 void trace_start(trace *t, uint64_t time)
@@ -16,7 +16,9 @@ void trace_start(trace *t, uint64_t time)
     map_clear(&t->lookups);
     t->time = cpu_budget_of(time);
     t->jump_targets[false] = t->jump_targets[true] = 0;
-    t->ran_out_of_time = false;
+    t->last_branch = TERM_NONE;
+    t->horizon = (trace_horizon){0};
+    t->ran_out_of_time = t->met_horizon = false;
 }
 
 void trace_free(heap *h, trace *t)
@@ -37,6 +39,14 @@ static void append(path *p, trace_event event)
         path_give_up(p, "the seed's trace is full");
         return;
     }
+    trace_horizon *horizon = &t->horizon;
+    if (horizon->extend && t->events.count == horizon->events &&
+        (horizon->events = horizon->extend(horizon->user)) == t->events.count) {
+        t->met_horizon = true;
+        path_give_up(p, "the rest of a solved input was left for later, as it repeats its seed");
+        return;
+    }
+    event.steps = p->now.steps;
     event.site = path_address(p);
     event.caller = p->locator ? p->locator->caller(p->locator) : 0;
     (void)vector_push(&p->shared->heap, &t->events, event);
@@ -62,7 +72,10 @@ static void record(path *p, trace_event event)
 bool trace_branch(path *p, term condition)
 {
     bool side = path_evaluate(p, condition);
-    record(p, (trace_event){.holds = side ? condition : term_not(path_pool(p), condition),
+    term holds = side ? condition : term_not(path_pool(p), condition);
+    if (holds != TERM_TRUE)
+        p->trace->last_branch = holds;
+    record(p, (trace_event){.holds = holds,
                             .kind = EVENT_BRANCH,
                             .side = side,
                             .other_code = p->trace->jump_targets[!side]});
@@ -74,7 +87,10 @@ uint64_t trace_value(path *p, term x, event_kind kind)
     term_pool *pool = path_pool(p);
     uint64_t value = path_evaluate(p, x);
     term holds = term_eq(pool, x, term_const(pool, term_width(pool, x), value));
-    record(p, (trace_event){.holds = holds, .subject = x, .kind = (uint8_t)kind});
+    record(p, (trace_event){.holds = holds,
+                            .subject = x,
+                            .guard = p->trace->last_branch,
+                            .kind = (uint8_t)kind});
     return path_alive(p) ? value : 0;
 }
 

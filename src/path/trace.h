@@ -25,12 +25,22 @@ typedef struct {
 typedef struct {
     term holds;     /* for the seed */
     term subject;   /* of a choice or a pin */
+    term guard;     /* of a choice: the branch before it, which keeps an index inside its table */
     uint32_t match; /* its index plus one; else 0 */
     uint8_t kind;
     bool side; /* that the seed took at a branch */
     uint64_t site, caller;
+    uint64_t steps;      /* that the path had taken by then */
     uint64_t other_code; /* where the other side of a jump goes; else 0 */
 } trace_event;
+
+/* At so many events the trace ends, unless `extend` returns a greater number. A zeroed one is none.
+ */
+typedef struct {
+    size_t events;
+    size_t (*extend)(void *user);
+    void *user;
+} trace_horizon;
 
 typedef struct trace {
     VECTOR(trace_event) events;
@@ -42,8 +52,15 @@ typedef struct trace {
     tabulator tabulator;
     cpu_budget time;
     uint64_t jump_targets[2]; /* of the conditional jump that is being decided, by side */
-    bool ran_out_of_time;
+    term last_branch;         /* what held there, even if it had been recorded before */
+    trace_horizon horizon;
+    bool ran_out_of_time, met_horizon;
 } trace;
+
+static inline bool trace_was_cut_short(const trace *t)
+{
+    return t->ran_out_of_time || t->met_horizon;
+}
 
 /* Empties it, for a path that may take `time`. */
 void trace_start(trace *t, uint64_t time);

@@ -138,7 +138,7 @@ int never_returns(const uint8_t *data, size_t size)
 {
     if (size && data[0] == 'Q')
         return 1;
-    for (;;)
+    for (volatile uint64_t turns = 0;; turns++) /* a state that repeated would be noticed */
         ;
 }
 
@@ -200,7 +200,7 @@ int decodes_prefixes(const uint8_t *data, size_t size)
     static const uint8_t lengths[16] = {1, 2, 1, 3, 1, 2, 1, 4, 1, 2, 1, 3, 1, 2, 1, 4};
     if (size < 104)
         return 0;
-    for (size_t bit = 0; bit < 98 * 8;)
+    for (size_t bit = 0; bit < (size_t)98 * 8;)
         bit += lengths[(data[bit / 8] | data[bit / 8 + 1] << 8) >> bit % 8 & 15];
     return is_gate(data + 100, 4);
 }
@@ -277,4 +277,38 @@ int makes_a_system_call(const uint8_t *data, size_t size)
     if (size && data[0] == 'Q')
         return 1;
     return fork() == 0;
+}
+
+static int busy_work(const uint8_t *data, size_t size)
+{
+    int marks = 0;
+    for (size_t i = 0; i < size; i++)
+        if (data[i] == '!')
+            marks++;
+    return marks;
+}
+
+/* The bytes are a depth and a width, whose product must be the number of bytes that follow. */
+int checks_its_geometry(const uint8_t *data, size_t size)
+{
+    volatile int is_deep = 0;
+    if (size != 2 + GEOMETRY_BYTES)
+        return 0;
+    if (data[0] == 4)
+        is_deep = 1;
+    if (data[0] * data[1] != GEOMETRY_BYTES)
+        return 0;
+    return busy_work(data + 2, GEOMETRY_BYTES) < 0 ? 0 : 1 + is_deep;
+}
+
+int has_a_tag_and_a_body(const uint8_t *data, size_t size)
+{
+    volatile int result = 0;
+    if (size < 2)
+        return 0;
+    if (data[0] == 'O')
+        result = 1;
+    if (result && data[1] == 'K')
+        result = 2;
+    return busy_work(data + 2, size - 2) < 0 ? 0 : result;
 }

@@ -38,6 +38,10 @@ int trusts_an_index(const uint8_t *data, size_t size);
 int guards_an_index(const uint8_t *data, size_t size);
 int makes_a_system_call(const uint8_t *data, size_t size);
 
+enum { GEOMETRY_BYTES = 60 };
+int checks_its_geometry(const uint8_t *data, size_t size);  /* 2: valid, with a depth of 4 */
+int has_a_tag_and_a_body(const uint8_t *data, size_t size); /* how much of "OK" it starts with */
+
 uint32_t crc_of(const uint8_t *data, size_t size);
 void make_crc_table(void);
 

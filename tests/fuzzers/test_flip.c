@@ -9,6 +9,7 @@
 #include "explore/context.h"
 #include "fuzzers/subjects.h"
 #include "harness/flip/edges.h"
+#include "harness/flip/rations.h"
 #include "support/hash.h"
 
 enum { MOST_KEPT = 1024, LONGEST_KEPT = 5000 };
@@ -357,6 +358,54 @@ static void goes_on_where_the_last_call_stopped(void **state)
     assert_int_equal(reached | 2, (2U << SWITCH_CASES) - 1);
 }
 
+/* No query for the depth heeds the later test, whose other side the first seed has covered. */
+static void takes_a_new_input_past_a_covered_test(void **state)
+{
+    rig *r = *state;
+    const uint8_t valid[2 + GEOMETRY_BYTES] = {1, GEOMETRY_BYTES};
+    flip(r, checks_its_geometry, valid, sizeof valid, sizeof valid);
+    assert_null(giving(r, 2));
+    const kept_input *deep = r->inputs;
+    while (deep < r->inputs + r->count && deep->bytes[0] != 4)
+        deep++;
+    assert_int_equal(deep->bytes[0], 4);
+    kept_input at = *deep;
+    at = reach(r, checks_its_geometry, at.bytes, at.size, at.size, 2);
+    assert_int_equal(at.bytes[1], GEOMETRY_BYTES / 4);
+}
+
+static void traces_a_solved_input_as_far_as_it_differs_and_then_all_of_it(void **state)
+{
+    rig *r = *state;
+    sx_set_option(r->cx, "flip.time", "5m");
+    kept_input half = reach(r, has_a_tag_and_a_body, zeros, 2000, 2000, 1);
+    assert_true(statistic(r, "flip.finished") == 1);
+    reach(r, has_a_tag_and_a_body, half.bytes, half.size, half.size, 2);
+    assert_true(statistic(r, "flip.shortened") == 1 && statistic(r, "flip.reach") < 500);
+    assert_true(postponed(r) > 0);
+    flip(r, has_a_tag_and_a_body, half.bytes, half.size, half.size);
+    assert_true(statistic(r, "flip.finished") == 1 && statistic(r, "flip.reach") == 2000);
+}
+
+static bool may_check(rations *r, uint64_t flip_time, bool is_free)
+{
+    rations_begin_call(r, flip_time, is_free);
+    ration turn = ration_begin(r, RATION_CHECKS);
+    return !ration_is_spent(&turn);
+}
+
+static void makes_checks_wait_until_their_time_is_paid_for(void **state)
+{
+    (void)state;
+    const uint64_t second = NANOSECONDS_PER_SECOND;
+    rations r = {.owed[RATION_CHECKS] = 80 * second};
+    assert_true(may_check(&r, 1000 * second, true) && may_check(&r, UNLIMITED, false));
+    int calls = 0;
+    for (; !may_check(&r, 1000 * second, false); calls++)
+        rations_end_call(&r, 100 * second);
+    assert_int_equal(calls, 11); /* at 4 seconds each, until it owes less than 40 */
+}
+
 static void finds_faults_behind_pins(void **state)
 {
     rig *r = *state;
@@ -510,6 +559,9 @@ int main(void)
         CASE(solves_through_a_table_of_classes),
         CASE(aims_first_at_what_no_seed_has_reached),
         CASE(goes_on_where_the_last_call_stopped),
+        CASE(takes_a_new_input_past_a_covered_test),
+        CASE(traces_a_solved_input_as_far_as_it_differs_and_then_all_of_it),
+        CASE(makes_checks_wait_until_their_time_is_paid_for),
         CASE(finds_faults_behind_pins),
         CASE(reports_no_fault_that_a_dropped_constraint_rules_out),
         CASE(says_what_ended_a_seed),

@@ -45,16 +45,20 @@ static term condition_on_field(flipper *f, term condition, const model *m)
     return TERM_NONE;
 }
 
+/* NULL if no value of the field is found to fit the rest of `m`. */
+static model *fit_field(flipper *f, term condition, model *m)
+{
+    query q = {
+        .known = m, .condition = condition_on_field(f, condition, m), .brief = true, .hasty = true};
+    model *found = NULL;
+    bool fits = q.condition && solver_check(f->path->shared->solver, &q, &found) == ANSWER_POSSIBLE;
+    return fits ? found : NULL;
+}
+
 bool checksum_meet(flipper *f, term condition, model **m)
 {
-    query q = {.known = *m,
-               .condition = condition_on_field(f, condition, *m),
-               .brief = true,
-               .hasty = true};
-    model *found = NULL;
-    if (!q.condition || solver_check(f->path->shared->solver, &q, &found) != ANSWER_POSSIBLE)
-        return false;
-    bool holds = term_evaluate(f->pool, condition, found);
+    model *found = fit_field(f, condition, *m);
+    bool holds = found && term_evaluate(f->pool, condition, found);
     model_release(f->pool, holds ? *m : found);
     if (holds)
         *m = found;
@@ -63,7 +67,7 @@ bool checksum_meet(flipper *f, term condition, model **m)
 
 static checksum checksum_of(flipper *f, term holds)
 {
-    checksum c = {UINT32_MAX, 0, holds};
+    checksum c = {.lowest = UINT32_MAX, .holds = holds};
     support s = support_of(f, holds, SIZE_MAX);
     for (uint32_t i = 0; i < s.count; i++) {
         c.lowest = (uint32_t)lesser(c.lowest, offset_in(f, s, i));
@@ -109,27 +113,28 @@ static bool undoes_edit(const flipper *f, const checksum *c, const model *edited
     return false;
 }
 
-static bool repair(flipper *f, const checksum *c, const model *edited, model **m)
+static bool repair(flipper *f, checksum *c, const model *edited, model **m)
 {
     if (!is_touched(f, c, *m) || term_evaluate(f->pool, c->holds, *m))
         return false;
-    model *mended = model_share(*m);
-    bool is_mended = checksum_meet(f, c->holds, &mended) && !undoes_edit(f, c, edited, mended);
+    model *mended = fit_field(f, c->holds, *m);
+    bool is_mended = mended && !undoes_edit(f, c, edited, mended) &&
+                     (c->is_trusted || term_evaluate(f->pool, c->holds, mended));
     model_release(f->pool, is_mended ? *m : mended);
     if (is_mended)
         *m = mended;
+    c->is_trusted |= is_mended;
     return is_mended;
 }
 
 void checksums_repair(flipper *f, model **m)
 {
     model *edited = model_share(*m);
-    bool changed = true;
-    for (unsigned pass = 0; pass < MOST_PASSES && changed; pass++) {
-        changed = false;
-        for (size_t i = 0; i < f->checksums.count; i++)
-            changed |= repair(f, &f->checksums.items[i], edited, m);
-        f->repaired += changed && !pass;
-    }
+    size_t count = f->checksums.count, end = count;
+    /* After a repair, each of the others is looked at once more. */
+    for (size_t turn = 0; turn < end && turn < MOST_PASSES * count; turn++)
+        if (repair(f, &f->checksums.items[turn % count], edited, m))
+            end = turn + count;
+    f->repaired += *m != edited;
     model_release(f->pool, edited);
 }

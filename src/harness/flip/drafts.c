@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "harness/flip/checksums.h"
+#include "harness/flip/horizon.h"
+#include "harness/flip/obstacles.h"
 #include "report/input.h"
 #include "support/hash.h"
 
@@ -46,7 +48,7 @@ sx_input *draft_as_input(flipper *f)
     return input;
 }
 
-uint64_t draft_rule_out(flipper *f, const uint8_t *bytes, size_t size)
+uint64_t draft_hash(const uint8_t *bytes, size_t size)
 {
     uint64_t hash = hash_word(size);
     for (size_t at = 0; at < size; at += sizeof hash) {
@@ -54,16 +56,20 @@ uint64_t draft_rule_out(flipper *f, const uint8_t *bytes, size_t size)
         memcpy(&word, bytes + at, lesser(sizeof word, size - at));
         hash = hash_join(hash, word);
     }
-    map_set(f->heap, &f->made, hash, true);
     return hash;
 }
 
 void draft_deliver(flipper *f)
 {
     size_t known = f->made.count;
-    draft_rule_out(f, f->draft.items, f->draft.count);
+    uint64_t hash = draft_hash(f->draft.items, f->draft.count);
+    map_set(f->heap, &f->made, hash, true);
     sx_input *input = f->made.count > known ? draft_as_input(f) : NULL;
     f->inputs += input != NULL;
+    if (input && f->pursued) {
+        obstacles_note_input(f, f->pursued, hash);
+        horizon_note_input(f, f->pursued, hash);
+    }
     if (input)
         f->path->shared->driver->flipped(f->path, input);
 }

@@ -15,7 +15,7 @@ sx_input *draft_as_input(flipper *f);
 /* The callback may leave by longjmp, so the caller holds nothing else. */
 void draft_deliver(flipper *f);
 
-/* Counts these bytes as delivered, and returns their hash. */
-uint64_t draft_rule_out(flipper *f, const uint8_t *bytes, size_t size);
+/* The key of `made`. */
+uint64_t draft_hash(const uint8_t *bytes, size_t size);
 
 #endif

@@ -16,18 +16,15 @@ void edges_forget(edges *e)
     e->recent = e->older = (map){0};
 }
 
-edge_state edges_look_up(const edges *e, uint64_t edge)
+uint64_t edges_recall(const edges *e, uint64_t key)
 {
-    const uint64_t *word = map_find(&e->recent, edge);
+    const uint64_t *word = map_find(&e->recent, key);
     if (!word)
-        word = map_find(&e->older, edge);
-    edge_state state = {0};
-    if (word)
-        memcpy(&state, word, sizeof state);
-    return state;
+        word = map_find(&e->older, key);
+    return word ? *word : 0;
 }
 
-static void store(edges *e, uint64_t edge, edge_state state)
+void edges_remember(edges *e, uint64_t key, uint64_t word)
 {
     if (e->recent.count >= GENERATION_EDGES) {
         map emptied = e->older;
@@ -35,9 +32,22 @@ static void store(edges *e, uint64_t edge, edge_state state)
         e->older = e->recent;
         e->recent = emptied;
     }
-    uint64_t *word = map_insert(e->heap, &e->recent, edge);
-    if (word)
-        memcpy(word, &state, sizeof state);
+    map_set(e->heap, &e->recent, key, word);
+}
+
+edge_state edges_look_up(const edges *e, uint64_t edge)
+{
+    uint64_t word = edges_recall(e, edge);
+    edge_state state;
+    memcpy(&state, &word, sizeof state);
+    return state;
+}
+
+static void store(edges *e, uint64_t edge, edge_state state)
+{
+    uint64_t word;
+    memcpy(&word, &state, sizeof word);
+    edges_remember(e, edge, word);
 }
 
 void edges_cover(edges *e, uint64_t edge)

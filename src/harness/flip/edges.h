@@ -24,6 +24,10 @@ void edges_forget(edges *e);
 edge_state edges_look_up(const edges *e, uint64_t edge);
 void edges_cover(edges *e, uint64_t edge);
 
+/* Any other word, under a key that is no edge. It is 0 if it has been forgotten. */
+uint64_t edges_recall(const edges *e, uint64_t key);
+void edges_remember(edges *e, uint64_t key, uint64_t word);
+
 /* Whether it should be tried now. Each call brings an edge that is waiting nearer to its turn. */
 bool edges_is_due(edges *e, uint64_t edge);
 void edges_record(edges *e, uint64_t edge, answer outcome);

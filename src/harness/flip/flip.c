@@ -7,14 +7,16 @@
 #include "harness/flip/faults.h"
 #include "harness/flip/goals.h"
 #include "harness/flip/guesses.h"
+#include "harness/flip/horizon.h"
+#include "harness/flip/obstacles.h"
 #include "harness/flip/relax.h"
 #include "harness/flip/support.h"
 #include "path/input_record.h"
 #include "path/question.h"
 #include "path/seed.h"
 
-/* The most of "flip.time" that each may take, in per cent. */
-enum { TRACE_SHARE = 75, CHECK_SHARE = 4, COVERED_SHARE = 20, HARD_SHARE = 10 };
+/* The most of "flip.time" that the trace may take, in per cent. */
+enum { TRACE_SHARE = 75 };
 
 /* An edge that has run out of time gets twice as long at its next turn, so many times over. */
 enum { MOST_TIMEOUT_DOUBLINGS = 3 };
@@ -92,7 +94,6 @@ static bool take_seed(flipper *f)
         first = first->earlier;
     const input_record *data = (const input_record *)first;
     f->name = data->name;
-    f->seed = sx_input_bytes(f->path->seed->input, &f->size);
     f->most = data->most;
     f->is_text = looks_like_text(f->seed, f->size);
     f->size_term = data->size;
@@ -100,7 +101,7 @@ static bool take_seed(flipper *f)
     f->first_size_variable = data->first_size_variable;
     f->size_variables = data->size_variables;
     map_clear(&f->made);
-    f->seed_hash = draft_rule_out(f, f->seed, f->size);
+    map_set(f->heap, &f->made, f->seed_hash, true);
     return true;
 }
 
@@ -204,47 +205,64 @@ static bool is_listed_as_hard(const flipper *f, const goal *g)
     return false;
 }
 
-/* Every goal gets a brief attempt. Returns false if the host reset the context. */
-static bool work_through_queue(flipper *f, uint64_t *promising)
+/* Returns false if the host reset the context, as do the three functions below. */
+static bool attempt_briefly(flipper *f, const goal *g)
 {
     const sx_context *cx = context_of(f->path->shared);
-    uint64_t resets = cx->resets;
-    cpu_budget for_checks = {0}, for_the_rest = {0};
-    size_t next = 0;
-    for (; next < f->goals.count && goes_on(f); next++) {
-        const goal *g = &f->goals.items[next];
-        if (g->rank >= RANK_RARE && !for_the_rest.next_look)
-            for_the_rest = cpu_budget_of(share_of_time(f, COVERED_SHARE));
-        if (g->rank >= RANK_RARE && cpu_budget_is_spent(&for_the_rest))
-            break;
-        if (g->rank == RANK_CHECK && !for_checks.next_look)
-            for_checks = cpu_budget_of(share_of_time(f, CHECK_SHARE));
-        if (g->rank == RANK_CHECK && cpu_budget_is_spent(&for_checks)) {
-            f->postponed++;
-            continue;
-        }
-        if (!is_wanted(f, g))
-            continue;
-        /* A back end takes a hundred times as long as a guess. */
-        query_effort how = g->rank <= RANK_RETRY ? EFFORT_BRIEF : EFFORT_HASTY;
-        uint64_t undecided_before = f->undecided;
-        answer result = pursue(f, g, how, 0);
-        if (cx->resets != resets)
+    uint64_t resets = cx->resets, undecided_before = f->undecided;
+    if (!is_wanted(f, g))
+        return true;
+    /* A back end takes a hundred times as long as a guess. */
+    query_effort how = g->rank <= RANK_RETRY ? EFFORT_BRIEF : EFFORT_HASTY;
+    f->pursued = g->rank < RANK_RETRY ? g : NULL;
+    answer result = pursue(f, g, how, 0);
+    if (cx->resets != resets)
+        return false;
+    f->pursued = NULL;
+    if (g->rank == RANK_OBSTACLE) {
+        obstacles_record(f, g, result);
+        return true;
+    }
+    bool is_open = result == ANSWER_UNDECIDED ||
+                   (g->rank == RANK_UNREACHED && f->undecided > undecided_before);
+    bool is_hard = is_open && (how == EFFORT_BRIEF || g->rank == RANK_CHECK) && g->wanted &&
+                   !is_listed_as_hard(f, g) && vector_push(f->heap, &f->hard_goals, *g);
+    if (!is_hard || result != ANSWER_UNDECIDED)
+        goals_record(f, g, result == ANSWER_POSSIBLE ? result : ANSWER_IMPOSSIBLE);
+    return true;
+}
+
+/* Takes the goals from `*next` on that rank before `end`, for as long as their ration lasts. */
+static bool work_within_ration(flipper *f, size_t *next, uint32_t end, ration_kind kind)
+{
+    ration turn = ration_begin(&f->rations, kind);
+    size_t first = *next, last = first;
+    while (last < f->goals.count && f->goals.items[last].rank < end)
+        last++;
+    for (; *next < last && goes_on(f) && !ration_is_spent(&turn); ++*next)
+        if (!attempt_briefly(f, &f->goals.items[*next]))
             return false;
-        bool is_open = result == ANSWER_UNDECIDED ||
-                       (g->rank == RANK_UNREACHED && f->undecided > undecided_before);
-        bool is_hard = is_open && (how == EFFORT_BRIEF || g->rank == RANK_CHECK) && g->wanted &&
-                       !is_listed_as_hard(f, g) && vector_push(f->heap, &f->hard_goals, *g);
-        if (!is_hard || result != ANSWER_UNDECIDED)
-            goals_record(f, g, result == ANSWER_POSSIBLE ? result : ANSWER_IMPOSSIBLE);
-        if (g->rank < RANK_RETRY)
+    ration_end(&f->rations, &turn);
+    for (size_t i = first; kind == RATION_COVERED && *next < last && i < *next; i++)
+        goals_note_done(f, &f->goals.items[i]);
+    f->postponed += last - *next;
+    *next = last;
+    return true;
+}
+
+static bool work_through_queue(flipper *f, uint64_t *promising)
+{
+    size_t next = 0;
+    for (; next < f->goals.count && f->goals.items[next].rank < RANK_CHECK; next++) {
+        if (!goes_on(f))
+            f->postponed++;
+        else if (!attempt_briefly(f, &f->goals.items[next]))
+            return false;
+        if (f->goals.items[next].rank < RANK_RETRY)
             *promising = f->inputs;
     }
-    f->postponed += f->goals.count - next;
-    for (size_t i = 0; next < f->goals.count && i < next; i++)
-        if (f->goals.items[i].rank > RANK_CHECK)
-            goals_note_done(f, &f->goals.items[i]);
-    return true;
+    return work_within_ration(f, &next, RANK_CHECK + 1, RATION_CHECKS) &&
+           work_within_ration(f, &next, UINT32_MAX, RATION_COVERED);
 }
 
 /* The promising goals that a brief attempt left open get the full time of a query. */
@@ -253,14 +271,14 @@ static bool work_through_hard_goals(flipper *f)
     const workspace *w = f->path->shared;
     const sx_context *cx = context_of(f->path->shared);
     uint64_t resets = cx->resets, usual = w->options.flip_timeout;
-    cpu_budget time = cpu_budget_of(share_of_time(f, HARD_SHARE));
+    ration turn = ration_begin(&f->rations, RATION_HARD);
     for (size_t i = 0; i < f->hard_goals.count; i++) {
         const goal *g = &f->hard_goals.items[i];
         unsigned timeouts;
         if (!goals_may_try_hard(f, g, &timeouts))
             continue;
         answer result = ANSWER_UNDECIDED;
-        if (goes_on(f) && !cpu_budget_is_spent(&time)) {
+        if (goes_on(f) && !ration_is_spent(&turn)) {
             unsigned doublings = (unsigned)lesser(timeouts, MOST_TIMEOUT_DOUBLINGS);
             result = pursue(f, g, EFFORT_FULL,
                             usual > UNLIMITED >> doublings ? UNLIMITED : usual << doublings);
@@ -270,6 +288,7 @@ static bool work_through_hard_goals(flipper *f)
         }
         f->postponed += result == ANSWER_UNDECIDED;
     }
+    ration_end(&f->rations, &turn);
     return true;
 }
 
@@ -279,8 +298,9 @@ static void report_ending(flipper *f, const char *gap_before)
     findings *found = p->shared->findings;
     bool is_finished = p->alive || p->ended_early;
     findings_set_statistic(found, "flip.finished", is_finished);
-    f->postponed += f->trace.ran_out_of_time;
-    if (is_finished)
+    f->postponed += trace_was_cut_short(&f->trace);
+    findings_set_statistic(found, "flip.shortened", f->trace.met_horizon);
+    if (is_finished || f->trace.met_horizon)
         return;
     size_t faults = findings_fault_count(found);
     const sx_fault *fault = faults ? findings_fault(found, faults - 1) : NULL;
@@ -301,17 +321,21 @@ static double seconds_since(uint64_t cpu_time)
 }
 
 /* Returns false if the host reset the context. */
-static bool solve_from_trace(flipper *f)
+static bool solve_from_trace(flipper *f, uint64_t call_began)
 {
     findings *found = f->path->shared->findings;
     uint64_t began = cpu_nanoseconds(), promising = 0;
     findings_set_statistic(found, "flip.reach", (double)support_index(f));
+    rations_begin_call(&f->rations, f->path->shared->options.flip_time, goals_were_left(f));
     guesses_start(f);
     goals_gather(f);
     if (f->goals.count)
         checksums_find(f);
     if (!work_through_queue(f, &promising) || !work_through_hard_goals(f))
         return false;
+    rations_end_call(&f->rations, cpu_nanoseconds() - call_began);
+    if (f->postponed)
+        goals_note_left(f);
     faults_deliver(f);
     findings_set_statistic(found, "flip.goals", (double)f->goals.count);
     findings_set_statistic(found, "flip.promising", (double)promising);
@@ -330,6 +354,9 @@ void flip_run(const subject *s, path *p, uint64_t code, void (*run)(const subjec
     f->path = p;
     f->pool = &w->pool;
     f->code = code;
+    f->seed = sx_input_bytes(p->seed->input, &f->size);
+    f->seed_hash = draft_hash(f->seed, f->size);
+    f->pursued = NULL;
     f->inputs = f->skipped = f->postponed = f->relaxed = f->repaired = 0;
     f->time = cpu_budget_of(w->options.flip_time);
     w->limits.query_time = w->options.flip_timeout;
@@ -337,6 +364,7 @@ void flip_run(const subject *s, path *p, uint64_t code, void (*run)(const subjec
 
     const char *gap_before = findings_last_gap(w->findings);
     trace_start(&f->trace, share_of_time(f, TRACE_SHARE));
+    horizon_apply(f);
     p->trace = &f->trace;
     run(s, p);
     if (cx->resets != resets)
@@ -346,9 +374,9 @@ void flip_run(const subject *s, path *p, uint64_t code, void (*run)(const subjec
     findings_set_statistic(w->findings, "flip.events", (double)f->trace.events.count);
     findings_set_statistic(w->findings, "flip.trace.seconds", seconds_since(began));
 
-    if (take_seed(f) && !solve_from_trace(f))
+    if (take_seed(f) && !solve_from_trace(f, began))
         return;
-    if (f->postponed > f->trace.ran_out_of_time)
+    if (f->postponed > trace_was_cut_short(&f->trace))
         findings_add_gap(w->findings,
                          "some goals were left for another call (flip.time, flip.timeout)", NULL);
     findings_set_statistic(w->findings, "flip.inputs", (double)f->inputs);

@@ -4,6 +4,9 @@
  *     support.c    which bytes each event of the trace depends on
  *     edges.c      what the context remembers from one seed to the next
  *     goals.c      which events are worth solving, and in what order
+ *     obstacles.c  the tests that stop an input short of something new
+ *     horizon.c    how far to trace an input that comes back as a seed
+ *     rations.c    how much time the less promising ones get
  *     guesses.c    answers that need no solver
  *     relax.c      queries, with fewer constraints each time
  *     checksums.c  repairs after an edit

@@ -5,6 +5,7 @@
 
 #include "explore/context.h"
 #include "harness/flip/edges.h"
+#include "harness/flip/rations.h"
 #include "memory/interval.h"
 #include "path/trace.h"
 #include "solver/base/column.h"
@@ -37,22 +38,26 @@ typedef struct {
 /* Ranks. Each is the lowest of its class. */
 enum {
     RANK_UNREACHED,
+    RANK_OBSTACLE,
     RANK_NEW_CONSTANT,
-    RANK_RETRY, /* one of those two, which has been aimed at before */
-    RANK_NEW_PIN = RANK_RETRY + 8,
+    RANK_RETRY, /* an unreached edge or a new constant that was aimed at once before */
     RANK_CHECK,
+    RANK_LATE_RETRY,
+    RANK_NEW_PIN = RANK_LATE_RETRY + 7,
     RANK_RARE,
 };
 
 typedef struct {
     uint32_t lowest, highest; /* of the offsets that it covers */
     term holds;
+    bool is_trusted; /* a repair was seen to work, so its field is no part of what it sums */
 } checksum;
 
 typedef struct {
     extension extension;
     heap *heap;
     edges edges;
+    rations rations;
     map covered_code; /* that the fuzzer has told of */
 
     /* The current seed. */
@@ -68,6 +73,12 @@ typedef struct {
     trace trace;
     cpu_budget time;
     uint64_t inputs, skipped, postponed, relaxed, repaired;
+    const goal *pursued; /* if it is a promising one */
+    struct {
+        uint64_t aim;           /* the edge that the seed was made for; else 0 */
+        uint64_t passed;        /* how many obstacles it has been taken past */
+        uint32_t first_novelty; /* the first event at which it does what no seed did */
+    } mending;
     uint64_t undecided; /* a running count of such queries */
 
     VECTOR(support) supports; /* by event */

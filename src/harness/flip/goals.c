@@ -4,6 +4,7 @@
 
 #include "expr/operation.h"
 #include "harness/flip/guesses.h"
+#include "harness/flip/obstacles.h"
 #include "harness/flip/support.h"
 #include "path/question.h"
 #include "support/hash.h"
@@ -36,6 +37,12 @@ static uint64_t count(flipper *f, uint64_t key)
 static uint64_t site_of(const flipper *f, const trace_event *event)
 {
     return hash_join(f->code + event->kind, event->site);
+}
+
+bool goals_is_new_branch(const flipper *f, const trace_event *event)
+{
+    return event->kind == EVENT_BRANCH && !term_at(f->pool, event->holds)->uninitialized &&
+           !edges_look_up(&f->edges, hash_join(site_of(f, event), event->side)).seeds;
 }
 
 static uint64_t context_of_event(flipper *f, uint32_t index)
@@ -84,9 +91,13 @@ static goal goal_at(meeting at, uint64_t way, uint64_t constant)
 static void cover(flipper *f, goal taken)
 {
     const uint64_t keys[] = {taken.edge, taken.variant, taken.meeting};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (count(f, keys[i]) == 1)
-            edges_cover(&f->edges, keys[i]);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (count(f, keys[i]) > 1)
+            continue;
+        if (keys[i] == taken.edge)
+            obstacles_note_edge(f, taken.event, taken.edge);
+        edges_cover(&f->edges, keys[i]);
+    }
 }
 
 static uint64_t done_key(const flipper *f, const goal *g)
@@ -114,8 +125,15 @@ static void meet_branch(flipper *f, meeting at)
 {
     const trace_event *event = event_at(f, at.index);
     uint64_t constant = constant_of(f, at.index);
-    cover(f, goal_at(at, event->side, constant));
-    offer(f, goal_at(at, !event->side, constant), term_not(f->pool, event->holds));
+    goal taken = goal_at(at, event->side, constant), other = goal_at(at, !event->side, constant);
+    other.wanted = term_not(f->pool, event->holds);
+    cover(f, taken);
+    if (obstacles_is_one(f, at.index, taken.edge, other.edge)) {
+        other.rank = RANK_OBSTACLE;
+        (void)vector_push(f->heap, &f->goals, other);
+    } else {
+        offer(f, other, other.wanted);
+    }
 }
 
 /* Each target of a switch on one byte is an edge of its own. */
@@ -170,8 +188,10 @@ static uint32_t rank_of(flipper *f, const goal *g)
     /* Another value for a pin may well lead along the same edges. */
     if (event->kind == EVENT_PIN && !attempts)
         return RANK_NEW_PIN;
-    if (event->kind != EVENT_PIN && !is_reached && RANK_RETRY + attempts <= RANK_NEW_PIN)
-        return attempts ? RANK_RETRY + (uint32_t)attempts - 1 : RANK_UNREACHED;
+    if (event->kind != EVENT_PIN && !is_reached && attempts < 2)
+        return attempts ? RANK_RETRY : RANK_UNREACHED;
+    if (event->kind != EVENT_PIN && !is_reached && RANK_LATE_RETRY + attempts - 2 < RANK_NEW_PIN)
+        return RANK_LATE_RETRY + (uint32_t)attempts - 2;
     bool may_be_counter =
         !event->match && !is_one_byte(f->supports.items[g->event]) && attempts >= MANY_CONSTANTS;
     if (g->variant != g->edge && !variant.seeds && at_constant < 2 && !may_be_counter)
@@ -192,11 +212,13 @@ static int compare_goals(const void *a, const void *b)
 void goals_gather(flipper *f)
 {
     map_clear(&f->meetings);
+    obstacles_start(f);
     f->goals.count = f->hard_goals.count = 0;
     for (uint32_t i = 0; i < f->supports.count && !f->heap->exhausted; i++)
         meet(f, i);
     for (size_t i = 0; i < f->goals.count; i++)
-        f->goals.items[i].rank = rank_of(f, &f->goals.items[i]);
+        if (f->goals.items[i].rank != RANK_OBSTACLE)
+            f->goals.items[i].rank = rank_of(f, &f->goals.items[i]);
     if (f->goals.count)
         qsort(f->goals.items, f->goals.count, sizeof *f->goals.items, compare_goals);
 }
@@ -239,3 +261,9 @@ void goals_record_hard(flipper *f, const goal *g, answer outcome)
 }
 
 void goals_note_done(flipper *f, const goal *g) { edges_cover(&f->edges, done_key(f, g)); }
+
+static uint64_t seed_key(const flipper *f) { return hash_join(f->code, f->seed_hash); }
+
+void goals_note_left(flipper *f) { edges_cover(&f->edges, seed_key(f)); }
+
+bool goals_were_left(const flipper *f) { return edges_look_up(&f->edges, seed_key(f)).seeds; }

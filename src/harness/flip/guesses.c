@@ -94,12 +94,18 @@ static bool add_if_new(uint64_t *values, size_t *count, uint64_t value)
     return true;
 }
 
-/* Only the nearest branch is heeded, which keeps the index inside its table. */
+/* Only one branch is heeded, so that every entry of the table counts. */
 size_t guess_choices(flipper *f, uint32_t event, uint64_t values[BYTE_VALUES])
 {
     uint32_t offset = offset_in(f, f->supports.items[event], 0);
     byte_set allowed = every_byte;
-    keep_to_neighbours(f, event, offset, &allowed, 1);
+    term guard = event_at(f, event)->guard;
+    bool is_guarded = guard && term_at(f->pool, guard)->variable == f->first_variable + offset;
+    const byte_function *inside = is_guarded ? tabulate(f, guard, offset) : NULL;
+    if (inside)
+        allowed = set_where(inside, true);
+    else
+        keep_to_neighbours(f, event, offset, &allowed, 1);
     const byte_function *all = tabulate(f, event_at(f, event)->subject, offset);
     size_t count = 0;
     for (unsigned byte = 0; all && byte < BYTE_VALUES; byte++)
@@ -186,7 +192,7 @@ answer guess_other_values(flipper *f, const goal *g)
     size_t byte_count = choose_bytes(f, g, offsets);
     term subject = event_at(f, g->event)->subject;
     uint64_t seen[FIRST_PIN_VALUES + 1] = {term_evaluate(f->pool, subject, f->path->model)};
-    size_t count = 1, most = g->rank < RANK_CHECK ? FIRST_PIN_VALUES : LATER_PIN_VALUES;
+    size_t count = 1, most = g->rank == RANK_NEW_PIN ? FIRST_PIN_VALUES : LATER_PIN_VALUES;
     for (size_t i = 0; i < byte_count && count <= most; i++) {
         byte_set allowed = every_byte;
         keep_to_neighbours(f, g->event, offsets[i], &allowed, SIZE_MAX);

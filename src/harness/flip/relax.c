@@ -39,6 +39,17 @@ static void gather(flipper *f, const attempt *a)
     sort_neighbours(f);
 }
 
+/* No fuzzer sets the other variables, so they keep the values that they had. They need not matter:
+ * `mov (%rdi), %r12b; lea -0x30(%r12), %eax` takes in whatever the rest of %r12 held. */
+static term fix_others(term variable, void *user)
+{
+    flipper *f = user;
+    uint32_t number = term_at(f->pool, variable)->variable;
+    bool is_ours =
+        number - f->first_variable < f->size || number - f->first_size_variable < f->size_variables;
+    return is_ours ? variable : term_const(f->pool, 8, model_get(f->path->model, number));
+}
+
 static constraints *constraints_of(flipper *f, const attempt *a, uint32_t *cost)
 {
     constraints *list = NULL;
@@ -58,7 +69,11 @@ static constraints *constraints_of(flipper *f, const attempt *a, uint32_t *cost)
         if (is_pin && (f->supports.items[index].has_size && a->resizes ? drops_size_pins
                                                                        : a->level != KEEP_ALL))
             continue;
-        constraints_add(f->heap, &list, event->holds);
+        bool has_others = f->supports.items[index].has_others;
+        term holds =
+            has_others ? term_substitute(f->pool, event->holds, fix_others, f) : event->holds;
+        if (holds != TERM_TRUE)
+            constraints_add(f->heap, &list, holds);
         *cost += f->supports.items[index].cost;
         most--;
     }
@@ -107,15 +122,6 @@ static answer solve_at_level(flipper *f, attempt *a, model **found)
     a->resizes = result != ANSWER_POSSIBLE && size_bears_on(f, a) &&
                  (result == ANSWER_IMPOSSIBLE || a->request.effort == EFFORT_HASTY);
     return a->resizes ? solve(f, a, found) : result;
-}
-
-static term fix_others(term variable, void *user)
-{
-    flipper *f = user;
-    uint32_t number = term_at(f->pool, variable)->variable;
-    bool is_ours =
-        number - f->first_variable < f->size || number - f->first_size_variable < f->size_variables;
-    return is_ours ? variable : term_const(f->pool, 8, model_get(f->path->model, number));
 }
 
 static answer descend(flipper *f, attempt *a, model **found)

@@ -67,7 +67,7 @@ size_t support_index(flipper *f)
         const trace_event *event = event_at(f, i);
         support s = support_of(f, event->holds, SMALL_TERM);
         s.is_wide |= s.count > MOST_NARROW_BYTES;
-        bool constrains = !s.is_wide && !s.has_others && event->kind != EVENT_CHECK;
+        bool constrains = !s.is_wide && event->kind != EVENT_CHECK;
         for (uint32_t k = 0; k < s.count; k++) {
             reach = greater(reach, offset_in(f, s, k) + 1);
             if (constrains)
@@ -116,6 +116,12 @@ size_t count_neighbours(const flipper *f, uint32_t offset, uint32_t event)
 {
     return first_reader_from(f, reader_of(offset, event)) -
            first_reader_from(f, reader_of(offset, 0));
+}
+
+uint32_t last_reader(const flipper *f, uint32_t offset)
+{
+    size_t end = first_reader_from(f, reader_of(offset, UINT32_MAX));
+    return count_neighbours(f, offset, UINT32_MAX) ? (uint32_t)f->readers.items[end - 1] : 0;
 }
 
 void clear_neighbours(flipper *f)

@@ -29,6 +29,9 @@ void find_neighbours(flipper *f, uint32_t offset, uint32_t event);
 
 size_t count_neighbours(const flipper *f, uint32_t offset, uint32_t event);
 
+/* The last event that depends on the offset; 0 if none does. */
+uint32_t last_reader(const flipper *f, uint32_t offset);
+
 /* Forgets the neighbours found so far. */
 void clear_neighbours(flipper *f);
 void sort_neighbours(flipper *f); /* the earliest first */

@@ -71,12 +71,21 @@ void traced_note_size(machine *m, value start, value size)
         map_set(&m->path->shared->heap, &m->path->trace->true_sizes, start.bits, size.symbolic);
 }
 
+/* An access to such an object is checked against its size in any case. */
+static bool has_symbolic_size(executor *ex, uint64_t address)
+{
+    stretch around = stretch_at(ex, address);
+    return around.object && !term_is_const(ex->machine.pool,
+                                           memory_object(executor_memory(ex), around.object)->size);
+}
+
 static void note_bounds_check(executor *ex, value address, value size, interval bounds)
 {
     machine *m = &ex->machine;
     term_pool *pool = m->pool;
     const uint64_t *true_size = map_find(&m->path->trace->true_sizes, bounds.least);
-    if (interval_empty(bounds) || (!true_size && !address.symbolic && !size.symbolic))
+    bool is_fixed = !address.symbolic && !size.symbolic;
+    if (interval_empty(bounds) || (is_fixed && (!true_size || has_symbolic_size(ex, address.bits))))
         return;
     term room = true_size ? (term)*true_size : word_term(ex, interval_size(bounds));
     term offset = term_sub(pool, value_term(pool, address, 64), word_term(ex, bounds.least));
@@ -99,7 +108,7 @@ static void settle_cursor(executor *ex, uint64_t address)
         return;
     value *cursor = &ex->state.cpu.registers[base];
     if (cursor->symbolic &&
-        address - traced_example(&ex->machine, *cursor) + POINTER_REACH < 2 * POINTER_REACH)
+        address - traced_example(&ex->machine, *cursor) + POINTER_REACH < 2UL * POINTER_REACH)
         *cursor = traced_pin(&ex->machine, *cursor);
 }
 

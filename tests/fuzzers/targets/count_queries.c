@@ -9,6 +9,7 @@ int main(void)
 {
     static const uint8_t seed[30] = "RECD004242";
     sx_context *cx = sx_context_new();
+    sx_set_options(cx, "flip.time=unlimited flip.timeout=unlimited");
     sx_flip_target(cx, LLVMFuzzerTestOneInput, seed, sizeof seed, sizeof seed);
     const sx_report *report = sx_get_report(cx);
     for (size_t i = 0; i < report->statistic_count; i++)
