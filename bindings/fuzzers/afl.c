@@ -57,9 +57,11 @@ EXPORTED void afl_custom_deinit(void *a)
 /* Hears of an entry long before its turn comes. Returns that the file is unchanged. */
 EXPORTED uint8_t afl_custom_queue_new_entry(void *a, const char *file, const char *parent_file)
 {
-    (void)parent_file;
     seed *entry = sxf_seed_of_file(file);
-    if (entry)
+    /* AFL++ marks the name of one that reaches a new edge. The user's own seeds have no parent. */
+    if (entry && (!parent_file || strstr(file, ",+cov")))
+        sxf_assistant_offer_frontier(a, entry->bytes, entry->size);
+    else if (entry)
         sxf_assistant_offer(a, entry->bytes, entry->size);
     free(entry);
     return 0;

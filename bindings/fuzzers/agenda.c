@@ -4,6 +4,14 @@
 
 #include "tally.h"
 
+static const struct {
+    double weight;
+    bool newest_first;
+} turns[SOURCE_COUNT] = {
+    [FRONTIER] = {8, true},   [PROMISING] = {8, false},    [FROM_CORPUS] = {2, true},
+    [POSTPONED] = {2, false}, [OTHER_SOLVED] = {1, false},
+};
+
 void sxf_agenda_clear(agenda *a)
 {
     for (size_t i = 0; i < SOURCE_COUNT; i++)
@@ -21,10 +29,10 @@ static void set_mark(agenda *a, uint64_t hash, mark kind)
     a->marks[(hash + kind) % REMEMBERED_MARKS] = hash + kind;
 }
 
-bool sxf_agenda_offer(agenda *a, const uint8_t *bytes, size_t size, uint64_t hash)
+bool sxf_agenda_offer(agenda *a, const uint8_t *bytes, size_t size, uint64_t hash, seed_source as)
 {
     if (size > LONGEST_SEED || sxf_agenda_has_mark(a, hash, MARK_OFFERED) ||
-        !sxf_queue_push(&a->sources[FROM_CORPUS], sxf_seed_of_bytes(bytes, size)))
+        !sxf_queue_push(&a->sources[as], sxf_seed_of_bytes(bytes, size)))
         return false;
     set_mark(a, hash, MARK_OFFERED);
     return true;
@@ -44,16 +52,21 @@ bool sxf_agenda_is_empty(const agenda *a)
     return true;
 }
 
-/* The corpus's newest entries are its frontier. They take turns with the promising inputs, and the
- * rest wait until there are neither. */
+/* The sources that have seeds share the time by their weights. One that is empty saves none up. */
 static seed *choose(agenda *a)
 {
-    seed *s = a->turn++ % 2 ? sxf_queue_take_oldest(&a->sources[PROMISING]) : NULL;
-    if (!s)
-        s = sxf_queue_take_newest(&a->sources[FROM_CORPUS]);
-    for (size_t i = PROMISING; !s && i < SOURCE_COUNT; i++)
-        s = sxf_queue_take_oldest(&a->sources[i]);
-    return s;
+    seed_source due = SOURCE_COUNT;
+    for (seed_source i = 0; i < SOURCE_COUNT; i++)
+        if (a->sources[i].oldest && (due == SOURCE_COUNT || a->served[i] < a->served[due]))
+            due = i;
+    if (due == SOURCE_COUNT)
+        return NULL;
+    for (seed_source i = 0; i < SOURCE_COUNT; i++)
+        if (a->served[i] < a->served[due])
+            a->served[i] = a->served[due];
+    a->last = due;
+    return (turns[due].newest_first ? sxf_queue_take_newest
+                                    : sxf_queue_take_oldest)(&a->sources[due]);
 }
 
 seed *sxf_agenda_take(agenda *a)
@@ -70,6 +83,9 @@ seed *sxf_agenda_take(agenda *a)
 
 void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report)
 {
+    a->served[a->last] += (sxf_statistic(report, "flip.trace.seconds") +
+                           sxf_statistic(report, "flip.solve.seconds")) /
+                          turns[a->last].weight;
     size_t promising = (size_t)sxf_statistic(report, "flip.promising");
     for (size_t i = 0; a->fresh.oldest; i++)
         sxf_queue_push(&a->sources[i < promising ? PROMISING : OTHER_SOLVED],

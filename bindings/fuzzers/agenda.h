@@ -6,8 +6,9 @@
 #include "seeds.h"
 
 typedef enum {
-    FROM_CORPUS,
+    FRONTIER,  /* entries of the corpus with which the fuzzer first reached a block */
     PROMISING, /* solved for an edge that no input had reached */
+    FROM_CORPUS,
     POSTPONED,
     OTHER_SOLVED,
     SOURCE_COUNT
@@ -20,8 +21,9 @@ enum { REMEMBERED_MARKS = 1 << 18 };
 /* A zeroed one is empty. */
 typedef struct {
     seed_queue sources[SOURCE_COUNT];
-    seed_queue fresh; /* from the seed that is being flipped */
-    unsigned turn;
+    seed_queue fresh;            /* from the seed that is being flipped */
+    double served[SOURCE_COUNT]; /* each one's seconds, divided by its weight */
+    seed_source last;
     uint64_t marks[REMEMBERED_MARKS]; /* a newer mark may take an older one's place */
 } agenda;
 
@@ -29,8 +31,9 @@ void sxf_agenda_clear(agenda *a);
 
 bool sxf_agenda_has_mark(const agenda *a, uint64_t hash, mark kind);
 
-/* Takes an entry of the fuzzer's corpus. Returns false if it has had it before, or has no room. */
-bool sxf_agenda_offer(agenda *a, const uint8_t *bytes, size_t size, uint64_t hash);
+/* Takes an entry of the fuzzer's corpus, as FRONTIER or FROM_CORPUS. Returns false if it has had it
+ * before, or has no room. */
+bool sxf_agenda_offer(agenda *a, const uint8_t *bytes, size_t size, uint64_t hash, seed_source as);
 
 /* Takes each input that sx_flip_target() delivers. */
 void sxf_agenda_add_solved(agenda *a, const uint8_t *bytes, size_t size);

@@ -10,7 +10,7 @@
 #include "share.h"
 #include "tally.h"
 
-#define DEFAULT_SHARE 25.0
+#define DEFAULT_SHARE 50.0
 
 /* The fuzzer's own limit on memory is 2G, and it confirms a fault by running it. */
 #define DEFAULT_OPTIONS "max-memory=512M confirm=off"
@@ -109,15 +109,25 @@ void sxf_assistant_summarize(const assistant *a)
     sxf_tally_summarize(&a->tally, stderr);
 }
 
-bool sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size)
+static bool offer(assistant *a, const uint8_t *bytes, size_t size, seed_source as)
 {
     uint64_t hash = sxf_seed_hash(bytes, size);
-    if (!sxf_agenda_offer(&a->agenda, bytes, size, hash))
+    if (!sxf_agenda_offer(&a->agenda, bytes, size, hash, as))
         return false;
     bool was_solved = sxf_agenda_has_mark(&a->agenda, hash, MARK_SOLVED_FOR);
     a->tally.kept += was_solved;
-    sxf_share_note_entry(&a->share, was_solved);
+    sxf_share_note_entry(&a->share, was_solved, as == FRONTIER);
     return true;
+}
+
+bool sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size)
+{
+    return offer(a, bytes, size, FROM_CORPUS);
+}
+
+bool sxf_assistant_offer_frontier(assistant *a, const uint8_t *bytes, size_t size)
+{
+    return offer(a, bytes, size, FRONTIER);
 }
 
 /* Returns the time. */

@@ -22,6 +22,9 @@ void sxf_assistant_summarize(const assistant *a);
  * Returns whether it is new. */
 bool sxf_assistant_offer(assistant *a, const uint8_t *bytes, size_t size);
 
+/* The same for an input with which the fuzzer first reached a block. Those are solved sooner. */
+bool sxf_assistant_offer_frontier(assistant *a, const uint8_t *bytes, size_t size);
+
 /* Whether sxf_assistant_next() may have an input now. */
 bool sxf_assistant_has_work(assistant *a);
 

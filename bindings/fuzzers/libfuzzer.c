@@ -5,10 +5,8 @@
 
 #include "assistant.h"
 #include "counters.h"
+#include "length_limit.h"
 #include "symexe/libfuzzer.h"
-
-/* A look at the counters costs about as much as a short run. */
-enum { MUTATIONS_PER_LOOK = 256 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
@@ -16,8 +14,28 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 /* libFuzzer gives a mutator no state of its own. */
 static assistant *helper;
 static counter_watch counters;
-static uint64_t last_mutant;
-static unsigned mutations;
+static length_limit lengths;
+static struct {
+    uint8_t *bytes;
+    size_t size, capacity;
+} last_mutant;
+
+static bool is_last_mutant(const uint8_t *data, size_t size)
+{
+    return last_mutant.bytes && size == last_mutant.size && !memcmp(data, last_mutant.bytes, size);
+}
+
+static void remember_mutant(const uint8_t *data, size_t size)
+{
+    if (size >= last_mutant.capacity) {
+        free(last_mutant.bytes);
+        last_mutant.bytes = malloc(2 * size + 1);
+        last_mutant.capacity = last_mutant.bytes ? 2 * size + 1 : 0;
+    }
+    if (last_mutant.bytes)
+        memcpy(last_mutant.bytes, data, size);
+    last_mutant.size = size;
+}
 
 /* libFuzzer's handler of these signals allocates, and would deadlock inside the solver's malloc().
  */
@@ -48,20 +66,24 @@ size_t sx_libfuzzer_mutate(uint8_t *data, size_t size, size_t max_size, unsigned
 {
     if (!helper)
         start();
-    /* libFuzzer mutates its mutants a few times over; anything else comes from its corpus. */
-    if (sxf_seed_hash(data, size) != last_mutant)
-        sxf_assistant_offer(helper, data, size);
-    if (mutations++ % MUTATIONS_PER_LOOK == 0)
-        sxf_counters_look(&counters, sxf_assistant_context(helper));
+    /* libFuzzer mutates its mutants a few times over, but goes back to its corpus if it keeps one.
+     */
+    if (!is_last_mutant(data, size)) {
+        if (sxf_counters_look(&counters, sxf_assistant_context(helper)) && last_mutant.bytes)
+            sxf_assistant_offer_frontier(helper, last_mutant.bytes, last_mutant.size);
+        if (sxf_assistant_offer(helper, data, size))
+            sxf_length_note_entry(&lengths);
+    }
 
     const seed *solved = sxf_assistant_has_work(helper) ? solve_undisturbed(max_size) : NULL;
     if (solved) {
         memcpy(data, solved->bytes, solved->size);
         size = solved->size;
     } else {
-        size = otherwise ? otherwise(data, size, max_size, random_seed)
-                         : LLVMFuzzerMutate(data, size, max_size);
+        size = otherwise
+                   ? otherwise(data, size, max_size, random_seed)
+                   : LLVMFuzzerMutate(data, size, sxf_length_allowed(&lengths, size, max_size));
     }
-    last_mutant = sxf_seed_hash(data, size);
+    remember_mutant(data, size);
     return size;
 }

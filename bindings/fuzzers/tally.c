@@ -28,10 +28,14 @@ static void count_ending(tally *t, const char *words)
 
 void sxf_tally_add(tally *t, const sx_report *report, size_t size)
 {
-    t->traces++;
-    t->bytes += (double)size;
-    t->finished += sxf_statistic(report, "flip.finished");
-    t->bytes_reached += sxf_statistic(report, "flip.reach");
+    if (sxf_statistic(report, "flip.shortened")) {
+        t->shortened++;
+    } else {
+        t->traces++;
+        t->bytes += (double)size;
+        t->finished += sxf_statistic(report, "flip.finished");
+        t->bytes_reached += sxf_statistic(report, "flip.reach");
+    }
     t->goals += sxf_statistic(report, "flip.goals");
     t->skipped += sxf_statistic(report, "flip.skipped");
     t->postponed += sxf_statistic(report, "flip.postponed");
@@ -67,6 +71,9 @@ void sxf_tally_print(const tally *t, FILE *to)
     fprintf(to,
             "traces: %.0f, in %.2f s; %.0f ran to their end; they reached %.0f%% of the bytes\n",
             t->traces, t->trace_seconds, t->finished, percent_reached(t));
+    if (t->shortened)
+        fprintf(to, "%.0f more traces, of solved inputs, stopped where they repeat their seed\n",
+                t->shortened);
     fprintf(to, "goals: %.0f, in %.2f s; %.0f postponed; %.0f more were covered or tried before\n",
             t->goals, t->solve_seconds, t->postponed, t->skipped);
     fprintf(to,

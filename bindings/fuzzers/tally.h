@@ -8,7 +8,7 @@ enum { MOST_ENDINGS = 32, ENDING_BYTES = 320 };
 
 /* A zeroed one is empty. */
 typedef struct {
-    double traces, finished, bytes, bytes_reached;
+    double traces, shortened, finished, bytes, bytes_reached;
     double goals, skipped, postponed, made, relaxed, repaired, kept;
     double trace_seconds, solve_seconds;
     struct ending {

@@ -146,7 +146,7 @@ static void flip_seed(flipping *f, seed *s)
     uint64_t hash = sxf_seed_hash(s->bytes, s->size);
     if (f->agenda && (sxf_agenda_has_mark(f->agenda, hash, MARK_SOLVED_FOR) ||
                       sxf_agenda_has_mark(f->agenda, hash, MARK_OFFERED) ||
-                      sxf_agenda_offer(f->agenda, s->bytes, s->size, hash)))
+                      sxf_agenda_offer(f->agenda, s->bytes, s->size, hash, FRONTIER)))
         return;
     while (sxf_seed_deserves_more(s, make_attempt(f, s)) && goes_on(f))
         ;

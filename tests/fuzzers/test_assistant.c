@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "common/unit.h"
+#include "fuzzers/agenda.h"
 #include "fuzzers/assistant.h"
+#include "fuzzers/length_limit.h"
 #include "fuzzers/share.h"
 #include "fuzzers/subjects.h"
 #include "fuzzers/tally.h"
@@ -78,8 +80,10 @@ static double play(time_share *s, int seconds, bool fuzzer_finds, bool solver_fi
             sxf_share_note_solving(s, 1.0 / TICKS, 2.0 / TICKS);
         else
             sxf_share_note_fuzzing(s, 2.0 / TICKS);
-        if (fuzzer_finds || solver_finds)
-            sxf_share_note_entry(s, solver_finds);
+        if (fuzzer_finds)
+            sxf_share_note_entry(s, false, true);
+        if (solver_finds)
+            sxf_share_note_entry(s, true, true);
     }
     return solving / seconds / TICKS;
 }
@@ -87,12 +91,46 @@ static double play(time_share *s, int seconds, bool fuzzer_finds, bool solver_fi
 static void adapts_its_share(void **state)
 {
     (void)state;
-    time_share s = sxf_share_of(0.25);
-    assert_float_equal(play(&s, 100, true, true), 0.25, 0.01);
+    time_share s = sxf_share_of(0.5);
+    assert_float_equal(play(&s, 100, true, true), 0.5, 0.01);
     play(&s, 300, true, false);
-    assert_float_equal(play(&s, 100, true, false), 0.25 / 16, 0.002);
-    play(&s, 20, false, false);
+    assert_float_equal(play(&s, 100, true, false), 0.5 / 16, 0.002);
+    play(&s, 60, false, false);
     assert_float_equal(play(&s, 100, false, false), 0.25, 0.01);
+    assert_float_equal(play(&s, 100, false, true), 0.5, 0.01);
+    s = sxf_share_of(0.1);
+    assert_float_equal(play(&s, 100, false, true), 0.1, 0.01);
+}
+
+static void gives_the_frontier_most_of_the_time_but_not_all(void **state)
+{
+    (void)state;
+    static agenda a;
+    for (uint8_t i = 0; i < 200; i++)
+        sxf_agenda_offer(&a, &i, 1, sxf_seed_hash(&i, 1), i % 2 ? FRONTIER : FROM_CORPUS);
+    const sx_statistic *second = &(sx_statistic){.name = "flip.trace.seconds", .value = 1};
+    int from_frontier = 0;
+    for (int turn = 0; turn < 100; turn++) {
+        seed *s = sxf_agenda_take(&a);
+        from_frontier += s->bytes[0] % 2;
+        sxf_agenda_give_back(&a, s, &(sx_report){.statistic_count = 1, .statistics = &second});
+    }
+    assert_int_equal(from_frontier, 80);
+    sxf_agenda_clear(&a);
+}
+
+static void lets_mutants_grow_only_while_nothing_is_found(void **state)
+{
+    (void)state;
+    length_limit l = {0};
+    for (int i = 0; i < 10000; i++) {
+        assert_int_equal(sxf_length_allowed(&l, 20, MOST), 20);
+        sxf_length_note_entry(&l);
+    }
+    assert_int_equal(sxf_length_allowed(&l, 30, MOST), 30);
+    for (int i = 0; i < 10000; i++)
+        assert_in_range(sxf_length_allowed(&l, 1, MOST), 20, MOST);
+    assert_int_equal(sxf_length_allowed(&l, 1, MOST), MOST);
 }
 
 static void lists_the_commonest_endings_first(void **state)
@@ -133,6 +171,8 @@ int main(void)
         cmocka_unit_test(solves_an_entry_once),
         cmocka_unit_test(keeps_to_its_share),
         cmocka_unit_test(adapts_its_share),
+        cmocka_unit_test(gives_the_frontier_most_of_the_time_but_not_all),
+        cmocka_unit_test(lets_mutants_grow_only_while_nothing_is_found),
         cmocka_unit_test(lists_the_commonest_endings_first),
         cmocka_unit_test(bounds_its_queues),
     };
