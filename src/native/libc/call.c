@@ -50,7 +50,7 @@ void require_quiet_host_floats(machine *m)
 void take_step(machine *m)
 {
     if (!path_take_steps(m->path, 1))
-        machine_give_up(m, "a limit was reached in %s", machine_model_name(m));
+        machine_give_up(m, "a limit was reached");
 }
 
 void *scratch_extend(machine *m, void *items, size_t count, size_t item_size)
