@@ -26,7 +26,8 @@ typedef struct seed {
     sx_input *input;
     namer names;
     size_t parts_dealt, raw_dealt;
-    bool is_guess; /* its test case is what was dealt, with numbers as they were taken */
+    bool is_guess;    /* its test case is what was dealt, with numbers as they were taken */
+    bool may_give_up; /* with no gap, since the verdict need not cover what it runs */
     VECTOR(dealt_bytes) dealt; /* by the input's index */
     /* The seed is a fuzz target's data alone, so the time and the like are no inputs. */
     bool is_only_data;

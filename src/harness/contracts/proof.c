@@ -10,8 +10,10 @@
 #include "native/image/declarations.h"
 #include "native/machine/engine.h"
 #include "native/machine/extent.h"
+#include "path/abstraction.h"
 #include "path/inputs.h"
 #include "path/question.h"
+#include "path/seed.h"
 
 enum { MOST_SEARCHED_BYTES = 1024 };
 
@@ -138,6 +140,9 @@ void adopt_contract(machine *m)
     contract_state state = load_state(m);
     if (state.calls || state.proved_function)
         machine_give_up(m, "the contract of %s is put in use from inside a contract's call", name);
+    /* A guess runs the bodies that the search leaves out, and gives a proof wild pointers. */
+    if (m->path->seed && m->path->seed->is_guess)
+        m->path->seed->may_give_up = true;
     if (!machine_branch(m, low_bits(m, abi_argument(m, 2), 1))) {
         set_use_of_contract(m, function,
                             recall_proof(m, function) ? USED_WITH_PROOF : USED_ON_TRUST);
@@ -168,6 +173,15 @@ static void note_kept_blocks(machine *m, const contract_state *state)
     }
 }
 
+/* Past a loop's head, an abstract path may meet preconditions that no real call does. */
+static bool shows_real_return(path *p)
+{
+    if (!p->abstract.state || !p->abstract.of->leaves_inputs_out)
+        return true;
+    path_add_lead(p, 0, p->model);
+    return false;
+}
+
 void end_proof(machine *m)
 {
     contract_state state = load_state(m);
@@ -176,7 +190,7 @@ void end_proof(machine *m)
                         macro_text(m, constant(state.proved_name)));
     if (options_of(m)->check[FAULT_LEAK] != CHECK_OFF)
         note_kept_blocks(m, &state);
-    note_obligation(m, &state, true);
+    note_obligation(m, &state, shows_real_return(m->path));
     store_state(m, &(contract_state){0});
     update_watch(m);
     machine_finish(m);

@@ -102,7 +102,10 @@ void machine_give_up(machine *m, const char *format, ...)
     const char *function = library_function(executor_of(m));
     if (function && length >= 0 && (size_t)length < sizeof reason)
         snprintf(reason + length, sizeof reason - (size_t)length, ", inside %s", function);
-    path_give_up(m->path, reason);
+    if (m->path->seed && m->path->seed->may_give_up)
+        m->path->alive = false;
+    else
+        path_give_up(m->path, reason);
     executor_stop(executor_of(m));
 }
 
