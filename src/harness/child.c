@@ -29,14 +29,15 @@ enum { SECONDS_ALLOWED = 5 };
 enum { RETURNED = 231, CALLED_EXIT = 232, NOT_CONFINED = 233 };
 
 /* After a fault that does not crash, the real call goes on into code that the engine never saw.
- * So it may only manage its memory, write to /dev/null and signal itself. */
+ * So it may only manage its memory, write to /dev/null and signal itself. AddressSanitizer asks for
+ * the signal stack before each throw, and dies if that is refused. */
 static bool confine(void)
 {
     static const unsigned allowed[] = {
-        SYS_brk,      SYS_mmap,       SYS_munmap,         SYS_mremap,       SYS_mprotect,
-        SYS_futex,    SYS_write,      SYS_writev,         SYS_getpid,       SYS_gettid,
-        SYS_exit,     SYS_exit_group, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_clock_gettime,
-        SYS_getrandom};
+        SYS_brk,       SYS_mmap,       SYS_munmap,         SYS_mremap,       SYS_mprotect,
+        SYS_futex,     SYS_write,      SYS_writev,         SYS_getpid,       SYS_gettid,
+        SYS_exit,      SYS_exit_group, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_clock_gettime,
+        SYS_getrandom, SYS_sigaltstack};
     const unsigned refuse = SECCOMP_RET_ERRNO | EPERM;
     struct sock_filter program[2 * COUNT_OF(allowed) + 9] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),

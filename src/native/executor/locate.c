@@ -47,7 +47,11 @@ static bool is_replacement(const executor *ex, size_t depth)
 static bool is_users(const executor *ex, uint64_t at)
 {
     module_role role = at ? image_module_role(ex->engine->image, at) : MODULE_RUNTIME;
-    return role == MODULE_USER || (role == MODULE_NONE && at - RETURN_TO_ENGINE + 1 > MEGABYTE);
+    /* clang links its wrappers into the executable. That of __cxa_throw would be every throw's
+     * site. */
+    if (role == MODULE_USER)
+        return !(ex->engine->has_sanitizer && image_in_interceptor(ex->engine->image, at));
+    return role == MODULE_NONE && at - RETURN_TO_ENGINE + 1 > MEGABYTE;
 }
 
 /* Returns 0 past the last. */

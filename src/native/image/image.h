@@ -60,6 +60,9 @@ module_role image_module_role(image *im, uint64_t address);
 bool image_function_names(image *im, uint64_t address, bool (*visit)(const char *name, void *user),
                           void *user);
 
+/* Whether it is inside a sanitizer's wrapper of a library's function. */
+bool image_in_interceptor(image *im, uint64_t address);
+
 /* Whether `slot` is a PLT slot. If so, gives its symbol's name and where it leads, by name and
  * version if it is not yet bound; 0 if nothing defines it. A function's entry in the global offset
  * table (-fno-plt) counts too. The name is empty for an IFUNC that has none. */

@@ -311,6 +311,21 @@ static bool visit_names(image *im, module *m, uint64_t entry,
     return false;
 }
 
+static bool is_interceptor(const char *name, void *unused)
+{
+    (void)unused;
+    return without_interceptor_prefix(name) != name;
+}
+
+bool image_in_interceptor(image *im, uint64_t address)
+{
+    module *m = module_at(im, address);
+    symbol_index *index = m ? module_symbols(im, m) : NULL;
+    const span_vector *extents = index ? symbol_extents(im, index, SYMBOL_FUNCTION) : NULL;
+    const span *function = extents ? spans_find(extents, address) : NULL;
+    return function && visit_names(im, m, function->addresses.least, is_interceptor, NULL);
+}
+
 bool image_function_names(image *im, uint64_t address, bool (*visit)(const char *name, void *user),
                           void *user)
 {
