@@ -137,7 +137,8 @@ static void divide_among_tables(space *s)
 {
     uint64_t lane_count = 1;
     s->tables = 1;
-    for (wheel *w = s->wheels.items; w < s->wheels.items + s->wheels.count; w++) {
+    for (size_t i = 0; i < s->wheels.count; i++) {
+        wheel *w = &s->wheels.items[i];
         uint64_t room = MOST_TABLE_LANES / lane_count;
         w->outer = w->is_listed && w->count > room ? w->count : (w->count + room - 1) / room;
         w->inner = (w->count + w->outer - 1) / w->outer;
@@ -187,9 +188,11 @@ void space_fill_table(const space *s, lane_vector *table)
     for (size_t lane = 0; lane < s->rows * VECTOR_LANES; lane++) {
         lane_vector *row = table + lane / VECTOR_LANES * s->columns;
         size_t rest = lane;
-        for (const wheel *w = s->wheels.items; w < s->wheels.items + s->wheels.count; w++)
+        for (size_t i = 0; i < s->wheels.count; i++) {
+            const wheel *w = &s->wheels.items[i];
             if (w->inner > 1)
                 row[w->column].lanes[lane % VECTOR_LANES] = next_entry(w, &rest);
+        }
     }
 }
 
@@ -204,7 +207,8 @@ void space_settings(const space *s, uint64_t table_number, uint32_t *settings)
 
 void space_assign(const space *s, uint64_t table_number, size_t lane, problem *p)
 {
-    for (const wheel *w = s->wheels.items; w < s->wheels.items + s->wheels.count; w++) {
+    for (size_t index = 0; index < s->wheels.count; index++) {
+        const wheel *w = &s->wheels.items[index];
         uint64_t value = next_setting(w, &table_number) + next_entry(w, &lane);
         for (unsigned i = 0; i < w->word.bytes; i++)
             problem_assign(p, w->word.variables[i], (uint8_t)(value >> 8 * i));

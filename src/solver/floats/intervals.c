@@ -314,9 +314,11 @@ static bool try_point(search *s)
 {
     problem *p = s->problem;
     problem_restart(p);
-    for (const input_word_set *w = s->words.items; w < s->words.items + s->words.count; w++)
+    for (size_t index = 0; index < s->words.count; index++) {
+        const input_word_set *w = &s->words.items[index];
         for (unsigned i = 0; i < w->is.bytes; i++)
             problem_assign(p, w->is.variables[i], (uint8_t)(set_hull(&w->values).least >> 8 * i));
+    }
     return problem_verify(p);
 }
 
