@@ -37,6 +37,7 @@ import('pkgconfig').generate(harnesses_library,
 subdir('checked')
 checked_library = shared_library('symexe-checked', checked_source,
                                  c_args: checked_arguments,
+                                 link_args: '-Wl,-z,nodelete', # it never frees its list of units
                                  include_directories: private_include,
                                  override_options: ['b_sanitize=none', 'b_coverage=false'],
                                  version: meson.project_version(),

@@ -5,6 +5,7 @@
 #include "case.h"
 #include "common/unit.h"
 #include "explore.h"
+#include "support/checked_units.h"
 
 static const char unknown[] = "unknown: ", doubted[] = "doubted: ", only_for[] = "only for ";
 static const char strictly_proved[] = "strictly proved";
@@ -64,6 +65,18 @@ static bool is_right(const sx_report *report, const char *wanted)
     return is_refuted_by(report, wanted);
 }
 
+/* libsymexe-checked is never unloaded, but a fixture's own copy is, and would leak its list. */
+static void unload(void *module)
+{
+    _Atomic(checked_unit *) *list = dlsym(module, CHECKED_UNITS_SYMBOL);
+    checked_unit *unit = list ? *list : NULL;
+    dlclose(module);
+    for (checked_unit *next; unit; unit = next) {
+        next = unit->next;
+        free(unit);
+    }
+}
+
 static void cases_get_their_answers(void **state)
 {
     void *module = dlopen(*state, RTLD_LAZY);
@@ -84,7 +97,7 @@ static void cases_get_their_answers(void **state)
         }
     }
     sx_context_free(cx);
-    dlclose(module);
+    unload(module);
     assert_int_equal(wrong, 0);
 }
 
