@@ -32,7 +32,7 @@ static void operations_agree_with_the_host(void **state)
         sx_rounding mode = (sx_rounding)(i % COUNT_OF(modes));
         volatile double x = samples[i / 4 % COUNT_OF(samples)],
                         y = samples[i / 4 / COUNT_OF(samples)];
-        volatile int64_t n = (int64_t)bits_of(y) - 1;
+        volatile int64_t n = (int64_t)(bits_of(y) - 1);
         fesetround(modes[mode]);
         double (*volatile to_whole)(double) = rint;
         volatile double host[] = {x + y,        x - y,       x * y,    x / y,    sqrt(x),

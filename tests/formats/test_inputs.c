@@ -99,7 +99,7 @@ static void raw_bytes_stay_raw(void **state)
 static void an_unknown_tag_is_bytes_and_a_newer_version_is_refused(void **state)
 {
     (void)state;
-    static char file[] = "KTEST\0\0\0\3\0\0\0\2\0\0\0\15symexe:f32,u8\0\0\0\4more\0\0\0\0\0\0\0\0"
+    static char file[] = "KTEST\0\0\0\3\0\0\0\2\0\0\0\15symexe:q32,u8\0\0\0\4more\0\0\0\0\0\0\0\0"
                          "\0\0\0\2\0\0\0\1x\0\0\0\4abcd\0\0\0\1y\0\0\0\1z";
     put_file("later.ktest", file, sizeof file - 1);
     sx_input *input = load("later.ktest");

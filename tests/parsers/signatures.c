@@ -5,11 +5,37 @@
 #include "harness/equivalence/prototype.h"
 #include "native/libc/signature.h"
 #include "parsers/targets.h"
-#include "support/text.h"
+#include "support/float_text.h"
 
 static const char *type_name(sx_type type)
 {
-    return type == SX_VOID ? "void" : type == SX_PTR ? "ptr" : integer_type_of(type)->name;
+    return type == SX_VOID ? "void" : type == SX_PTR ? "ptr" : number_type_of(type)->name;
+}
+
+static void write_tolerance(writer *w, const tolerance *t)
+{
+    if (t->by_value)
+        write_format(w, ":%" PRIu64 "ulps", t->ulps);
+    else if (t->position)
+        write_text(w, ":bits");
+}
+
+static void require_same_tolerance(const tolerance *a, const tolerance *b)
+{
+    REQUIRE(a->by_value == b->by_value && a->width == b->width && a->ulps == b->ulps);
+}
+
+static void write_float_formal(writer *w, const formal *f)
+{
+    write_text(w, type_name(f->type));
+    write_tolerance(w, &f->tolerance);
+    write_format(w, " %s", f->name);
+    if (!f->has_range)
+        return;
+    write_text(w, "=");
+    write_float(w, bits_of(f->type), f->least);
+    write_text(w, "..");
+    write_float(w, bits_of(f->type), f->most);
 }
 
 static void write_formal(writer *w, const prototype *p, const formal *f)
@@ -20,7 +46,15 @@ static void write_formal(writer *w, const prototype *p, const formal *f)
         write_format(w, "%s[", roles[f->role]);
         if (f->size.length != NO_ARGUMENT)
             write_format(w, "%" PRIu64 "*%s+", f->size.scale, p->formals[f->size.length].name);
-        write_format(w, "%" PRIu64 "] %s", f->size.extra - (f->role == ROLE_STRING), f->name);
+        write_format(w, "%" PRIu64 "]", f->size.extra - (f->role == ROLE_STRING));
+        if (f->tolerance.position)
+            write_format(w, ":f%u", f->tolerance.width);
+        write_tolerance(w, &f->tolerance);
+        write_format(w, " %s", f->name);
+        return;
+    }
+    if (is_float_type(f->type)) {
+        write_float_formal(w, f);
         return;
     }
     write_format(w, "%s %s=", type_name(f->type), f->name);
@@ -33,6 +67,7 @@ static void require_same_formal(const formal *a, const formal *b)
     REQUIRE(a->role == b->role && a->type == b->type && strcmp(a->name, b->name) == 0);
     REQUIRE(a->least == b->least && a->most == b->most);
     REQUIRE(a->size.length == b->size.length && a->size.extra == b->size.extra);
+    require_same_tolerance(&a->tolerance, &b->tolerance);
     if (is_buffer(a))
         REQUIRE(a->most <= LARGEST_BUFFER);
     else
@@ -52,7 +87,9 @@ void fuzz_signature(const char *data, size_t size)
     }
     char text[256 * SX_MAX_ARGUMENTS];
     writer w = writer_to_buffer(text, sizeof text);
-    write_format(&w, "%s(", type_name(first.result));
+    write_text(&w, type_name(first.result));
+    write_tolerance(&w, &first.tolerance);
+    write_text(&w, "(");
     for (size_t i = 0; i < first.count; i++) {
         write_text(&w, i ? ", " : "");
         write_formal(&w, &first, &first.formals[i]);
@@ -60,6 +97,7 @@ void fuzz_signature(const char *data, size_t size)
     write_text(&w, ")");
     REQUIRE(prototype_parse(text, &second, &error));
     REQUIRE(first.result == second.result && first.count == second.count);
+    require_same_tolerance(&first.tolerance, &second.tolerance);
     for (size_t i = 0; i < first.count; i++)
         require_same_formal(&first.formals[i], &second.formals[i]);
 }
