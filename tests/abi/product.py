@@ -9,6 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BASELINES = Path(__file__).with_name("baseline")  # a folder for each release, such as 1.0
 HEADERS = sorted((SOURCE / "include/symexe").glob("*.h"))
 KLEE_HEADER = SOURCE / "bindings/harnesses/klee/klee.h"
+LIBFUZZER_HEADER = SOURCE / "bindings/fuzzers/symexe/libfuzzer.h"
 
 
 class Library(NamedTuple):
@@ -23,7 +24,8 @@ LIBRARIES = {Path(library.place).name: library for library in [
     Library("bindings/libsymexe-harnesses.so", [KLEE_HEADER],
             r"(__VERIFIER|__CPROVER|nondet)_\w+|reach_error|assert"),
     Library("bindings/fuzzers/libsymexe-afl.so", [], r"afl_custom_\w+"),
-    Library("bindings/fuzzers/libsymexe-libfuzzer.a", [], r"LLVMFuzzerCustomMutator|sxf_\w+"),
+    Library("bindings/fuzzers/libsymexe-libfuzzer.a", [LIBFUZZER_HEADER],
+            r"LLVMFuzzerCustomMutator|sxf_\w+"),
 ]}
 SHARED_LIBRARIES = [name for name in LIBRARIES if name.endswith(".so")]
 
@@ -44,6 +46,6 @@ def current_names(build):
     listed = subprocess.run([build / "tests/abi/list-names"], check=True, stdout=subprocess.PIPE,
                             text=True).stdout.splitlines()
     return {*listed, *names.of_command(build / "src/cli/symexe"),
-            *names.of_headers([*HEADERS, KLEE_HEADER]),
+            *names.of_headers([*HEADERS, KLEE_HEADER, LIBFUZZER_HEADER]),
             *names.of_python(SOURCE / "bindings/python/symexe"),
             *names.of_build(SOURCE / "meson_options.txt")}
