@@ -219,7 +219,11 @@ static void a_child_may_use_the_library_and_the_context(void **state)
         if (!cx)
             continue;
         sx_set_options(cx, "max-time=400ms");
+        int threads = count_threads();
         assert_int_equal(endless_start(cx, run), SX_UNKNOWN);
+        /* A thread takes the sanitizer's locks as it exits, which is after fork() has waited. */
+        if (SANITIZED)
+            threads_come_down_to(threads);
         pid_t child = fork();
         if (child == 0)
             _exit(do_job("z3").text[0] || !is_refuted_again(cx));
