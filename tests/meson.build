@@ -44,5 +44,11 @@ foreach unit : unit_tests
   program = executable('test-' + unit['name'], unit['sources'],
                        dependencies: [test_dep, unit.get('dependencies', [])],
                        link_args: unit.get('link_args', []))
-  test(unit['name'], program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
+  unit_environment = {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}
+  # Two programs that link the same objects in another order would share a file, and one lose.
+  if get_option('count_lines')
+    unit_environment += {
+      'LLVM_PROFILE_FILE': meson.project_build_root() / 'counts' / unit['name'] + '-%m.profraw'}
+  endif
+  test(unit['name'], program, protocol: 'tap', env: unit_environment, timeout: 300)
 endforeach
