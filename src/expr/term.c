@@ -5,6 +5,7 @@
 #include "expr/float_term.h"
 #include "expr/memo.h"
 #include "expr/rules.h"
+#include "expr/variable_run.h"
 
 /* Rules call constructors. Past these bounds on one outermost call, no further rule applies. */
 enum { MOST_DEPTH = 16, MOST_REWRITES = 256 };
@@ -206,6 +207,27 @@ term term_sext(term_pool *pool, term x, unsigned width)
     if (width == term_width(pool, x))
         return x;
     return build(pool, OP_SEXT, width, 0, x, TERM_NONE, TERM_NONE);
+}
+
+static term join_variables(term_pool *pool, term lowest, unsigned count)
+{
+    term_node first = *term_at(pool, lowest);
+    term joined = lowest;
+    for (unsigned i = 1; i < count; i++)
+        joined =
+            term_concat(pool, term_variable(pool, first.variable + i, first.uninitialized), joined);
+    return joined;
+}
+
+term term_variable_run(term_pool *pool, uint32_t first, unsigned count, bool uninitialized)
+{
+    term lowest = term_variable(pool, first, uninitialized);
+    if (!lowest || count == 1)
+        return lowest;
+    memo_key key = key_of(OP_VARIABLE, 8 * count, 0, lowest, TERM_NONE, TERM_NONE);
+    term known = recall(pool, key), joined = known ? known : join_variables(pool, lowest, count);
+    bool is_new = joined && !known && pool->rewrite && !pool->store->depth;
+    return !is_new || memo_add(pool, &key, joined) ? joined : TERM_NONE;
 }
 
 term term_rebuild(term_pool *pool, const term_node *node, const term operands[3])

@@ -84,6 +84,10 @@ void machine_fill(machine *m, value to, value byte, value size);
 value machine_load_if(machine *m, value guard, value address, unsigned bytes);
 void machine_store_if(machine *m, value guard, value address, unsigned bytes, value x);
 
+/* Copies up to `most` bytes from an address on, which loads would give as plain constants with no
+ * fault. Returns how many, which may be fewer than there are. */
+size_t machine_known_bytes(machine *m, value address, size_t most, uint8_t *bytes);
+
 /* Gives a pointer that has no bounds yet those of the variable that it points into. */
 value machine_bind_pointer(machine *m, value pointer);
 

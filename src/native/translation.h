@@ -45,11 +45,18 @@ typedef struct {
 
 typedef struct {
     const quick_accesses *accesses;
-    /* Each gives the code with which to go on. The first interprets from an instruction of the
-     * current block on; the second is for a block that has ended with a jump to `pc`. */
+    /* For a direct call, whose exit follows. `entered` is its destination if `call_leaves`, or 0.
+     */
+    void (*call)(machine *m, const instruction *i, uint64_t return_address, uint64_t entered);
+
+    /* Each of these gives the code with which to go on. The first interprets from an instruction of
+     * the current block on, and the second is for an exit that is not linked. */
     const void *(*interpret)(machine *m, const instruction *i);
     const void *(*arrive)(machine *m, uint64_t pc);
-    void (*call)(machine *m, const instruction *i); /* runs a direct call */
+    const void *(*jump_to)(machine *m, uint64_t pc, bool is_foreign);
+    const void *(*call_to)(machine *m, const instruction *i, uint64_t return_address, uint64_t pc,
+                           bool is_foreign);
+    const void *(*return_from)(machine *m, const instruction *i);
 
     /* Two handlers of the engine's own. The first stands for a direct jump, and the second does
      * nothing unless the comparison before it has found its operands equal. */
@@ -81,7 +88,8 @@ typedef struct {
     int32_t permission;   /* from the machine to a bool without which it is not entered; or 0 */
     bool plain_addresses; /* an address that is computed from numbers gets no tag */
     bool links_call;      /* its last instruction is a call that `call` may run */
-    bool follows_last;    /* the last exit that was made leads here, and may be linked */
+    bool call_leaves, is_foreign; /* passed on to the services */
+    bool follows_last;            /* the last exit that was made leads here, and may be linked */
 
     /* Results. The first resume point assumes nothing, and leaves the counting to its user. */
     resume_point *entries; /* one for each instruction */

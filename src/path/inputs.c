@@ -1,5 +1,6 @@
 #include "path/inputs.h"
 
+#include "expr/variable_run.h"
 #include "path/abstraction.h"
 #include "path/access.h"
 #include "path/decide.h"
@@ -225,7 +226,7 @@ void path_make_symbolic(path *p, const char *name, tagged at, uint64_t size)
 
 term path_uninitialized(path *p, unsigned bits)
 {
-    return join_variables(path_pool(p), new_variables(p, bits / 8), bits / 8, false, true);
+    return term_variable_run(path_pool(p), new_variables(p, bits / 8), bits / 8, true);
 }
 
 term path_arbitrary(path *p, unsigned bits)

@@ -5,6 +5,7 @@
 
 #include "report/print.h"
 #include "report/sites.h"
+#include "support/hash.h"
 #include "support/map.h"
 #include "support/vector.h"
 
@@ -37,6 +38,7 @@ struct findings {
     VECTOR(const sx_bottleneck *) bottlenecks;
     name_table bottleneck_texts;
     VECTOR(const sx_statistic *) statistics;
+    map statistic_indexes; /* by the hash of a name, or the next free number after it */
     const struct sx_coverage *coverage;
     bool invalid;
     char invalid_reason[MESSAGE_BYTES];
@@ -137,6 +139,7 @@ void findings_clear(findings *f)
     for (size_t i = 0; i < f->statistics.count; i++)
         release(f, f->statistics.items[i]);
     vector_free(f->memory, &f->statistics);
+    map_free(f->memory, &f->statistic_indexes);
     *f = (findings){.memory = f->memory};
 }
 
@@ -365,8 +368,9 @@ void findings_add_bottleneck(findings *f, const sx_bottleneck *found)
 
 void findings_set_statistic(findings *f, const char *name, double value)
 {
-    for (size_t i = 0; i < f->statistics.count; i++) {
-        sx_statistic *known = (sx_statistic *)f->statistics.items[i];
+    uint64_t key = hash_string(name);
+    for (const uint64_t *index; (index = map_find(&f->statistic_indexes, key)); key++) {
+        sx_statistic *known = (sx_statistic *)f->statistics.items[*index];
         if (known->name == name || strcmp(known->name, name) == 0) {
             known->value = value;
             return;
@@ -375,6 +379,8 @@ void findings_set_statistic(findings *f, const char *name, double value)
     sx_statistic *added = heap_copy(f->memory, &(sx_statistic){name, value}, sizeof *added);
     if (!allocated(f, added && vector_push(f->memory, &f->statistics, added)))
         release(f, added);
+    else
+        allocated(f, map_set(f->memory, &f->statistic_indexes, key, f->statistics.count - 1));
 }
 
 void findings_set_coverage(findings *f, const struct sx_coverage *measured)

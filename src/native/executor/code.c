@@ -40,6 +40,7 @@ void block_cache_clear(heap *h, block_cache *cache)
     vector_free(h, &cache->all);
     map_free(h, &cache->by_address);
     map_free(h, &cache->notes);
+    map_free(h, &cache->direct_calls);
     map_free(h, &cache->listings);
     memset(cache->listed_in, 0, sizeof cache->listed_in);
     cache->outside_modules = false;

@@ -7,23 +7,24 @@
 
 enum { NOTHING_TO_LIST = 0, LISTED_ALONE = UINT8_MAX, LISTING_COUNT };
 
+/* What every visit needs comes first, to share a line of the cache. */
 typedef struct block {
     uint64_t address;
     struct block *successors[2]; /* the latest first */
-    bound_model model;           /* without a name for ordinary code */
-    const char *import;          /* for a PLT stub, the symbol that it leads to */
-    bool foreign;                /* not the user's code: a library's, a model or a PLT stub */
-    bool writable;               /* so the path may have changed its bytes */
-    bool checked;                /* it belongs to a checked build */
-    uint8_t blind_spot;          /* see assumptions.h */
-    uint8_t listing;             /* shared by the blocks of its module that have that blind spot */
-    uint64_t listed_in;          /* the engine's run in which it was last a gap, under `strict` */
+    const void *head, *body;     /* of its generated code, or NULL: see machine/hot_code.h */
     uint32_t count;
-    uint8_t runs; /* until it joins a batch: see machine/hot_code.h */
+    uint8_t listing;    /* shared by the blocks of its module that have its blind spot */
+    uint8_t blind_spot; /* see assumptions.h */
+    bool foreign;       /* not the user's code: a library's, a model or a PLT stub */
+    bool writable;      /* so the path may have changed its bytes */
+    bool checked;       /* it belongs to a checked build */
     bool is_in_batch;
-    const void *head; /* of its generated code, or NULL */
+    uint8_t runs; /* before it joined one */
     struct resume_point *entries;
-    uint32_t *probes; /* one for each instruction, in the coverage that has this serial */
+    bound_model model;  /* without a name for ordinary code */
+    const char *import; /* for a PLT stub, the symbol that it leads to */
+    uint64_t listed_in; /* the engine's run in which it was last a gap, under `strict` */
+    uint32_t *probes;   /* one for each instruction, in the coverage that has this serial */
     uint64_t coverage_serial;
     instruction instructions[];
 } block;
@@ -32,8 +33,9 @@ typedef struct {
     struct generated_code *generated; /* NULL until a block is hot */
     map by_address;
     VECTOR(block *) all;
-    map notes;                         /* see machine_code_notes() */
-    map listings;                      /* from a module and a blind spot to their number */
+    map notes;        /* see machine_code_notes() */
+    map direct_calls; /* whether there is one at an address, once that has been asked */
+    map listings;     /* from a module and a blind spot to their number */
     uint64_t listed_in[LISTING_COUNT]; /* the engine's run in which each was last listed */
     bool outside_modules; /* some code belongs to no module, and so may change unnoticed */
 } block_cache;

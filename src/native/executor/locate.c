@@ -28,11 +28,18 @@ static uint64_t instruction_of_frame(const executor *ex, size_t depth)
     return ex->model || only_called ? 0 : ex->current->address;
 }
 
+/* The answer is kept, since each run would copy the code's page anew. */
 static bool was_called_directly(const executor *ex, const frame *f)
 {
+    engine *e = ex->engine;
     uint64_t call = f->return_address - DIRECT_CALL_BYTES;
-    const uint8_t *code = image_page(ex->engine->image, call);
-    return code && starts_direct_call(code[call % HOST_PAGE_BYTES]);
+    const uint64_t *known = map_find(&e->code.direct_calls, call);
+    if (known)
+        return *known;
+    const uint8_t *code = image_page(e->image, call);
+    bool is_direct = code && starts_direct_call(code[call % HOST_PAGE_BYTES]);
+    map_set(engine_heap(e), &e->code.direct_calls, call, is_direct);
+    return is_direct;
 }
 
 /* What a replacement calls by name is its own helper; what it calls by pointer is the user's. */

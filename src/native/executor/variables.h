@@ -64,7 +64,10 @@ typedef struct {
 
 typedef struct {
     VECTOR(listed_variable) all;
-    map by_content, by_tag; /* to an index */
+    map by_content; /* to an index */
+    /* By a tag's low bits, one more than the index of the newest that has them; or 0. */
+    uint32_t newest[4096];
+    map by_tag; /* to the index of each that a newer one hides there */
 } variable_table;
 
 /* TERM_NONE once the table is full. */

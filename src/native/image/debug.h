@@ -68,4 +68,7 @@ bool debug_type_size(Dwarf_Die *type, Dwarf_Word *size);
 const char *debug_string(Dwarf_Die *entry, unsigned attribute);
 uint64_t debug_number(Dwarf_Die *entry, unsigned attribute);
 
+/* False for no module, and for one that has been found to have no debug information. */
+static inline bool may_be_described(const module *m) { return m && (!m->debug || m->debug->dwarf); }
+
 #endif

@@ -93,7 +93,9 @@ image_function image_function_at(image *im, uint64_t address)
 {
     module *m = module_at(im, address);
     const image_function *facts =
-        m ? debug_answer(im, m, QUESTION_FUNCTION, address - m->bias, keep_function) : NULL;
+        may_be_described(m)
+            ? debug_answer(im, m, QUESTION_FUNCTION, address - m->bias, keep_function)
+            : NULL;
     return facts ? *facts : (image_function){.described = false};
 }
 

@@ -295,6 +295,7 @@ image_frame_layout image_locals(image *im, uint64_t address)
 {
     module *m = module_at(im, address);
     const image_frame_layout *layout =
-        m ? debug_answer(im, m, QUESTION_LOCALS, address - m->bias, find_layout) : NULL;
+        may_be_described(m) ? debug_answer(im, m, QUESTION_LOCALS, address - m->bias, find_layout)
+                            : NULL;
     return layout ? *layout : undescribed;
 }

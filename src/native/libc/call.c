@@ -47,9 +47,11 @@ void require_quiet_host_floats(machine *m)
                         machine_model_name(m));
 }
 
-void take_step(machine *m)
+void take_step(machine *m) { take_steps(m, 1); }
+
+void take_steps(machine *m, uint64_t count)
 {
-    if (!path_take_steps(m->path, 1))
+    if (!path_take_steps(m->path, count))
         machine_give_up(m, "a limit was reached");
 }
 

@@ -52,6 +52,7 @@ void require_quiet_host_floats(machine *m);
 
 /* Counts a model's own work against the limits. */
 void take_step(machine *m);
+void take_steps(machine *m, uint64_t count);
 
 /* Makes room for one more item in an array of scratch memory that holds `count`, and started as
  * NULL. Returns the array. */

@@ -114,6 +114,7 @@ static void compare(machine *m, comparison how)
         return;
     }
     scan s = scan_start(m, how.unit);
+    scan_skip(&s, (value[]){first, second}, 2, how.limit, (value[]){constant(0)}, how.terminated);
     for (; scan_goes_on_below(&s, how.limit, constant(0)); s.index++) {
         value a = read_folded(&s, first, how.folding), b = read_folded(&s, second, how.folding);
         value differ = negated(m, equal(m, width, a, b));

@@ -1,5 +1,6 @@
 #include "native/libc/scan.h"
 
+#include "memory/interval.h"
 #include "native/libc/leap.h"
 #include "native/machine/traced.h"
 
@@ -32,6 +33,46 @@ bool scan_goes_on_below(scan *s, value limit, value result)
         limit = traced_pin(s->machine, limit);
     scan_stop_if(s, equals(s->machine, 64, limit, s->index), result);
     return scan_goes_on(s);
+}
+
+enum { PIECE_BYTES = 32 };
+
+static bool is_among(uint8_t byte, const value *stops, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!is_constant(stops[i]) || stops[i].bits == byte)
+            return true;
+    return false;
+}
+
+/* How many bytes from the index on are equal constants, up to a piece's worth. */
+static size_t count_equal(scan *s, const value *starts, size_t count, uint64_t limit,
+                          uint8_t piece[PIECE_BYTES])
+{
+    machine *m = s->machine;
+    size_t most = lesser(limit - s->index, PIECE_BYTES), equal_count = 0;
+    most = machine_known_bytes(m, plus(m, starts[0], s->index), most, piece);
+    if (count == 1)
+        return most;
+    uint8_t other[PIECE_BYTES];
+    most = machine_known_bytes(m, plus(m, starts[1], s->index), most, other);
+    while (equal_count < most && piece[equal_count] == other[equal_count])
+        equal_count++;
+    return equal_count;
+}
+
+void scan_skip(scan *s, const value *starts, size_t count, value limit, const value *stops,
+               size_t stop_count)
+{
+    for (bool goes_on = s->unit == NARROW && is_constant(limit); goes_on;) {
+        uint8_t piece[PIECE_BYTES];
+        size_t known = count_equal(s, starts, count, limit.bits, piece), passed = 0;
+        while (passed < known && !is_among(piece[passed], stops, stop_count))
+            passed++;
+        take_steps(s->machine, passed);
+        s->units_read = s->index += passed;
+        goes_on = passed > 0 && passed == known;
+    }
 }
 
 value scan_read(scan *s, value start)
@@ -86,6 +127,7 @@ value string_length(machine *m, value string, unsigned unit, value limit)
     if (unit == NARROW && leap_forward(m, &string, 1, limit, (value[]){constant(0)}, 1, &end))
         return end.index;
     scan s = scan_start(m, unit);
+    scan_skip(&s, &string, 1, limit, (value[]){constant(0)}, 1);
     for (; scan_goes_on_below(&s, limit, constant(s.index)); s.index++)
         scan_stop_if(&s, equals(m, 8 * unit, scan_read(&s, string), 0), constant(s.index));
     scan_check_span(&s, string);

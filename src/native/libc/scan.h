@@ -35,6 +35,12 @@ bool scan_goes_on(scan *s);
 /* The same, but it first stops with `result` where the index has reached `limit`. */
 bool scan_goes_on_below(scan *s, value limit, value result);
 
+/* For a scan of bytes that has just started, along one string or two. Passes quickly over the
+ * places below `limit` where they have one and the same constant, which is none of the constant
+ * `stops`. */
+void scan_skip(scan *s, const value *starts, size_t count, value limit, const value *stops,
+               size_t stop_count);
+
 value scan_read(scan *s, value start); /* the unit at the index */
 void scan_stop_if(scan *s, value condition, value result);
 

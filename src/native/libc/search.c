@@ -36,6 +36,7 @@ static void find_first(machine *m, unsigned unit, value limit, zero_meaning zero
         return;
     }
     scan s = scan_start(m, unit);
+    scan_skip(&s, &start, 1, limit, stops, 1 + (zero != ZERO_IS_DATA));
     for (; scan_goes_on_below(&s, limit, constant(0)); s.index++) {
         value read = scan_read(&s, start), here = plus(m, start, s.index * unit);
         scan_stop_if(&s, equal(m, width, read, wanted), here);

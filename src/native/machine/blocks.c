@@ -16,6 +16,11 @@ static void call_import(machine *m, const instruction *self)
     machine_call(m, constant(self->immediate));
 }
 
+bool is_direct_call(const instruction *i)
+{
+    return i->execute == call_import || instruction_is_direct_call(i);
+}
+
 /* Resolves a call or a jump through a PLT slot now, so that the loader's code never runs. */
 static void link_import(engine *e, block *b)
 {

@@ -13,4 +13,7 @@ void block_check_unchanged(executor *ex, const block *b);
 /* Stands for a jump through a slot, whose destination is its immediate. */
 void jump_to_import(machine *m, const instruction *self);
 
+/* Whether it calls its immediate, perhaps in place of a slot, and does nothing else. */
+bool is_direct_call(const instruction *i);
+
 #endif

@@ -1,5 +1,9 @@
 #include "native/machine/hot_code.h"
 
+#include <string.h>
+
+#include "native/machine/blocks.h"
+
 /* Translating an instruction costs less than decoding it did, so a few runs are enough. But each
  * batch changes the memory's protection twice, so it waits until its blocks have cost about as
  * much.
@@ -10,11 +14,14 @@ enum { RUNS_BEFORE_TRANSLATING = 3, STEPS_BEFORE_BATCH = 4000 };
  */
 #define CODE_BYTES (32 * MEGABYTE)
 
-/* The interpreter has more to do on the way to a block that may have changed, or out of the user's
- * code. */
+static const instruction *last_of(const block *b) { return &b->instructions[b->count - 1]; }
+
+/* The interpreter has more to do on the way to a block that may have changed, or for a jump out of
+ * the user's code. */
 static bool may_link(const block *from, const block *to)
 {
-    return to && !to->writable && (from->foreign || !to->foreign);
+    return to && !to->writable &&
+           (from->foreign || !to->foreign || instruction_is_call(last_of(from)));
 }
 
 static void link_or_wait(engine *e, const block *from, block_exit way)
@@ -45,7 +52,8 @@ static void link_waiting(const generated_code *g, const block *to)
 static bool translate(engine *e, block *b, const block *next, bool *falls_through)
 {
     generated_code *g = e->code.generated;
-    const instruction *last = &b->instructions[b->count - 1];
+    const block *called =
+        is_direct_call(last_of(b)) ? block_known_at(&e->code, last_of(b)->immediate) : NULL;
     block_translation made = {
         .block = b,
         .instructions = b->instructions,
@@ -53,14 +61,16 @@ static bool translate(engine *e, block *b, const block *next, bool *falls_throug
         .address = b->address,
         .permission = b->listing ? (int32_t)(offsetof(executor, listed) + b->listing) : 0,
         .plain_addresses = !e->has_shadow && !b->checked,
-        .links_call = instruction_is_direct_call(last) &&
-                      may_link(b, block_known_at(&e->code, last->immediate)),
+        .links_call = may_link(b, called),
+        .call_leaves = called && called->foreign && !b->foreign,
+        .is_foreign = b->foreign,
         .follows_last = *falls_through,
         .entries = heap_alloc(engine_heap(e), b->count * sizeof *made.entries)};
     b->entries = made.entries;
     if (!made.entries || !translate_block(g->translator, &made))
         return false;
     b->head = made.head;
+    b->body = made.entries[0].code;
     link_waiting(g, b);
     block_exit onward = made.exits[1];
     *falls_through = onward.site && may_link(b, next) && onward.target == next->address &&
@@ -80,14 +90,14 @@ static void discard_all(engine *e)
         block *b = e->code.all.items[i];
         heap_free(h, b->entries);
         b->entries = NULL;
-        b->head = NULL;
+        b->head = b->body = NULL;
     }
     translator_free(g->translator);
     code_memory_unmap(&g->memory);
     vector_free(h, &g->batch);
     vector_free(h, &g->exits);
     map_free(h, &g->waiting_for);
-    *g = (generated_code){0};
+    memset(g, 0, sizeof *g);
 }
 
 void generated_code_free(engine *e)

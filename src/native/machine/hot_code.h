@@ -12,7 +12,16 @@ typedef struct {
     uint64_t earlier; /* one more than the index of the next that waits for the same block; or 0 */
 } waiting_exit;
 
+/* Finds the code for an indirect jump without a look at any block. */
+typedef struct {
+    uint64_t key; /* the block's address, doubled, plus one if it is foreign */
+    const void *head;
+} known_head;
+
+enum { KNOWN_HEADS = 4096 };
+
 typedef struct generated_code {
+    known_head heads[KNOWN_HEADS];
     code_memory memory;
     translator *translator; /* NULL until the first batch */
     bool has_ended;         /* the memory is full, or was refused */
@@ -22,6 +31,11 @@ typedef struct generated_code {
     map waiting_for; /* from the address of a block with no code to the newest of `exits`, as above
                       */
 } generated_code;
+
+static inline known_head *known_head_at(generated_code *g, uint64_t address)
+{
+    return &g->heads[(address ^ address >> 12) % KNOWN_HEADS];
+}
 
 /* For a block with no code that is about to be interpreted. It may then have some. */
 void note_interpreted(executor *ex, block *b, const engine_services *services);

@@ -349,6 +349,22 @@ void machine_store_if(machine *m, value guard, value address, unsigned bytes, va
     store_resolved(ex, value_term(m->pool, guard, 1), address, bytes, 1, &x);
 }
 
+size_t machine_known_bytes(machine *m, value address, size_t most, uint8_t *bytes)
+{
+    executor *ex = executor_of(m);
+    const page *p =
+        most && plainly_fits(ex, address, 1, false) ? readable_page(ex, address.bits) : NULL;
+    if (!p)
+        return 0;
+    size_t cell = address.bits % PAGE_BYTES, count = 0;
+    most = lesser(most, PAGE_BYTES - cell);
+    if (address.tag)
+        most = lesser(most, bounds_of_tag(ex, address.tag)->bytes.most - address.bits + 1);
+    for (; count < most && p->states[cell + count] == CELL_CONSTANT; count++)
+        bytes[count] = p->bytes[cell + count];
+    return count;
+}
+
 value machine_bind_pointer(machine *m, value pointer)
 {
     return bounds_of_argument(executor_of(m), pointer);
@@ -390,6 +406,14 @@ static bool is_short(executor *ex, value address, value size, bool writing)
            plainly_fits(ex, address, size.bits, writing);
 }
 
+/* The same for an instruction's pointer, which unlike a model's may yet have to be bound. */
+static bool is_short_once_bound(executor *ex, value address, value size, bool writing)
+{
+    if (!ex->model && is_constant(size) && size.bits - 1 < MOST_MOVED_IN_PLACE)
+        address = bounds_of_argument(ex, address);
+    return is_short(ex, address, size, writing);
+}
+
 /* Stops at bytes that are not in cells, and returns how many it has copied. */
 static uint64_t copy_in_place(executor *ex, uint64_t to, uint64_t from, uint64_t size)
 {
@@ -421,7 +445,7 @@ void machine_copy(machine *m, value to, value from, value size)
         note_copy_from_stack(ex, to.bits, from.bits,
                              is_constant(size) ? size.bits
                                                : term_range(m->pool, size.symbolic).most);
-    if (is_short(ex, to, size, true) && is_short(ex, from, size, false) &&
+    if (is_short_once_bound(ex, to, size, true) && is_short_once_bound(ex, from, size, false) &&
         lesser(to.bits - from.bits, from.bits - to.bits) >= size.bits &&
         copy_in_place(ex, to.bits, from.bits, size.bits) == size.bits)
         return;
@@ -458,7 +482,7 @@ void machine_fill(machine *m, value to, value byte, value size)
     }
     if (is_constant(to) && is_shadow(ex, to.bits) && is_constant(byte) && is_constant(size))
         fill_shadow(ex, to.bits, (uint8_t)byte.bits, size.bits);
-    if (is_constant(byte) && is_short(ex, to, size, true) &&
+    if (is_constant(byte) && is_short_once_bound(ex, to, size, true) &&
         fill_in_place(ex, to.bits, (uint8_t)byte.bits, size.bits))
         return;
     uint64_t most = resolve_bulk(ex, to, size, USE_WRITE, &ex->destinations);
@@ -470,6 +494,17 @@ void machine_fill(machine *m, value to, value byte, value size)
     end_access(ex, &ex->destinations);
 }
 
+/* Bounds alone do not show that a frame still reaches so low, or that the host allows an access. */
+static bool needs_no_check(executor *ex, value address, value size, pointer_use use)
+{
+    if (!is_short(ex, address, size, use == USE_WRITE))
+        return false;
+    if (among_objects(address.bits) || in_stack(address.bits))
+        return among_objects(address.bits) || address.bits >= live_stack_start(ex);
+    return use == USE_READ && within_page(address.bits, size.bits) &&
+           readable_page(ex, address.bits);
+}
+
 void machine_check_access(machine *m, value address, value size, pointer_use use)
 {
     executor *ex = executor_of(m);
@@ -479,7 +514,7 @@ void machine_check_access(machine *m, value address, value size, pointer_use use
     }
     if (use == USE_FREE)
         machine_block_size(m, address);
-    else if (!is_short(ex, address, size, use == USE_WRITE) || !among_objects(address.bits))
+    else if (!needs_no_check(ex, address, size, use))
         resolve_access(ex, (access_request){ALWAYS, address, size, use, .only_checked = true},
                        &ex->sources);
     stop_if_dead(ex);

@@ -194,7 +194,7 @@ static ALWAYS_INLINE const void *code_after(executor *ex, block *b, size_t depth
     block *next = end_block(ex, b, depth);
     if (next && next->head && !ex->needs_tidying) {
         begin_block(ex, next);
-        return next->entries[0].code;
+        return next->body;
     }
     ex->activation->next = next;
     return translator_way_out(ex->engine->code.generated->translator);
@@ -217,28 +217,68 @@ static const void *interpret_from(machine *m, const instruction *i)
     }
 }
 
-/* No call that generated code runs leaves the user's code, so the depth before it does not matter.
- */
 static const void *arrive(machine *m, uint64_t pc)
 {
     executor *ex = executor_of(m);
     block *b = (block *)ex->block;
-    ex->current = &b->instructions[b->count - 1];
+    const instruction *last = ex->current = &b->instructions[b->count - 1];
     ex->state.cpu.pc = pc;
-    return code_after(ex, b, ex->state.calls.frames.count);
+    size_t depth = ex->state.calls.frames.count;
+    return code_after(ex, b, depth + (last->flow == FLOW_RETURN) - instruction_is_call(last));
 }
 
-static void call_directly(machine *m, const instruction *i)
+static NOT_INLINED const void *arrive_and_remember(machine *m, uint64_t pc)
 {
-    begin_instruction(executor_of(m), i);
-    machine_call(m, constant(i->immediate));
-    tidy_if_needed(executor_of(m));
+    executor *ex = executor_of(m);
+    const void *code = arrive(m, pc);
+    const block *reached = ex->block;
+    if (reached->address == pc && reached->head)
+        *known_head_at(ex->engine->code.generated, pc) =
+            (known_head){2 * pc + reached->foreign, reached->head};
+    return code;
+}
+
+static const void *jump_to(machine *m, uint64_t pc, bool may_be_foreign)
+{
+    const known_head *known = known_head_at(executor_of(m)->engine->code.generated, pc);
+    return known->key - 2 * pc <= may_be_foreign && pc - 1 < HOST_END ? known->head
+                                                                      : arrive_and_remember(m, pc);
+}
+
+/* It does what leave_user_code() would. */
+static void call(machine *m, const instruction *i, uint64_t return_address, uint64_t entered)
+{
+    executor *ex = executor_of(m);
+    ex->current = i;
+    ex->state.cpu.pc = return_address;
+    machine_call(m, constant(entered)); /* the exit has the destination */
+    change_top_frame(&ex->state.calls)->entered = entered;
+    tidy_if_needed(ex);
+}
+
+static const void *call_to(machine *m, const instruction *i, uint64_t return_address, uint64_t pc,
+                           bool is_foreign)
+{
+    call(m, i, return_address, 0);
+    return jump_to(m, pc, is_foreign);
+}
+
+static const void *return_from(machine *m, const instruction *i)
+{
+    executor *ex = executor_of(m);
+    ex->current = i;
+    machine_return(m, 0);
+    tidy_if_needed(ex);
+    return jump_to(m, ex->state.cpu.pc, true);
 }
 
 static const engine_services services = {.accesses = &the_quick_accesses,
                                          .interpret = interpret_from,
                                          .arrive = arrive,
-                                         .call = call_directly,
+                                         .call = call,
+                                         .jump_to = jump_to,
+                                         .call_to = call_to,
+                                         .return_from = return_from,
                                          .jump = jump_to_import,
                                          .note_if_equal = tag_loop_end,
                                          .current_block = offsetof(executor, block),
@@ -258,8 +298,7 @@ static NOT_INLINED void run_blocks_translating(executor *ex)
         begin_block(ex, b);
         if (b->head && !ex->needs_tidying) {
             self->in_generated_code = true;
-            translator_run(ex->engine->code.generated->translator, &ex->machine,
-                           b->entries[0].code);
+            translator_run(ex->engine->code.generated->translator, &ex->machine, b->body);
             self->in_generated_code = false;
             b = self->next;
         } else {

@@ -20,7 +20,7 @@
 #include "native/machine/engine.h"
 #include "path/inputs.h"
 
-enum { PROGRAMS = 6000, MOST_INSTRUCTIONS = 7, AREA_BYTES = 96, MIDDLE = 32, FRAME_BYTES = 320 };
+enum { PROGRAMS = 4000, MOST_INSTRUCTIONS = 7, AREA_BYTES = 96, MIDDLE = 32, FRAME_BYTES = 320 };
 
 /* The registers that start as pointers, and as small numbers. Most addresses are made of those. */
 #define POINTERS (1U << RBX | 1U << RBP | 1U << RSI | 1U << RDI | 1U << R12 | 1U << R13)

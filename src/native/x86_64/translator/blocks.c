@@ -1,6 +1,7 @@
 /* Whole blocks: the ways into generated code and out of it, and the jumps between blocks. */
 #include <string.h>
 
+#include "native/layout.h"
 #include "native/x86_64/instructions/rules.h"
 #include "native/x86_64/translator/translator.h"
 
@@ -111,10 +112,16 @@ bool translator_may_enter(machine *m, uint64_t assumed)
                             !(f->left.symbolic | f->right.symbolic | f->result.symbolic));
 }
 
+/* Each place has a jump of its own, which the host predicts better than a shared one. */
+static void go_on_by(translator *t, uintptr_t service, const instruction *i)
+{
+    call_engine(t, service, i);
+    EMIT(t, JMP, host_word(RAX));
+}
+
 static void interpret(translator *t, const instruction *i)
 {
-    call_engine(t, (uintptr_t)t->services->interpret, i);
-    EMIT(t, JMP, host_word(RAX));
+    go_on_by(t, (uintptr_t)t->services->interpret, i);
 }
 
 void fall_back_if(translator *t, ZydisMnemonic jump)
@@ -151,10 +158,48 @@ static void jump(translator *t, const instruction *i)
     leave_for(t, ZYDIS_MNEMONIC_JMP, i->immediate);
 }
 
+static void pass_return_address(translator *t, const instruction *i)
+{
+    load_number(t, RDX, immediate(i->address + i->length, 8));
+}
+
 static void call(translator *t, const instruction *i)
 {
+    pass_return_address(t, i);
+    load_number(t, RCX, immediate(t->block->call_leaves ? i->immediate : 0, 8));
     call_engine(t, (uintptr_t)t->services->call, i);
     jump(t, i);
+}
+
+static void load_destination(translator *t, const instruction *i, unsigned host)
+{
+    if (i->operands[0].kind == OPERAND_MEMORY) {
+        load_memory(t, i, WORD_BYTES, false);
+        EMIT(t, MOV, host_word(host), host_word(RAX));
+    } else {
+        require_constant(t, i->operands[0].number);
+        EMIT(t, MOV, host_word(host), guest_bits(i->operands[0].number, WORD_BYTES));
+    }
+}
+
+static void jump_indirectly(translator *t, const instruction *i)
+{
+    load_destination(t, i, RSI);
+    load_number(t, RDX, immediate(t->block->is_foreign, 4));
+    go_on_by(t, (uintptr_t)t->services->jump_to, NULL);
+}
+
+static void call_indirectly(translator *t, const instruction *i)
+{
+    load_destination(t, i, RCX);
+    pass_return_address(t, i);
+    load_number(t, R8, immediate(t->block->is_foreign, 4));
+    go_on_by(t, (uintptr_t)t->services->call_to, i);
+}
+
+static void return_to_caller(translator *t, const instruction *i)
+{
+    go_on_by(t, (uintptr_t)t->services->return_from, i);
 }
 
 static void jump_if(translator *t, const instruction *i)
@@ -171,15 +216,22 @@ static void note_if_equal(translator *t, const instruction *i)
 
 #define JUMP_CASE(name) case ZYDIS_MNEMONIC_J##name:
 
-static recipe control_recipe(const translator *t, const instruction *i)
+static recipe control_recipe(const instruction *i)
 {
-    switch (i->operands[0].kind == OPERAND_IMMEDIATE ? i->mnemonic : ZYDIS_MNEMONIC_INVALID) {
+    bool is_direct = i->operands[0].kind == OPERAND_IMMEDIATE;
+    if (!is_direct && (i->width != 64 || !has_route(i)))
+        return NO_RECIPE;
+    switch (i->mnemonic) {
     case ZYDIS_MNEMONIC_JMP:
-        return (recipe){jump, FLAGS_KEPT};
+        return (recipe){is_direct ? jump : jump_indirectly, FLAGS_KEPT};
+    case ZYDIS_MNEMONIC_CALL:
+        return is_direct ? NO_RECIPE : (recipe){call_indirectly, FLAGS_KEPT};
+    case ZYDIS_MNEMONIC_RET:
+        return is_direct ? NO_RECIPE : (recipe){return_to_caller, FLAGS_KEPT};
         EACH_CONDITION(JUMP_CASE)
         return (recipe){jump_if, FLAGS_READ};
     default:
-        return t->block->links_call ? (recipe){call, FLAGS_READ} : NO_RECIPE;
+        return NO_RECIPE;
     }
 }
 
@@ -187,13 +239,15 @@ static recipe recipe_of(translator *t, const instruction *i)
 {
     if (i->execute == t->services->jump)
         return (recipe){jump, FLAGS_KEPT};
+    if (i->ends_block && t->block->links_call)
+        return (recipe){call, FLAGS_KEPT};
     if (i->execute == t->services->note_if_equal)
         return (recipe){note_if_equal, FLAGS_READ};
     /* The engine has handlers of its own, some of which stand for copies of real instructions. */
     if (!i->rule || i->execute != rule_handler(i->rule, i))
         return NO_RECIPE;
     if (i->ends_block)
-        return control_recipe(t, i);
+        return control_recipe(i);
     bool is_vector = i->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER ||
                      i->operands[0].kind == OPERAND_VECTOR || i->operands[1].kind == OPERAND_VECTOR;
     return is_vector ? vector_recipe(t, i) : integer_recipe(i);
