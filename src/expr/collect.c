@@ -79,7 +79,7 @@ static void free_node(term_pool *pool, term t)
     }
     pool->nodes[t] = pool->nodes[TERM_NONE];
     pool->nodes[t].marks = 0;
-    store->scratch[t].link = store->unused;
+    pool->nodes[t].value = store->unused;
     store->unused = t;
     store->live--;
 }
@@ -131,6 +131,7 @@ static bool free_unmarked(term_pool *pool)
 bool term_sweep(term_pool *pool)
 {
     term_store *store = pool->store;
+    map_free(pool->heap, &store->expansions);
     bool whole =
         mark_permanent(pool) && memo_prune(pool) && prune_table(pool) && free_unmarked(pool);
     store->has_stale_marks = !whole;

@@ -74,6 +74,26 @@ static __attribute__((noinline)) term float_step(const evaluation *e, term t)
     return TERM_NONE;
 }
 
+/* A log has no value, but is ready once all its positions and values are. */
+static __attribute__((noinline)) term lookup_step(const evaluation *e, term t)
+{
+    const term_node *node = term_at(e->pool, t);
+    for (unsigned i = 0; i < node->arity; i++)
+        if (!is_ready(e, node->operands[i]))
+            return node->operands[i];
+    const term_node *found = node;
+    if (node->op == OP_LOOKUP) {
+        uint64_t position = e->scratch[node->operands[1]].value;
+        const term_node *write = term_at(e->pool, node->operands[0]);
+        while (write->op == OP_LOG && e->scratch[write->operands[1]].value != position)
+            write = term_at(e->pool, write->operands[0]);
+        found = write->op == OP_LOG ? write : node;
+    }
+    e->scratch[t].value = e->scratch[found->operands[2]].value;
+    e->scratch[t].stamp = e->stamp;
+    return TERM_NONE;
+}
+
 ASSERT_NO_OTHER_HAS_THREE_OPERANDS;
 
 /* Computes the value of `t`, or else returns the operand that must come first. */
@@ -82,6 +102,8 @@ static inline term step(const evaluation *e, term t)
     const term_node *node = term_at(e->pool, t);
     if (node->op == OP_FLOAT)
         return float_step(e, t);
+    if (node->op == OP_LOG || node->op == OP_LOOKUP)
+        return lookup_step(e, t);
     term first = node->operands[0], second = node->operands[1];
     if (!is_ready(e, first))
         return first;
@@ -100,6 +122,10 @@ static inline term step(const evaluation *e, term t)
 
 uint64_t term_evaluate(term_pool *pool, term t, const model *m)
 {
+    if (term_is_const(pool, t))
+        return term_value(pool, t);
+    for (term_store *store = pool->store; store->stamped < pool->limit; store->stamped++)
+        store->scratch[store->stamped].stamp = 0;
     evaluation e = {pool, pool->store->scratch, m, m ? m->stamp : STAMP_OF_ZEROS};
     if (is_ready(&e, t))
         return e.scratch[t].value;
@@ -116,6 +142,6 @@ uint64_t term_evaluate(term_pool *pool, term t, const model *m)
 void term_evaluate_words(term_pool *pool, term t, const model *m, uint64_t words[TERM_MAX_WORDS])
 {
     term_evaluate(pool, t, m);
-    wide value = whole_value(pool, t);
+    wide value = term_is_const(pool, t) ? constant_wide(pool, t) : whole_value(pool, t);
     memcpy(words, value.words, sizeof value.words);
 }

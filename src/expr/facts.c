@@ -40,7 +40,7 @@ term_facts facts_tighten(term_facts f, unsigned width)
     return f;
 }
 
-static term_facts either(const term_facts *a, const term_facts *b)
+term_facts facts_of_either(const term_facts *a, const term_facts *b)
 {
     return (term_facts){
         a->zeros & b->zeros,
@@ -140,7 +140,7 @@ static term_facts shifted(term_op op, const term_facts *a, const term_facts *b, 
         if (count & b->zeros || ~(uint64_t)count & b->ones)
             continue;
         term_facts one = shifted_by(op, a, count, width);
-        f = either(&f, &one);
+        f = facts_of_either(&f, &one);
     }
     return f;
 }
@@ -302,7 +302,7 @@ static term_facts derive(const term_pool *pool, const term_node *node, unsigned 
         return is_less_signed(signed_range(pool, node->operands[0], a),
                               signed_range(pool, node->operands[1], b));
     case OP_ITE:
-        return is_fixed(a) ? *(a->range.least ? b : c) : either(b, c);
+        return is_fixed(a) ? *(a->range.least ? b : c) : facts_of_either(b, c);
     case OP_CONCAT:
         return joined(a, b, width - first_width);
     case OP_EXTRACT:

@@ -16,6 +16,9 @@ static inline term_facts facts_of_constant(unsigned width, uint64_t value)
     return (term_facts){~value & low_mask(width), value, {value, value}};
 }
 
+/* What holds of a value that has one or the other. */
+term_facts facts_of_either(const term_facts *a, const term_facts *b);
+
 /* Lets the known bits and the range improve each other. */
 term_facts facts_tighten(term_facts facts, unsigned width);
 

@@ -2,6 +2,7 @@
  * keep every bit of the result, a NaN's too. */
 #include "expr/float_term.h"
 
+#include "expr/lookup.h"
 #include "expr/rules.h"
 
 static bool is_narrow_constant(const term_pool *pool, term t)
@@ -144,10 +145,11 @@ static term simplify_to_signed(term_pool *pool, float_operation op, term x)
 term term_float(term_pool *pool, float_operation op, term a, term b, term c)
 {
     unsigned arity = float_arity(op);
+    a = term_expand(pool, a);
+    b = arity > 1 ? term_expand(pool, b) : TERM_NONE;
+    c = arity > 2 ? term_expand(pool, c) : TERM_NONE;
     if (!a || (arity > 1 && !b) || (arity > 2 && !c))
         return TERM_NONE;
-    b = arity > 1 ? b : TERM_NONE;
-    c = arity > 2 ? c : TERM_NONE;
     if (float_compares(op) && op.gives_flags)
         op.relations = 0;
     if (op.relations & IS_UNORDERED) {

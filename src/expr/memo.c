@@ -10,10 +10,23 @@ static void forget_all(term_pool *pool)
     store->memo_count = store->memo_capacity = 0;
 }
 
+/* Calls that keep making nodes are being made for the first time, as in one long run of a body.
+ * If they are ever made again, they will make none, and the memo can grow then. */
+static bool is_making_nodes(const term_store *store)
+{
+    return store->memo_capacity >= ALWAYS_ALLOWED / 2 && store->memo_nodes > store->memo_count / 2;
+}
+
 /* Returns false if there is still no room: memory ran out, or the run cannot afford more. */
 static bool make_room(term_pool *pool)
 {
     term_store *store = pool->store;
+    if (is_making_nodes(store)) {
+        memset(store->memo, 0, store->memo_capacity * sizeof *store->memo);
+        store->memo_count = 0;
+        store->memo_nodes = 0;
+        return true;
+    }
     /* Calls that make no node never bring on a sweep, so their entries need a bound of their own.
      */
     if (store->memo_capacity >= ALWAYS_ALLOWED &&
@@ -30,6 +43,7 @@ static bool make_room(term_pool *pool)
     store->memo = slots;
     store->memo_capacity = capacity;
     store->memo_count = 0;
+    store->memo_nodes = capacity >= ALWAYS_ALLOWED ? 0 : store->memo_nodes;
     for (uint32_t i = 0; old && i < old_capacity && store_may_go_on(pool, i); i++) {
         if (old[i].result) {
             *memo_locate(store, &old[i].key) = old[i];
@@ -61,6 +75,7 @@ static bool names_unmarked_term(const term_pool *pool, const memo_slot *slot)
 bool memo_prune(term_pool *pool)
 {
     term_store *store = pool->store;
+    store->memo_nodes = 0;
     if (!store->memo)
         return true;
     /* Starting after an empty slot, each survivor moves only back into slots already visited. */

@@ -11,6 +11,7 @@ library_sources += files(
   'float_term.c',
   'format.c',
   'host_floats.c',
+  'lookup.c',
   'memo.c',
   'model.c',
   'pool.c',

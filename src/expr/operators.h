@@ -15,7 +15,7 @@
 /* How a node's width and `value` relate to its operands: all that it takes to build, print, store
  * and read one. */
 typedef enum {
-    FORM_INTERNAL, /* never evaluated, solved, stored or an operand */
+    FORM_INTERNAL, /* never rewritten, solved or stored */
     /* Any number of operators may have these. */
     FORM_UNARY,     /* as wide as its operand */
     FORM_BINARY,    /* as wide as both of its operands */
@@ -31,7 +31,7 @@ typedef enum {
 } operator_form;
 
 /* The meanings are SMT-LIB's, but see float_operation.h for FLOAT. A TUPLE holds three terms for a
- * public handle.
+ * public handle or a cell of memory, and lookup.h has LOG and LOOKUP.
  *
  * The stored code stands for the operator in shards and in the shared cache, and never changes.
  * A row's position is part of a term's hash, and so of the order of operands and of the inputs that
@@ -64,7 +64,9 @@ typedef enum {
     ROW(EXTRACT,  "extract",  FORM_EXTRACT,   1,     false,    22) \
     ROW(SEXT,     "sext",     FORM_SEXT,      1,     false,    23) \
     ROW(TUPLE,    "tuple",    FORM_INTERNAL,  3,     false,    0) \
-    ROW(FLOAT,    "float",    FORM_FLOAT,     3,     false,    24)
+    ROW(FLOAT,    "float",    FORM_FLOAT,     3,     false,    24) \
+    ROW(LOG,      "log",      FORM_INTERNAL,  3,     false,    0) \
+    ROW(LOOKUP,   "lookup",   FORM_INTERNAL,  3,     false,    0)
 /* clang-format on */
 
 #define OPERATOR_ID(id, ...) OP_##id,
@@ -89,17 +91,23 @@ static inline unsigned op_stored_code(term_op op) { return operator_table[op].st
 /* The comparisons of integers, whose order the solver reasons about. No other predicate is one. */
 static inline bool op_compares(term_op op) { return op == OP_EQ || op == OP_ULT || op == OP_SLT; }
 
+/* For `case NEVER_SOLVED:`. No condition has one of these in it. */
+#define NEVER_SOLVED                                                                               \
+    OP_TUPLE:                                                                                      \
+    case OP_LOG:                                                                                   \
+    case OP_LOOKUP
+
 /* For `case NOT_COMPUTED:`, in a switch that only sees nodes whose value comes from operands. */
 #define NOT_COMPUTED                                                                               \
     OP_NONE:                                                                                       \
     case OP_CONST:                                                                                 \
     case OP_VARIABLE:                                                                              \
-    case OP_TUPLE
+    case NEVER_SOLVED
 
 /* Stands beside code that reads two operands of anything but an OP_ITE or an OP_FLOAT, so that it
  * stops compiling when another operator has three. */
 #define OPERATOR_IS_BINARY_AT_MOST(id, name, form, arity, ...)                                     \
-    ((arity) <= 2 || OP_##id == OP_ITE || OP_##id == OP_FLOAT || OP_##id == OP_TUPLE) &&
+    ((arity) <= 2 || OP_##id == OP_ITE || OP_##id == OP_FLOAT || (form) == FORM_INTERNAL) &&
 #define ASSERT_NO_OTHER_HAS_THREE_OPERANDS                                                         \
     _Static_assert(OPERATORS(OPERATOR_IS_BINARY_AT_MOST) true, "a third operand is ignored here")
 

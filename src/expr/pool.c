@@ -11,7 +11,9 @@ enum {
     FIRST_CAPACITY = 128,
     /* A pool this large grows ahead of need, by more nodes than a rewrite is likely to make. */
     LARGE_CAPACITY = 1 << 14,
-    SPARE_NODES = 1 << 11
+    SPARE_NODES = 1 << 11,
+    /* In a table beyond the processor's caches, a longer search costs little more than a short. */
+    HUGE_TABLE = 1 << 18
 };
 
 static uint32_t table_mask(const term_store *store) { return store->table_size - 1; }
@@ -20,7 +22,7 @@ static void adopt_table(term_store *store, table_slot *table, uint32_t size)
 {
     store->table = table;
     store->table_size = size;
-    store->grow_table_at = size / 2;
+    store->grow_table_at = size < HUGE_TABLE ? size / 2 : size - size / 4;
 }
 
 /* A fuller table is only slower. So a run that is short of time or memory puts this off. */
@@ -115,12 +117,13 @@ void term_pool_shrink(term_pool *pool)
     term_store *store = pool->store;
     while (pool->nodes[pool->limit - 1].op == OP_NONE)
         pool->limit--;
+    store->stamped = store->stamped < pool->limit ? store->stamped : pool->limit;
     bool has_wides = false;
     store->unused = TERM_NONE;
     for (term t = pool->limit - 1; t >= TERM_FALSE; t--) {
         has_wides |= term_width(pool, t) > 64;
         if (pool->nodes[t].op == OP_NONE) {
-            store->scratch[t].link = store->unused;
+            pool->nodes[t].value = store->unused;
             store->unused = t;
         }
     }
@@ -168,12 +171,16 @@ static term add_node(term_pool *pool, const term_node *node)
     }
     term t = store->unused;
     if (t)
-        store->unused = store->scratch[t].link;
+        store->unused = (term)pool->nodes[t].value;
     else
         t = pool->limit++;
     store->live++;
+    store->memo_nodes++;
     pool->nodes[t] = *node;
-    store->scratch[t] = (term_scratch){.wide_index = wide_index};
+    if (t < store->stamped)
+        store->scratch[t].stamp = 0;
+    if (node->width > 64)
+        store->scratch[t].wide_index = wide_index;
     store_enter(store->table, store->table_size, (table_slot){t, (uint32_t)node->hash});
     return t;
 }
@@ -295,7 +302,8 @@ static term_node node_for(const term_pool *pool, const shape *s)
                       .width = (uint16_t)s->width,
                       .operands = {s->a, s->b, s->c},
                       .variable = VARIABLES_NONE,
-                      .plain = !pool->rewrite && s->op != OP_TUPLE,
+                      .plain = !pool->rewrite && op_form(s->op) != FORM_INTERNAL,
+                      .deferred = s->op == OP_LOOKUP,
                       .value = s->lowest_bit,
                       .hash = leaf_hash(s->op, s->width, s->lowest_bit)};
     for (; node.arity < 3 && node.operands[node.arity]; node.arity++) {
@@ -303,6 +311,7 @@ static term_node node_for(const term_pool *pool, const shape *s)
         node.hash = hash_join(node.hash, operand->hash);
         node.variable = sole_variable(node.variable, operand->variable);
         node.uninitialized |= operand->uninitialized;
+        node.deferred |= operand->deferred;
         node.floats |= operand->floats;
     }
     if (s->op == OP_FLOAT)
@@ -310,16 +319,29 @@ static term_node node_for(const term_pool *pool, const shape *s)
     return node;
 }
 
+/* A log has the facts of all its values, and a lookup those and the value for no write. */
+static term_facts facts_of_writes(const term_pool *pool, const term_node *node)
+{
+    const term_node *log = term_at(pool, node->operands[0]);
+    const term_facts *last = &term_at(pool, node->operands[2])->facts;
+    return log->op == OP_LOG ? facts_of_either(&log->facts, last) : *last;
+}
+
 term store_operation(term_pool *pool, const shape *s)
 {
     term_node node = node_for(pool, s);
+    assert(!node.deferred || node.width != 1);
     term t = find_node(pool, &node);
     if (t)
         return t;
     if (node.plain || s->op == OP_TUPLE) {
         node.facts = facts_unknown(s->width);
+    } else if (s->op == OP_LOG) {
+        node.facts = facts_of_writes(pool, &node);
     } else {
-        node.facts = facts_derive(pool, &node, &s->x->facts, &s->y->facts, &s->z->facts);
+        node.facts = s->op == OP_LOOKUP
+                         ? facts_of_writes(pool, &node)
+                         : facts_derive(pool, &node, &s->x->facts, &s->y->facts, &s->z->facts);
         if (node.facts.range.least == node.facts.range.most)
             return term_const(pool, s->width, node.facts.range.least);
     }
@@ -343,7 +365,7 @@ bool term_pool_init(term_pool *pool, heap *h)
     pool->store->last_stamp = STAMP_OF_ZEROS;
     pool->nodes[TERM_NONE] = (term_node){.variable = VARIABLES_NONE, .facts = facts_unknown(64)};
     pool->store->scratch[TERM_NONE] = (term_scratch){0};
-    pool->limit = TERM_FALSE;
+    pool->limit = pool->store->stamped = TERM_FALSE;
     term_make_permanent(pool, term_const(pool, 1, 0));
     term_make_permanent(pool, term_const(pool, 1, 1));
     return true;
@@ -358,6 +380,7 @@ void term_pool_free(term_pool *pool)
         heap_free(pool->heap, store->table);
         heap_free(pool->heap, store->memo);
         vector_free(pool->heap, &store->wides);
+        map_free(pool->heap, &store->expansions);
         heap_free(pool->heap, store);
     }
     *pool = (term_pool){.heap = pool->heap};

@@ -34,6 +34,9 @@ term build_exactly(term_pool *pool, term_op op, unsigned width, unsigned lowest_
 /* Likewise an OP_FLOAT, or the constant that it gives. */
 term build_float(term_pool *pool, float_operation op, term a, term b, term c);
 
+/* An operation with a deferred operand, which no rule may see. */
+term build_deferred(term_pool *pool, const shape *s);
+
 static inline bool op_in(term_op op, uint64_t operations) { return operations >> op & 1; }
 
 static inline const term_node *operand_of(const term_pool *pool, const term_node *node, unsigned i)

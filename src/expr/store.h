@@ -3,12 +3,14 @@
 #define EXPR_STORE_H
 
 #include "expr/wide.h"
+#include "support/map.h"
 #include "support/vector.h"
 
-/* Kept beside each node, so that evaluation and collection need no allocation. */
+/* Kept beside each node, so that evaluation and collection need no allocation. It is not written
+ * until one of them needs it, and so takes no resident memory until then. */
 typedef struct {
     uint64_t stamp, value; /* the low word of its value under the model with that stamp */
-    term link;             /* the next on a walk's stack, or in the list of unused ids */
+    term link;             /* the next on a walk's stack */
     uint32_t wide_index;   /* over 64 bits: where its whole value is, constant or remembered */
 } term_scratch;
 
@@ -32,11 +34,12 @@ typedef struct {
 
 struct term_store {
     term_scratch *scratch;
+    uint32_t stamped; /* the ids below this have a valid `stamp` */
     uint32_t capacity, live, sweep_at;
     unsigned doublings; /* of the fewest terms that are worth a sweep */
     uint64_t calls;     /* of constructors, since the last sweep */
     uint32_t freed_sample[1024];
-    term unused;
+    term unused;          /* the first in a list of ids, which goes on in their nodes' `value` */
     bool has_stale_marks; /* of a collection that was cut short */
 
     table_slot *table;
@@ -47,6 +50,9 @@ struct term_store {
 
     memo_slot *memo;
     uint32_t memo_count, memo_capacity;
+    uint64_t memo_nodes; /* made since the memo was last emptied or pruned, or grew large */
+
+    map expansions; /* of deferred terms, until the next sweep */
 
     /* Rules hold pointers to nodes while they build, so outgrown arrays outlive the rewrite. */
     term_node *outgrown[TERM_ID_BITS];

@@ -1,5 +1,6 @@
 #include "expr/tabulate.h"
 
+#include "expr/lookup.h"
 #include "expr/operation.h"
 
 enum { MOST_NODES = 1024 };
@@ -80,6 +81,7 @@ const byte_function *term_tabulate(term_pool *pool, tabulator *space, term t, ui
                                    const model *rest)
 {
     heap *h = pool->heap;
+    t = term_expand(pool, t);
     map_clear(&space->row_of);
     space->rows.count = space->pending.count = 0;
     if (!t || !vector_reserve(h, &space->rows, 1) || !vector_push(h, &space->pending, t))

@@ -3,6 +3,7 @@
 
 #include "expr/facts.h"
 #include "expr/float_term.h"
+#include "expr/lookup.h"
 #include "expr/memo.h"
 #include "expr/rules.h"
 #include "expr/variable_run.h"
@@ -97,6 +98,8 @@ static term build_anew(term_pool *pool, shape s, memo_key key)
 {
     if (s.x->op == OP_CONST && (!s.b || s.y->op == OP_CONST))
         return fold(pool, &s);
+    if (s.x->deferred || s.y->deferred || s.z->deferred)
+        return build_deferred(pool, &s);
     if (!pool->rewrite)
         return store_operation(pool, &s);
     return pool->store->depth ? rewrite(pool, &s) : rewrite_outermost(pool, &s, &key);
@@ -248,6 +251,10 @@ term term_rebuild(term_pool *pool, const term_node *node, const term operands[3]
     case FORM_FLOAT:
         return term_float(pool, float_operation_of(node), operands[0], operands[1], operands[2]);
     case FORM_INTERNAL:
+        if (node->op == OP_LOG)
+            return term_log_write(pool, operands[0], operands[1], operands[2]);
+        if (node->op == OP_LOOKUP)
+            return term_lookup(pool, operands[0], operands[1], operands[2]);
         return term_tuple(pool, operands[0], operands[1], operands[2]);
     case FORM_CONST:
     case FORM_VARIABLE:

@@ -46,7 +46,8 @@ typedef struct {
     uint32_t variable;  /* the only one that occurs, VARIABLES_NONE or VARIABLES_MANY */
     bool uninitialized; /* a variable occurs that stands for unwritten memory, not for input */
     uint8_t marks;      /* the collector's */
-    bool plain;         /* an operation built while `rewrite` was false, and distinct for that */
+    bool plain : 1;     /* an operation built while `rewrite` was false, and distinct for that */
+    bool deferred : 1;  /* an OP_LOOKUP occurs: see lookup.h */
     uint8_t floats;     /* HAS_FLOAT and HAS_FUNCTION */
     uint64_t value;     /* a constant of up to 64 bits; see also operator_form */
     uint64_t hash;      /* of the structure alone: the same whatever else was built or collected */

@@ -17,7 +17,7 @@ static bool find_bits(const term_pool *pool, term t, unsigned depth, unsigned *v
                       truth_table *table)
 {
     const term_node *node = term_at(pool, t);
-    if (node->width > 64 || depth > MOST_DEPTH || ++*visits > MOST_VISITS)
+    if (node->width > 64 || node->deferred || depth > MOST_DEPTH || ++*visits > MOST_VISITS)
         return false;
     if (node->op == OP_CONST)
         return true;

@@ -4,6 +4,7 @@
 
 #include "memory/demand.h"
 #include "memory/gather.h"
+#include "memory/pile.h"
 #include "memory/read.h"
 #include "memory/tagged.h"
 
@@ -82,6 +83,12 @@ tagged memory_read(memory *m, const memory_host *host, const targets *from, unsi
     return found ? value : (tagged){term_const(host->pool, 8 * bytes, 0), TERM_NONE};
 }
 
+tagged memory_read_at(memory *m, const memory_host *host, object_id object, uint64_t offset,
+                      unsigned bytes)
+{
+    return object_read(m, host, object, offset_at(offset), bytes, true);
+}
+
 static tagged read_byte(memory *m, const memory_host *host, const site *s, unsigned index)
 {
     site byte = *s;
@@ -103,7 +110,7 @@ static void store(memory *m, term_pool *pool, object_id object, uint64_t offset,
 {
     stored_object *o = object_own(m, pool->heap, object);
     if (o)
-        cells_store(pool, &o->contents.cells, offset, value);
+        cells_store(pool, &o->contents.cells, offset, o->info.capacity, value);
 }
 
 static layer layer_at(const term_pool *pool, layer_kind kind, const site *s, length n)
@@ -168,6 +175,7 @@ static void write_site(memory *m, const memory_host *host, const site *s, tagged
     }
     layer write = layer_at(pool, LAYER_WRITE, s, (length){term_const(pool, 64, bytes), bytes});
     write.value = value;
+    pile_add(pool, &object_find(m, s->object)->contents, &write);
     apply(m, host, s->object, &write);
 }
 

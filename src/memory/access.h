@@ -17,6 +17,8 @@ enum { MOST_OUTSIDE_PLACES = 1 << 20 };
 /* Little-endian, of 1 to 64 bytes. A value that is read has a tag where all its bytes agree on one.
  */
 tagged memory_read(memory *m, const memory_host *host, const targets *from, unsigned bytes);
+tagged memory_read_at(memory *m, const memory_host *host, object_id object, uint64_t offset,
+                      unsigned bytes);
 void memory_write(memory *m, const memory_host *host, const targets *to, tagged value);
 
 typedef struct {

@@ -1,70 +1,85 @@
 #include "memory/cells.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "memory/tagged.h"
 
-enum { MOST_BYTES = TERM_MAX_BITS / 8 };
+/* A page this short has its terms in its own block, after its bytes. */
+enum { SHORT_PAGE = 32 };
+
+static size_t block_size(unsigned cells)
+{
+    return sizeof(page) + cells * (2 + (cells <= SHORT_PAGE ? sizeof(term) : 0));
+}
 
 static void destroy_page(heap *h, void *leaf)
 {
     page *p = leaf;
-    heap_free(h, p->values);
-    heap_free(h, p->tags);
-    heap_free(h, p);
+    if (page_size(p) > SHORT_PAGE)
+        heap_free_sized(h, p->terms, page_size(p) * sizeof(term));
+    heap_free_sized(h, p, block_size(page_size(p)));
 }
 
-static void *copy_page(heap *h, const void *leaf)
+/* It starts with the cells of `old`, which is no longer, and may be NULL. */
+static page *new_page(heap *h, unsigned size, const page *old)
 {
-    const page *old = leaf;
-    page *p = heap_alloc(h, sizeof *p);
+    page *p = heap_alloc_sized(h, block_size(size));
     if (!p)
         return NULL;
-    *p = old ? *old : (page){0};
+    p->references = 1;
+    p->round = 0;
+    p->bytes = p->states + size;
+    p->terms = size <= SHORT_PAGE ? (term *)(void *)(p->bytes + size) : NULL;
+    if (!old || page_size(old) < size)
+        memset(p->states, 0, 2 * (size_t)size);
     if (!old)
         return p;
-    if (old->values)
-        p->values = heap_copy(h, old->values, PAGE_TERMS * sizeof(term));
-    if (old->tags)
-        p->tags = heap_copy(h, old->tags, PAGE_BYTES * sizeof(term));
-    if ((old->values && !p->values) || (old->tags && !p->tags)) {
+    if (old->terms && !page_need_terms(h, p)) {
         destroy_page(h, p);
         return NULL;
     }
+    memcpy(p->states, old->states, page_size(old));
+    memcpy(p->bytes, old->bytes, page_size(old));
+    if (old->terms)
+        memcpy(p->terms, old->terms, page_size(old) * sizeof(term));
     return p;
 }
-
-static term *hint(const page *p, unsigned cell) { return &p->values[PAGE_BYTES + cell / 2]; }
 
 static void mark_page(const void *leaf, term_pool *pool, uint32_t round)
 {
     (void)round;
     const page *p = leaf;
-    for (unsigned cell = 0; p->values && cell < PAGE_BYTES; cell++) {
-        if (p->states[cell] & CELL_SYMBOLIC)
-            term_mark(pool, p->values[cell]);
-        if (cell % 2 == 0 && *hint(p, cell))
-            term_mark(pool, *hint(p, cell));
-    }
-    for (unsigned cell = 0; p->tags && cell < PAGE_BYTES; cell++)
-        if (p->states[cell] & CELL_TAGGED)
-            term_mark(pool, p->tags[cell]);
+    for (unsigned cell = 0; p->terms && cell < page_size(p); cell++)
+        if (p->states[cell] & (CELL_SYMBOLIC | CELL_TAGGED))
+            term_mark(pool, p->terms[cell]);
 }
 
-const leaf_kind page_leaves = {copy_page, destroy_page, mark_page};
+const leaf_kind page_leaves = {NULL, destroy_page, mark_page};
 
-bool page_need_values(heap *h, page *p)
+page *cells_own_page(heap *h, trie *cells, uint64_t offset, uint64_t capacity)
 {
-    if (!p->values && (p->values = heap_alloc(h, PAGE_TERMS * sizeof(term))))
-        memset(hint(p, 0), 0, PAGE_HINTS * sizeof(term));
-    return p->values != NULL;
+    shared **slot = trie_own_slot(h, cells, offset / PAGE_BYTES);
+    if (!slot)
+        return NULL;
+    page *old = (page *)*slot;
+    unsigned size = (unsigned)greater(page_size_at(offset, capacity), old ? page_size(old) : 0);
+    if (old && old->references == 1 && page_size(old) == size)
+        return old;
+    page *p = new_page(h, size, old);
+    if (!p)
+        return NULL;
+    if (old && !--old->references)
+        destroy_page(h, old);
+    *slot = (shared *)p;
+    return p;
 }
 
-bool page_need_tags(heap *h, page *p)
+bool page_need_terms(heap *h, page *p)
 {
-    if (!p->tags)
-        p->tags = heap_alloc(h, PAGE_BYTES * sizeof(term));
-    return p->tags != NULL;
+    if (!p->terms)
+        p->terms = heap_alloc_sized(h, page_size(p) * sizeof(term));
+    return p->terms != NULL;
 }
 
 static void repeat(term *terms, unsigned count, term t)
@@ -73,18 +88,23 @@ static void repeat(term *terms, unsigned count, term t)
         terms[i] = t;
 }
 
+/* What a symbolic cell has for its term. */
+static term packed(term_pool *pool, term value, term tag)
+{
+    return tag ? term_tuple(pool, value, tag, tag) : value;
+}
+
 bool page_fill(term_pool *pool, page *p, unsigned cell, unsigned count, tagged byte)
 {
+    assert(cell + count <= page_size(p));
     bool constant = term_is_const(pool, byte.value);
-    if (!byte.value || (!constant && !page_need_values(pool->heap, p)) ||
-        (byte.tag && !page_need_tags(pool->heap, p)))
+    term held = constant ? byte.tag : packed(pool, byte.value, byte.tag);
+    if ((!constant && !held) || (held && !page_need_terms(pool->heap, p)))
         return false;
     if (constant)
         memset(p->bytes + cell, (int)term_value(pool, byte.value), count);
-    else
-        repeat(p->values + cell, count, byte.value);
-    if (byte.tag)
-        repeat(p->tags + cell, count, byte.tag);
+    if (held)
+        repeat(p->terms + cell, count, held);
     memset(p->states + cell,
            (constant ? CELL_CONSTANT : CELL_SYMBOLIC) | (byte.tag ? CELL_TAGGED : 0), count);
     return true;
@@ -93,85 +113,145 @@ bool page_fill(term_pool *pool, page *p, unsigned cell, unsigned count, tagged b
 bool page_copy(heap *h, page *to, unsigned to_cell, const page *from, unsigned from_cell,
                unsigned count)
 {
+    assert(to_cell + count <= page_size(to) && from_cell + count <= page_size(from));
     unsigned seen = 0;
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; from->terms && i < count; i++)
         seen |= from->states[from_cell + i];
-    if ((seen & CELL_SYMBOLIC && !page_need_values(h, to)) ||
-        (seen & CELL_TAGGED && !page_need_tags(h, to)))
+    bool has_terms = seen & (CELL_SYMBOLIC | CELL_TAGGED);
+    if (has_terms && !page_need_terms(h, to))
         return false;
     memcpy(to->states + to_cell, from->states + from_cell, count);
     memcpy(to->bytes + to_cell, from->bytes + from_cell, count);
-    if (seen & CELL_TAGGED)
-        memcpy(to->tags + to_cell, from->tags + from_cell, count * sizeof(term));
-    if (seen & CELL_SYMBOLIC) {
-        memcpy(to->values + to_cell, from->values + from_cell, count * sizeof(term));
-        for (unsigned i = 0; i + 1 < count; i += 2)
-            *hint(to, to_cell + i) = *hint(from, from_cell + i);
-    }
+    if (has_terms)
+        memcpy(to->terms + to_cell, from->terms + from_cell, count * sizeof(term));
     return true;
 }
 
-static term cell_value(term_pool *pool, const page *p, unsigned cell)
+/* The value that a symbolic cell is, or is a part of. */
+static term whole_value(const term_pool *pool, const page *p, unsigned cell)
 {
-    return p->states[cell] & CELL_SYMBOLIC ? p->values[cell] : term_const(pool, 8, p->bytes[cell]);
+    term held = p->terms[cell];
+    return p->states[cell] & CELL_TAGGED ? term_at(pool, held)->operands[0] : held;
 }
 
-static term cell_tag(const page *p, unsigned cell)
+term page_value(term_pool *pool, const page *p, unsigned cell)
 {
-    return p->states[cell] & CELL_TAGGED ? p->tags[cell] : TERM_NONE;
+    if (!(p->states[cell] & CELL_SYMBOLIC))
+        return term_const(pool, 8, p->bytes[cell]);
+    term whole = whole_value(pool, p, cell);
+    return p->states[cell] & CELL_PART ? term_extract(pool, whole, 8 * p->bytes[cell], 8) : whole;
 }
 
-/* Cells may have been overwritten since the hint was left, so it counts only if they match. */
-static term join_bytes(term_pool *pool, const term *values, unsigned bytes, term hinted)
+static term cell_tag(const term_pool *pool, const page *p, unsigned cell)
 {
-    unsigned matched = 0;
-    if (hinted && term_width(pool, hinted) == 8 * bytes)
-        while (matched < bytes && term_extract(pool, hinted, 8 * matched, 8) == values[matched])
-            matched++;
-    if (matched == bytes)
-        return hinted;
-    term joined = values[0];
-    for (unsigned i = 1; i < bytes; i++)
-        joined = term_concat(pool, values[i], joined);
+    if (!(p->states[cell] & CELL_TAGGED))
+        return TERM_NONE;
+    term held = p->terms[cell];
+    return p->states[cell] & CELL_SYMBOLIC ? term_at(pool, held)->operands[1] : held;
+}
+
+bool same_cell(term_pool *pool, const page *a, const page *b, unsigned cell)
+{
+    uint8_t state = page_state(a, cell), other = page_state(b, cell);
+    if (!state || !other)
+        return state == other;
+    if (state == other && (state == CELL_CONSTANT || a->terms[cell] == b->terms[cell]) &&
+        (!(state & (CELL_CONSTANT | CELL_PART)) || a->bytes[cell] == b->bytes[cell]))
+        return true;
+    /* Different words may have a byte in common. */
+    return (state | other) & CELL_PART && cell_tag(pool, a, cell) == cell_tag(pool, b, cell) &&
+           page_value(pool, a, cell) == page_value(pool, b, cell);
+}
+
+/* Whether a byte of the value is the same for all inputs, as the upper ones of a small number are.
+ */
+static bool is_known_byte(const term_node *value, unsigned index, uint8_t *byte)
+{
+    if (value->width > 64)
+        return false;
+    *byte = (uint8_t)(value->facts.ones >> 8 * index);
+    return (uint8_t)((value->facts.ones | value->facts.zeros) >> 8 * index) == UINT8_MAX;
+}
+
+/* The cells of one value, which may run on into a second page. */
+typedef struct {
+    const page *pages[2];
+    unsigned first, count;
+} cell_run;
+
+static const page *page_of(const cell_run *run, unsigned index)
+{
+    return run->pages[run->first + index >= PAGE_BYTES];
+}
+
+static unsigned cell_of(const cell_run *run, unsigned index)
+{
+    return (run->first + index) % PAGE_BYTES;
+}
+
+/* The value that was stored in just these cells, if they still have its bytes; or TERM_NONE. */
+static term stored_whole(term_pool *pool, const cell_run *run)
+{
+    unsigned part = 0;
+    while (part < run->count && !(page_of(run, part)->states[cell_of(run, part)] & CELL_PART))
+        part++;
+    if (part == run->count || page_of(run, part)->bytes[cell_of(run, part)] != part)
+        return TERM_NONE;
+    term whole = whole_value(pool, page_of(run, part), cell_of(run, part));
+    if (term_width(pool, whole) != 8 * run->count)
+        return TERM_NONE;
+    for (unsigned i = 0; i < run->count; i++) {
+        const page *p = page_of(run, i);
+        unsigned cell = cell_of(run, i);
+        uint8_t known;
+        bool is_same = p->states[cell] & CELL_PART
+                           ? whole_value(pool, p, cell) == whole && p->bytes[cell] == i
+                           : p->states[cell] & CELL_CONSTANT &&
+                                 is_known_byte(term_at(pool, whole), i, &known) &&
+                                 p->bytes[cell] == known;
+        if (!is_same && page_value(pool, p, cell) != term_extract(pool, whole, 8 * i, 8))
+            return TERM_NONE;
+    }
+    return whole;
+}
+
+static term joined_bytes(term_pool *pool, const cell_run *run)
+{
+    term joined = page_value(pool, run->pages[0], run->first);
+    for (unsigned i = 1; i < run->count; i++)
+        joined = term_concat(pool, page_value(pool, page_of(run, i), cell_of(run, i)), joined);
     return joined;
 }
 
-/* `pages` are those of the first and the last byte. */
-static bool load(term_pool *pool, const page *const pages[2], unsigned first, unsigned bytes,
-                 tagged *out)
+static bool load(term_pool *pool, cell_run run, tagged *out)
 {
     uint64_t words[TERM_MAX_WORDS] = {0};
     unsigned any = 0, all = CELL_TAGGED;
-    for (unsigned i = 0, cell = first; i < bytes; i++, cell++) {
-        const page *p = pages[cell >= PAGE_BYTES];
-        unsigned state = p->states[cell % PAGE_BYTES];
+    for (unsigned i = 0; i < run.count; i++) {
+        unsigned state = page_state(page_of(&run, i), cell_of(&run, i));
         if (!state)
             return false;
         any |= state;
         all &= state;
-        words[i / 8] |= (uint64_t)p->bytes[cell % PAGE_BYTES] << i % 8 * 8;
+        words[i / 8] |= (uint64_t)page_of(&run, i)->bytes[cell_of(&run, i)] << i % 8 * 8;
     }
-    out->tag = all ? tag_or_none(pool, cell_tag(pages[0], first)) : TERM_NONE;
-    for (unsigned cell = first + 1; out->tag && cell < first + bytes; cell++)
+    out->tag = all ? tag_or_none(pool, cell_tag(pool, run.pages[0], run.first)) : TERM_NONE;
+    for (unsigned i = 1; out->tag && i < run.count; i++)
         out->tag =
-            tag_in_common(pool, out->tag, cell_tag(pages[cell >= PAGE_BYTES], cell % PAGE_BYTES));
+            tag_in_common(pool, out->tag, cell_tag(pool, page_of(&run, i), cell_of(&run, i)));
     if (!(any & CELL_SYMBOLIC)) {
-        out->value = bytes <= 8 ? term_const(pool, 8 * bytes, words[0])
-                                : term_const_words(pool, 8 * bytes, words);
+        out->value = run.count <= 8 ? term_const(pool, 8 * run.count, words[0])
+                                    : term_const_words(pool, 8 * run.count, words);
         return true;
     }
-    term values[MOST_BYTES];
-    values[0] = TERM_NONE;
-    for (unsigned i = 0, cell = first; i < bytes; i++, cell++)
-        values[i] = cell_value(pool, pages[cell >= PAGE_BYTES], cell % PAGE_BYTES);
-    out->value =
-        join_bytes(pool, values, bytes, pages[0]->values ? *hint(pages[0], first) : TERM_NONE);
+    term whole = any & CELL_PART ? stored_whole(pool, &run) : TERM_NONE;
+    out->value = whole ? whole : joined_bytes(pool, &run);
     return true;
 }
 
 bool page_load(term_pool *pool, const page *p, unsigned cell, unsigned bytes, tagged *out)
 {
-    return load(pool, (const page *const[]){p, p}, cell, bytes, out);
+    return load(pool, (cell_run){{p, p}, cell, bytes}, out);
 }
 
 bool cells_load(term_pool *pool, const trie *cells, uint64_t offset, unsigned bytes, tagged *out)
@@ -179,39 +259,49 @@ bool cells_load(term_pool *pool, const trie *cells, uint64_t offset, unsigned by
     const page *first = cells_page(cells, offset);
     const page *last =
         page_portion(offset, bytes) < bytes ? cells_page(cells, offset + bytes - 1) : first;
-    return first && last &&
-           load(pool, (const page *const[]){first, last}, offset % PAGE_BYTES, bytes, out);
+    return first && last && load(pool, (cell_run){{first, last}, offset % PAGE_BYTES, bytes}, out);
+}
+
+static void store_known_byte(page *p, unsigned cell, uint8_t byte, term tag)
+{
+    p->bytes[cell] = byte;
+    p->states[cell] = tag ? CELL_CONSTANT | CELL_TAGGED : CELL_CONSTANT;
+    if (tag)
+        p->terms[cell] = tag;
 }
 
 /* Stores `count` bytes of the value, from its byte `skipped`. */
 static bool store(term_pool *pool, page *p, unsigned cell, tagged value, unsigned skipped,
                   unsigned count)
 {
+    assert(cell + count <= page_size(p));
     term tag = tag_or_none(pool, value.tag);
     if (term_is_const(pool, value.value)) {
-        if (tag && !page_need_tags(pool->heap, p))
+        if (tag && !page_need_terms(pool->heap, p))
             return false;
         uint64_t words[TERM_MAX_WORDS] = {term_value(pool, value.value)};
         if (term_width(pool, value.value) > 64)
             term_words(pool, value.value, words);
-        for (unsigned i = 0, from = skipped; i < count; i++, from++) {
-            p->bytes[cell + i] = (uint8_t)(words[from / 8] >> from % 8 * 8);
-            p->states[cell + i] = tag ? CELL_CONSTANT | CELL_TAGGED : CELL_CONSTANT;
-        }
-        if (tag)
-            repeat(p->tags + cell, count, tag);
+        for (unsigned i = 0, from = skipped; i < count; i++, from++)
+            store_known_byte(p, cell + i, (uint8_t)(words[from / 8] >> from % 8 * 8), tag);
         return true;
     }
-    for (unsigned i = 0; i < count; i++) {
-        tagged byte = {term_extract(pool, value.value, 8 * (skipped + i), 8), tag};
-        if (!page_fill(pool, p, cell + i, 1, byte))
-            return false;
-    }
-    if (skipped || term_width(pool, value.value) == 8)
-        return true;
-    if (!page_need_values(pool->heap, p))
+    if (term_width(pool, value.value) == 8)
+        return page_fill(pool, p, cell, 1, (tagged){value.value, tag});
+    term held = packed(pool, value.value, tag);
+    if (!held || !page_need_terms(pool->heap, p))
         return false;
-    *hint(p, cell) = value.value;
+    const term_node *node = term_at(pool, value.value);
+    for (unsigned i = 0; i < count; i++) {
+        uint8_t known;
+        if (is_known_byte(node, skipped + i, &known)) {
+            store_known_byte(p, cell + i, known, tag);
+            continue;
+        }
+        p->states[cell + i] = CELL_SYMBOLIC | CELL_PART | (tag ? CELL_TAGGED : 0);
+        p->bytes[cell + i] = (uint8_t)(skipped + i);
+        p->terms[cell + i] = held;
+    }
     return true;
 }
 
@@ -220,12 +310,12 @@ bool page_store(term_pool *pool, page *p, unsigned cell, tagged value)
     return value.value && store(pool, p, cell, value, 0, term_width(pool, value.value) / 8);
 }
 
-bool cells_store(term_pool *pool, trie *cells, uint64_t offset, tagged value)
+bool cells_store(term_pool *pool, trie *cells, uint64_t offset, uint64_t capacity, tagged value)
 {
     unsigned bytes = term_width(pool, value.value) / 8;
     for (unsigned done = 0, count; done < bytes; done += count, offset += count) {
         count = page_portion(offset, bytes - done);
-        page *p = cells_own_page(pool->heap, cells, offset);
+        page *p = cells_own_page(pool->heap, cells, offset, capacity);
         if (!p || !store(pool, p, offset % PAGE_BYTES, value, done, count))
             return false;
     }
@@ -240,7 +330,8 @@ bool cells_first(const trie *cells, interval span, uint64_t *offset)
         interval here = interval_meet(span, interval_of_bytes(key * PAGE_BYTES, PAGE_BYTES));
         if (interval_empty(here))
             break;
-        for (unsigned cell = here.least % PAGE_BYTES; cell <= here.most % PAGE_BYTES; cell++) {
+        unsigned end = (unsigned)lesser(here.most % PAGE_BYTES + 1, page_size(p));
+        for (unsigned cell = here.least % PAGE_BYTES; cell < end; cell++) {
             if (p->states[cell]) {
                 *offset = key * PAGE_BYTES + cell;
                 return true;
@@ -255,7 +346,8 @@ bool cells_all_present(const trie *cells, uint64_t offset, uint64_t size)
     for (unsigned count; size; size -= count, offset += count) {
         count = page_portion(offset, size);
         const page *p = cells_page(cells, offset);
-        if (!p || memchr(p->states + offset % PAGE_BYTES, 0, count))
+        if (!p || offset % PAGE_BYTES + count > page_size(p) ||
+            memchr(p->states + offset % PAGE_BYTES, 0, count))
             return false;
     }
     return true;
@@ -271,9 +363,10 @@ static bool erase_in_page(heap *h, trie *cells, uint64_t key, interval span)
         return true;
     if (interval_holds(span, whole))
         return trie_erase(h, cells, &page_leaves, (interval){key, key});
-    page *p = cells_own_page(h, cells, found);
+    page *p = cells_own_page(h, cells, found, 0);
     if (p)
-        memset(p->states + found % PAGE_BYTES, 0, here.most - found + 1);
+        memset(p->states + found % PAGE_BYTES, 0,
+               lesser(here.most % PAGE_BYTES + 1, page_size(p)) - found % PAGE_BYTES);
     return p != NULL;
 }
 

@@ -7,10 +7,6 @@
 #include "memory/pointer.h"
 #include "memory/trie.h"
 
-/* After its cells, a page's `values` has a hint for each two: the value last stored from there.
- * Cutting a term into bytes may simplify them past recognition; the hint brings it back whole. */
-enum { PAGE_HINTS = PAGE_BYTES / 2, PAGE_TERMS = PAGE_BYTES + PAGE_HINTS };
-
 extern const leaf_kind page_leaves;
 
 static inline const page *cells_page(const trie *cells, uint64_t offset)
@@ -18,10 +14,17 @@ static inline const page *cells_page(const trie *cells, uint64_t offset)
     return trie_find(cells, offset / PAGE_BYTES);
 }
 
-static inline page *cells_own_page(heap *h, trie *cells, uint64_t offset)
+/* The size of the page at `offset` in an object of this capacity. */
+static inline unsigned page_size_at(uint64_t offset, uint64_t capacity)
 {
-    return trie_own(h, cells, &page_leaves, offset / PAGE_BYTES);
+    uint64_t start = offset - offset % PAGE_BYTES;
+    unsigned cells = capacity > start ? (unsigned)lesser(capacity - start, PAGE_BYTES) : 1;
+    return (cells + 7) / 8 * 8;
 }
+
+/* The page, made, copied or lengthened if need be, so that all its cells below `capacity` may be
+ * changed; NULL when memory runs out. */
+page *cells_own_page(heap *h, trie *cells, uint64_t offset, uint64_t capacity);
 
 /* How many of `size` bytes at `offset` are in the first one's page. */
 static inline unsigned page_portion(uint64_t offset, uint64_t size)
@@ -29,15 +32,8 @@ static inline unsigned page_portion(uint64_t offset, uint64_t size)
     return (unsigned)lesser(size, PAGE_BYTES - offset % PAGE_BYTES);
 }
 
-static inline bool same_cell(const page *a, const page *b, unsigned cell)
-{
-    uint8_t state = a->states[cell];
-    if (state != b->states[cell] || (state & CELL_TAGGED && a->tags[cell] != b->tags[cell]))
-        return false;
-    if (state & CELL_SYMBOLIC)
-        return a->values[cell] == b->values[cell];
-    return !state || a->bytes[cell] == b->bytes[cell];
-}
+/* Whether both are absent, or have the same value and tag. Either may lie beyond its page's end. */
+bool same_cell(term_pool *pool, const page *a, const page *b, unsigned cell);
 
 /* Overwrite `count` cells of a page. Absent cells are copied as such. */
 bool page_fill(term_pool *pool, page *p, unsigned cell, unsigned count, tagged byte);
@@ -46,7 +42,7 @@ bool page_copy(heap *h, page *to, unsigned to_cell, const page *from, unsigned f
 
 /* Returns false if a cell is absent. */
 bool cells_load(term_pool *pool, const trie *cells, uint64_t offset, unsigned bytes, tagged *out);
-bool cells_store(term_pool *pool, trie *cells, uint64_t offset, tagged value);
+bool cells_store(term_pool *pool, trie *cells, uint64_t offset, uint64_t capacity, tagged value);
 
 /* Finds the first cell that is present within `span`. */
 bool cells_first(const trie *cells, interval span, uint64_t *offset);

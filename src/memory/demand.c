@@ -84,7 +84,8 @@ static bool record(memory *m, term_pool *pool, object_id id, uint32_t generation
     if (!d)
         return false;
     if (!read.at.base)
-        return cells_store(pool, &d->cells, read.at.shift, (tagged){read.value, TERM_NONE});
+        return cells_store(pool, &d->cells, read.at.shift, o->info.capacity,
+                           (tagged){read.value, TERM_NONE});
     read.earlier = d->latest;
     symbolic_read *kept = heap_copy(pool->heap, &read, sizeof read);
     if (kept)
@@ -100,8 +101,8 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
     const demands *d = trie_find(&object_find(m, id)->demands, generation);
     if (!d)
         d = &none;
-    term offset = offset_term(pool, at);
-    if (!offset)
+    term offset = at->base ? offset_term(pool, at) : TERM_NONE;
+    if (at->base && !offset)
         return TERM_NONE;
     const symbolic_read *same = at->base ? find_read(d, offset) : NULL;
     if (same && interval_holds(same->answered, at->range))
@@ -112,8 +113,8 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
         return known.value.value;
 
     bool was_input = generation > 0 && memory_object(m, id)->storage == STORAGE_INPUT;
-    term fresh =
-        same ? same->fresh : host->fresh_byte(host->user, was_input ? NO_OBJECT : id, offset);
+    term fresh = same ? same->fresh
+                      : host->fresh_byte(host->user, was_input ? NO_OBJECT : id, offset, at->shift);
     term value = after_reads(pool, same ? same->earlier : d->latest, at, fresh);
     if (known.condition != TERM_FALSE)
         value = term_ite(pool, known.condition, known.value.value, value);
@@ -132,16 +133,17 @@ bool demand_exposed(const stored_object *o, uint32_t generation, interval span)
     return generation < o->lent || (d && (d->latest || cells_first(&d->cells, span, &offset)));
 }
 
-static bool page_includes(const page *all, const page *part)
+static bool page_includes(term_pool *pool, const page *all, const page *part)
 {
-    for (unsigned cell = 0; part && cell < PAGE_BYTES; cell++)
-        if (part->states[cell] && (!all || !same_cell(all, part, cell)))
+    for (unsigned cell = 0; part && cell < page_size(part); cell++)
+        if (part->states[cell] && (!all || !same_cell(pool, all, part, cell)))
             return false;
     return true;
 }
 
-static bool generation_includes(heap *h, const demands *all, const demands *part)
+static bool generation_includes(term_pool *pool, const demands *all, const demands *part)
 {
+    heap *h = pool->heap;
     if (!part || !all)
         return !part;
     const symbolic_read *r = all->latest;
@@ -151,21 +153,22 @@ static bool generation_includes(heap *h, const demands *all, const demands *part
     bool includes =
         r == part->latest && trie_differences(h, &all->cells, &part->cells, &page_leaves, &pages);
     for (size_t i = 0; includes && i < pages.count; i++)
-        includes = page_includes(trie_find(&all->cells, pages.items[i]),
+        includes = page_includes(pool, trie_find(&all->cells, pages.items[i]),
                                  trie_find(&part->cells, pages.items[i]));
     vector_free(h, &pages);
     return includes;
 }
 
-bool demands_include(heap *h, const stored_object *all, const stored_object *part)
+bool demands_include(term_pool *pool, const stored_object *all, const stored_object *part)
 {
+    heap *h = pool->heap;
     if (!part->demands.root || part->demands.root == all->demands.root)
         return true;
     trie_keys generations = {0};
     bool includes =
         trie_differences(h, &all->demands, &part->demands, &demand_leaves, &generations);
     for (size_t i = 0; includes && i < generations.count; i++)
-        includes = generation_includes(h, trie_find(&all->demands, generations.items[i]),
+        includes = generation_includes(pool, trie_find(&all->demands, generations.items[i]),
                                        trie_find(&part->demands, generations.items[i]));
     vector_free(h, &generations);
     return includes;

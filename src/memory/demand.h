@@ -15,6 +15,6 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
 bool demand_exposed(const stored_object *o, uint32_t generation, interval span);
 
 /* Whether `all` has read on demand whatever `part` has, and got the same terms. */
-bool demands_include(heap *h, const stored_object *all, const stored_object *part);
+bool demands_include(term_pool *pool, const stored_object *all, const stored_object *part);
 
 #endif

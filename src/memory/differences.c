@@ -29,8 +29,8 @@ static void compare_page(comparison *c, object_id id, uint64_t start)
 {
     const page *old = memory_page(c->base, c->host, id, start);
     const page *now = memory_page(c->later, c->host, id, start);
-    for (unsigned cell = 0; old && now && cell < PAGE_BYTES; cell++)
-        if (!same_cell(old, now, cell))
+    for (unsigned cell = 0; old && now && cell < page_size(now); cell++)
+        if (!same_cell(c->host->pool, old, now, cell))
             add(c, now->states[cell] ? DIFFERENT_CELLS : DIFFERENT_BELOW, id,
                 interval_of_bytes(start + cell, 1));
 }
@@ -46,7 +46,7 @@ static void add_uncovered(comparison *c, object_id id, interval span)
         const page *p = cells_page(cells, present);
         do
             present++;
-        while (present % PAGE_BYTES && p->states[present % PAGE_BYTES]);
+        while (present % PAGE_BYTES && page_state(p, present % PAGE_BYTES));
         span.least = present;
     }
     if (!interval_empty(span))
@@ -85,7 +85,7 @@ static bool compare_object(comparison *c, object_id id)
     if (!same_object(&old->info, &now->info))
         return false;
     /* Even a freed object may still be read through a copy. */
-    if (!demands_include(c->heap, now, old))
+    if (!demands_include(c->host->pool, now, old))
         add(c, DIFFERENT_DEMANDS, id, NO_OFFSET);
     if (old->info.freed == TERM_TRUE)
         return true;
@@ -164,7 +164,7 @@ static bool cells_have_tags(const trie *cells, interval bytes)
          keys.least = key + 1) {
         interval here = interval_meet(bytes, interval_of_bytes(key * PAGE_BYTES, PAGE_BYTES));
         for (uint64_t at = here.least; p->tags && at <= here.most; at++)
-            if (p->states[at % PAGE_BYTES] & CELL_TAGGED)
+            if (page_state(p, at % PAGE_BYTES) & CELL_TAGGED)
                 return true;
     }
     return false;

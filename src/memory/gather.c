@@ -6,7 +6,7 @@
 static unsigned like_cells(const page *p, unsigned cell, unsigned most)
 {
     unsigned count = 1;
-    while (count < most && !p->states[cell + count] == !p->states[cell])
+    while (count < most && !page_state(p, cell + count) == !page_state(p, cell))
         count++;
     return count;
 }
@@ -44,7 +44,7 @@ static unsigned gather_run(const memory *m, const memory_host *host, object_id i
         const page *p = cells_page(&c->cells, offset);
         if (p)
             count = like_cells(p, offset % PAGE_BYTES, count);
-        if (p && p->states[offset % PAGE_BYTES]) {
+        if (p && page_state(p, offset % PAGE_BYTES)) {
             page_copy(host->pool->heap, out, cell, p, offset % PAGE_BYTES, count);
             return count;
         }
@@ -64,8 +64,10 @@ static unsigned gather_run(const memory *m, const memory_host *host, object_id i
 void gather_cells(const memory *m, const memory_host *host, object_id id, uint64_t offset,
                   unsigned count, scratch_page *out)
 {
-    out->page = (page){.values = out->values, .tags = out->tags};
-    memset(out->values + PAGE_BYTES, 0, PAGE_HINTS * sizeof(term));
+    out->page.bytes = out->page.states + PAGE_BYTES;
+    out->page.terms = (term *)(void *)(out->page.bytes + PAGE_BYTES);
+    memset(out->page.states, 0, count);
+    memset(out->page.bytes, 0, count);
     for (unsigned done = 0; done < count;)
         done += gather_run(m, host, id, offset + done, count - done, &out->page, done);
 }

@@ -6,12 +6,13 @@
 #include "memory/object.h"
 
 /* A page that is not on the heap. */
-typedef struct {
+typedef union {
     page page;
-    term values[PAGE_TERMS], tags[PAGE_BYTES];
+    uint8_t room[sizeof(page) + PAGE_BYTES * (2 + sizeof(term))];
 } scratch_page;
 
-/* Starts `out` with `count` bytes of an object, at most PAGE_BYTES. The others are absent. */
+/* Starts `out` with `count` bytes of an object, at most PAGE_BYTES. Those that an input can move
+ * are absent. */
 void gather_cells(const memory *m, const memory_host *host, object_id id, uint64_t offset,
                   unsigned count, scratch_page *out);
 

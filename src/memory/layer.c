@@ -51,8 +51,8 @@ void contents_mark(const contents *c, term_pool *pool, uint32_t round)
     while (pending) {
         const layer *l = pending;
         pending = l->next_pending;
-        const term held[] = {l->guard,       l->size,      l->at.base,
-                             l->value.value, l->value.tag, l->from.base};
+        const term held[] = {l->guard,     l->size,      l->at.base, l->value.value,
+                             l->value.tag, l->from.base, l->log};
         for (size_t i = 0; i < COUNT_OF(held); i++)
             if (held[i])
                 term_mark(pool, held[i]);

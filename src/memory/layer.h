@@ -28,6 +28,10 @@ struct layer {
     tagged value;        /* what is written, or the byte that fills */
     uint32_t generation; /* of the unwritten bytes that LAYER_FORGET brings */
     contents before;     /* its cells are valid within the span */
+    /* For LAYER_WRITE: see pile.h. */
+    uint32_t pile_height;
+    term log;
+    const layer *pile_bottom;
     /* For LAYER_COPY. */
     object_id source_object;
     split_offset from;

@@ -4,28 +4,44 @@
 #include "memory/object.h"
 #include "support/hash.h"
 
+/* Regions never change, so they can share a leaf at little cost. */
+enum { REGIONS_IN_A_LEAF = 8 };
+
 typedef struct {
     shared shared;
-    region_info info;
-} stored_region;
+    region_info infos[REGIONS_IN_A_LEAF];
+} stored_regions;
 
-static void *copy_region(heap *h, const void *leaf)
+static void *copy_regions(heap *h, const void *leaf)
 {
-    return heap_copy(h, leaf ? leaf : &(stored_region){0}, sizeof(stored_region));
+    stored_regions *r = heap_alloc_sized(h, sizeof *r);
+    if (r)
+        *r = leaf ? *(const stored_regions *)leaf : (stored_regions){0};
+    return r;
 }
 
-static void mark_region(const void *leaf, term_pool *pool, uint32_t round)
+static void destroy_regions(heap *h, void *leaf)
+{
+    heap_free_sized(h, leaf, sizeof(stored_regions));
+}
+
+static void mark_regions(const void *leaf, term_pool *pool, uint32_t round)
 {
     (void)round;
-    const stored_region *r = leaf;
-    term_mark(pool, r->info.start);
-    term_mark(pool, r->info.size);
+    const stored_regions *r = leaf;
+    for (const region_info *info = r->infos; info < r->infos + REGIONS_IN_A_LEAF; info++) {
+        if (info->size) {
+            term_mark(pool, info->start);
+            term_mark(pool, info->size);
+        }
+    }
 }
 
 static void *copy_object(heap *h, const void *leaf)
 {
-    stored_object *o = heap_copy(h, leaf ? leaf : &(stored_object){0}, sizeof *o);
+    stored_object *o = heap_alloc_sized(h, sizeof *o);
     if (o) {
+        *o = leaf ? *(const stored_object *)leaf : (stored_object){0};
         o->contents = contents_share(&o->contents);
         o->demands = trie_share(&o->demands);
     }
@@ -37,7 +53,7 @@ static void destroy_object(heap *h, void *leaf)
     stored_object *o = leaf;
     contents_release(h, &o->contents);
     trie_release(h, &o->demands, &demand_leaves);
-    heap_free(h, o);
+    heap_free_sized(h, o, sizeof *o);
 }
 
 static void mark_object(const void *leaf, term_pool *pool, uint32_t round)
@@ -50,7 +66,7 @@ static void mark_object(const void *leaf, term_pool *pool, uint32_t round)
     trie_mark(&o->demands, &demand_leaves, pool, round);
 }
 
-static const leaf_kind region_leaves = {copy_region, heap_free, mark_region};
+static const leaf_kind region_leaves = {copy_regions, destroy_regions, mark_regions};
 const leaf_kind object_leaves = {copy_object, destroy_object, mark_object};
 
 memory memory_share(const memory *m)
@@ -110,11 +126,12 @@ region_id memory_add_region(memory *m, const memory_host *host, const region_inf
         h->exhausted = true;
         return NO_REGION;
     }
-    stored_region *r = trie_own(h, &state->regions, &region_leaves, state->region_count + 1);
+    region_id id = state->region_count + 1;
+    stored_regions *r = trie_own(h, &state->regions, &region_leaves, id / REGIONS_IN_A_LEAF);
     if (!r)
         return NO_REGION;
-    r->info = *info;
-    return ++state->region_count;
+    r->infos[id % REGIONS_IN_A_LEAF] = *info;
+    return state->region_count = id;
 }
 
 object_id memory_add_object(memory *m, const memory_host *host, const object_info *info)
@@ -163,8 +180,8 @@ const region_info *memory_region(const memory *m, region_id id)
 {
     if (!id || id > memory_region_count(m))
         return NULL;
-    const stored_region *r = trie_find(&m->state->regions, id);
-    return &r->info;
+    const stored_regions *r = trie_find(&m->state->regions, id / REGIONS_IN_A_LEAF);
+    return &r->infos[id % REGIONS_IN_A_LEAF];
 }
 
 interval object_addresses(const object_info *info)

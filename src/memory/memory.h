@@ -38,9 +38,10 @@ typedef enum {
 typedef struct {
     term_pool *pool;
     void *user;
-    /* Asked once for each distinct offset term. The memory makes equal offsets read alike: the
-     * byte that was asked for first wins. The forgotten bytes of an input are NO_OBJECT's. */
-    term (*fresh_byte)(void *user, object_id object, term offset);
+    /* Asked once for each distinct offset, which is the term `offset`, or else `constant`. The
+     * memory makes equal offsets read alike: the byte that was asked for first wins. The forgotten
+     * bytes of an input are NO_OBJECT's. */
+    term (*fresh_byte)(void *user, object_id object, term offset, uint64_t constant);
     /* PAGE_BYTES bytes that stay as they are, or NULL for bytes that read as zeros. */
     const uint8_t *(*outside_page)(void *user, uint64_t address);
 } memory_host;
@@ -53,19 +54,19 @@ typedef enum {
     STORAGE_ARBITRARY, /* its bytes may be anything, yet are neither inputs nor unwritten */
 } storage;
 
+/* A path may have millions, so the members are in an order that needs no padding. */
 typedef struct {
-    const char *name; /* outlives the memory */
-    term size;
+    const char *name;  /* outlives the memory */
     uint64_t capacity; /* no input on the path makes the size larger */
-    storage storage;
-    backing backing;
-    uint32_t first_variable;
-    bool
-        placed; /* `address` is the maker's choice, below FIRST_SLOT and a multiple of PAGE_BYTES */
-    bool only_constants; /* its maker reads the cells in place, so no merge may make one symbolic */
-    uint8_t allocator;   /* for a maker that has several */
     uint64_t address;
     uint64_t origin; /* the maker's own note, such as where it was allocated */
+    term size;
+    uint32_t first_variable;
+    storage storage : 8;
+    backing backing : 8;
+    uint8_t allocator;       /* for a maker that has several */
+    bool placed : 1;         /* `address` is the maker's: below FIRST_SLOT, and a page's first */
+    bool only_constants : 1; /* its maker reads cells in place, so no merge may make one symbolic */
     /* The memory sets the rest. */
     region_id whole;
     term freed, read_only; /* conditions, since a pointer may name several objects */
@@ -74,10 +75,10 @@ typedef struct {
 /* A range that a pointer may touch. An access must fit every enclosing region too. */
 typedef struct {
     const char *name; /* outlives the memory */
-    object_id object;
-    region_id enclosing; /* NO_REGION for a whole object */
-    term start, size;    /* `start` is an offset in the object */
-    bool is_transient;   /* it was made for one check, and no tag names it */
+    object_id object : 31;
+    bool is_transient : 1; /* it was made for one check, and no tag names it */
+    region_id enclosing;   /* NO_REGION for a whole object */
+    term start, size;      /* `start` is an offset in the object */
 } region_info;
 
 typedef struct memory_state memory_state;

@@ -46,9 +46,10 @@ static bool merge_page(merger *g, object_id id, uint64_t start)
     if (!ours || !theirs || ++g->pages > MOST_PAGES)
         return false;
     bool differs[PAGE_BYTES];
-    for (unsigned cell = 0; cell < PAGE_BYTES; cell++)
-        differs[cell] = !same_cell(ours, theirs, cell);
-    for (unsigned cell = 0; cell < PAGE_BYTES; cell++)
+    unsigned size = page_size(ours);
+    for (unsigned cell = 0; cell < size; cell++)
+        differs[cell] = !same_cell(g->host->pool, ours, theirs, cell);
+    for (unsigned cell = 0; cell < size; cell++)
         if (differs[cell] && !merge_byte(g, id, start + cell))
             return false;
     return true;

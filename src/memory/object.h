@@ -8,11 +8,11 @@ typedef struct {
     shared shared;
     object_info info;
     contents contents;
-    object_id earlier_placed; /* the placed objects form a list, newest first */
     /* For BACKING_ON_DEMAND. Forgetting bytes may start a new generation of unwritten ones. */
     trie demands; /* by generation */
     uint32_t generation;
-    uint32_t lent; /* a copy may yet read the generations below this one */
+    uint32_t lent;            /* a copy may yet read the generations below this one */
+    object_id earlier_placed; /* the placed objects form a list, newest first */
 } stored_object;
 
 extern const leaf_kind object_leaves;
@@ -35,7 +35,7 @@ stored_object *object_own(memory *m, heap *h, object_id id);
 static inline page *object_own_page(memory *m, heap *h, object_id id, uint64_t offset)
 {
     stored_object *o = object_own(m, h, id);
-    return o ? cells_own_page(h, &o->contents.cells, offset) : NULL;
+    return o ? cells_own_page(h, &o->contents.cells, offset, o->info.capacity) : NULL;
 }
 
 /* The addresses that name the object if no tag says otherwise and no newer object claims them. */

@@ -36,18 +36,22 @@ static bool fill_in_variables(term_pool *pool, const stored_object *o, page *p, 
 
 const page *memory_page(memory *m, const memory_host *host, object_id object, uint64_t offset)
 {
-    const page *old = cells_page(&object_find(m, object)->contents.cells, offset);
-    if (old &&
-        (!memchr(old->states, 0, PAGE_BYTES) || is_unwritten_below(object_find(m, object), offset)))
-        return old;
-    scratch_page known;
-    gather_cells(m, host, object, offset - offset % PAGE_BYTES, PAGE_BYTES, &known);
-    /* A page that has nothing to gain stays shared, and so do the caller's pointers to it. */
-    if (old && !memcmp(old->states, known.page.states, PAGE_BYTES))
+    const stored_object *o = object_find(m, object);
+    const page *old = cells_page(&o->contents.cells, offset);
+    unsigned size = page_size_at(offset, o->info.capacity);
+    bool is_long_enough = old && page_size(old) >= size;
+    if (is_long_enough && (!memchr(old->states, 0, size) || is_unwritten_below(o, offset)))
         return old;
     heap *h = host->pool->heap;
+    if (!o->contents.below && o->info.backing == BACKING_ON_DEMAND)
+        return object_own_page(m, h, object, offset);
+    scratch_page known;
+    gather_cells(m, host, object, offset - offset % PAGE_BYTES, size, &known);
+    /* A page that has nothing to gain stays shared, and so do the caller's pointers to it. */
+    if (is_long_enough && !memcmp(old->states, known.page.states, size))
+        return old;
     page *p = object_own_page(m, h, object, offset);
-    if (!p || !page_copy(h, p, 0, &known.page, 0, PAGE_BYTES))
+    if (!p || !page_copy(h, p, 0, &known.page, 0, size))
         return NULL;
     uint64_t start = offset - offset % PAGE_BYTES;
     return fill_in_variables(host->pool, object_find(m, object), p, start) ? p : NULL;

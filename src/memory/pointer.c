@@ -3,6 +3,7 @@
  * constant. What cannot be taken apart is compared with every region that it may name. */
 #include "memory/pointer.h"
 
+#include "expr/lookup.h"
 #include "memory/object.h"
 #include "memory/tagged.h"
 #include "support/map.h"
@@ -234,6 +235,7 @@ bool pointer_resolve(const memory *m, const memory_host *host, tagged pointer, i
 {
     resolver r = {.m = m, .pool = host->pool, .range = range, .out = out};
     out->count = 0;
+    pointer.value = term_expand(host->pool, pointer.value);
     resolve(&r, TERM_TRUE, pointer, 0);
     map_free(host->pool->heap, &r.index_of_region);
     if (r.failed)

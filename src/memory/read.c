@@ -7,7 +7,9 @@
  * outnumber the bytes in a source, they are read once each into a table to select from. */
 #include "memory/read.h"
 
+#include "expr/lookup.h"
 #include "memory/demand.h"
+#include "memory/pile.h"
 #include "memory/select.h"
 #include "memory/tagged.h"
 #include "support/hash.h"
@@ -25,6 +27,7 @@ typedef enum {
     STEP_GOT_ENTRY,
     STEP_GOT_SOURCE,
     STEP_GOT_REST,
+    STEP_GOT_BELOW_PILE,
 } step;
 
 typedef struct {
@@ -34,6 +37,7 @@ typedef struct {
     split_offset at;
     unsigned bytes;
     bool certain;
+    bool ignores_logs; /* since what lies below has a tag */
     const layer *copy; /* the job started at this copy, and its result is remembered */
     size_t first_arm;
     term copied; /* the condition for the source that is awaited */
@@ -222,6 +226,24 @@ static void read_write(reader *r, const layer *l)
     pass_layer(j);
 }
 
+static void read_below_pile(reader *r, const layer *l)
+{
+    wait_for(r, STEP_GOT_BELOW_PILE)->rest = l->pile_bottom->before;
+}
+
+static void look_up_in_pile(reader *r)
+{
+    job *j = &r->job;
+    const layer *l = j->rest.below;
+    if (r->result.tag) {
+        j->ignores_logs = true;
+        j->step = STEP_LAYER;
+        return;
+    }
+    term position = pile_position(r->pool, l, &j->at);
+    finish(r, (tagged){term_lookup(r->pool, l->log, position, r->result.value), TERM_NONE});
+}
+
 /* How far the read may be into a layer of some length, if it is in it at all. */
 static interval distances(const term_pool *pool, const job *j, const layer *l)
 {
@@ -308,7 +330,7 @@ static void read_table(reader *r)
 static void take_entry(reader *r)
 {
     r->job.step = STEP_TABLE;
-    if (!cells_store(r->pool, &r->tables.items[r->job.table], r->job.entry, r->result))
+    if (!cells_store(r->pool, &r->tables.items[r->job.table], r->job.entry, UINT64_MAX, r->result))
         give_up(r);
 }
 
@@ -360,6 +382,8 @@ static void read_layer(reader *r)
     term condition;
     if (!l)
         finish(r, unwritten(r, 0));
+    else if (l->log && !j->ignores_logs && pile_holds(r->pool, l, &j->at, j->bytes))
+        read_below_pile(r, l);
     else if (l->kind == LAYER_WRITE)
         read_write(r, l);
     else if (l->kind == LAYER_COPY && l != j->copy)
@@ -383,9 +407,15 @@ static void take_source(reader *r)
 static void take_rest(reader *r) { finish(r, r->result); }
 
 static void (*const steps[])(reader *r) = {
-    [STEP_TABLE] = read_table,       [STEP_GOT_ENTRY] = take_entry, [STEP_CELLS] = read_cells,
-    [STEP_LAYER] = read_layer,       [STEP_BYTES] = read_next_byte, [STEP_GOT_BYTE] = gather_byte,
-    [STEP_GOT_SOURCE] = take_source, [STEP_GOT_REST] = take_rest,
+    [STEP_TABLE] = read_table,
+    [STEP_GOT_ENTRY] = take_entry,
+    [STEP_CELLS] = read_cells,
+    [STEP_LAYER] = read_layer,
+    [STEP_BYTES] = read_next_byte,
+    [STEP_GOT_BYTE] = gather_byte,
+    [STEP_GOT_SOURCE] = take_source,
+    [STEP_GOT_REST] = take_rest,
+    [STEP_GOT_BELOW_PILE] = look_up_in_pile,
 };
 
 static void reader_free(reader *r)

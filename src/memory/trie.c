@@ -20,12 +20,12 @@ static void release(heap *h, shared *at, unsigned bits, const leaf_kind *kind)
     for (unsigned way = 0; way < TRIE_WAYS; way++)
         if (children(at)[way])
             release(h, children(at)[way], bits - TRIE_BITS, kind);
-    heap_free(h, at);
+    heap_free_sized(h, at, sizeof(trie_node));
 }
 
 static shared *copy_node(heap *h, const shared *old)
 {
-    trie_node *node = heap_alloc(h, sizeof *node);
+    trie_node *node = heap_alloc_sized(h, sizeof *node);
     if (!node)
         return NULL;
     *node = old ? *(const trie_node *)old : (trie_node){0};
@@ -57,7 +57,7 @@ static bool add_level(heap *h, trie *t)
         return false;
     *node = SHARED_NEW;
     children(node)[t->prefix % TRIE_WAYS] = t->root;
-    *t = (trie){node, t->prefix / TRIE_WAYS, t->bits + TRIE_BITS};
+    *t = (trie){.root = node, .bits = t->bits + TRIE_BITS, .prefix = t->prefix / TRIE_WAYS};
     return true;
 }
 
@@ -71,18 +71,24 @@ static bool grow_to(heap *h, trie *t, uint64_t key)
     return true;
 }
 
-void *trie_own(heap *h, trie *t, const leaf_kind *kind, uint64_t key)
+shared **trie_own_slot(heap *h, trie *t, uint64_t key)
 {
     if (!grow_to(h, t, key))
         return NULL;
     shared **slot = &t->root;
-    for (unsigned bits = t->bits; own(h, slot, bits, kind);) {
-        if (!bits)
-            return *slot;
+    for (unsigned bits = t->bits; bits;) {
+        if (!own(h, slot, bits, NULL))
+            return NULL;
         bits -= TRIE_BITS;
         slot = &children(*slot)[key >> bits & (TRIE_WAYS - 1)];
     }
-    return NULL;
+    return slot;
+}
+
+void *trie_own(heap *h, trie *t, const leaf_kind *kind, uint64_t key)
+{
+    shared **slot = trie_own_slot(h, t, key);
+    return slot && own(h, slot, 0, kind) ? *slot : NULL;
 }
 
 static shared *first(shared *at, uint64_t prefix, unsigned bits, interval keys, uint64_t *key)

@@ -22,7 +22,7 @@ static inline bool shared_visit(shared *s, uint32_t round)
 }
 
 typedef struct {
-    void *(*copy)(heap *h, const void *leaf); /* of NULL: an empty leaf */
+    void *(*copy)(heap *h, const void *leaf); /* of NULL: an empty leaf. Only for trie_own() */
     void (*destroy)(heap *h, void *leaf);
     void (*mark)(const void *leaf, term_pool *pool, uint32_t round);
 } leaf_kind;
@@ -36,8 +36,8 @@ typedef struct {
 
 typedef struct {
     shared *root;
-    uint64_t prefix; /* what is left of every key without its `bits` low bits */
-    unsigned bits;
+    uint64_t bits : 8;
+    uint64_t prefix : 56; /* what is left of every key without its `bits` low bits */
 } trie;
 
 static inline const void *trie_find(const trie *t, uint64_t key)
@@ -64,6 +64,9 @@ const void *trie_first(const trie *t, interval keys, uint64_t *key);
 
 /* The leaf, made or copied if need be so that it may be changed; NULL when memory runs out. */
 void *trie_own(heap *h, trie *t, const leaf_kind *kind, uint64_t key);
+
+/* The same for an owner that makes and copies leaves itself: where the leaf is, or would be. */
+shared **trie_own_slot(heap *h, trie *t, uint64_t key);
 
 typedef VECTOR(uint64_t) trie_keys;
 

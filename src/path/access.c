@@ -10,7 +10,7 @@
 
 tagged path_null_pointer(path *p) { return (tagged){term_const(path_pool(p), 64, 0), TERM_NONE}; }
 
-tagged path_allocate(path *p, object_info info)
+object_id path_add_object(path *p, object_info info)
 {
     memory *m = &p->now.memory;
     if (memory_object_count(m) >= MOST_OBJECTS)
@@ -18,10 +18,15 @@ tagged path_allocate(path *p, object_info info)
     info.name = name_intern(&p->shared->heap, &p->shared->names, info.name);
     if (!info.capacity)
         info.capacity = path_range(p, info.size).most;
-    object_id id = path_alive(p) ? memory_add_object(m, &p->host, &info) : NO_OBJECT;
+    return path_alive(p) ? memory_add_object(m, &p->host, &info) : NO_OBJECT;
+}
+
+tagged path_allocate(path *p, object_info info)
+{
+    object_id id = path_add_object(p, info);
     if (id == NO_OBJECT)
         return path_null_pointer(p);
-    const object_info *made = memory_object(m, id);
+    const object_info *made = memory_object(&p->now.memory, id);
     return (tagged){term_const(path_pool(p), 64, made->address),
                     term_const(path_pool(p), TAG_BITS, region_tag(made->whole))};
 }

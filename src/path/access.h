@@ -11,6 +11,7 @@ tagged path_null_pointer(path *p);
 /* Makes an object, and returns a pointer to it. This interns the name, and works out the capacity
  * if that is 0. */
 tagged path_allocate(path *p, object_info info);
+object_id path_add_object(path *p, object_info info); /* the same, with no pointer made */
 
 /* Gives the newest object, which is BACKING_ZEROS, its first bytes. Pages of zeros take no room. */
 void path_initialize_newest(path *p, const uint8_t *bytes, size_t size);

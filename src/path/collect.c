@@ -20,7 +20,7 @@ static void keep_progress(collection *c, const progress *kept)
         term_mark(pool, ((const input_record *)at)->size);
     for (const chain *at = kept->late_bytes; at && first_visit(c, at, at->references);
          at = at->earlier)
-        term_mark(pool, ((const late_byte *)at)->offset);
+        term_mark(pool, ((const late_run *)at)->offset);
 }
 
 void collection_keep(collection *c, const path *p)

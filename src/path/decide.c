@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "expr/lookup.h"
 #include "path/abstraction.h"
 #include "path/check.h"
 #include "path/checkpoint.h"
@@ -335,7 +336,7 @@ interval path_range(path *p, term x)
         return path_alive(p) ? range : (interval){0, 0};
     }
     uint64_t began = query_begins(p);
-    range = solver_range(p->shared->solver, p->constraints, x);
+    range = solver_range(p->shared->solver, p->constraints, term_expand(pool, x));
     charge_query(p, began);
     question_answered(p, least_key, range.least);
     question_answered(p, most_key, range.most);

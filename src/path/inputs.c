@@ -1,6 +1,7 @@
 #include "path/inputs.h"
 
 #include "expr/variable_run.h"
+#include "memory/interval.h"
 #include "path/abstraction.h"
 #include "path/access.h"
 #include "path/decide.h"
@@ -64,12 +65,12 @@ static void sow(path *p, model **m, const input_record *record, dealt_bytes deal
         model_extend(path_pool(p), m, record->first_variable, dealt.bytes, dealt.size);
 }
 
-static void sow_late_byte(path *p, model **m, const seed *s, const late_byte *late)
+static void sow_late_byte(path *p, model **m, const seed *s, const late_run *run, uint32_t index)
 {
-    dealt_bytes dealt = s->dealt.items[late->input];
-    uint64_t offset = term_evaluate(path_pool(p), late->offset, *m);
+    dealt_bytes dealt = s->dealt.items[run->input];
+    uint64_t offset = late_offset_in(path_pool(p), run, index, *m);
     if (offset < dealt.size)
-        model_extend(path_pool(p), m, late->variable, &dealt.bytes[offset], 1);
+        model_extend(path_pool(p), m, run->first_variable + index, &dealt.bytes[offset], 1);
 }
 
 static bool deal(path *p, const input_record *record)
@@ -249,7 +250,21 @@ term path_filler(path *p)
     return term_variable(path_pool(p), p->now.filler - 1, false);
 }
 
-term path_fresh_byte(void *user, object_id object, term offset)
+/* The newest run takes the byte in if it can, and if no other path or checkpoint has that run. */
+static void add_late_byte(path *p, late_run byte)
+{
+    late_run *last = (late_run *)p->now.late_bytes;
+    if (last && last->link.references == 1 && last->input == byte.input && !last->offset &&
+        !byte.offset && last->first_offset + last->count == byte.first_offset &&
+        last->first_variable + last->count == byte.first_variable) {
+        last->count++;
+        last->last_number++;
+    } else {
+        chain_push(&p->shared->heap, &p->now.late_bytes, &byte, sizeof byte);
+    }
+}
+
+term path_fresh_byte(void *user, object_id object, term offset, uint64_t constant)
 {
     path *p = user;
     const object_info *info = memory_object(&p->now.memory, object);
@@ -257,12 +272,16 @@ term path_fresh_byte(void *user, object_id object, term offset)
         return path_arbitrary(p, 8);
     if (!info || info->storage != STORAGE_INPUT)
         return path_uninitialized(p, 8);
-    late_byte late = {.input = (uint32_t)info->origin, .offset = offset};
-    late.variable = new_variables(p, 1);
-    chain_push(&p->shared->heap, &p->now.late_bytes, &late, sizeof late);
+    late_run byte = {.input = (uint32_t)info->origin,
+                     .first_variable = new_variables(p, 1),
+                     .count = 1,
+                     .last_number = (uint32_t)late_byte_count(p->now.late_bytes) + 1,
+                     .offset = offset,
+                     .first_offset = (uint32_t)lesser(constant, LARGEST_INPUT)};
+    add_late_byte(p, byte);
     if (p->seed && path_alive(p))
-        sow_late_byte(p, &p->model, p->seed, &late);
-    return term_variable(path_pool(p), late.variable, false);
+        sow_late_byte(p, &p->model, p->seed, &byte, 0);
+    return term_variable(path_pool(p), byte.first_variable, false);
 }
 
 /* The model in which the inputs that the path has so far hold the seed's values. */
@@ -280,8 +299,11 @@ static model *sow_earlier_inputs(path *p, seed *s)
             sow(p, &m, record, s->dealt.items[i]);
     }
     chain_list(h, p->now.late_bytes, &items);
-    for (size_t i = 0; i < items.count && !h->exhausted; i++)
-        sow_late_byte(p, &m, s, items.items[i]);
+    for (size_t i = 0; i < items.count; i++) {
+        const late_run *run = items.items[i];
+        for (uint32_t index = 0; index < run->count && !h->exhausted; index++)
+            sow_late_byte(p, &m, s, run, index);
+    }
     vector_free(h, &items);
     return m;
 }

@@ -39,7 +39,7 @@ tagged path_arbitrary_object(path *p, term size);
 term path_filler(path *p);
 
 /* As memory_host.fresh_byte, with the path as `user`. */
-term path_fresh_byte(void *user, object_id object, term offset);
+term path_fresh_byte(void *user, object_id object, term offset, uint64_t constant);
 
 /* Makes the path follow a copy of `input`: DRIVE_SEEDED or DRIVE_CONCRETE. Returns false, changing
  * nothing, if that input breaks the constraints so far, or when memory runs out. */

@@ -80,10 +80,13 @@ static void fill_in(path *p, const model *m, const chain_items *records, sx_inpu
     }
     /* Newest first, so that where two reads met, the earlier one's byte stays. */
     for (const chain *at = p->now.late_bytes; at; at = at->earlier) {
-        const late_byte *late = (const late_byte *)at;
-        uint64_t offset = term_evaluate(path_pool(p), late->offset, m);
-        if (offset < input_part_at(input, late->input).size)
-            input_part_bytes(input, late->input)[offset] = model_get(m, late->variable);
+        const late_run *run = (const late_run *)at;
+        size_t size = input_part_at(input, run->input).size;
+        for (uint32_t i = 0; i < run->count; i++) {
+            uint64_t offset = late_offset_in(path_pool(p), run, i, m);
+            if (offset < size)
+                input_part_bytes(input, run->input)[offset] = model_get(m, run->first_variable + i);
+        }
     }
 }
 

@@ -68,11 +68,29 @@ void heap_free(heap *h, void *block)
     free(start);
 }
 
+void *heap_alloc_sized(heap *h, size_t size)
+{
+    void *block = malloc(size);
+    h->exhausted |= !block;
+    h->used += block ? size : 0;
+    return block;
+}
+
+void heap_free_sized(heap *h, void *block, size_t size)
+{
+    h->used -= block ? size : 0;
+    free(block);
+}
+
+enum { LARGEST_PLAIN_PROBE = 2 << 20 };
+
 bool heap_has_room(heap *h, size_t size)
 {
     /* Otherwise a compiler may drop the block, and take the allocation for a success. */
     void *volatile probe = heap_alloc(h, size);
-    bool has_room = probe != NULL;
-    heap_free(h, probe);
-    return has_room;
+    /* Once glibc is given back a mapped block, it maps none that is smaller. Large arrays would
+     * then be copied as they grow, and leave their old pages resident. */
+    void *rest = probe && size > LARGEST_PLAIN_PROBE ? heap_resize(h, probe, 0) : probe;
+    heap_free(h, rest ? rest : probe);
+    return rest != NULL;
 }

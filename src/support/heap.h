@@ -25,6 +25,11 @@ char *heap_string(heap *h, const char *text);
 
 void heap_free(heap *h, void *block);
 
+/* For small blocks that come in great numbers. They take 16 bytes less, as their owner keeps their
+ * size. They go to no other function here. */
+void *heap_alloc_sized(heap *h, size_t size);
+void heap_free_sized(heap *h, void *block, size_t size);
+
 /* Whether so much could be allocated now. If not, that counts as a failure. */
 bool heap_has_room(heap *h, size_t size);
 

@@ -29,6 +29,8 @@ if have_native
   if find_program('time', required: false).found()
     benchmark('growth', find_program('programs/growth.py'), args: symexe_command,
               env: {'PYTHONDONTWRITEBYTECODE': '1'}, timeout: 1800)
+    benchmark('sizes', find_program('programs/sizes.py'), args: symexe_command,
+              env: {'PYTHONDONTWRITEBYTECODE': '1'}, timeout: 600)
   endif
 
   native_loops = []

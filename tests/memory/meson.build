@@ -1,4 +1,4 @@
-foreach name : ['cost', 'pointer', 'simulation']
+foreach name : ['cost', 'pile', 'pointer', 'simulation']
   unit_tests += {'name': 'memory-' + name, 'sources': files('test_' + name + '.c', 'world.c'),
                  'dependencies': failing_malloc_dep}
 endforeach

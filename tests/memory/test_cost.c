@@ -329,6 +329,34 @@ static void sharing_costs_only_what_changes(void **state)
     assert_int_equal(byte_at(w, 77, word(w, 0)), 1);
 }
 
+static void a_small_block_is_small(void **state)
+{
+    enum { COUNT = 1000 };
+    world *w = *state;
+    add_object(w, "head", 16, BACKING_ZEROS);
+    tagged pointer = pointer_into(w, 1, word(w, 0));
+    term value = symbol(w, 0, 8), first = word(w, 0), second = word(w, 8);
+    size_t used = w->heap.used;
+    for (size_t i = 0; i < COUNT; i++) {
+        object_id id = add_object(w, "node", 16, BACKING_ON_DEMAND);
+        store(w, id, first, pointer);
+        store_value(w, id, second, value);
+    }
+    assert_in_range(w->heap.used - used, 1, 300 * COUNT);
+}
+
+static void a_stored_word_is_not_cut_into_bytes(void **state)
+{
+    world *w = *state;
+    object_id id = add_object(w, "block", 16, BACKING_ZEROS);
+    term value = term_mul(&w->pool, symbol(w, 0, 2), symbol(w, 2, 2)), offset = word(w, 8);
+    uint32_t terms = w->pool.limit;
+    store_value(w, id, offset, value);
+    assert_int_equal(load(w, id, offset, 8).value, value);
+    assert_int_equal(w->pool.limit, terms);
+    assert_int_equal(memory_page(&w->memory, &w->host, id, 0)->states[12], CELL_CONSTANT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -350,6 +378,8 @@ int main(void)
         WORLD_TEST(frames_that_come_and_go_leave_nothing),
         WORLD_TEST(a_choice_between_far_addresses_is_read_apart),
         WORLD_TEST(sharing_costs_only_what_changes),
+        WORLD_TEST(a_small_block_is_small),
+        WORLD_TEST(a_stored_word_is_not_cut_into_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

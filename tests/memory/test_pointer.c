@@ -310,7 +310,8 @@ static void hazards_are_worded(void **state)
 {
     world *w = *state;
     object_id data = add_object(w, "data", 8, BACKING_ZEROS);
-    region_info field = {"field", data, 1, word(w, 6), word(w, 4), false};
+    region_info field = {
+        .name = "field", .object = data, .enclosing = 1, .start = word(w, 6), .size = word(w, 4)};
     region_id narrowed = memory_add_region(&w->memory, &w->host, &field);
     assert_words(w, pointer_into(w, 1, word(w, 8)), 1, USE_READ,
                  "1-byte read at offset 8 of the 8-byte object data");

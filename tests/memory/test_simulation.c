@@ -348,7 +348,7 @@ static void do_use_page(simulation *s)
     if (!own)
         return;
     value = random_value(w, bytes);
-    if (bytes == 1 && !value.tag && page_need_values(&w->heap, own)) {
+    if (bytes == 1 && !value.tag && page_need_terms(&w->heap, own)) {
         own->values[first] = value.value;
         own->states[first] = CELL_SYMBOLIC;
     } else {

@@ -6,9 +6,10 @@
 #include "support/hash.h"
 #include "support/map.h"
 
-static term fresh_byte(void *user, object_id object, term offset)
+static term fresh_byte(void *user, object_id object, term offset, uint64_t constant)
 {
     world *w = user;
+    offset = offset ? offset : term_const(&w->pool, 64, constant);
     size_t number = FIRST_FRESH + w->request_count;
     term byte = number < VARIABLE_COUNT ? term_variable(&w->pool, (uint32_t)number, true)
                                         : term_const(&w->pool, 8, number);

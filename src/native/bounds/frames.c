@@ -63,11 +63,12 @@ static void cover_sharers(variable *v, const image_frame_layout *layout, uint64_
 static bool is_written(executor *ex, uint64_t address)
 {
     const page *cells = readable_page(ex, address);
-    uint8_t state = cells ? cells->states[address % PAGE_BYTES] : 0;
+    uint8_t state = cells ? page_state(cells, address % PAGE_BYTES) : 0;
     if (!state)
         return interval_has(ex->state.stack_layered, address); /* its data may be in a layer */
-    return !(state & CELL_SYMBOLIC &&
-             term_at(ex->machine.pool, cells->values[address % PAGE_BYTES])->uninitialized);
+    term byte = state & CELL_SYMBOLIC ? page_value(ex->machine.pool, cells, address % PAGE_BYTES)
+                                      : TERM_NONE;
+    return !term_at(ex->machine.pool, byte)->uninitialized;
 }
 
 /* A compound literal or a temporary has no debug information, and may share a smaller variable's

@@ -15,7 +15,7 @@ static const sanitized_frame *description_of(executor *ex, const frame *f)
 {
     uint64_t at = f->sanitized + DESCRIPTION_AT, text;
     const page *cells = f->sanitized ? readable_page(ex, at) : NULL;
-    if (!cells || !(cells->states[at % PAGE_BYTES] & CELL_CONSTANT))
+    if (!cells || !(page_state(cells, at % PAGE_BYTES) & CELL_CONSTANT))
         return NULL;
     memcpy(&text, cells->bytes + at % PAGE_BYTES, sizeof text);
     return image_sanitized_frame(ex->engine->image, text);

@@ -21,9 +21,10 @@ static void add_stretch(input_search *s, object_id id, interval bytes)
 
 static bool may_forget(const input_search *s, const page *cells, unsigned cell)
 {
-    if (cells->states[cell] != CELL_SYMBOLIC)
+    if ((cells->states[cell] & ~CELL_PART) != CELL_SYMBOLIC)
         return false;
-    const term_node *node = term_at(s->executor->machine.pool, cells->values[cell]);
+    term byte = page_value(s->executor->machine.pool, cells, cell);
+    const term_node *node = term_at(s->executor->machine.pool, byte);
     if (node->op != OP_VARIABLE || node->uninitialized || node->value < ABSTRACTION_VARIABLES)
         return false;
     loop_proof *proof = proof_of(s->executor);
@@ -50,7 +51,7 @@ static void search_object(input_search *s, object_id id)
     uint64_t key;
     for (const page *cells; (cells = trie_first(&object_find(m, id)->contents.cells, keys, &key));
          keys.least = key + 1) {
-        for (unsigned cell = 0; cells->values && cell < PAGE_BYTES; cell++) {
+        for (unsigned cell = 0; cells->values && cell < page_size(cells); cell++) {
             uint64_t at = key * PAGE_BYTES + cell;
             if (!may_forget(s, cells, cell))
                 continue;

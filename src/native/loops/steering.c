@@ -36,8 +36,8 @@ static void note_loaded_byte(loop_proof *proof, term byte, unsigned place, unsig
 void loops_note_load(executor *ex, const page *cells, unsigned cell, unsigned bytes)
 {
     for (unsigned i = 0; i < bytes; i++)
-        if (cells->states[cell + i] & CELL_SYMBOLIC)
-            note_loaded_byte(proof_of(ex), cells->values[cell + i], i, bytes);
+        if (page_state(cells, cell + i) & CELL_SYMBOLIC)
+            note_loaded_byte(proof_of(ex), page_value(ex->machine.pool, cells, cell + i), i, bytes);
 }
 
 void note_steering_value(loop_proof *proof, term t)

@@ -60,7 +60,7 @@ static void ignore_byte(executor *ex, loop_head *head, object_id object, uint64_
         return;
     page *cells = memory_own_page(&head->progress.memory, &executor_path(ex)->host, object, offset);
     term byte = ignore_location(proof, head, (location){object, 1, offset});
-    if (cells)
+    if (cells && offset % PAGE_BYTES < page_size(cells))
         page_store(ex->machine.pool, cells, offset % PAGE_BYTES, (tagged){byte, TERM_NONE});
     if (object == ex->state.stack)
         head->state.stack_unused = lesser(head->state.stack_unused, offset);

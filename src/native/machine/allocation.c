@@ -6,6 +6,7 @@
 #include "native/executor/locate.h"
 #include "native/executor/snapshot.h"
 #include "native/executor/space.h"
+#include "native/machine/pause.h"
 #include "native/machine/traced.h"
 #include "native/machine/watch.h"
 #include "path/access.h"
@@ -18,9 +19,11 @@ static value add_object(executor *ex, object_info info)
         info.placed = true;
         info.address = FIRST_PLOT + plot * PLOT_BYTES + PLOT_MARGIN;
     }
-    tagged pointer = path_allocate(executor_path(ex), info);
+    object_id id = path_add_object(executor_path(ex), info);
     stop_if_dead(ex);
-    return value_of_tagged(ex->machine.pool, pointer);
+    const object_info *made = memory_object(executor_memory(ex), id);
+    term tag = term_const(ex->machine.pool, TAG_BITS, region_tag(made->whole));
+    return (value){made->address, TERM_NONE, tag};
 }
 
 value machine_add_object(machine *m, const char *name, value size)
@@ -151,13 +154,28 @@ static void find_block(executor *ex, pointer_case c, void *user)
         executor_stop(ex);
 }
 
+/* The usual case, which needs no term: the constant that was returned for a block that is live. */
+static bool find_plain_block(executor *ex, value pointer)
+{
+    const memory *m = executor_memory(ex);
+    region_id region = is_constant(pointer) ? region_of_tag(ex, pointer.tag) : NO_REGION;
+    object_id id = region ? memory_region(m, region)->object : NO_OBJECT;
+    const object_info *info = id ? memory_object(m, id) : NULL;
+    if (!info || info->whole != region || info->address != pointer.bits ||
+        info->storage != STORAGE_HEAP || info->freed != TERM_FALSE || info->read_only != TERM_FALSE)
+        return false;
+    return vector_push(engine_heap(ex->engine), &ex->pieces,
+                       (target){TERM_TRUE, region, id, word_term(ex, 0), {0, 0}, 0});
+}
+
 /* A target with no region stands for the host's block at the address `offset`. */
 static const targets *find_blocks(executor *ex, value pointer)
 {
     ex->pieces.count = 0;
     if (is_traced(&ex->machine))
         pointer = traced_pin(&ex->machine, pointer);
-    visit_cases(ex, TERM_TRUE, pointer, find_block, &ex->pieces);
+    if (!find_plain_block(ex, pointer))
+        visit_cases(ex, TERM_TRUE, pointer, find_block, &ex->pieces);
     stop_if_dead(ex);
     if (ex->pieces.count == 1 && is_constant(pointer))
         ex->pieces.items[0].guard = TERM_TRUE;
@@ -206,6 +224,7 @@ void machine_free_by(machine *m, allocator_kind maker, value pointer, const valu
         if (one->region) {
             memory_free_object(executor_memory(ex), &m->path->host, one->object, one->guard);
             forget_object(ex, one->object);
+            forget_earlier_state(ex); /* which cannot come again, and would keep the block */
         } else if (may_hold(ex, one->guard, TERM_TRUE)) {
             path_note_assumption(
                 m->path,

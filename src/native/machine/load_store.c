@@ -189,10 +189,27 @@ bool store_in_place(executor *ex, uint64_t address, unsigned bytes, value x)
     return true;
 }
 
+/* For an access that plainly fits. A large input's bytes are in no page, and resolving the address
+ * of each would make more terms than the code does. */
+static bool load_from_input(executor *ex, uint64_t address, unsigned bytes, value *out)
+{
+    interval room;
+    object_id id = object_near(ex, address, &room);
+    const object_info *info = id ? memory_object(executor_memory(ex), id) : NULL;
+    if (!info || info->storage != STORAGE_INPUT || is_traced(&ex->machine))
+        return false;
+    *out = value_of_tagged(ex->machine.pool, memory_read_at(executor_memory(ex), host_of(ex), id,
+                                                            address - info->address, bytes));
+    stop_if_dead(ex);
+    follow_runs(ex);
+    return true;
+}
+
 static NOT_INLINED value load_any(executor *ex, value address, unsigned bytes)
 {
     value x;
-    if (!plainly_fits(ex, address, bytes, false) || !load_in_place(ex, address.bits, bytes, &x))
+    if (!plainly_fits(ex, address, bytes, false) || !(load_in_place(ex, address.bits, bytes, &x) ||
+                                                      load_from_input(ex, address.bits, bytes, &x)))
         load_resolved(ex, UNMASKED, address, bytes, 1, &x);
     if (ex->current->memory.pc_relative && bytes == WORD_BYTES && is_constant(x) && !x.tag &&
         address.bits == (uint64_t)ex->current->memory.displacement)

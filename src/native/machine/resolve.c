@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "expr/lookup.h"
 #include "memory/access.h"
 #include "native/bounds/bounds.h"
 #include "native/executor/host_memory.h"
@@ -352,6 +353,11 @@ uint64_t resolve_access(executor *ex, access_request request, targets *out)
 {
     machine *m = &ex->machine;
     out->count = 0;
+    if (term_at(m->pool, request.address.symbolic)->deferred) {
+        term expanded = term_expand(m->pool, request.address.symbolic);
+        stop_if_dead(ex);
+        request.address = value_of_tagged(m->pool, (tagged){expanded, request.address.tag});
+    }
     resolution r = {request, value_term(m->pool, request.size, 64), machine_range(m, request.size),
                     out, 0};
     if (r.sizes.most == 0 || is_shadow_access(ex, request.address))

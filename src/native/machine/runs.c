@@ -226,22 +226,28 @@ static void state_at(machine *m, const fact *f, term index)
     machine_assume(m, value_of(pool, term_or(pool, term_not(pool, inside), holds)));
 }
 
-/* Bytes of large inputs are numbered from 1, in the order in which the path read them. */
-static uint64_t bytes_read(const machine *m) { return chain_count(m->path->now.late_bytes); }
+static uint64_t bytes_read(const machine *m) { return late_byte_count(m->path->now.late_bytes); }
 
-/* Returns the numbers of the bytes that this has read in turn. */
+static void state_at_byte(machine *m, const fact *f, const late_run *run, uint32_t index)
+{
+    term offset = run->offset ? run->offset : term_const(m->pool, 64, run->first_offset + index);
+    for (size_t i = machine_enumerate(m, f->source_count); i-- > 0;)
+        if (machine_enumerate(m, f->inputs[i]) == run->input)
+            state_at(m, f, term_sub(m->pool, offset, value_term(m->pool, f->shifts[i], 64)));
+}
+
+/* Returns the numbers of the late bytes that this has read in turn. */
 static interval state_at_bytes(machine *m, const fact *f, interval numbers, interval skipped)
 {
     uint64_t before = bytes_read(m);
-    for (const chain *at = m->path->now.late_bytes; chain_count(at) >= numbers.least;
+    for (const chain *at = m->path->now.late_bytes; late_byte_count(at) >= numbers.least;
          at = at->earlier) {
-        const late_byte *late = (const late_byte *)at;
-        if (at->count > numbers.most || interval_has(skipped, at->count))
-            continue;
-        for (size_t i = machine_enumerate(m, f->source_count); i-- > 0;)
-            if (machine_enumerate(m, f->inputs[i]) == late->input)
-                state_at(m, f,
-                         term_sub(m->pool, late->offset, value_term(m->pool, f->shifts[i], 64)));
+        const late_run *run = (const late_run *)at;
+        uint64_t first = late_byte_count(at->earlier) + 1;
+        for (uint64_t number = lesser(run->last_number, numbers.most);
+             number >= greater(first, numbers.least); number--)
+            if (!interval_has(skipped, number))
+                state_at_byte(m, f, run, (uint32_t)(number - first));
     }
     return (interval){before + 1, bytes_read(m)};
 }

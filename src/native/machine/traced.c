@@ -133,7 +133,7 @@ static bool read_entry(executor *ex, uint64_t address, unsigned bytes, uint64_t 
     for (unsigned i = 0; i < bytes; i++) {
         const page *p = readable_page(ex, address + i);
         unsigned cell = (address + i) % PAGE_BYTES;
-        if (!p || p->states[cell] != CELL_CONSTANT)
+        if (!p || page_state(p, cell) != CELL_CONSTANT)
             return false;
         *entry |= (uint64_t)p->bytes[cell] << 8 * i;
     }

@@ -91,7 +91,7 @@ uint64_t estimate_gates(const term_pool *pool, const term_node *node)
     case OP_CONCAT:
     case OP_EXTRACT:
     case OP_SEXT:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
     return 0;

@@ -214,7 +214,7 @@ static void spread_doubt(const lanes *l, const term_pool *pool, term t)
     case OP_FLOAT:
     case OP_NONE:
     case OP_CONST:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         DOUBT(in_a[i] | in_b[i] | in_c[i] ? all : 0);
     }
 }

@@ -173,7 +173,7 @@ static limbs lower_node(lowering *l, term t)
         return limbs_float(p, float_unpack(node->value), first_width, a, node->arity > 1 ? b : a);
     case OP_VARIABLE: /* it is a piece */
     case OP_NONE:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
     p->failed = true;

@@ -290,7 +290,7 @@ static bit_word translate_node(affine_terms *a, term t)
         return opaque_binary(a, node);
     case OP_FLOAT:
     case OP_NONE:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
     a->sums.failed = true;

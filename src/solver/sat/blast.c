@@ -180,7 +180,7 @@ static void build_plain(blaster *b, term t, wire *out)
         c->stopped = true;
         break;
     case OP_NONE:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
 }

@@ -166,7 +166,7 @@ static Z3_ast make_operation(smt *z, const term_pool *pool, term t)
     case OP_ITE:   /* make_node() takes it, since its operands may stay Boolean */
     case OP_FLOAT: /* encoded.c leaves none */
     case OP_NONE:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
     z->session->failed = true;

@@ -395,7 +395,7 @@ static steering_rule *rule_for(term_op op)
     case OP_FLOAT:
     case OP_NONE:
     case OP_CONST:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
     return NULL;

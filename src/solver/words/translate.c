@@ -307,7 +307,7 @@ static poly residue_of_node(translation *t, term x)
         return value(t, a, true);
     case OP_FLOAT:
     case OP_NONE:
-    case OP_TUPLE:
+    case NEVER_SOLVED:
         break;
     }
     g->failed = true;
