@@ -92,6 +92,14 @@ void *ending_substitute(const char *name)
     return NULL;
 }
 
+/* gcc's start-up code, which that import gives away, adds one to every object. It only calls
+ * __cxa_finalize() and libitm, and would cost each path more than a short program does. */
+static size_t count_destructors(const loaded_object *object)
+{
+    size_t count = dynamic_value(object, DT_FINI_ARRAYSZ) / sizeof(sx_function);
+    return count == 1 && object_imports(object, "_ITM_deregisterTMCloneTable") ? 0 : count;
+}
+
 bool ending_adopt(const loaded_object *object)
 {
     if (!takes_over)
@@ -104,8 +112,7 @@ bool ending_adopt(const loaded_object *object)
     /* An object ends before those that it needs. */
     while (*place && !object_needs(object, (*place)->object))
         place = &(*place)->next;
-    *kept = (destructors){object, dynamic_table(object, DT_FINI_ARRAY),
-                          size ? size->d_un.d_val / sizeof(sx_function) : 0,
+    *kept = (destructors){object, dynamic_table(object, DT_FINI_ARRAY), count_destructors(object),
                           last ? (sx_function)(object->l_addr + last->d_un.d_ptr) : NULL, *place};
     *place = kept;
     return ((!size || overwrite(&size->d_un, 0)) &&

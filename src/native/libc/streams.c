@@ -24,12 +24,17 @@ static bool is_stdout(machine *m, value stream)
     return machine_branch(m, equal(m, 64, stream, host_address(stdout)));
 }
 
+static value descriptor_of(machine *m, FILE *standard)
+{
+    return machine_load(m, host_address(&standard->_fileno), sizeof(int));
+}
+
 static bool leads_nowhere(machine *m, value stream)
 {
     machine_check_access(m, stream, constant(1), USE_READ);
     FILE *standard = is_stdout(m, stream) ? stdout : stderr;
     return machine_branch(m, equal(m, 64, stream, host_address(standard))) &&
-           world_drops_output(m, machine_load(m, host_address(&standard->_fileno), sizeof(int)));
+           world_drops_output(m, descriptor_of(m, standard));
 }
 
 bool drops_output(machine *m, value stream)
@@ -95,7 +100,7 @@ value flush_every_stream(machine *m)
         failed = either(m, failed, flush_if_written(m, stream));
     FILE *const standard[] = {stdout, stderr};
     for (size_t i = 0; i < COUNT_OF(standard); i++)
-        if (!leads_nowhere(m, host_address(standard[i])))
+        if (!world_drops_output(m, descriptor_of(m, standard[i])))
             failed = either(m, failed, flush_if_written(m, host_address(standard[i])));
     return failed;
 }
