@@ -10,6 +10,9 @@
 #include "report/coverage.h"
 #include "support/text.h"
 
+#define OUT_OF_MEMORY                                                                              \
+    "out of memory; with a max-memory well below what the process may have, a run stops in time"
+
 sx_context *context_new(void)
 {
     sx_context *cx = calloc(1, sizeof *cx);
@@ -167,7 +170,7 @@ sx_status context_fail(sx_context *cx, const char *call, sx_status status, const
     va_end(arguments);
     /* Whatever else goes wrong after a failed allocation may well follow from it. */
     if (cx->shared.heap.exhausted)
-        cx->error.status = context_reject(cx, call, SX_ERROR_MEMORY, "out of memory");
+        cx->error.status = context_reject(cx, call, SX_ERROR_MEMORY, OUT_OF_MEMORY);
     else
         cx->error.status = context_reject(cx, call, status, cause);
     cx->spoiled = true;
@@ -186,7 +189,7 @@ bool context_refuses_reentry(sx_context *cx, const char *call)
 bool context_out_of_memory(sx_context *cx, const char *call)
 {
     if (cx->shared.heap.exhausted)
-        context_fail(cx, call, SX_ERROR_MEMORY, "out of memory");
+        context_fail(cx, call, SX_ERROR_MEMORY, OUT_OF_MEMORY);
     return cx->shared.heap.exhausted;
 }
 

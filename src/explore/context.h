@@ -39,7 +39,8 @@ typedef struct search_hooks {
     void (*left_unexplored)(struct search_hooks *self, open_path *p); /* as the run has stopped */
     void (*forked)(struct search_hooks *self, open_path *parent);
     void (*poll)(struct search_hooks *self, uint64_t now);
-    bool keeps_frontier; /* `left_unexplored` matters */
+    void (*between_paths)(struct search_hooks *self); /* every open path is waiting */
+    bool keeps_frontier;                              /* `left_unexplored` matters */
 } search_hooks;
 
 /* A fault of the running path, to be confirmed when its body has returned. */

@@ -197,6 +197,8 @@ bool run_waiting_paths(sx_context *cx)
         if (p->core.runs_again)
             run_again(cx, p);
         schedule_end_turn(cx, p);
+        if (cx->hooks->between_paths)
+            cx->hooks->between_paths(cx->hooks);
         run_collect_terms(cx);
     }
 }

@@ -14,7 +14,7 @@ bool earlier_run_withdraw_report(folder *f, error_record *error);
 /* Empties a shelf, but for the corpus that a resumed run keeps. */
 bool earlier_run_remove_inputs(folder *f, size_t shelf, error_record *error);
 
-/* Removes the shards that a resumed run found. */
+/* Removes the shards that a resumed run found, or that were saved earlier in this one. */
 bool earlier_run_remove_shards(folder *f, error_record *error);
 
 #endif

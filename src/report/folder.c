@@ -178,7 +178,22 @@ sx_status folder_set_ledger(folder *f, const void *bytes, size_t size, error_rec
     int shards = f->descriptors[SHARDS];
     bool replaced = renameat(shards, ledger_draft_name, shards, LEDGER_NAME) == 0 ||
                     fail(f, "write", shelf, LEDGER_NAME, error);
-    return replaced && earlier_run_remove_shards(f, error) ? SX_OK : error->status;
+    if (!replaced || !earlier_run_remove_shards(f, error))
+        return error->status;
+    f->earlier_shards = f->counts[SHARDS];
+    return SX_OK;
+}
+
+/* The ledger goes first, so that it never names a shard that is gone. */
+sx_status folder_remove_shards(folder *f, error_record *error)
+{
+    const char *shelf = shelves[SHARDS].name;
+    bool removed =
+        (unlinkat(f->descriptors[SHARDS], LEDGER_NAME, 0) == 0 ||
+         fail(f, "remove", shelf, LEDGER_NAME, error)) &&
+        earlier_run_remove_shards(f, error) &&
+        (unlinkat(f->top, shelf, AT_REMOVEDIR) == 0 || fail(f, "remove", NULL, shelf, error));
+    return removed ? SX_OK : error->status;
 }
 
 /* Returns the text of the report or the coverage, for free(); or NULL when memory runs out. */

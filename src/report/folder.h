@@ -44,8 +44,9 @@ void folder_corpus_name(const char *folder_name, uint64_t number, bool raw, char
 uint64_t folder_next_shard(const folder *f);
 sx_status folder_add_shard(folder *f, const void *bytes, size_t size, error_record *error);
 
-/* Replaces the ledger whole, or not at all, and then removes the shards of earlier runs. */
+/* Replaces the ledger whole, or not at all, and then removes the shards of earlier ones. */
 sx_status folder_set_ledger(folder *f, const void *bytes, size_t size, error_record *error);
+sx_status folder_remove_shards(folder *f, error_record *error); /* and the ledger */
 
 /* Writes coverage.info if there is any, and replaces report.json whole, or not at all. Its file
  * names are relative to the folder. */

@@ -32,7 +32,7 @@ struct folder {
     bool has_report; /* which the next input would make stale */
     int top, descriptors[SHELF_COUNT];
     uint64_t counts[SHELF_COUNT];
-    uint64_t earlier_shards; /* the highest number that a resumed run found */
+    uint64_t earlier_shards; /* the highest number that the next ledger replaces */
     byte_vector encoded;
     size_t prefix_length;
     char path[]; /* the folder's name and a slash, then room for a name inside it */

@@ -154,6 +154,7 @@ static void clearing_the_error_does_not_save_the_report(void **state)
     fail_allocation_after(0, false);
     sx_symbol(path, "x", SX_U8);
     assert_true(stop_failing_allocations());
+    assert_non_null(strstr(sx_error_message(cx), "max-memory"));
     assert_true(failed_with(cx, SX_ERROR_MEMORY, "sx_symbol", "out of memory"));
     assert_false(sx_path_alive(path));
     sx_path_finish(path);

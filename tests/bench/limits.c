@@ -3,6 +3,7 @@
  * name and a factor for the times and the memory. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -12,6 +13,7 @@
 #include "embedding/endless.h"
 
 #define MOST_DELAY 0.1
+#define MOST_DELAY_FOR_A_SAVED_PATH 5e-6
 #define MOST_EXCESS 0.1
 #define TIME_LIMIT 1.0
 #define CPU_SECONDS_TO_FILL 6.0
@@ -22,6 +24,7 @@ static const double interruption_times[] = {0.2, 0.9};
 typedef struct {
     double amount; /* negative if the run ended for another reason */
     double cpu_seconds;
+    double saved_paths;
 } figures;
 
 static sx_context *running;
@@ -59,13 +62,24 @@ static void interrupt_after(clockid_t clock, double seconds)
     timer_settime(timer, 0, &when, NULL);
 }
 
+/* Each fork makes one more path, and those that have not finished are saved. */
+static double count_saved_paths(void)
+{
+    const sx_report *report = sx_get_report(running);
+    for (size_t i = 0; *sx_get_option(running, "out") && i < report->statistic_count; i++)
+        if (strcmp(report->statistics[i]->name, "forks") == 0)
+            return report->statistics[i]->value + 1 - (double)report->paths;
+    return 0;
+}
+
 static figures delay_of_interruption(const endless_run *run, double after)
 {
     interrupt_after(CLOCK_MONOTONIC, after);
     endless_start(running, run);
     figures delay = {seconds_on(CLOCK_MONOTONIC) - interrupted_at,
-                     seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_at_interruption};
-    return ended_by("interrupted") ? delay : (figures){-1, 0};
+                     seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_at_interruption,
+                     count_saved_paths()};
+    return ended_by("interrupted") ? delay : (figures){.amount = -1};
 }
 
 static figures share_of_time(const endless_run *run, double limit)
@@ -76,7 +90,7 @@ static figures share_of_time(const endless_run *run, double limit)
     double start = seconds_on(CLOCK_MONOTONIC);
     endless_start(running, run);
     double taken = seconds_on(CLOCK_MONOTONIC) - start;
-    return (figures){ended_by("max-time") ? taken / limit : -1, 0};
+    return (figures){.amount = ended_by("max-time") ? taken / limit : -1};
 }
 
 static double peak_bytes(void)
@@ -97,13 +111,13 @@ static figures share_of_memory(const endless_run *run, double factor)
     double before = peak_bytes();
     endless_start(running, run);
     bool ended = ended_by("max-memory") || ended_by("interrupted");
-    return (figures){ended ? (peak_bytes() - before) / limit : -1, 0};
+    return (figures){.amount = ended ? (peak_bytes() - before) / limit : -1};
 }
 
 static figures in_child(figures (*trial)(const endless_run *, double), const endless_run *run,
                         double setting)
 {
-    figures result = {-1, 0};
+    figures result = {.amount = -1};
     int ends[2];
     if (pipe(ends) != 0)
         return result;
@@ -128,9 +142,14 @@ static bool print_share(figures share)
 
 static bool print_row(const endless_run *run, double factor)
 {
-    figures worst = {0, 0};
+    figures worst = {0};
+    bool holds = true;
     for (size_t i = 0; i < sizeof interruption_times / sizeof *interruption_times; i++) {
         figures delay = in_child(delay_of_interruption, run, factor * interruption_times[i]);
+        holds &= delay.amount >= 0 &&
+                 delay.amount <= MOST_DELAY + MOST_DELAY_FOR_A_SAVED_PATH * delay.saved_paths;
+        if (delay.saved_paths > worst.saved_paths)
+            worst.saved_paths = delay.saved_paths;
         if (worst.amount >= 0 && (delay.amount < 0 || delay.amount > worst.amount))
             worst.amount = delay.amount;
         if (delay.cpu_seconds > worst.cpu_seconds)
@@ -139,10 +158,11 @@ static bool print_row(const endless_run *run, double factor)
     printf("%-16s", run->name);
     printf(worst.amount < 0 ? "%.0s       failed        " : "%s %9.1f ms %4.0f ms", "",
            1000 * worst.amount, 1000 * worst.cpu_seconds);
-    bool holds = worst.amount >= 0 && worst.amount <= MOST_DELAY;
     holds &= print_share(in_child(share_of_time, run, factor * TIME_LIMIT));
     if (run->megabytes)
         holds &= print_share(in_child(share_of_memory, run, factor));
+    if (worst.saved_paths > 0)
+        printf("  %.0f paths saved", worst.saved_paths);
     printf("%s\n", holds ? "" : "  MISSED");
     fflush(stdout);
     return holds;

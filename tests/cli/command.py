@@ -234,6 +234,22 @@ def a_terminal_shows_progress_and_an_interrupt_leaves_a_report():
 
 
 @test()
+def a_hang_up_ends_the_run_as_an_interrupt_does():
+    terminal, screen = pty.openpty()
+    words = [SYMEXE, "run", library(), "--entry", "harmless", "--size", "40", "--out", "out"]
+    with subprocess.Popen(words, stdout=screen, stderr=screen,
+                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)) as process:
+        try:
+            read_until(terminal, b"paths done")
+            process.send_signal(signal.SIGHUP)
+            read_until(terminal, b"unknown: ")
+            assert process.wait(60) == UNKNOWN
+        finally:
+            process.kill()
+    assert Path("out/shards/ledger").exists()
+
+
+@test()
 def the_installed_command_finds_its_libraries_wherever_it_is():
     run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", Path("a place").resolve())
     [command] = [file for file in Path("a place").rglob("symexe") if file.is_file()]

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <symexe/symexe.h>
@@ -152,6 +154,95 @@ static void a_killed_worker_is_a_gap_that_can_be_resumed(void **state)
     assert_non_null(strstr(sx_get_report(cx)->reason, "killed"));
     assert_int_equal(explore_with("resume=run", dies_once, NULL), SX_PROVED);
     assert_true(sx_get_report(cx)->paths >= PATHS);
+}
+
+/* A run in a process of its own, which dawdles until it has saved its frontier. */
+typedef struct {
+    const char *settings, *ledger;
+    bool has_fault, is_killed;
+    unsigned paths_since_saving;
+    pid_t process;
+} slow_run;
+
+static void dawdles(sx_path *path, void *user)
+{
+    const slow_run *run = user;
+    if (run && access(run->ledger, F_OK) != 0)
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    body(path, NULL);
+    if (run && run->has_fault)
+        sx_assert(path, sx_ne(sx_symbol(path, "last", SX_U8), sx_lit(9)), "not nine");
+}
+
+static void die_soon_after_saving(const sx_input *input, void *user)
+{
+    (void)input;
+    slow_run *run = user;
+    if (access(run->ledger, F_OK) == 0 && ++run->paths_since_saving == 5 && run->is_killed)
+        raise(SIGKILL);
+}
+
+static void start_slowly(slow_run *run)
+{
+    run->process = fork();
+    assert_true(run->process >= 0);
+    if (run->process > 0)
+        return;
+    sx_set_callbacks(cx, &(sx_callbacks){.size = sizeof(sx_callbacks),
+                                         .user = run,
+                                         .on_input = die_soon_after_saving});
+    sx_set_options(cx, run->settings);
+    _exit(sx_explore(cx, dawdles, run) != SX_PROVED || !run->paths_since_saving);
+}
+
+static void assert_corpus_has_each_path(const char *folder_name, unsigned most_times)
+{
+    memset(times_seen, 0, sizeof times_seen);
+    for (uint64_t number = 1; number <= sx_get_report(cx)->paths; number++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s/corpus/%06u.ktest", folder_name, (unsigned)number);
+        sx_input *input = sx_input_load(cx, name);
+        assert_non_null(input);
+        note_input(input, NULL);
+        sx_input_free(input);
+    }
+    unsigned distinct = 0;
+    for (size_t i = 0; i < OUTCOMES; i++) {
+        assert_in_range(times_seen[i], 0, most_times);
+        distinct += times_seen[i] > 0;
+    }
+    assert_int_equal(distinct, PATHS);
+}
+
+/* The resumed runs have neither the fault nor the limit, so those must come from the ledger. */
+static void a_killed_run_resumes_to_the_same_verdict(void **state)
+{
+    (void)state;
+    slow_run runs[] = {{"out=one", "one/shards/ledger", .is_killed = true},
+                       {"out=two jobs=2 search=bfs", "two/shards/ledger", .is_killed = true},
+                       {"out=fault", "fault/shards/ledger", .has_fault = true, .is_killed = true},
+                       {"out=gap jobs=2 max-depth=9", "gap/shards/ledger", .is_killed = true},
+                       {"out=whole", "whole/shards/ledger", .is_killed = false}};
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++)
+        start_slowly(&runs[i]);
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+        int status;
+        assert_int_equal(waitpid(runs[i].process, &status, 0), runs[i].process);
+        assert_true(runs[i].is_killed ? WIFSIGNALED(status) : status == 0);
+    }
+    assert_int_not_equal(access("whole/shards", F_OK), 0);
+
+    assert_int_equal(explore_with("resume=one", dawdles, NULL), SX_PROVED);
+    unsigned repeated = 0;
+    for (size_t i = 0; i < OUTCOMES; i++)
+        repeated += times_seen[i];
+    assert_in_range(repeated, 1, PATHS - 1);
+    assert_corpus_has_each_path("one", 1);
+    assert_int_equal(explore_with("resume=two", dawdles, NULL), SX_PROVED);
+    assert_corpus_has_each_path("two", 2);
+    assert_int_equal(explore_with("resume=fault", dawdles, NULL), SX_REFUTED);
+    assert_int_equal(explore_with("resume=gap", dawdles, NULL), SX_UNKNOWN);
+    assert_non_null(strstr(sx_get_report(cx)->reason, "max-depth"));
 }
 
 static void misuses(sx_path *path, void *unused)
@@ -322,6 +413,7 @@ int main(void)
         SHARING_TEST(workers_agree_with_one),
         SHARING_TEST(the_host_may_fork_the_workers),
         SHARING_TEST(a_killed_worker_is_a_gap_that_can_be_resumed),
+        SHARING_TEST(a_killed_run_resumes_to_the_same_verdict),
         SHARING_TEST(an_error_in_a_worker_is_the_runs),
         SHARING_TEST(a_stopped_run_resumes),
         SHARING_TEST(shards_cover_the_search),

@@ -13,10 +13,12 @@ typedef enum {
     MESSAGE_PATHS, /* how many more have finished */
     MESSAGE_INPUT,
     MESSAGE_FAULT,
-    MESSAGE_OFFER,   /* subspaces that it gives up */
-    MESSAGE_STOPPED, /* the reason, and the subspaces that it leaves */
-    MESSAGE_IDLE,    /* its remarks so far */
-    MESSAGE_FAILED,  /* a status and its message */
+    MESSAGE_OFFER,    /* subspaces that it gives up */
+    MESSAGE_FRONTIER, /* all that is left of its share */
+    MESSAGE_REMARKS,  /* those so far */
+    MESSAGE_STOPPED,  /* the reason, and the subspaces that it leaves */
+    MESSAGE_IDLE,
+    MESSAGE_FAILED, /* a status and its message */
     MESSAGE_STATISTICS,
     MESSAGE_PROVED, /* it has covered every input, those of the others included */
     MESSAGE_KINDS

@@ -116,7 +116,7 @@ static void put_findings(encoder *e, sx_context *cx)
 
 /* Appends the shard's name to the ledger in `names`. */
 static bool write_shard(sx_context *cx, encoder *names, const fingerprint *print, uint64_t parent,
-                        chain *const *subspaces, size_t count)
+                        const encoder *subspaces)
 {
     encoder e = {.heap = names->heap};
     error_record error;
@@ -125,7 +125,7 @@ static bool write_shard(sx_context *cx, encoder *names, const fingerprint *print
     put_fingerprint(&e, print);
     put_number(&e, parent);
     put_number(&e, number);
-    put_subspaces(&e, &cx->shared.pool, subspaces, count);
+    put_raw(&e, subspaces->bytes.items, subspaces->bytes.count);
     put_number(names, file_seal(&e));
     put_number(names, number);
     bool written = !context_out_of_memory(cx, cx->call) &&
@@ -135,25 +135,20 @@ static bool write_shard(sx_context *cx, encoder *names, const fingerprint *print
     return written;
 }
 
-bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
-                  const subspace_list *subspaces, size_t shard_count)
+bool ledger_write_shards(sx_context *cx, const fingerprint *print, uint64_t explored,
+                         const shard_list *shards)
 {
     encoder e = {.heap = &cx->shared.heap};
     error_record error;
-    if (shard_count > subspaces->count)
-        shard_count = subspaces->count;
     file_begin(&e, LEDGER_KIND);
     put_fingerprint(&e, print);
     put_number(&e, explored);
     put_number(&e, folder_is_raw(cx->folder));
     put_number(&e, folder_corpus_count(cx->folder));
-    put_number(&e, shard_count);
+    put_number(&e, shards->count);
     bool written = true;
-    for (size_t i = 0, done = 0; written && i < shard_count; i++) {
-        size_t count = (subspaces->count - done) / (shard_count - i);
-        written = write_shard(cx, &e, print, explored, subspaces->items + done, count);
-        done += count;
-    }
+    for (size_t i = 0; written && i < shards->count; i++)
+        written = write_shard(cx, &e, print, explored, &shards->items[i]);
     put_findings(&e, cx);
     file_seal(&e);
     written = written && !context_out_of_memory(cx, cx->call) &&
@@ -161,6 +156,32 @@ bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
                fail_with(cx, &error));
     encoder_free(&e);
     return written;
+}
+
+bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
+                  const subspace_list *subspaces, size_t shard_count)
+{
+    heap *h = &cx->shared.heap;
+    shard_list shards = {0};
+    if (shard_count > subspaces->count)
+        shard_count = subspaces->count;
+    for (size_t i = 0, done = 0; i < shard_count && vector_push(h, &shards, (encoder){.heap = h});
+         i++) {
+        size_t count = (subspaces->count - done) / (shard_count - i);
+        put_subspaces(&shards.items[i], &cx->shared.pool, subspaces->items + done, count);
+        done += count;
+    }
+    bool written = ledger_write_shards(cx, print, explored, &shards);
+    while (shards.count)
+        encoder_free(&vector_pop(&shards));
+    vector_free(h, &shards);
+    return written;
+}
+
+bool ledger_remove(sx_context *cx)
+{
+    error_record error;
+    return folder_remove_shards(cx->folder, &error) == SX_OK || fail_with(cx, &error);
 }
 
 bool shard_read(sx_context *cx, const char *file, const fingerprint *print, subspace_list *out,

@@ -42,6 +42,14 @@ bool ledger_adopt(sx_context *cx, const ledger *l, const char *folder_name);
 bool ledger_write(sx_context *cx, const fingerprint *print, uint64_t explored,
                   const subspace_list *subspaces, size_t shard_count);
 
+/* The same for shards whose subspaces have been put already. */
+typedef VECTOR(encoder) shard_list;
+bool ledger_write_shards(sx_context *cx, const fingerprint *print, uint64_t explored,
+                         const shard_list *shards);
+
+/* Removes the ledger and the shards from the report's folder. */
+bool ledger_remove(sx_context *cx);
+
 /* Appends a shard's subspaces, which must be for `print`, and gives its id. */
 bool shard_read(sx_context *cx, const char *file, const fingerprint *print, subspace_list *out,
                 uint64_t *id);

@@ -5,6 +5,7 @@
 #include "explore/results.h"
 #include "explore/run_report.h"
 #include "explore/schedule.h"
+#include "explore/share/frontier.h"
 #include "explore/share/workers.h"
 #include "explore/strategies.h"
 #include "path/subspace.h"
@@ -124,6 +125,8 @@ static void leave_shards(sx_context *cx, search *s, const subject *code)
     bool stopped = cx->stop_reason[0] || atomic_load(&cx->shared.limits.interrupted);
     if (cx->folder && !cx->spoiled && (divided || stopped) && fingerprint_of(cx, code, &s->print))
         ledger_write(cx, &s->print, s->explored, &s->subspaces, o->split ? (size_t)o->split : 1);
+    else if (s->has_saved && !cx->spoiled)
+        ledger_remove(cx);
     if (s->explored != WHOLE_SEARCH)
         findings_add_gap(cx->shared.findings,
                          "this is one shard; merge it with the others for a verdict", NULL);
@@ -175,6 +178,7 @@ sx_verdict run_all_paths(sx_context *cx, const char *call, const subject *code)
     if (w->options.jobs > 1 && !w->options.split) {
         workers_run(cx, s);
     } else {
+        s->hooks.between_paths = cx->folder && !w->options.split ? frontier_save_if_due : NULL;
         search_schedule(cx, s);
         if (!run_waiting_paths(cx))
             return run_end_after_reset(cx, call);

@@ -14,6 +14,8 @@ typedef struct search {
     uint64_t explored;
     fingerprint print;
     ledger earlier;
+    uint64_t saved_at; /* see frontier.h */
+    bool has_saved;
     struct crew *crew;     /* while there are workers */
     struct worker *worker; /* in a worker's process */
 } search;

@@ -4,6 +4,7 @@
 #include "explore/results.h"
 #include "explore/run_report.h"
 #include "explore/share/channel.h"
+#include "explore/share/frontier.h"
 #include "explore/share/outcome.h"
 #include "explore/share/workers.h"
 #include "explore/strategies.h"
@@ -100,6 +101,29 @@ static void listen_now_and_then(search_hooks *self, uint64_t now)
     tell_paths(w);
 }
 
+static void tell_remarks(worker *w)
+{
+    put_remarks(&w->channel.message, w->cx);
+    put_obligations(&w->channel.message, w->cx);
+    channel_queue(&w->channel, MESSAGE_REMARKS);
+}
+
+/* The gaps of the paths that have ended come first, as the frontier no longer holds those. */
+static void tell_frontier_if_due(search_hooks *self)
+{
+    worker *w = ((search *)self)->worker;
+    encoder left = {.heap = w->search->heap};
+    if (frontier_put_if_due(w->cx, w->search, &left)) {
+        tell_paths(w);
+        tell_remarks(w);
+        put_raw(&w->channel.message, left.bytes.items, left.bytes.count);
+        if (!w->search->heap->exhausted)
+            channel_queue(&w->channel, MESSAGE_FRONTIER);
+        channel_flush(&w->channel, true);
+    }
+    encoder_free(&left);
+}
+
 static void tell_outcome(worker *w)
 {
     sx_context *cx = w->cx;
@@ -116,8 +140,7 @@ static void tell_outcome(worker *w)
     }
     subspace_list_free(&cx->shared.heap, left); /* or a failed worker would take them up for ever */
     tell_paths(w);
-    put_remarks(message, cx);
-    put_obligations(message, cx);
+    tell_remarks(w);
     channel_queue(&w->channel, MESSAGE_IDLE);
     if (strategies_have_proof(cx))
         channel_queue(&w->channel, MESSAGE_PROVED);
@@ -142,6 +165,7 @@ static void take_over_context(worker *w)
     subspace_list_free(s->heap, &s->subspaces);
     s->worker = w;
     s->hooks.poll = listen_now_and_then;
+    s->hooks.between_paths = s->hooks.keeps_frontier ? tell_frontier_if_due : NULL;
 }
 
 static atomic_bool *interrupted; /* set only in a worker's process */

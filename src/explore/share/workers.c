@@ -11,6 +11,7 @@
 #include "explore/run_report.h"
 #include "explore/schedule.h"
 #include "explore/share/channel.h"
+#include "explore/share/frontier.h"
 #include "explore/share/outcome.h"
 #include "explore/strategies.h"
 #include "support/clock.h"
@@ -19,6 +20,9 @@
 /* How long a silent worker may take to stop. It is in the host's code, and its share stays
  * unexplored. */
 #define GRACE (NANOSECONDS_PER_SECOND / 2)
+
+/* The workers tell their frontiers at about the same time, and one save takes in all. */
+#define WAIT_FOR_FRONTIERS (NANOSECONDS_PER_SECOND / 20)
 
 typedef struct {
     child_process process;
@@ -35,6 +39,7 @@ typedef struct crew {
     VECTOR(struct pollfd) watched;
     VECTOR(encoder) waiting; /* encoded subspaces, which no collection can harm */
     bool stopping, has_proof;
+    uint64_t saves_at; /* or 0 */
 } crew;
 
 static void add_waiting(crew *c, encoder subspaces)
@@ -109,9 +114,16 @@ static void receive(crew *c, member *m, message_kind kind, decoder *d)
         m->asked_to_share = false;
         add_decoded(c, d);
         break;
-    case MESSAGE_IDLE:
+    case MESSAGE_FRONTIER:
+        m->share.bytes.count = 0;
+        put_raw(&m->share, d->at, decoder_left(d));
+        c->saves_at = c->saves_at ? c->saves_at : clock_after(WAIT_FOR_FRONTIERS);
+        break;
+    case MESSAGE_REMARKS:
         take_remarks(d, cx);
         take_obligations(d, cx);
+        break;
+    case MESSAGE_IDLE:
         m->busy = m->asked_to_share = false;
         encoder_free(&m->share);
         break;
@@ -175,6 +187,23 @@ static void hand_out(crew *c)
             m->asked_to_share = true;
         }
     }
+}
+
+/* What a worker has finished since it told its frontier is counted, and is in the shards too. */
+static void save_if_due(crew *c)
+{
+    heap *h = c->search->heap;
+    if (!c->saves_at || clock_nanoseconds() < c->saves_at)
+        return;
+    c->saves_at = 0;
+    shard_list left = {0};
+    for (size_t i = 0; i < c->waiting.count; i++)
+        (void)vector_push(h, &left, c->waiting.items[i]);
+    for (const member *m = c->members.items; m < c->members.items + c->members.count; m++)
+        if (m->busy)
+            (void)vector_push(h, &left, m->share);
+    frontier_save(c->cx, c->search, &left);
+    vector_free(h, &left);
 }
 
 static bool has_work(const crew *c)
@@ -294,10 +323,12 @@ void workers_run(sx_context *cx, search *s)
     }
     for (bool alive = assemble(c, (size_t)cx->shared.options.jobs); alive;) {
         c->stopping = c->stopping || !has_work(c) || schedule_must_stop(cx, true);
-        if (c->stopping)
+        if (c->stopping) {
             tell_to_stop(c, clock_nanoseconds());
-        else
+        } else {
             hand_out(c);
+            save_if_due(c);
+        }
         alive = exchange_messages(c);
         if (c->has_proof)
             drop_remaining_work(c);
