@@ -1,12 +1,12 @@
 z3_dep = dependency('z3')
-library_dependencies += [z3_dep, dependency('threads')]
+library_dependencies += dependency('threads')
 
 # A folder includes only those before it: base, known, problem, then any one of the others, and last
 # the files of this folder.
 library_sources += files(
   'base/background.c', 'base/budget.c', 'base/column.c', 'base/cone.c', 'base/constraints.c',
   'base/input_words.c', 'base/interner.c', 'base/lanes.c', 'base/slice.c',
-  'base/used_bits.c', 'base/view.c', 'base/z3_session.c',
+  'base/used_bits.c', 'base/view.c', 'base/z3_library.c', 'base/z3_session.c',
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
   'problem/encoded.c', 'problem/problem.c', 'problem/revert.c',
   'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
@@ -32,6 +32,27 @@ if have_cadical
                            'sat/instance.c', 'sat/parity.c', 'sat/sat.c', 'sat/sum.c')
 else
   library_sources += files('sat/absent.c')
+endif
+
+# See base/z3_library.h. Without CaDiCaL, most runs need Z3.
+z3_location = configuration_data()
+z3_folder = z3_dep.get_variable(pkgconfig: 'libdir', default_value: '')
+z3_reader = find_program('objdump', required: false)
+if have_cadical and host_machine.system() == 'linux' and z3_reader.found()
+  z3_headers = run_command(z3_reader, '-p', z3_folder / 'libz3.so', check: false).stdout()
+  foreach line : z3_headers.split('\n')
+    if line.strip().startswith('SONAME')
+      z3_location.set_quoted('Z3_SONAME', line.split()[1])
+      z3_location.set_quoted('Z3_FOLDER', z3_folder)
+    endif
+  endforeach
+endif
+configure_file(output: 'z3_location.h', configuration: z3_location)
+if z3_location.has('Z3_SONAME')
+  library_dependencies += [z3_dep.partial_dependency(compile_args: true, includes: true),
+                           dependency('dl')]
+else
+  library_dependencies += z3_dep
 endif
 
 library_sources += files('shared/canonical.c', 'shared/entry.c', 'shared/helper.c',

@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 
 #include "explore/share/start_state.h"
+#include "solver/base/z3_library.h"
 #include "support/build_id.h"
 #include "support/digest.h"
 #include "support/fork_guard.h"
@@ -176,9 +177,12 @@ static void mark_from(survey *all, binary *b, bool counts)
 /* What we need, such as zlib for libdw, counts only if the code under test needs it too. */
 static void choose_binaries(survey *all)
 {
-    for (size_t i = 0; i < all->binaries.count; i++)
-        if (all->binaries.items[i].role == ROLE_OURS)
-            mark_from(all, &all->binaries.items[i], false);
+    for (size_t i = 0; i < all->binaries.count; i++) {
+        binary *b = &all->binaries.items[i];
+        if (b->role == ROLE_OURS ||
+            (*z3_library_name() && b->name == name_digest(z3_library_name())))
+            mark_from(all, b, false);
+    }
     for (size_t i = 0; i < all->binaries.count; i++) {
         binary *b = &all->binaries.items[i];
         if (b->holds_function ? b->role != ROLE_OURS : b->role == ROLE_OTHER && !b->serves_us)

@@ -10,6 +10,7 @@
 
 #include "native/image/debug.h"
 #include "native/image/symbols.h"
+#include "solver/base/z3_library.h"
 #include "support/fork_guard.h"
 #include "support/hash.h"
 #include "support/runtime_library.h"
@@ -134,6 +135,16 @@ static int list_one(struct dl_phdr_info *info, size_t size, void *user)
     return l->failed;
 }
 
+/* The solver loads Z3 when it needs it, which changes nothing for the code under test. */
+static bool has_only_gained_z3(const module_list *list, const listing *l)
+{
+    if (l->failed || l->unloads != list->unloads || l->found.count != list->loaded.count + 1)
+        return false;
+    const module *newest = vector_last(&l->found);
+    const char *slash = strrchr(newest->path, '/');
+    return slash && *z3_library_name() && strcmp(slash + 1, z3_library_name()) == 0;
+}
+
 void modules_update(image *im)
 {
     module_list *list = &im->modules;
@@ -145,12 +156,12 @@ void modules_update(image *im)
         vector_free(im->heap, &l.found);
     else if (!l.found.count)
         return;
+    list->changed |= list->listed && !has_only_gained_z3(list, &l);
     vector_free(im->heap, &list->loaded);
     list->loaded = l.found;
     memset(list->recent, 0, sizeof list->recent);
     list->loads = l.loads;
     list->unloads = l.unloads;
-    list->changed |= list->listed;
     list->listed = !l.failed;
     mappings_forget(im);
 }

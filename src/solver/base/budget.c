@@ -74,6 +74,7 @@ const char *stop_reason_text(stop_reason reason)
         [STOP_NOT_BUILT] = "the library was built without CaDiCaL (solver.backend)",
         [STOP_ENVIRONMENT] = "a CADICAL_* environment variable rules out CaDiCaL (solver.backend)",
         [STOP_FORKED] = "Z3 cannot be used, as another thread was in it when this process forked",
+        [STOP_NOT_LOADED] = "the query needs Z3, whose shared library cannot be loaded",
         [STOP_FUNCTION] = "a search found no input, and nothing is proved of sin, pow or the like",
         [STOP_TIMEOUT] = "the solver ran out of time (solver.timeout)",
         [STOP_DEADLINE] = "the run's time ran out in the solver (max-time)",

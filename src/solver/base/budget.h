@@ -15,6 +15,7 @@ typedef enum {
     STOP_NOT_BUILT,
     STOP_ENVIRONMENT,
     STOP_FORKED,
+    STOP_NOT_LOADED,
     STOP_FUNCTION,
     /* These end the query. */
     STOP_TIMEOUT,

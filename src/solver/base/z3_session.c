@@ -8,27 +8,27 @@ z3_session *session_new(budget *b)
 {
     heap *h = b->heap;
     z3_session *z = heap_zeroed(h, 1, sizeof *z);
-    Z3_config config = z ? Z3_mk_config() : NULL;
+    Z3_config config = z ? z3.mk_config() : NULL;
     if (config) {
         z->heap = h;
         z->budget = b;
-        z->context = Z3_mk_context_rc(config);
-        Z3_del_config(config);
+        z->context = z3.mk_context_rc(config);
+        z3.del_config(config);
     }
     if (!z || !z->context) {
         h->exhausted = true;
         heap_free(h, z);
         return NULL;
     }
-    Z3_set_error_handler(z->context, NULL);
+    z3.set_error_handler(z->context, NULL);
     return z;
 }
 
 bool session_succeeded(z3_session *z)
 {
-    Z3_error_code error = Z3_get_error_code(z->context);
+    Z3_error_code error = z3.get_error_code(z->context);
     if (error == Z3_MEMOUT_FAIL ||
-        (error == Z3_EXCEPTION && strstr(Z3_get_error_msg(z->context, error), "memory")))
+        (error == Z3_EXCEPTION && strstr(z3.get_error_msg(z->context, error), "memory")))
         z->heap->exhausted = z->ran_out = true;
     z->failed |= error != Z3_OK || z->heap->exhausted;
     return !z->failed;
@@ -40,7 +40,7 @@ Z3_ast session_hold(z3_session *z, Z3_ast ast)
         z->failed = true;
         return NULL;
     }
-    Z3_inc_ref(z->context, ast);
+    z3.inc_ref(z->context, ast);
     return ast;
 }
 
@@ -48,30 +48,30 @@ Z3_ast session_fresh_name(z3_session *z, Z3_sort sort)
 {
     if (!session_succeeded(z))
         return NULL;
-    return MAKE(z, Z3_mk_const, Z3_mk_int_symbol(z->context, (int)z->names++), sort);
+    return MAKE(z, z3.mk_const, z3.mk_int_symbol(z->context, (int)z->names++), sort);
 }
 
 void session_assert(z3_session *z, Z3_ast fact)
 {
     if (z->failed)
         return;
-    Z3_solver_assert(z->context, z->solver, fact);
+    z3.solver_assert(z->context, z->solver, fact);
     session_succeeded(z);
 }
 
 bool session_set(z3_session *z, const char *parameter, unsigned value)
 {
     Z3_context context = z->context;
-    Z3_params params = Z3_mk_params(context);
+    Z3_params params = z3.mk_params(context);
     if (!session_succeeded(z))
         return false;
-    Z3_params_inc_ref(context, params);
-    Z3_params_set_bool(context, params, Z3_mk_string_symbol(context, "ctrl_c"), false);
-    Z3_params_set_uint(context, params, Z3_mk_string_symbol(context, parameter), value);
+    z3.params_inc_ref(context, params);
+    z3.params_set_bool(context, params, z3.mk_string_symbol(context, "ctrl_c"), false);
+    z3.params_set_uint(context, params, z3.mk_string_symbol(context, parameter), value);
     if (session_succeeded(z))
-        Z3_solver_set_params(context, z->solver, params);
+        z3.solver_set_params(context, z->solver, params);
     session_succeeded(z);
-    Z3_params_dec_ref(context, params);
+    z3.params_dec_ref(context, params);
     return !z->failed;
 }
 
@@ -86,21 +86,21 @@ bool session_use_solver(z3_session *z, Z3_solver solver, unsigned effort)
     if (!session_succeeded(z))
         return false;
     z->solver = solver;
-    Z3_solver_inc_ref(z->context, solver);
+    z3.solver_inc_ref(z->context, solver);
     return limit_effort(z, effort);
 }
 
 static void check(void *user)
 {
     z3_session *z = user;
-    z->result = Z3_solver_check_assumptions(z->context, z->solver, (unsigned)z->assumptions.count,
+    z->result = z3.solver_check_assumptions(z->context, z->solver, (unsigned)z->assumptions.count,
                                             z->assumptions.items);
 }
 
 static void interrupt(void *user)
 {
     const z3_session *z = user;
-    Z3_solver_interrupt(z->context, z->solver);
+    z3.solver_interrupt(z->context, z->solver);
 }
 
 static Z3_lbool result_of_check(z3_session *z)
@@ -108,7 +108,7 @@ static Z3_lbool result_of_check(z3_session *z)
     if (z->failed || !session_succeeded(z))
         return Z3_L_UNDEF;
     if (z->result == Z3_L_UNDEF) {
-        const char *reason = Z3_solver_get_reason_unknown(z->context, z->solver);
+        const char *reason = z3.solver_get_reason_unknown(z->context, z->solver);
         if (reason && (strstr(reason, "memory") || strstr(reason, "bad_alloc")))
             z->heap->exhausted = z->ran_out = true;
     }
@@ -137,9 +137,9 @@ Z3_lbool session_check_watched(z3_session *z, unsigned effort, size_t sudden_byt
 static void release_terms(const z3_session *z)
 {
     if (z->solver)
-        Z3_solver_dec_ref(z->context, z->solver);
+        z3.solver_dec_ref(z->context, z->solver);
     for (size_t i = z->held.count; i > 0; i--)
-        Z3_dec_ref(z->context, z->held.items[i - 1]);
+        z3.dec_ref(z->context, z->held.items[i - 1]);
 }
 
 static void free_context(void *user)
@@ -148,7 +148,7 @@ static void free_context(void *user)
     if (z->ran_out)
         return;
     release_terms(z);
-    Z3_del_context(z->context);
+    z3.del_context(z->context);
 }
 
 static void free_lists(z3_session *z)

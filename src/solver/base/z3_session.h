@@ -5,9 +5,8 @@
 #ifndef SOLVER_BASE_Z3_SESSION_H
 #define SOLVER_BASE_Z3_SESSION_H
 
-#include <z3.h>
-
 #include "solver/base/budget.h"
+#include "solver/base/z3_library.h"
 #include "support/vector.h"
 
 enum { SESSION_BYTES = 20 << 20, SESSION_SPARE_BYTES = 1 << 20 };
@@ -25,7 +24,7 @@ typedef struct {
     unsigned names;
 } z3_session;
 
-/* NULL when memory runs out. */
+/* After z3_load(). NULL when memory runs out. */
 z3_session *session_new(budget *b);
 
 /* Frees it: on another thread if it `is_large`, or was left running. */

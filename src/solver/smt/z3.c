@@ -45,14 +45,14 @@ static size_t smt_bytes(const void *started)
 static Z3_ast fresh_name(smt *z, unsigned bits)
 {
     Z3_sort sort =
-        bits ? Z3_mk_bv_sort(z->session->context, bits) : Z3_mk_bool_sort(z->session->context);
+        bits ? z3.mk_bv_sort(z->session->context, bits) : z3.mk_bool_sort(z->session->context);
     return session_fresh_name(z->session, sort);
 }
 
 static Z3_ast numeral(smt *z, unsigned bits, uint64_t value)
 {
-    Z3_sort sort = Z3_mk_bv_sort(z->session->context, bits);
-    return session_succeeded(z->session) ? MAKE(z->session, Z3_mk_unsigned_int64, value, sort)
+    Z3_sort sort = z3.mk_bv_sort(z->session->context, bits);
+    return session_succeeded(z->session) ? MAKE(z->session, z3.mk_unsigned_int64, value, sort)
                                          : NULL;
 }
 
@@ -67,7 +67,7 @@ static Z3_ast as_vector(smt *z, const term_pool *pool, term t)
     if (term_width(pool, t) > 1)
         return ast;
     Z3_ast one = numeral(z, 1, 1), zero = numeral(z, 1, 0);
-    return MAKE(z->session, Z3_mk_ite, ast, one, zero);
+    return MAKE(z->session, z3.mk_ite, ast, one, zero);
 }
 
 static Z3_ast make_constant(smt *z, const term_pool *pool, term t)
@@ -77,7 +77,7 @@ static Z3_ast make_constant(smt *z, const term_pool *pool, term t)
     Z3_ast low = NULL;
     for (unsigned at = 0, width = term_width(pool, t); at < width; at += 64) {
         Z3_ast word = numeral(z, width - at < 64 ? width - at : 64, words[at / 64]);
-        low = at ? MAKE(z->session, Z3_mk_concat, word, low) : word;
+        low = at ? MAKE(z->session, z3.mk_concat, word, low) : word;
     }
     return low;
 }
@@ -97,12 +97,12 @@ static Z3_ast make_variable(smt *z, uint32_t number)
 static Z3_ast make_boolean(smt *z, const term_node *node, const Z3_ast *operands)
 {
     if (node->op == OP_NOT)
-        return MAKE(z->session, Z3_mk_not, operands[0]);
+        return MAKE(z->session, z3.mk_not, operands[0]);
     if (node->op == OP_AND)
-        return MAKE(z->session, Z3_mk_and, 2, operands);
+        return MAKE(z->session, z3.mk_and, 2, operands);
     if (node->op == OP_OR)
-        return MAKE(z->session, Z3_mk_or, 2, operands);
-    return node->op == OP_XOR ? MAKE(z->session, Z3_mk_xor, operands[0], operands[1]) : NULL;
+        return MAKE(z->session, z3.mk_or, 2, operands);
+    return node->op == OP_XOR ? MAKE(z->session, z3.mk_xor, operands[0], operands[1]) : NULL;
 }
 
 static Z3_ast make_binary(smt *z, Z3_ast (*maker)(Z3_context, Z3_ast, Z3_ast), Z3_ast a, Z3_ast b)
@@ -122,46 +122,46 @@ static Z3_ast make_operation(smt *z, const term_pool *pool, term t)
     case OP_VARIABLE:
         return make_variable(z, (uint32_t)node->value);
     case OP_NOT:
-        return MAKE(z->session, Z3_mk_bvnot, a);
+        return MAKE(z->session, z3.mk_bvnot, a);
     case OP_AND:
-        return make_binary(z, Z3_mk_bvand, a, b);
+        return make_binary(z, z3.mk_bvand, a, b);
     case OP_OR:
-        return make_binary(z, Z3_mk_bvor, a, b);
+        return make_binary(z, z3.mk_bvor, a, b);
     case OP_XOR:
-        return make_binary(z, Z3_mk_bvxor, a, b);
+        return make_binary(z, z3.mk_bvxor, a, b);
     case OP_ADD:
-        return make_binary(z, Z3_mk_bvadd, a, b);
+        return make_binary(z, z3.mk_bvadd, a, b);
     case OP_SUB:
-        return make_binary(z, Z3_mk_bvsub, a, b);
+        return make_binary(z, z3.mk_bvsub, a, b);
     case OP_MUL:
-        return make_binary(z, Z3_mk_bvmul, a, b);
+        return make_binary(z, z3.mk_bvmul, a, b);
     case OP_UDIV:
-        return make_binary(z, Z3_mk_bvudiv, a, b);
+        return make_binary(z, z3.mk_bvudiv, a, b);
     case OP_UREM:
-        return make_binary(z, Z3_mk_bvurem, a, b);
+        return make_binary(z, z3.mk_bvurem, a, b);
     case OP_SDIV:
-        return make_binary(z, Z3_mk_bvsdiv, a, b);
+        return make_binary(z, z3.mk_bvsdiv, a, b);
     case OP_SREM:
-        return make_binary(z, Z3_mk_bvsrem, a, b);
+        return make_binary(z, z3.mk_bvsrem, a, b);
     case OP_SHL:
-        return make_binary(z, Z3_mk_bvshl, a, b);
+        return make_binary(z, z3.mk_bvshl, a, b);
     case OP_LSHR:
-        return make_binary(z, Z3_mk_bvlshr, a, b);
+        return make_binary(z, z3.mk_bvlshr, a, b);
     case OP_ASHR:
-        return make_binary(z, Z3_mk_bvashr, a, b);
+        return make_binary(z, z3.mk_bvashr, a, b);
     case OP_EQ:
-        return make_binary(z, Z3_mk_eq, a, b);
+        return make_binary(z, z3.mk_eq, a, b);
     case OP_ULT:
-        return make_binary(z, Z3_mk_bvult, a, b);
+        return make_binary(z, z3.mk_bvult, a, b);
     case OP_SLT:
-        return make_binary(z, Z3_mk_bvslt, a, b);
+        return make_binary(z, z3.mk_bvslt, a, b);
     case OP_CONCAT:
-        return make_binary(z, Z3_mk_concat, a, b);
+        return make_binary(z, z3.mk_concat, a, b);
     case OP_EXTRACT:
-        return MAKE(z->session, Z3_mk_extract, (unsigned)node->value + node->width - 1,
+        return MAKE(z->session, z3.mk_extract, (unsigned)node->value + node->width - 1,
                     (unsigned)node->value, a);
     case OP_SEXT:
-        return MAKE(z->session, Z3_mk_sign_ext, node->width - term_width(pool, node->operands[0]),
+        return MAKE(z->session, z3.mk_sign_ext, node->width - term_width(pool, node->operands[0]),
                     a);
     case OP_ITE:   /* make_node() takes it, since its operands may stay Boolean */
     case OP_FLOAT: /* encoded.c leaves none */
@@ -180,7 +180,7 @@ static Z3_ast make_node(smt *z, const term_pool *pool, term t)
     for (unsigned i = 0; i < node->arity; i++)
         operands[i] = translation_of(z, node->operands[i])->ast;
     if (node->op == OP_ITE)
-        return MAKE(z->session, Z3_mk_ite, operands[0], operands[1], operands[2]);
+        return MAKE(z->session, z3.mk_ite, operands[0], operands[1], operands[2]);
     Z3_ast ast = node->width == 1 ? make_boolean(z, node, operands) : NULL;
     if (ast)
         return ast;
@@ -188,7 +188,7 @@ static Z3_ast make_node(smt *z, const term_pool *pool, term t)
     if (node->width > 1 || op_form(node->op) == FORM_PREDICATE)
         return ast;
     Z3_ast one = numeral(z, 1, 1);
-    return MAKE(z->session, Z3_mk_eq, ast, one);
+    return MAKE(z->session, z3.mk_eq, ast, one);
 }
 
 static void translate(smt *z, const term_pool *pool, term t)
@@ -200,7 +200,7 @@ static void translate(smt *z, const term_pool *pool, term t)
             made.depth = translation_of(z, node->operands[i])->depth + 1;
     if (made.depth > MOST_DEPTH) {
         Z3_ast name = fresh_name(z, node->width > 1 ? node->width : 0);
-        session_assert(z->session, MAKE(z->session, Z3_mk_eq, name, made.ast));
+        session_assert(z->session, MAKE(z->session, z3.mk_eq, name, made.ast));
         made = (translation){.ast = name};
     }
     z->gates += estimate_gates(pool, node);
@@ -213,17 +213,17 @@ static void assume(smt *z, literal l)
     translation *atom = translation_of(z, literal_atom(l));
     Z3_ast *guard = &atom->guards[literal_wants(l)];
     if (!*guard) {
-        Z3_ast fact = literal_wants(l) ? atom->ast : MAKE(z->session, Z3_mk_not, atom->ast);
+        Z3_ast fact = literal_wants(l) ? atom->ast : MAKE(z->session, z3.mk_not, atom->ast);
         *guard = fresh_name(z, 0);
-        session_assert(z->session, MAKE(z->session, Z3_mk_implies, *guard, fact));
+        session_assert(z->session, MAKE(z->session, z3.mk_implies, *guard, fact));
     }
     z->session->failed |= !vector_push(z->heap, &z->session->assumptions, *guard);
 }
 
 static bool start_solver(z3_session *s)
 {
-    Z3_symbol logic = Z3_mk_string_symbol(s->context, "QF_BV");
-    return session_use_solver(s, Z3_mk_solver_for_logic(s->context, logic), UNWATCHED_EFFORT);
+    Z3_symbol logic = z3.mk_string_symbol(s->context, "QF_BV");
+    return session_use_solver(s, z3.mk_solver_for_logic(s->context, logic), UNWATCHED_EFFORT);
 }
 
 static smt *start_context(budget *b)
@@ -248,22 +248,22 @@ static size_t sudden_bytes(const smt *z)
 
 static bool read_model(smt *z, problem *p)
 {
-    Z3_model found = Z3_solver_get_model(z->session->context, z->session->solver);
+    Z3_model found = z3.solver_get_model(z->session->context, z->session->solver);
     if (!session_succeeded(z->session))
         return false;
-    Z3_model_inc_ref(z->session->context, found);
+    z3.model_inc_ref(z->session->context, found);
     for (size_t i = 0; i < p->slice.variables.count && session_succeeded(z->session); i++) {
         uint32_t variable = p->slice.variables.items[i];
-        Z3_app name = Z3_to_app(z->session->context, make_variable(z, variable));
-        Z3_ast value = Z3_model_get_const_interp(z->session->context, found,
-                                                 Z3_get_app_decl(z->session->context, name));
+        Z3_app name = z3.to_app(z->session->context, make_variable(z, variable));
+        Z3_ast value = z3.model_get_const_interp(z->session->context, found,
+                                                 z3.get_app_decl(z->session->context, name));
         unsigned byte = 0;
         if (value)
-            Z3_get_numeral_uint(z->session->context, value, &byte);
+            z3.get_numeral_uint(z->session->context, value, &byte);
         problem_assign(p, variable, (uint8_t)byte);
     }
     if (session_succeeded(z->session) || !z->session->ran_out)
-        Z3_model_dec_ref(z->session->context, found);
+        z3.model_dec_ref(z->session->context, found);
     return !z->session->failed;
 }
 
@@ -384,6 +384,9 @@ static answer smt_check(void **started, problem *p, uint64_t effort)
         return ANSWER_UNDECIDED;
     if (!has_headroom(z, p))
         return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
+    if (!z3_load(p->pool->heap))
+        return budget_give_up(&p->budget,
+                              p->pool->heap->exhausted ? STOP_OUT_OF_MEMORY : STOP_NOT_LOADED);
     if (!fork_guard_enter_z3())
         return budget_give_up(&p->budget, STOP_FORKED);
     if (!z)

@@ -10,17 +10,17 @@ enum { WORK_PER_SUMMAND = 8, OLDER_ENGINE = 2, NEWER_ENGINE = 6 };
 bool linear_start(linear_problem *l, bool uses_older_engine)
 {
     z3_session *z = l->session;
-    if (!session_use_solver(z, Z3_mk_simple_solver(z->context), 0))
+    if (!session_use_solver(z, z3.mk_simple_solver(z->context), 0))
         return false;
     session_set(z, "arith.solver", uses_older_engine ? OLDER_ENGINE : NEWER_ENGINE);
-    l->sort = Z3_mk_int_sort(z->context);
-    return session_succeeded(z) && session_hold(z, Z3_sort_to_ast(z->context, l->sort));
+    l->sort = z3.mk_int_sort(z->context);
+    return session_succeeded(z) && session_hold(z, z3.sort_to_ast(z->context, l->sort));
 }
 
 static void drop_solution(linear_problem *l)
 {
     if (l->solution && !l->session->ran_out)
-        Z3_model_dec_ref(l->session->context, l->solution);
+        z3.model_dec_ref(l->session->context, l->solution);
     l->solution = NULL;
 }
 
@@ -54,7 +54,7 @@ static Z3_ast numeral(linear_problem *l, integer x)
 {
     char text[INTEGER_TEXT_BYTES];
     integer_write(x, text);
-    return MAKE(l->session, Z3_mk_numeral, text, l->sort);
+    return MAKE(l->session, z3.mk_numeral, text, l->sort);
 }
 
 /* A Boolean for a flag. Its definition waits, so that nothing recurses on the depth of atoms. */
@@ -67,15 +67,15 @@ static Z3_ast atom_name(linear_problem *l, atom x)
     bool is_flag = kind_is_flag(meaning_of(l->algebra, x).kind);
     vector_push(z->heap, &l->undefined, x);
     return remember(l, &l->atoms, x,
-                    session_fresh_name(z, is_flag ? Z3_mk_bool_sort(z->context) : l->sort));
+                    session_fresh_name(z, is_flag ? z3.mk_bool_sort(z->context) : l->sort));
 }
 
 static void require_span(linear_problem *l, Z3_ast name, span s)
 {
     z3_session *z = l->session;
     Z3_ast least = numeral(l, s.least), most = numeral(l, s.most);
-    session_assert(z, MAKE(z, Z3_mk_ge, name, least));
-    session_assert(z, MAKE(z, Z3_mk_le, name, most));
+    session_assert(z, MAKE(z, z3.mk_ge, name, least));
+    session_assert(z, MAKE(z, z3.mk_le, name, most));
 }
 
 static Z3_ast monomial_term(linear_problem *l, monomial m);
@@ -96,7 +96,7 @@ static Z3_ast make_monomial(linear_problem *l, monomial m)
     Z3_ast rest = monomial_term(l, others), name = atom_name(l, x);
     if (kind_is_flag(meaning_of(g, x).kind)) {
         Z3_ast zero = numeral(l, integer_from(0));
-        name = MAKE(z, Z3_mk_ite, name, rest, zero);
+        name = MAKE(z, z3.mk_ite, name, rest, zero);
     } else if (count > 1) {
         monomial_term(l, monomial_of(g, &x, 1));
         name = session_fresh_name(z, l->sort);
@@ -128,10 +128,10 @@ static Z3_ast poly_term(linear_problem *l, poly p)
         z->failed |= !algebra_spend(l->algebra, WORK_PER_SUMMAND);
         Z3_ast part = s.monomial == MONOMIAL_ONE ? factors[0]
                       : integer_is_one(s.factor) ? factors[1]
-                                                 : MAKE(z, Z3_mk_mul, 2, factors);
+                                                 : MAKE(z, z3.mk_mul, 2, factors);
         z->failed |= !vector_push(z->heap, &parts, part);
     }
-    sum = parts.count ? MAKE(z, Z3_mk_add, (unsigned)parts.count, parts.items)
+    sum = parts.count ? MAKE(z, z3.mk_add, (unsigned)parts.count, parts.items)
                       : numeral(l, integer_from(0));
     vector_free(z->heap, &parts);
     return remember(l, &l->polys, p, sum);
@@ -151,10 +151,10 @@ static Z3_ast at_least_zero(linear_problem *l, poly p)
     if (poly_is_atom(g, form.primitive, &x) && kind_is_flag(meaning_of(g, x).kind) &&
         integer_equal(bound, integer_from(!is_upper))) {
         Z3_ast flag = atom_name(l, x);
-        return is_upper ? MAKE(z, Z3_mk_not, flag) : flag;
+        return is_upper ? MAKE(z, z3.mk_not, flag) : flag;
     }
     Z3_ast left = poly_term(l, form.primitive), right = numeral(l, bound);
-    return is_upper ? MAKE(z, Z3_mk_le, left, right) : MAKE(z, Z3_mk_ge, left, right);
+    return is_upper ? MAKE(z, z3.mk_le, left, right) : MAKE(z, z3.mk_ge, left, right);
 }
 
 static Z3_ast is_set(linear_problem *l, poly flag)
@@ -168,7 +168,7 @@ void linear_require_any(linear_problem *l, const poly *choices, unsigned count)
     Z3_ast any = at_least_zero(l, choices[0]);
     for (unsigned i = 1; i < count; i++) {
         Z3_ast both[] = {any, at_least_zero(l, choices[i])};
-        any = MAKE(z, Z3_mk_or, 2, both);
+        any = MAKE(z, z3.mk_or, 2, both);
     }
     session_assert(z, any);
 }
@@ -188,7 +188,7 @@ static Z3_ast flag_meaning(linear_problem *l, atom_meaning m)
         return at_least_zero(l, m.a);
     both[0] = m.kind == ATOM_BOTH ? is_set(l, m.a) : at_least_zero(l, m.a);
     both[1] = m.kind == ATOM_BOTH ? is_set(l, m.b) : at_least_zero(l, poly_negate(l->algebra, m.a));
-    return MAKE(l->session, Z3_mk_and, 2, both);
+    return MAKE(l->session, z3.mk_and, 2, both);
 }
 
 static void define(linear_problem *l, atom x)
@@ -203,7 +203,7 @@ static void define(linear_problem *l, atom x)
     case ATOM_IS_ZERO:
     case ATOM_BOTH:
         meaning = flag_meaning(l, m);
-        session_assert(z, MAKE(z, Z3_mk_eq, name, meaning));
+        session_assert(z, MAKE(z, z3.mk_eq, name, meaning));
         break;
     case ATOM_INPUT:
         break;
@@ -258,17 +258,17 @@ static bool complete(linear_problem *l)
 /* Z3 counts for the whole context. */
 static uint64_t work_so_far(z3_session *z)
 {
-    Z3_stats stats = Z3_solver_get_statistics(z->context, z->solver);
+    Z3_stats stats = z3.solver_get_statistics(z->context, z->solver);
     if (!session_succeeded(z))
         return 0;
-    Z3_stats_inc_ref(z->context, stats);
+    z3.stats_inc_ref(z->context, stats);
     uint64_t work = 0;
-    for (unsigned i = 0; i < Z3_stats_size(z->context, stats); i++)
-        if (strcmp(Z3_stats_get_key(z->context, stats, i), "rlimit count") == 0)
-            work = Z3_stats_is_uint(z->context, stats, i)
-                       ? Z3_stats_get_uint_value(z->context, stats, i)
-                       : (uint64_t)Z3_stats_get_double_value(z->context, stats, i);
-    Z3_stats_dec_ref(z->context, stats);
+    for (unsigned i = 0; i < z3.stats_size(z->context, stats); i++)
+        if (strcmp(z3.stats_get_key(z->context, stats, i), "rlimit count") == 0)
+            work = z3.stats_is_uint(z->context, stats, i)
+                       ? z3.stats_get_uint_value(z->context, stats, i)
+                       : (uint64_t)z3.stats_get_double_value(z->context, stats, i);
+    z3.stats_dec_ref(z->context, stats);
     return work;
 }
 
@@ -285,10 +285,10 @@ Z3_lbool linear_solve(linear_problem *l, uint64_t effort, uint64_t *work)
     *work += (uint32_t)(work_so_far(z) - before);
     if (result != Z3_L_TRUE)
         return result;
-    Z3_model found = Z3_solver_get_model(z->context, z->solver);
+    Z3_model found = z3.solver_get_model(z->context, z->solver);
     if (!session_succeeded(z))
         return Z3_L_UNDEF;
-    Z3_model_inc_ref(z->context, found);
+    z3.model_inc_ref(z->context, found);
     l->solution = found;
     return Z3_L_TRUE;
 }
@@ -301,8 +301,8 @@ static integer monomial_value(linear_problem *l, monomial m)
     integer value = integer_from(m == MONOMIAL_ONE);
     if (!name || z->failed || !algebra_spend(l->algebra, WORK_PER_SUMMAND))
         return value;
-    Z3_model_eval(z->context, l->solution, name, true, &result);
-    const char *text = session_hold(z, result) ? Z3_get_numeral_string(z->context, result) : NULL;
+    z3.model_eval(z->context, l->solution, name, true, &result);
+    const char *text = session_hold(z, result) ? z3.get_numeral_string(z->context, result) : NULL;
     z->failed |= !session_succeeded(z) || !text || !integer_read(text, &value);
     return z->failed ? integer_from(0) : value;
 }

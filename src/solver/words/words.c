@@ -59,6 +59,9 @@ static answer solve_linear(void **started, const translation *t, problem *p, uin
     needed += t->algebra->polys.words.count * BYTES_PER_STORED_WORD;
     if (!budget_has_room(&p->budget, needed) || !heap_has_room(p->pool->heap, needed))
         return ANSWER_UNDECIDED;
+    if (!z3_load(p->pool->heap))
+        return budget_give_up(&p->budget,
+                              p->pool->heap->exhausted ? STOP_OUT_OF_MEMORY : STOP_NOT_LOADED);
     if (!fork_guard_enter_z3())
         return budget_give_up(&p->budget, STOP_FORKED);
     z3_session *z = *started ? *started : session_new(&p->budget);
