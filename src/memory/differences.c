@@ -18,11 +18,14 @@ typedef struct {
 
 static void add(comparison *c, difference_kind kind, object_id id, interval bytes)
 {
-    memory_difference *last = c->found->count ? &vector_last(c->found) : NULL;
-    if (last && last->kind == kind && last->object == id && last->bytes.most + 1 == bytes.least)
-        last->bytes.most = bytes.most;
-    else
-        (void)vector_push(c->heap, c->found, (memory_difference){kind, id, bytes});
+    if (c->found->count) {
+        memory_difference *last = &vector_last(c->found);
+        if (last->kind == kind && last->object == id && last->bytes.most + 1 == bytes.least) {
+            last->bytes.most = bytes.most;
+            return;
+        }
+    }
+    (void)vector_push(c->heap, c->found, (memory_difference){kind, id, bytes});
 }
 
 static void compare_page(comparison *c, object_id id, uint64_t start)
@@ -64,7 +67,7 @@ static void compare_layers(comparison *c, object_id id)
         map_insert(c->heap, &c->base_layers, (uintptr_t)l);
     for (; now && !map_find(&c->base_layers, (uintptr_t)now); now = now->before.below)
         add_uncovered(c, id, now->span);
-    for (; old != now; old = old->before.below)
+    for (; old && old != now; old = old->before.below)
         add_uncovered(c, id, old->span);
 }
 
