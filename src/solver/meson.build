@@ -69,3 +69,9 @@ if hiredis_dep.found()
   library_arguments += '-DSYMEXE_HAVE_REDIS'
   library_sources += files('shared/redis.c')
 endif
+
+if cc.has_type('__int128')
+  library_sources += files('linear/inequalities.c', 'linear/linear.c', 'linear/rows.c')
+else
+  library_sources += files('linear/absent.c')
+endif

@@ -9,6 +9,7 @@
 #include "solver/floats/intervals.h"
 #include "solver/gf2/gf2.h"
 #include "solver/guess/guess.h"
+#include "solver/linear/linear.h"
 #include "solver/problem/encoded.h"
 #include "solver/problem/revert.h"
 #include "solver/sat/sat.h"
@@ -29,6 +30,7 @@ typedef struct {
     cache cache;
     mutator mutator;
     case_search cases;
+    linear_search linear;
     lanes lanes;
 } stage_state;
 
@@ -37,6 +39,7 @@ static void stage_state_forget(heap *h, stage_state *s)
     cache_free(h, &s->cache);
     mutator_free(h, &s->mutator);
     case_search_free(h, &s->cases);
+    linear_search_free(h, &s->linear);
     lanes_free(h, &s->lanes);
 }
 
@@ -58,6 +61,7 @@ static answer run_mutate(stage_state *s, problem *p)
     return mutate(&s->mutator, p, s->cases.answered_last);
 }
 static answer run_cases(stage_state *s, problem *p) { return split_into_cases(&s->cases, p); }
+static answer run_linear(stage_state *s, problem *p) { return refute_linearly(&s->linear, p); }
 static answer run_enumerate(stage_state *s, problem *p) { return enumerate_if_cheap(&s->lanes, p); }
 static answer run_sample(stage_state *s, problem *p) { return sample(&s->lanes, p); }
 
@@ -98,6 +102,7 @@ static const struct {
     {run_floats, STAGE_WORDS | STAGE_GUESS, NAMED("floats"), .searches = true,
      .needs_floats = true},
     {run_cases, STAGE_MUTATE, NAMED("cases"), .searches = true},
+    {run_linear, STAGE_WORDS, NAMED("linear"), .searches = true},
     {run_enumerate, STAGE_BYTES, NAMED("enumerate"), .searches = true},
     {run_sample, STAGE_MUTATE, NAMED("sample")},
 };

@@ -12,6 +12,7 @@ unit_tests += [
    'dependencies': [solver_rig_dep, term_helpers_dep, failing_malloc_dep]},
   {'name': 'solver-words', 'sources': files('test_words.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-cases', 'sources': files('test_cases.c'), 'dependencies': solver_rig_dep},
+  {'name': 'solver-linear', 'sources': files('test_linear.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-few-inputs', 'sources': files('test_few_inputs.c'),
    'dependencies': solver_rig_dep},
   {'name': 'solver-limits', 'sources': files('test_limits.c'),
