@@ -41,6 +41,9 @@ static void charge_site(path *p, uint64_t forks, uint64_t queries, uint64_t nano
 static void sample(path *p, effort spent, bool is_solving)
 {
     workspace *w = p->shared;
+    /* Outside their compiled code, these are at no place that the user could name. */
+    if (!p->locator && (p->abstract.of || p->step_limit))
+        return;
     sampled_site here = {
         .site = {.file = p->site.file, .line = p->site.line, .address = p->site.address}};
     if (p->locator) {

@@ -70,6 +70,7 @@ struct workspace {
     const outside_checks *outside_checks;
     void *outside_owner;
     bool merging;             /* paths may merge the sides of a branch: see merge.h */
+    bool keeps_cursors_apart; /* but not if they then read the input at a symbolic position */
     bool exhausts;            /* a model tries each of a few values, where it would pin one */
     bool has_wrong_invariant; /* so nothing can be proved */
     bool turn_is_over;        /* the running path should let another have a turn, once it can */

@@ -45,7 +45,7 @@ STUDIES = {
         Run('dhcp', 'max-faults=5 max-paths=1000', 'refuted',
             {READ + name: HEAP_READ for name in
              ['parse_field', 'parse_options', 'dhcp_serve', 'read_address', 'record_host_name']}),
-        Run('dhcp-corrected', 'max-paths={100,1000,3000}', 'unknown')],
+        Run('dhcp-corrected', '', 'proved')],
     'driver': [
         Run('driver', '', 'refuted',
             {**leak('blocks_held == 0'), **leak('!lock_held'), **leak('lines_held == 0')}),

@@ -150,6 +150,7 @@ static void choose_techniques(sx_context *cx, const subject *code)
     bool wants_verdict = !results_want_each_input(cx);
     cx->shared.merging =
         o->merge == MERGE_ON || (o->merge == MERGE_AUTO && code->merges && wants_verdict);
+    cx->shared.keeps_cursors_apart = o->merge == MERGE_AUTO && code->raw_inputs;
     strategies_start(cx, wants_verdict && o->confirm != CONFIRM_ALL);
 }
 

@@ -1,6 +1,7 @@
 #include "native/libc/leap.h"
 
 #include "native/loops/loops.h"
+#include "native/machine/extent.h"
 #include "native/machine/runs.h"
 #include "native/machine/watch.h"
 #include "path/inputs.h"
@@ -15,9 +16,12 @@ static bool leap_anywhere(machine *m, const value *pointers, size_t count, value
     if (!loops_forget_input(m->path) || (is_constant(limit) && most <= SHORT_SCAN) ||
         most >> INDEX_BITS)
         return false;
+    for (size_t i = 0; i < count; i++)
+        if (machine_may(m, negated(m, machine_can_access(m, pointers[i], limit, USE_READ))))
+            return false;
     value any = value_zext(m->pool, value_of(m->pool, path_uninitialized(m->path, INDEX_BITS)), 64);
-    out->stopped = below(m, any, limit);
-    out->index = choose(m, out->stopped, any, limit);
+    bool stops = machine_branch(m, below(m, any, limit));
+    *out = (landing){.index = stops ? any : limit, .stopped = constant(stops)};
     for (size_t i = 0; i < count; i++) {
         out->bytes[i] = value_of(m->pool, path_uninitialized(m->path, 8));
         machine_check_access(m, pointers[i], limit, USE_READ);

@@ -230,6 +230,8 @@ static void pass_back(loop_proof *proof, const loop_head *head, measure_of_state
         if (heads[i] == head)
             return;
     for (size_t i = 0; i < count; i++) {
+        if (m.grows == BALANCE && !is_about_one_variable(proof, earlier))
+            find_measure(proof, heads[i], (measure_of_state){.of = earlier, .grows = BALANCE});
         for (const threshold *t = m.thresholds; t < m.thresholds + m.threshold_count; t++) {
             measure_of_state *theirs =
                 t->distance < FARTHEST_THRESHOLD
@@ -331,6 +333,6 @@ void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const
                 guess_against_comparison(proof, p, head, values, *m, head->measures.items[i].of);
     }
     for (size_t i = 0; i < head->measures.count; i++)
-        if (head->measures.items[i].threshold_count)
+        if (head->measures.items[i].threshold_count || head->measures.items[i].grows == BALANCE)
             pass_back(proof, head, head->measures.items[i], values);
 }

@@ -53,9 +53,24 @@ static bool is_widened_in_region(executor *ex, const resolution *r, pointer_case
                              region->name);
 }
 
+/* After `at += code == PAD ? 1 : 2 + length`, each read of the packet is a choice among all its
+ * bytes. Unmerged, many of a parser's paths keep a constant cursor, and find its faults sooner. */
+static void regret_merged_cursor(executor *ex, const resolution *r, const target *t)
+{
+    enum { FEW_POSITIONS = 8 };
+    path *p = executor_path(ex);
+    if (p->merged && p->shared->keeps_cursors_apart && !p->abstract.of &&
+        r->request.use == USE_READ && t->range.most - t->range.least >= FEW_POSITIONS &&
+        memory_object(executor_memory(ex), t->object)->storage == STORAGE_INPUT) {
+        path_regrets_merging(p);
+        stop_if_dead(ex);
+    }
+}
+
 static void resolve_in_region(executor *ex, resolution *r, pointer_case c, region_id region)
 {
     target one = target_in_region(ex, c, region);
+    regret_merged_cursor(ex, r, &one);
     hazard unused[MOST_HAZARDS];
     /* A question costs a snapshot, and most reads of an input need neither. */
     if (one.range.least < one.range.most || r->sizes.least < r->sizes.most ||
