@@ -1,5 +1,6 @@
 /* The DHCP server must survive any packet. The bound is the packet's size. The option loop has more
- * paths than can ever be run, and depth-first search keeps varying only its last rounds. */
+ * paths than can ever be run, so the proof is by induction. Best-first search finds the faults
+ * soonest, since depth-first search keeps varying only the loop's last rounds. */
 #include "dhcp.h"
 #include "study.h"
 
@@ -10,4 +11,4 @@ static int serve(const uint8_t *packet, size_t size)
 }
 
 const study this_study = {
-    .target = serve, .bound = 548, .options = "search=best-first max-paths=300"};
+    .target = serve, .bound = 548, .options = "search=best-first max-faults=5"};

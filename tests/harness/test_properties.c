@@ -143,7 +143,7 @@ static void hostile_code_gives_a_place_and_a_cause(void **state)
         {make_device, NULL, "mknod", "make_device"},
         {start_thread, NULL, "thread", "start_thread"},
         {start_process, NULL, "process", "start_process"},
-        {loop_forever, NULL, "max-steps", "loop_forever"},
+        {loop_forever, NULL, "an endless loop", "loop_forever"},
         {execute_unsupported, NULL, "vpconflictd", "execute_unsupported"},
         {recurse_forever, "stack-overflow", "stack", "descend"},
         {write_wildly, "invalid-pointer", "write", "write_wildly"},

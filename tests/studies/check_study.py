@@ -42,7 +42,7 @@ STUDIES = {
              for name in ['load_absolute', 'load_indexed']}),
         Run('linux-filter-corrected', '--bound {2,2,3}', 'proved')],
     'dhcp': [
-        Run('dhcp', 'max-faults=5 max-paths=1000', 'refuted',
+        Run('dhcp', '', 'refuted',
             {READ + name: HEAP_READ for name in
              ['parse_field', 'parse_options', 'dhcp_serve', 'read_address', 'record_host_name']}),
         Run('dhcp-corrected', '', 'proved')],
