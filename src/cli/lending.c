@@ -15,6 +15,9 @@ static bool allocates(const char *name)
 {
     static const char *const functions[] = {"malloc", "realloc", "free"};
     static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
+    /* libstdc++ has thousands of other names, and every run would compare them all. */
+    if (name[0] == '_' && name[1] == 'Z' && name[2] != 'n' && name[2] != 'd')
+        return false;
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         if (strcmp(name, functions[i]) == 0)
             return true;
@@ -29,7 +32,7 @@ static bool lend(const loaded_object *library, const ElfW(Rela) * relocation,
 {
     (void)symbol;
     void *own = allocates(name) ? dlsym(lender, name) : NULL;
-    if (owner_of(own) != lender)
+    if (!own || owner_of(own) != lender)
         return true;
     uintptr_t *slot = (uintptr_t *)(library->l_addr + relocation->r_offset);
     loans[loan_count].slot = slot;

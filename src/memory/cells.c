@@ -110,14 +110,23 @@ bool page_fill(term_pool *pool, page *p, unsigned cell, unsigned count, tagged b
     return true;
 }
 
+static bool any_has_term(const uint8_t *states, unsigned count)
+{
+    uint64_t seen = 0, eight;
+    for (; count >= sizeof eight; count -= sizeof eight, states += sizeof eight) {
+        memcpy(&eight, states, sizeof eight);
+        seen |= eight;
+    }
+    while (count--)
+        seen |= *states++;
+    return seen & UINT64_MAX / UINT8_MAX * (CELL_SYMBOLIC | CELL_TAGGED);
+}
+
 bool page_copy(heap *h, page *to, unsigned to_cell, const page *from, unsigned from_cell,
                unsigned count)
 {
     assert(to_cell + count <= page_size(to) && from_cell + count <= page_size(from));
-    unsigned seen = 0;
-    for (unsigned i = 0; from->terms && i < count; i++)
-        seen |= from->states[from_cell + i];
-    bool has_terms = seen & (CELL_SYMBOLIC | CELL_TAGGED);
+    bool has_terms = from->terms && any_has_term(from->states + from_cell, count);
     if (has_terms && !page_need_terms(h, to))
         return false;
     memcpy(to->states + to_cell, from->states + from_cell, count);

@@ -4,18 +4,22 @@
 
 #include "memory/gather.h"
 
-/* Whether no constant can lie under the page's absent cells, as is usual on a stack. */
+enum { MOST_SEARCHED_LAYERS = 64 };
+
+/* Whether no constant lies under the page's absent cells, as is usual on a stack. Under very many
+ * layers, none is worth the search. */
 static bool is_unwritten_below(const stored_object *o, uint64_t offset)
 {
     interval span = interval_of_bytes(offset - offset % PAGE_BYTES, PAGE_BYTES);
     if (o->info.backing != BACKING_ON_DEMAND && o->info.backing != BACKING_VARIABLES)
         return false;
     const layer *l = o->contents.below;
-    for (; (l = layer_first_over(l, span)); l = l->before.below) {
-        if (l->opaque && l->kind != LAYER_FORGET)
+    for (unsigned searched = 0; l && searched < MOST_SEARCHED_LAYERS; searched++) {
+        if (l->opaque && l->kind != LAYER_FORGET && intervals_overlap(l->span, span))
             return false;
         if (interval_holds(l->span, span))
             break;
+        l = l->before.below;
     }
     return true;
 }

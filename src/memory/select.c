@@ -1,5 +1,7 @@
 #include "memory/select.h"
 
+#include <string.h>
+
 #include "expr/truth_table.h"
 #include "memory/access.h"
 #include "memory/tagged.h"
@@ -14,6 +16,7 @@ typedef struct {
     term_facts facts;
     const trie *cells; /* with `valid`; or NULL for a backing, which has every byte */
     interval valid;
+    bool has_every_cell; /* that the read may touch */
     const memory_host *host;
     const object_info *info;
     uint64_t leaves_left;
@@ -64,7 +67,7 @@ static bool first_index(const selection *s, interval indexes, uint64_t *index)
     while (round_up(&indexes.least, s->facts.zeros, s->facts.ones) && !interval_empty(indexes)) {
         interval starts = interval_shifted(indexes, s->at->shift);
         uint64_t present = starts.least;
-        if (s->cells &&
+        if (s->cells && !s->has_every_cell &&
             !cells_first(s->cells, interval_meet(interval_touched(starts, s->bytes), s->valid),
                          &present))
             return false;
@@ -141,13 +144,37 @@ static bool reads_blank_page(const selection *s, interval indexes)
     return true;
 }
 
+static bool is_constant_run(const page *p, unsigned cell, unsigned count, uint8_t byte)
+{
+    return p->states[cell] == CELL_CONSTANT && p->bytes[cell] == byte &&
+           memcmp(p->bytes + cell, p->bytes + cell + 1, count - 1) == 0 &&
+           memcmp(p->states + cell, p->states + cell + 1, count - 1) == 0;
+}
+
+/* Whether the indexes read only cells of one constant byte, as in an array that was cleared, or in
+ * the unused stretches of a table. The tree on them would come to that one value. */
+static bool reads_one_byte(const selection *s, interval indexes)
+{
+    if (!s->has_every_cell)
+        return false;
+    uint64_t offset = indexes.least + s->at->shift;
+    uint8_t byte = cells_page(s->cells, offset)->bytes[offset % PAGE_BYTES];
+    uint64_t size = indexes.most - indexes.least + s->bytes;
+    for (unsigned count; size; size -= count, offset += count) {
+        count = page_portion(offset, size);
+        if (!is_constant_run(cells_page(s->cells, offset), offset % PAGE_BYTES, count, byte))
+            return false;
+    }
+    return true;
+}
+
 /* Each level settles one more bit, so this is at most 64 deep. */
 static arm build(selection *s, interval indexes)
 {
     uint64_t first, second;
     if (s->failed || !tighten(s, &indexes) || !first_index(s, indexes, &first))
         return no_arm;
-    if (indexes.least == indexes.most || reads_blank_page(s, indexes))
+    if (indexes.least == indexes.most || reads_one_byte(s, indexes) || reads_blank_page(s, indexes))
         return leaf(s, first);
     if (first == indexes.most || !first_index(s, (interval){first + 1, indexes.most}, &second)) {
         arm only = leaf(s, first);
@@ -219,6 +246,10 @@ bool select_cells(term_pool *pool, const trie *cells, interval valid, const spli
                   unsigned bytes, arm *out)
 {
     selection s = {.pool = pool, .at = at, .bytes = bytes, .cells = cells, .valid = valid};
+    interval touched = interval_touched(at->range, bytes);
+    s.has_every_cell = at->base && !interval_empty(at->range) && interval_holds(valid, touched) &&
+                       touched.most < UINT64_MAX &&
+                       cells_all_present(cells, touched.least, interval_size(touched));
     *out = cells->root ? build_all(&s) : no_arm;
     return !s.failed;
 }

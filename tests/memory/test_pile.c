@@ -215,7 +215,7 @@ static void any_allocation_may_fail(void **state)
 {
     world *w = *state;
     bool failed = true;
-    for (size_t allowed = 0; failed; allowed++) {
+    for (long allowed = 0; failed; allowed++) {
         world_end(w);
         world_start(w, 1);
         object_id counts = add_object(w, "counts", 1024, BACKING_ZEROS);
