@@ -42,7 +42,19 @@ void ending_take_over(void)
     pthread_atfork(NULL, NULL, note_fork);
 }
 
-void ending_close(void) { is_open = false; }
+/* Objects with nothing to run were needed only to put the others in order. */
+void ending_close(void)
+{
+    is_open = false;
+    for (destructors **place = &objects, *object; (object = *place);) {
+        if (object->count || object->last) {
+            place = &object->next;
+        } else {
+            *place = object->next;
+            free(object);
+        }
+    }
+}
 
 static int keep(handler kept)
 {
@@ -100,6 +112,17 @@ static size_t count_destructors(const loaded_object *object)
     return count == 1 && object_imports(object, "_ITM_deregisterTMCloneTable") ? 0 : count;
 }
 
+/* Gives NULL for the start-up code's, which is empty. That is known by being the command's own. */
+static sx_function last_destructor(const loaded_object *object)
+{
+    enum { LONGEST_EMPTY_FUNCTION = 13 };
+    const loaded_object *ours = owner_of(&objects);
+    const void *last = dynamic_entry(object, DT_FINI) ? dynamic_table(object, DT_FINI) : NULL;
+    bool is_empty = last && dynamic_entry(ours, DT_FINI) &&
+                    memcmp(last, dynamic_table(ours, DT_FINI), LONGEST_EMPTY_FUNCTION) == 0;
+    return is_empty ? NULL : (sx_function)last;
+}
+
 bool ending_adopt(const loaded_object *object)
 {
     if (!takes_over)
@@ -113,7 +136,7 @@ bool ending_adopt(const loaded_object *object)
     while (*place && !object_needs(object, (*place)->object))
         place = &(*place)->next;
     *kept = (destructors){object, dynamic_table(object, DT_FINI_ARRAY), count_destructors(object),
-                          last ? (sx_function)(object->l_addr + last->d_un.d_ptr) : NULL, *place};
+                          last_destructor(object), *place};
     *place = kept;
     return ((!size || overwrite(&size->d_un, 0)) &&
             (!last || overwrite(&last->d_un, (uintptr_t)sx_do_nothing_ - object->l_addr))) ||

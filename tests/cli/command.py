@@ -237,8 +237,8 @@ def a_terminal_shows_progress_and_an_interrupt_leaves_a_report():
 def a_hang_up_ends_the_run_as_an_interrupt_does():
     terminal, screen = pty.openpty()
     words = [SYMEXE, "run", library(), "--entry", "harmless", "--size", "40", "--out", "out"]
-    with subprocess.Popen(words, stdout=screen, stderr=screen,
-                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)) as process:
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # which nohup would have changed
+    with subprocess.Popen(words, stdout=screen, stderr=screen) as process:
         try:
             read_until(terminal, b"paths done")
             process.send_signal(signal.SIGHUP)
