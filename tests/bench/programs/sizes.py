@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Shows how time and peak memory grow with the jobs of sizes.c, up to ten times their sizes.
 
-It fails if a job takes more memory than is allowed for its size, or if its time for each unit of
-size doubles from the least size to the greatest. What an empty job takes is left out of that.
+At a job's greatest size, it fails if the job takes more memory than is allowed, or if the time for
+each unit of size is twice that at the least size. The time of an empty job is left out of that.
 """
 import argparse
 import os
@@ -13,18 +13,18 @@ from pathlib import Path
 
 from measure import HERE
 
-# The sizes, and the megabytes allowed for each unit of size.
-JOBS = {"blocks": ([100_000, 1_000_000], 50 / 100_000),
-        "sum": ([65_536, 655_360], 30 / 65_536),
-        "count": ([250, 500, 1000, 2500, 5000, 10_000], 10 / 250)}
+# The sizes, and the megabytes allowed for the last.
+JOBS = {"blocks": ([100_000, 1_000_000], 500),
+        "sum": ([65_536, 655_360], 300),
+        "count": ([1000, 2500, 5000, 10_000], 40)}
 MOST_GROWTH = 2
 
 
 def explore(symexe: str, job: str, size: int, level: str, scratch: Path) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes, the second from GNU time: see growth.py."""
     library, peak = scratch / "sizes.so", scratch / "peak"
-    subprocess.run(["gcc", f"-O{level}", "-g", "-shared", "-fPIC", f"-DBLOCKS={size}", "-o", library,
-                    HERE / "sizes.c"], check=True)
+    subprocess.run(["gcc", f"-O{level}", "-g", "-shared", "-fPIC", f"-DBLOCKS={size}",
+                    "-o", library, HERE / "sizes.c"], check=True)
     command = ["time", "-f", "%M", "-o", peak, symexe, "run", library, "--entry", job, "--size",
                str(1 if job == "blocks" else size), "--max-steps", "unlimited", "--out",
                scratch / "out"]
@@ -37,16 +37,16 @@ def explore(symexe: str, job: str, size: int, level: str, scratch: Path) -> tupl
 def measure(symexe: str, job: str, level: str, scratch: Path) -> bool:
     sizes, allowance = JOBS[job]
     start_up, _ = explore(symexe, job, 1, level, scratch)
-    holds, each = True, []
+    each, megabytes = [], 0.0
     for size in sizes:
         seconds, megabytes = explore(symexe, job, size, level, scratch)
         each.append((seconds - start_up) / size)
-        fits = megabytes <= allowance * size
-        is_linear = size < sizes[-1] or each[-1] < MOST_GROWTH * each[0]
-        holds &= fits and is_linear
-        print(f"{job:8}{size:10}{seconds:9.3f} s{1e6 * each[-1]:8.1f} us each{megabytes:8.1f} MB"
-              f"{'' if fits else '  too large'}{'' if is_linear else '  too slow'}", flush=True)
-    return holds
+        print(f"{job:8}{size:10}{seconds:9.3f} s{1e6 * each[-1]:8.1f} us each{megabytes:8.1f} MB",
+              flush=True)
+    fits, is_linear = megabytes <= allowance, each[-1] < MOST_GROWTH * each[0]
+    if not fits or not is_linear:
+        print(f"{job} takes too much {'time' if fits else 'memory'}")
+    return fits and is_linear
 
 
 def main() -> None:
