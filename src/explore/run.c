@@ -83,18 +83,18 @@ static bool sweep(sx_context *cx)
     return collection_finish(&c);
 }
 
-static bool collect_terms(sx_context *cx)
+static bool collect_terms(sx_context *cx, bool may_come_again)
 {
     workspace *w = &cx->shared;
-    return !term_pool_wants_sweep(&w->pool, solver_has_much_to_lose(w->solver)) ||
-           w->heap.exhausted || sweep(cx);
+    bool is_reluctant = solver_has_much_to_lose(w->solver) || may_come_again;
+    return !term_pool_wants_sweep(&w->pool, is_reluctant) || w->heap.exhausted || sweep(cx);
 }
 
 /* Once the run has stopped, the search holds terms that no path does. */
 void run_collect_terms(sx_context *cx)
 {
     if (!cx->stop_reason[0])
-        collect_terms(cx);
+        collect_terms(cx, false);
 }
 
 /* So that a run which came near "max-memory" leaves room for the next. */
@@ -109,10 +109,11 @@ static bool give_back_memory(sx_context *cx)
     return true;
 }
 
+/* A run of one path, such as a replay, is often followed by one that builds the same terms. */
 static void tidy(sx_context *cx)
 {
-    cx->owes_tidying =
-        !paths_release_abandoned(cx, true) || !give_back_memory(cx) || !collect_terms(cx);
+    cx->owes_tidying = !paths_release_abandoned(cx, true) || !give_back_memory(cx) ||
+                       !collect_terms(cx, cx->shared.forks == 0);
 }
 
 void run_start_clock(sx_context *cx)

@@ -1,6 +1,7 @@
 /* Frees the terms that nobody holds, by marking and sweeping. So that it can stop at any point, a
  * sweep first makes all of them impossible to find, and only then frees any. */
 #include "expr/memo.h"
+#include "expr/sweeps.h"
 
 /* A small pool stays in the processor's caches. It may grow if what is freed is only built again,
  * which a sample of the hashes shows, and if that is much of the work. */
@@ -128,9 +129,12 @@ static bool free_unmarked(term_pool *pool)
     return true;
 }
 
+uint64_t term_pool_sweeps(const term_pool *pool) { return pool->store->sweeps; }
+
 bool term_sweep(term_pool *pool)
 {
     term_store *store = pool->store;
+    store->sweeps++;
     map_free(pool->heap, &store->expansions);
     bool whole =
         mark_permanent(pool) && memo_prune(pool) && prune_table(pool) && free_unmarked(pool);

@@ -37,7 +37,8 @@ struct term_store {
     uint32_t stamped; /* the ids below this have a valid `stamp` */
     uint32_t capacity, live, sweep_at;
     unsigned doublings; /* of the fewest terms that are worth a sweep */
-    uint64_t calls;     /* of constructors, since the last sweep */
+    uint64_t sweeps;
+    uint64_t calls; /* of constructors, since the last sweep */
     uint32_t freed_sample[1024];
     term unused;          /* the first in a list of ids, which goes on in their nodes' `value` */
     bool has_stale_marks; /* of a collection that was cut short */

@@ -15,8 +15,9 @@
 
 /* What is known of a memory operand, and so what generated code passes as its address. */
 typedef enum {
-    ROUTE_SLOT,    /* a distance from the stack pointer: the address, with no tag or instruction */
-    ROUTE_FIXED,   /* no register: the address, with no tag */
+    ROUTE_SLOT,    /* a distance from the stack pointer: the address, with no tag */
+    ROUTE_FIXED,   /* one from the instruction: the same */
+    ROUTE_THREAD,  /* one from the thread pointer: the same */
     ROUTE_POINTER, /* the sum, with the tag of the one register that has any; perhaps symbolic */
     ROUTE_FRAME,   /* the same, where the base is the frame pointer's register and has no index */
     ROUTE_INDEXED_FRAME,
@@ -29,9 +30,17 @@ typedef enum {
 
 enum { ACCESS_SIZES = 4 }; /* 1, 2, 4 and 8 bytes. Only the last may be symbolic, or have a tag. */
 
-typedef value quick_load(machine *m, const instruction *i, value address);
-typedef bool quick_store(machine *m, const instruction *i, value address, value x);
-typedef bool quick_vector_access(machine *m, const instruction *i, value address, value *words);
+/* A value as two words, which compilers keep in two registers. */
+typedef struct {
+    uint64_t bits, terms;
+} value_words;
+
+/* In place of its terms, an address on ROUTE_SLOT or ROUTE_FIXED has that of the instruction if it
+ * is only computed, or if a word is loaded on ROUTE_FIXED. An access on ROUTE_SLOT gets no `i`. */
+typedef value_words quick_load(machine *m, const instruction *i, value_words address);
+typedef bool quick_store(machine *m, const instruction *i, value_words address, value_words x);
+typedef bool quick_vector_access(machine *m, const instruction *i, value_words address,
+                                 value *words);
 
 typedef struct {
     quick_load *load[ROUTE_COUNT][ACCESS_SIZES];
@@ -39,23 +48,24 @@ typedef struct {
     quick_load *address[ROUTE_COUNT]; /* as machine_address() gives one that is not accessed */
     /* Of two words, and of four. A load that is not done writes none of them. */
     quick_vector_access *load_vector[ROUTE_COUNT][2], *store_vector[ROUTE_COUNT][2];
-    bool (*push)(machine *m, value x);
-    value (*pop)(machine *m);
+    bool (*push)(machine *m, value_words x);
+    value_words (*pop)(machine *m);
 } quick_accesses;
 
 typedef struct {
     const quick_accesses *accesses;
     /* For a direct call, whose exit follows. `entered` is its destination if `call_leaves`, or 0.
-     */
-    void (*call)(machine *m, const instruction *i, uint64_t return_address, uint64_t entered);
+     * `back` is the code of the exit to `return_address`. */
+    void (*call)(machine *m, const instruction *i, uint64_t return_address, const void *back,
+                 uint64_t entered);
 
     /* Each of these gives the code with which to go on. The first interprets from an instruction of
      * the current block on, and the second is for an exit that is not linked. */
     const void *(*interpret)(machine *m, const instruction *i);
     const void *(*arrive)(machine *m, uint64_t pc);
     const void *(*jump_to)(machine *m, uint64_t pc, bool is_foreign);
-    const void *(*call_to)(machine *m, const instruction *i, uint64_t return_address, uint64_t pc,
-                           bool is_foreign);
+    const void *(*call_to)(machine *m, const instruction *i, uint64_t return_address,
+                           const void *back, uint64_t pc, bool is_foreign);
     const void *(*return_from)(machine *m, const instruction *i);
 
     /* Two handlers of the engine's own. The first stands for a direct jump, and the second does
@@ -94,7 +104,7 @@ typedef struct {
     /* Results. The first resume point assumes nothing, and leaves the counting to its user. */
     resume_point *entries; /* one for each instruction */
     const void *head;      /* for links: it counts the block's steps */
-    block_exit exits[2];
+    block_exit exits[2];   /* the second, if it has one, is the last of its code */
 } block_translation;
 
 typedef struct translator translator;
@@ -105,7 +115,7 @@ void translator_free(translator *t);
 
 bool translator_has_room(const translator *t); /* for any one block */
 
-/* Returns false when memory runs out, after which none of its code may be run. */
+/* Returns false if it fails, after which none of its code may be run. */
 bool translate_block(translator *t, block_translation *b);
 
 void translator_link(block_exit from, const void *head);

@@ -4,6 +4,7 @@
 
 #include "native/bounds/bounds.h"
 #include "native/bounds/occupant.h"
+#include "native/bounds/origins.h"
 
 /* An access this close to a variable, in padding, is taken for that variable's. */
 enum { PADDING_REACH = 32 };
@@ -26,12 +27,11 @@ origin_entry *find_origin(executor *ex, origin_entry *entry, uint64_t address);
 /* The tag for an address that the current instruction takes. */
 static inline const origin_entry *origin_of(executor *ex, uint64_t address)
 {
-    uint64_t at = ex->current->address,
-             identity = in_stack(address) ? top_frame(&ex->state.calls)->identity : 0;
-    origin_entry *entry = &ex->engine->origins[(at ^ address / 16) % ORIGIN_ENTRIES];
-    if (entry->instruction == at && entry->address == address && entry->frame == identity)
+    origin_entry wanted = origin_wanted(ex, ex->current->address, address);
+    origin_entry *entry = origin_place(ex, wanted.instruction, address);
+    if (is_same_origin(entry, wanted))
         return entry;
-    *entry = (origin_entry){.instruction = at, .address = address, .frame = identity};
+    *entry = wanted;
     return find_origin(ex, entry, address);
 }
 

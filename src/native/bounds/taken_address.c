@@ -215,12 +215,10 @@ static term tag_of_stored_start(executor *ex, uint64_t slot, uint64_t pointer)
 term bounds_of_loaded_pointer(executor *ex, uint64_t slot, uint64_t pointer)
 {
     uint64_t at = ex->current->address;
+    term known;
+    if (recall_loaded_pointer(ex, at, slot, pointer, &known))
+        return known;
     origin_entry *entry = &ex->engine->origins[at % ORIGIN_ENTRIES];
-    if (entry->instruction == at && entry->address == slot && entry->frame == pointer)
-        return entry->tag;
-    if (pointer < LOWEST_MODULE || pointer >= HOST_END || among_objects(pointer) ||
-        in_stack(pointer))
-        return TERM_NONE;
     *entry = (origin_entry){.instruction = at,
                             .address = slot,
                             .frame = pointer,

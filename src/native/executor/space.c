@@ -311,12 +311,10 @@ void note_stack_layer(executor *ex, interval addresses)
     ex->state.stack_layered = interval_hull(ex->state.stack_layered, addresses);
 }
 
-void end_stack_below(executor *ex, uint64_t address)
+static NOT_INLINED void erase_stack(executor *ex, uint64_t address)
 {
     engine_state *s = &ex->state;
     uint64_t from = STACK_BOTTOM + s->stack_unused;
-    if (from >= address)
-        return;
     s->stack_unused = address - STACK_BOTTOM;
     if (ex->engine->has_shadow && ex->state.lowest_marked < address) {
         clear_red_zones(ex, ex->state.lowest_marked, address);
@@ -339,4 +337,21 @@ void end_stack_below(executor *ex, uint64_t address)
             executor_stop(ex);
         memset(cells->states + from % PAGE_BYTES, 0, count);
     }
+}
+
+/* Most frames are small, and lie in one page that is at hand. */
+void end_stack_below(executor *ex, uint64_t address)
+{
+    engine_state *s = &ex->state;
+    uint64_t from = STACK_BOTTOM + s->stack_unused;
+    if (from >= address)
+        return;
+    const tlb_entry *entry = &ex->caches.writable[tlb_index(from)];
+    if (entry->key != tlb_key(ex, address - 1) || address - from > PAGE_BYTES ||
+        s->stack_layered.least < address || ex->engine->has_shadow) {
+        erase_stack(ex, address);
+        return;
+    }
+    s->stack_unused = address - STACK_BOTTOM;
+    memset(entry->page->states + from % PAGE_BYTES, 0, address - from);
 }

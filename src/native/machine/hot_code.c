@@ -48,7 +48,7 @@ static void link_waiting(const generated_code *g, const block *to)
     }
 }
 
-/* Returns false when memory runs out. `next` is the block that is translated after it, or NULL. */
+/* Returns false if that fails. `next` is the block that is translated after it, or NULL. */
 static bool translate(engine *e, block *b, const block *next, bool *falls_through)
 {
     generated_code *g = e->code.generated;

@@ -18,9 +18,16 @@ typedef struct {
     const void *head;
 } known_head;
 
-enum { KNOWN_HEADS = 4096 };
+/* The code for a return from the latest call at some depth. */
+typedef struct {
+    uint64_t address;
+    const void *code;
+} way_back;
+
+enum { KNOWN_HEADS = 2048, WAYS_BACK = 64 };
 
 typedef struct generated_code {
+    way_back ways_back[WAYS_BACK];
     known_head heads[KNOWN_HEADS];
     code_memory memory;
     translator *translator; /* NULL until the first batch */

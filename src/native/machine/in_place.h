@@ -34,6 +34,8 @@ static ALWAYS_INLINE uint64_t get_bytes(const uint8_t *from, unsigned count)
         memcpy(&word, from, 4);
     else if (count == 1)
         word = *from;
+    else if (count == 2)
+        memcpy(&word, from, 2);
     else
         for (unsigned i = 0; i < count; i++)
             word |= (uint64_t)from[i] << 8 * i;
@@ -48,6 +50,8 @@ static ALWAYS_INLINE void put_bytes(uint8_t *to, unsigned count, uint64_t word)
         memcpy(to, &word, 4);
     else if (count == 1)
         *to = (uint8_t)word;
+    else if (count == 2)
+        memcpy(to, &word, 2);
     else
         for (unsigned i = 0; i < count; i++)
             to[i] = (uint8_t)(word >> 8 * i);
@@ -57,10 +61,14 @@ static ALWAYS_INLINE bool holds_pointer(const page *p, unsigned cell, uint64_t s
 {
     if (states != (CELL_CONSTANT | CELL_TAGGED) * EVERY_BYTE)
         return false;
-    const uint8_t *tags = (const uint8_t *)(p->tags + cell);
-    uint64_t pair = p->tags[cell] * (UINT64_C(1) << 32 | 1);
-    return !((get_bytes(tags, 8) ^ pair) | (get_bytes(tags + 8, 8) ^ pair) |
-             (get_bytes(tags + 16, 8) ^ pair) | (get_bytes(tags + 24, 8) ^ pair));
+    /* The compiler turns this into two comparisons of vectors. */
+    typedef term tags __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
+    tags low, high;
+    memcpy(&low, p->tags + cell, sizeof low);
+    memcpy(&high, p->tags + cell + WORD_BYTES / 2, sizeof high);
+    words differences = (words)((low ^ low[0]) | (high ^ low));
+    return !(differences[0] | differences[1]);
 }
 
 static ALWAYS_INLINE bool store_constant(page *p, unsigned cell, unsigned bytes, value x)

@@ -6,9 +6,24 @@
 #include "native/machine/quick_access.h"
 
 #include "native/bounds/bounds.h"
+#include "native/bounds/origins.h"
 #include "native/machine/in_place.h"
 
-static const value not_done = {0, NOT_DONE, TERM_NONE};
+static const value_words not_done = {0, NOT_DONE};
+
+_Static_assert(offsetof(value, tag) == offsetof(value, symbolic) + sizeof(term), "as below");
+
+static ALWAYS_INLINE value_words as_words(value x)
+{
+    return (value_words){x.bits, (uint64_t)x.tag << 32 | x.symbolic};
+}
+
+static ALWAYS_INLINE value as_value(value_words x)
+{
+    return (value){x.bits, (term)x.terms, (term)(x.terms >> 32)};
+}
+
+static ALWAYS_INLINE bool is_done(value_words x) { return (term)x.terms != NOT_DONE; }
 
 /* ---- Addresses ---- */
 
@@ -38,22 +53,29 @@ static bool is_symbolic_register(const executor *ex, uint8_t number)
     return number != NO_REGISTER && ex->state.cpu.registers[number].symbolic;
 }
 
-static NOT_INLINED value work_out(executor *ex, const instruction *i, bool accessed)
+static NOT_INLINED value_words work_out(executor *ex, const instruction *i, bool accessed)
 {
     if (is_symbolic_register(ex, i->memory.base) || is_symbolic_register(ex, i->memory.index))
         return not_done;
     ex->current = i;
     ex->state.cpu.pc = i->address + i->length;
-    return machine_address(&ex->machine, &i->memory, accessed);
+    return as_words(machine_address(&ex->machine, &i->memory, accessed));
 }
 
-static ALWAYS_INLINE value take_address(executor *ex, const instruction *i, value address,
-                                        operand_route route)
+static ALWAYS_INLINE value_words take_address(executor *ex, const instruction *i,
+                                              value_words passed, operand_route route)
 {
+    value address = as_value(passed);
+    if (route == ROUTE_SLOT || route == ROUTE_FIXED) {
+        const origin_entry *known = origin_place(ex, passed.terms, passed.bits);
+        return is_same_origin(known, origin_wanted(ex, passed.terms, passed.bits)) && !known->nested
+                   ? as_words((value){passed.bits, TERM_NONE, known->tag})
+                   : work_out(ex, i, false);
+    }
     bool is_settled =
         actual_route(ex, route) == ROUTE_POINTER && is_constant(address) &&
         (!address.tag || !in_stack(address.bits) || is_within_tag(ex, address, 1, false));
-    return is_settled ? address : work_out(ex, i, false);
+    return is_settled ? passed : work_out(ex, i, false);
 }
 
 /* The page of an access that is within its bounds, if the cache has it. */
@@ -77,15 +99,15 @@ static ALWAYS_INLINE bool needs_no_check(const executor *ex, operand_route route
 
 /* ---- Loads ---- */
 
-static NOT_INLINED value load_fitting(executor *ex, uint64_t address, unsigned bytes)
+static NOT_INLINED value_words load_fitting(executor *ex, uint64_t address, unsigned bytes)
 {
     value x;
     if (!load_in_place(ex, address, bytes, &x))
         return not_done;
-    return bytes == WORD_BYTES ? x : untagged(x);
+    return as_words(bytes == WORD_BYTES ? x : untagged(x));
 }
 
-static ALWAYS_INLINE value load_cached(executor *ex, uint64_t address, unsigned bytes)
+static ALWAYS_INLINE value_words load_cached(executor *ex, uint64_t address, unsigned bytes)
 {
     const page *p = cached_page(ex, address, bytes, false);
     if (!p)
@@ -93,40 +115,49 @@ static ALWAYS_INLINE value load_cached(executor *ex, uint64_t address, unsigned 
     unsigned cell = address % PAGE_BYTES;
     uint64_t states = get_bytes(p->states + cell, bytes);
     if (states == (CELL_CONSTANT * EVERY_BYTE & low_mask(8 * bytes)))
-        return constant(get_bytes(p->bytes + cell, bytes));
+        return (value_words){get_bytes(p->bytes + cell, bytes), 0};
     if (bytes == WORD_BYTES && holds_pointer(p, cell, states))
-        return (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]};
+        return as_words((value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]});
     if (bytes < WORD_BYTES && states & CELL_SYMBOLIC * EVERY_BYTE)
         return not_done;
     return load_fitting(ex, address, bytes);
 }
 
-static NOT_INLINED value load_generally(executor *ex, const instruction *i, unsigned bytes)
+static NOT_INLINED value_words load_generally(executor *ex, const instruction *i, unsigned bytes)
 {
-    value address = work_out(ex, i, true);
+    value address = as_value(work_out(ex, i, true));
     if (!plainly_fits(ex, address, bytes, false) || i->memory.pc_relative)
         return not_done;
-    return bytes == 4 ? load_cached(ex, address.bits, 4) : load_cached(ex, address.bits, bytes);
+    return bytes == 1   ? load_cached(ex, address.bits, 1)
+           : bytes == 2 ? load_cached(ex, address.bits, 2)
+           : bytes == 4 ? load_cached(ex, address.bits, 4)
+                        : load_cached(ex, address.bits, WORD_BYTES);
 }
 
-static NOT_INLINED value load_fixed_word(executor *ex, const instruction *i, uint64_t address)
+/* It may be a pointer that gets a tag for coming from there. */
+static value_words load_fixed_word(executor *ex, const instruction *i, uint64_t address,
+                                   uint64_t at)
 {
-    value x = load_cached(ex, address, WORD_BYTES);
-    if (i->memory.pc_relative && is_constant(x) && !x.tag) {
+    value_words x = load_cached(ex, address, WORD_BYTES);
+    term tag;
+    if (x.terms)
+        return x;
+    if (!recall_loaded_pointer(ex, at, address, x.bits, &tag)) {
         ex->current = i;
-        x.tag = bounds_of_loaded_pointer(ex, address, x.bits);
+        tag = bounds_of_loaded_pointer(ex, address, x.bits);
     }
-    return x;
+    return as_words((value){x.bits, TERM_NONE, tag});
 }
 
-static ALWAYS_INLINE value load(executor *ex, const instruction *i, value address,
-                                operand_route route, unsigned bytes)
+static ALWAYS_INLINE value_words load(executor *ex, const instruction *i, value_words address,
+                                      operand_route route, unsigned bytes)
 {
     route = actual_route(ex, route);
-    if (!needs_no_check(ex, route, address, bytes, false))
+    if (!needs_no_check(ex, route, as_value(address), bytes, false))
         return load_generally(ex, i, bytes);
-    return route == ROUTE_FIXED && bytes == WORD_BYTES ? load_fixed_word(ex, i, address.bits)
-                                                       : load_cached(ex, address.bits, bytes);
+    return route == ROUTE_FIXED && bytes == WORD_BYTES
+               ? load_fixed_word(ex, i, address.bits, address.terms)
+               : load_cached(ex, address.bits, bytes);
 }
 
 /* ---- Stores ---- */
@@ -164,7 +195,7 @@ static NOT_INLINED bool store_checking(executor *ex, value address, unsigned byt
 
 static NOT_INLINED bool store_generally(executor *ex, const instruction *i, unsigned bytes, value x)
 {
-    return store_checking(ex, work_out(ex, i, true), bytes, x);
+    return store_checking(ex, as_value(work_out(ex, i, true)), bytes, x);
 }
 
 static ALWAYS_INLINE bool store(executor *ex, const instruction *i, value address, value x,
@@ -189,8 +220,9 @@ static NOT_INLINED bool push_checking(executor *ex, value x)
     return true;
 }
 
-static bool push(machine *m, value x)
+static bool push(machine *m, value_words pushed)
 {
+    value x = as_value(pushed);
     executor *ex = executor_of(m);
     uint64_t top = stack_pointer(ex) - WORD_BYTES;
     page *p = cached_page(ex, top, WORD_BYTES, true);
@@ -202,16 +234,16 @@ static bool push(machine *m, value x)
     return true;
 }
 
-static NOT_INLINED value pop_fitting(executor *ex)
+static NOT_INLINED value_words pop_fitting(executor *ex)
 {
     uint64_t top = stack_pointer(ex);
-    value x = in_stack(top + WORD_BYTES) ? load_fitting(ex, top, WORD_BYTES) : not_done;
-    if (x.symbolic != NOT_DONE)
+    value_words x = in_stack(top + WORD_BYTES) ? load_fitting(ex, top, WORD_BYTES) : not_done;
+    if (is_done(x))
         ex->state.cpu.registers[STACK_POINTER].bits = top + WORD_BYTES;
     return x;
 }
 
-static value pop(machine *m)
+static value_words pop(machine *m)
 {
     executor *ex = executor_of(m);
     uint64_t top = stack_pointer(ex);
@@ -224,8 +256,40 @@ static value pop(machine *m)
     if (!is_plain && !holds_pointer(p, cell, states))
         return pop_fitting(ex);
     ex->state.cpu.registers[STACK_POINTER].bits = top + WORD_BYTES;
-    return (value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE,
-                   is_plain ? TERM_NONE : p->tags[cell]};
+    return as_words((value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE,
+                            is_plain ? TERM_NONE : p->tags[cell]});
+}
+
+bool call_plainly(executor *ex, uint64_t return_address)
+{
+    call_stack *s = &ex->state.calls;
+    uint64_t cfa = stack_pointer(ex), slot = cfa - RETURN_ADDRESS_BYTES;
+    page *p = cached_page(ex, slot, RETURN_ADDRESS_BYTES, true);
+    if (!p || cfa > return_slot(top_frame(s)) || s->frames.count == s->frames.capacity)
+        return false;
+    store_constant(p, slot % PAGE_BYTES, RETURN_ADDRESS_BYTES, constant(return_address));
+    note_stack_write(ex, slot);
+    ex->state.cpu.registers[STACK_POINTER].bits = slot;
+    return push_frame(engine_heap(ex->engine), s, cfa, return_address);
+}
+
+bool return_plainly(executor *ex)
+{
+    engine_state *s = &ex->state;
+    const frame *f = top_frame(&s->calls);
+    uint64_t slot = stack_pointer(ex), cfa = f->cfa;
+    const page *p = cached_page(ex, slot, RETURN_ADDRESS_BYTES, false);
+    value result = s->cpu.registers[RESULT_REGISTER];
+    if (!p || slot != return_slot(f) || f->escaped || !in_stack(cfa) ||
+        get_bytes(p->states + slot % PAGE_BYTES, WORD_BYTES) != CELL_CONSTANT * EVERY_BYTE ||
+        get_bytes(p->bytes + slot % PAGE_BYTES, WORD_BYTES) != f->return_address ||
+        (result.tag && !stays_in_its_frame(cfa, result)))
+        return false;
+    s->cpu.pc = f->return_address;
+    s->cpu.registers[STACK_POINTER].bits = cfa;
+    end_stack_below(ex, cfa);
+    pop_frame(&s->calls);
+    return true;
 }
 
 /* ---- Vectors ---- */
@@ -237,20 +301,20 @@ static ALWAYS_INLINE bool place_vector(executor *ex, const instruction *i, value
     route = actual_route(ex, route);
     if (needs_no_check(ex, route, *address, bytes, writing))
         return true;
-    *address = route == ROUTE_SLOT ? constant(address->bits) : work_out(ex, i, true);
+    *address = route == ROUTE_SLOT ? constant(address->bits) : as_value(work_out(ex, i, true));
     return plainly_fits(ex, *address, bytes, writing);
 }
 
 static NOT_INLINED bool load_words(executor *ex, uint64_t address, value *words, unsigned count)
 {
-    value loaded[MOST_VECTOR_WORDS];
+    value_words loaded[MOST_VECTOR_WORDS];
     for (uint64_t k = 0; k < count; k++) {
         loaded[k] = load_cached(ex, address + k * WORD_BYTES, WORD_BYTES);
-        if (loaded[k].symbolic == NOT_DONE)
+        if (!is_done(loaded[k]))
             return false;
     }
     for (unsigned k = 0; k < count; k++)
-        words[k] = loaded[k];
+        memcpy(&words[k], &loaded[k], sizeof words[k]);
     return true;
 }
 
@@ -270,20 +334,23 @@ static NOT_INLINED bool store_words(executor *ex, uint64_t address, const value 
 /* ---- The table ---- */
 
 #define DEFINE_SIZE(route, bytes)                                                                  \
-    static value load_##route##_##bytes(machine *m, const instruction *i, value address)           \
+    static value_words load_##route##_##bytes(machine *m, const instruction *i,                    \
+                                              value_words address)                                 \
     {                                                                                              \
         return load(executor_of(m), i, address, ROUTE_##route, bytes);                             \
     }                                                                                              \
-    static bool store_##route##_##bytes(machine *m, const instruction *i, value address, value x)  \
+    static bool store_##route##_##bytes(machine *m, const instruction *i, value_words address,     \
+                                        value_words x)                                             \
     {                                                                                              \
-        return store(executor_of(m), i, address, x, ROUTE_##route, bytes);                         \
+        return store(executor_of(m), i, as_value(address), as_value(x), ROUTE_##route, bytes);     \
     }
 
 #define DEFINE_VECTOR(route, count, verb, writing)                                                 \
-    static bool verb##_vector_##route##_##count(machine *m, const instruction *i, value address,   \
-                                                value *words)                                      \
+    static bool verb##_vector_##route##_##count(machine *m, const instruction *i,                  \
+                                                value_words passed, value *words)                  \
     {                                                                                              \
         executor *ex = executor_of(m);                                                             \
+        value address = as_value(passed);                                                          \
         return place_vector(ex, i, &address, ROUTE_##route, (count)*WORD_BYTES, writing) &&        \
                verb##_words(ex, address.bits, words, count);                                       \
     }
@@ -297,12 +364,12 @@ static NOT_INLINED bool store_words(executor *ex, uint64_t address, const value 
     DEFINE_VECTOR(route, 4, load, false)                                                           \
     DEFINE_VECTOR(route, 2, store, true)                                                           \
     DEFINE_VECTOR(route, 4, store, true)                                                           \
-    static value address_##route(machine *m, const instruction *i, value address)                  \
+    static value_words address_##route(machine *m, const instruction *i, value_words address)      \
     {                                                                                              \
         return take_address(executor_of(m), i, address, ROUTE_##route);                            \
     }
 
-#define EACH_ROUTE(X) X(SLOT) X(FIXED) X(POINTER) X(FRAME) X(INDEXED_FRAME) X(GENERAL)
+#define EACH_ROUTE(X) X(SLOT) X(FIXED) X(THREAD) X(POINTER) X(FRAME) X(INDEXED_FRAME) X(GENERAL)
 
 EACH_ROUTE(DEFINE_ROUTE)
 

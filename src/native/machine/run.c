@@ -245,31 +245,44 @@ static const void *jump_to(machine *m, uint64_t pc, bool may_be_foreign)
                                                                       : arrive_and_remember(m, pc);
 }
 
-/* It does what leave_user_code() would. */
-static void call(machine *m, const instruction *i, uint64_t return_address, uint64_t entered)
+static way_back *way_back_of_top_frame(const executor *ex)
 {
-    executor *ex = executor_of(m);
-    ex->current = i;
-    ex->state.cpu.pc = return_address;
-    machine_call(m, constant(entered)); /* the exit has the destination */
-    change_top_frame(&ex->state.calls)->entered = entered;
-    tidy_if_needed(ex);
+    return &ex->engine->code.generated->ways_back[ex->state.calls.frames.count % WAYS_BACK];
 }
 
-static const void *call_to(machine *m, const instruction *i, uint64_t return_address, uint64_t pc,
-                           bool is_foreign)
+/* It does what leave_user_code() would. */
+static void call(machine *m, const instruction *i, uint64_t return_address, const void *back,
+                 uint64_t entered)
 {
-    call(m, i, return_address, 0);
+    executor *ex = executor_of(m);
+    if (!call_plainly(ex, return_address)) {
+        begin_instruction(ex, i);
+        machine_call(m, constant(entered)); /* the exit has the destination */
+        tidy_if_needed(ex);
+    }
+    if (entered)
+        change_top_frame(&ex->state.calls)->entered = entered;
+    *way_back_of_top_frame(ex) = (way_back){return_address, back};
+}
+
+static const void *call_to(machine *m, const instruction *i, uint64_t return_address,
+                           const void *back, uint64_t pc, bool is_foreign)
+{
+    call(m, i, return_address, back, 0);
     return jump_to(m, pc, is_foreign);
 }
 
 static const void *return_from(machine *m, const instruction *i)
 {
     executor *ex = executor_of(m);
-    ex->current = i;
-    machine_return(m, 0);
-    tidy_if_needed(ex);
-    return jump_to(m, ex->state.cpu.pc, true);
+    const way_back *back = way_back_of_top_frame(ex);
+    if (!return_plainly(ex)) {
+        begin_instruction(ex, i);
+        machine_return(m, 0);
+        tidy_if_needed(ex);
+    }
+    uint64_t pc = ex->state.cpu.pc;
+    return back->address == pc && back->code ? back->code : jump_to(m, pc, true);
 }
 
 static const engine_services services = {.accesses = &the_quick_accesses,

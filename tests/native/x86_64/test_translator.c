@@ -151,7 +151,8 @@ static uint8_t *add_jump_to_finish(uint8_t *at)
     return at + sizeof jump + sizeof address;
 }
 
-/* Two blocks, of which a conditional jump may skip the second. Returns the length. */
+/* Two blocks, of which a conditional jump may skip the second. They run twice. Returns the length.
+ */
 static size_t make_program(uint64_t *random)
 {
     assert_int_equal(mprotect(code, HOST_PAGE_BYTES, PROT_READ | PROT_WRITE), 0);
@@ -177,6 +178,8 @@ typedef struct {
     engine *engine;
     uint64_t random;
     value areas[AREA_COUNT];
+    cpu at_start;
+    unsigned rounds;
     bool has_finished;
     uint64_t digests[4]; /* of the registers, the flags, the vectors and the memory */
 } runner;
@@ -234,6 +237,8 @@ static void set_up(machine *m)
     if (random_next(&r->random) % 2)
         machine_forget_memory(m);
     c->pc = (uintptr_t)code;
+    r->at_start = *c;
+    r->rounds = 0;
 }
 
 static uint64_t add_value(const term_pool *pool, uint64_t digest, value x)
@@ -270,9 +275,9 @@ static void finish(machine *m)
     runner *r = machine_model_data(m);
     executor *ex = executor_of(m);
     const cpu *c = cpu_of(m);
-    r->digests[0] =
+    r->digests[0] +=
         ex->steps + top_frame(&ex->state.calls)->escaped + (ex->state.stack_unused << 8);
-    r->digests[1] = digest_of_flags(m->pool, &c->flags);
+    r->digests[1] = 2 * r->digests[1] + digest_of_flags(m->pool, &c->flags);
     for (unsigned number = 0; number < REGISTER_COUNT; number++) {
         r->digests[0] = add_value(m->pool, r->digests[0], c->registers[number]);
         for (unsigned word = 0; word < YMM_WORDS; word++)
@@ -281,8 +286,17 @@ static void finish(machine *m)
     for (unsigned area = 0; area < AREA_COUNT; area++)
         r->digests[3] = add_memory(ex, r->digests[3], r->areas[area].bits, AREA_BYTES);
     r->digests[3] = add_memory(ex, r->digests[3], r->areas[2].bits - AREA_BYTES, AREA_BYTES);
-    r->has_finished = true;
-    machine_finish(m);
+    if (r->rounds++ > 0) {
+        r->has_finished = true;
+        machine_finish(m);
+    }
+    /* With the same vectors, so that what was made of them is remembered. */
+    cpu *again = cpu_of(m);
+    uint64_t top = again->registers[RSP].bits;
+    memcpy(again->vectors, r->at_start.vectors, sizeof again->vectors);
+    memcpy(again->registers, r->at_start.registers, sizeof again->registers);
+    again->registers[RSP].bits = top;
+    again->pc = (uintptr_t)code;
 }
 
 static void run_path(const subject *self, path *p)

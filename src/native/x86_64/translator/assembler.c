@@ -3,40 +3,21 @@
 #include <Zydis/Zydis.h>
 #include <string.h>
 
-/* How much room a number needs. */
-enum { SIZE_NONE, SIZE_BYTE, SIZE_HALF, SIZE_WORD };
+#include "support/hash.h"
 
-static unsigned size_class(const argument *x)
-{
-    if (x->amount == 0 && x->kind != OPERAND_IMMEDIATE)
-        return SIZE_NONE;
-    return x->amount == (int8_t)x->amount    ? SIZE_BYTE
-           : x->amount == (int32_t)x->amount ? SIZE_HALF
-                                             : SIZE_WORD;
-}
-
-/* A number that gets no shorter encoding than any other of its class. */
+/* A number that gets no shorter encoding than any other that needs as much room. */
 static int64_t example_amount(const argument *x)
 {
-    static const int64_t examples[] = {0, INT8_MAX, INT32_MAX, INT64_MAX};
-    bool is_short = x->kind == OPERAND_IMMEDIATE && x->bytes == 2 && size_class(x) == SIZE_HALF;
-    return is_short ? INT16_MAX : examples[size_class(x)];
+    unsigned bytes = x->amount_bytes;
+    if (x->kind == OPERAND_IMMEDIATE && x->bytes < bytes)
+        bytes = x->bytes;
+    return bytes ? (int64_t)low_mask(8 * bytes - 1) : 0;
 }
 
-_Static_assert(ZYDIS_MNEMONIC_MAX_VALUE < 1 << 11, "a shape has 11 bits for it");
-
-/* All that decides the encoding. Only the second operand can have an index. */
-static uint64_t shape_of(ZydisMnemonic mnemonic, const argument *all)
+static uint64_t shape_of(const argument *x)
 {
-    static const uint8_t kinds[] = {[OPERAND_REGISTER] = 0,
-                                    [OPERAND_MEMORY] = 1,
-                                    [OPERAND_IMMEDIATE] = 2,
-                                    [OPERAND_VECTOR] = 3};
-    uint64_t shape = 0;
-    for (const argument *x = all; x < all + MOST_OPERANDS && x->kind; x++)
-        shape = shape << 11 | (__builtin_ctz(x->bytes) + 1U) << 8 | kinds[x->kind] << 6 |
-                size_class(x) << 4 | x->number;
-    return shape << 19 | (uint64_t)all[1].scale << 15 | all[1].index << 11 | mnemonic;
+    return (uint64_t)x->amount_bytes << 40 | (uint64_t)x->scale << 32 | (uint64_t)x->index << 24 |
+           (uint64_t)x->number << 16 | (uint64_t)x->bytes << 8 | x->kind;
 }
 
 static ZydisRegister register_name(const argument *x)
@@ -69,7 +50,7 @@ static ZydisEncoderOperand describe(const argument *x)
 }
 
 /* The decoder says where the numbers have gone. */
-static encoded_form encode(ZydisMnemonic mnemonic, const argument *all)
+static __attribute__((noinline)) encoded_form encode(ZydisMnemonic mnemonic, const argument *all)
 {
     ZydisEncoderRequest request = {.machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
                                    .allowed_encodings = ZYDIS_ENCODABLE_ENCODING_LEGACY |
@@ -87,56 +68,55 @@ static encoded_form encode(ZydisMnemonic mnemonic, const argument *all)
         ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, form.bytes, length, &decoded)))
         return form;
     form.length = (uint8_t)length;
-    form.displacement_at = decoded.raw.disp.offset;
-    form.displacement_bytes = decoded.raw.disp.size / 8;
-    form.immediate_at = decoded.raw.imm[0].offset;
-    form.immediate_bytes = decoded.raw.imm[0].size / 8;
+    for (unsigned k = 0; k < request.operand_count; k++) {
+        if (all[k].kind == OPERAND_MEMORY) {
+            form.amount_at[k] = decoded.raw.disp.offset;
+        } else if (all[k].kind == OPERAND_IMMEDIATE) {
+            form.amount_at[k] = decoded.raw.imm[0].offset;
+        }
+    }
     return form;
 }
 
-/* NULL if there is no such form, or when memory runs out. */
+/* A form may be in either of two neighbouring places, of which the first has the newer. */
 static const encoded_form *form_of(assembler *a, ZydisMnemonic mnemonic, const argument *all)
 {
-    uint64_t shape = shape_of(mnemonic, all);
-    const uint64_t *known = map_find(&a->by_shape, shape);
-    uint64_t index = known ? *known : a->forms.count;
-    if (!known && (!vector_push(a->heap, &a->forms, encode(mnemonic, all)) ||
-                   !map_set(a->heap, &a->by_shape, shape, index)))
-        return NULL;
-    return a->forms.items[index].length ? &a->forms.items[index] : NULL;
+    const uint64_t shape[MOST_OPERANDS] = {shape_of(&all[0]) | (uint64_t)mnemonic << 48,
+                                           shape_of(&all[1]), shape_of(&all[2]), shape_of(&all[3])};
+    uint64_t hash = hash_word(shape[0] + (shape[1] + 3 * shape[2] + 5 * shape[3]) * GOLDEN_RATIO);
+    encoded_form *pair = &a->forms[hash % (KEPT_FORMS / 2) * 2];
+    if (memcmp(pair[0].shape, shape, sizeof shape) == 0)
+        return &pair[0];
+    if (memcmp(pair[1].shape, shape, sizeof shape) == 0)
+        return &pair[1];
+    pair[1] = pair[0];
+    pair[0] = encode(mnemonic, all);
+    memcpy(pair[0].shape, shape, sizeof shape);
+    return &pair[0];
 }
 
 bool can_assemble(assembler *a, ZydisMnemonic mnemonic, const argument *arguments)
 {
-    return form_of(a, mnemonic, arguments) != NULL;
+    return form_of(a, mnemonic, arguments)->length > 0;
 }
 
-static void put_number(uint8_t *at, unsigned bytes, int64_t number)
-{
-    for (unsigned i = 0; i < bytes; i++)
-        at[i] = (uint8_t)((uint64_t)number >> 8 * i);
-}
-
+/* Each number is written as a whole word. What follows it in the instruction is the next one, and
+ * the rest is written over by the next instruction. */
 void assemble(assembler *a, ZydisMnemonic mnemonic, const argument *arguments)
 {
     const encoded_form *form = form_of(a, mnemonic, arguments);
-    a->failed |= !form;
-    if (!form)
-        return;
+    a->failed |= !form->length;
     memcpy(a->at, form->bytes, sizeof form->bytes);
-    for (const argument *x = arguments; x < arguments + MOST_OPERANDS && x->kind; x++) {
-        if (x->kind == OPERAND_MEMORY)
-            put_number(a->at + form->displacement_at, form->displacement_bytes, x->amount);
-        else if (x->kind == OPERAND_IMMEDIATE)
-            put_number(a->at + form->immediate_at, form->immediate_bytes, x->amount);
-    }
+    for (unsigned k = 0; k < MOST_OPERANDS; k++)
+        if (form->amount_at[k])
+            memcpy(a->at + form->amount_at[k], &arguments[k].amount, sizeof arguments[k].amount);
     a->at += form->length;
 }
 
 void redirect_jump(uint8_t *end, const void *destination)
 {
-    put_number(end - sizeof(int32_t), sizeof(int32_t),
-               (int64_t)((uintptr_t)destination - (uintptr_t)end));
+    int32_t distance = (int32_t)((uintptr_t)destination - (uintptr_t)end);
+    memcpy(end - sizeof distance, &distance, sizeof distance);
 }
 
 uint8_t *assemble_jump(assembler *a, ZydisMnemonic mnemonic, const void *destination)
@@ -156,10 +136,4 @@ void assemble_call(assembler *a, uintptr_t function)
     }
     assemble(a, ZYDIS_MNEMONIC_MOV, ARGUMENTS(host_word(RAX), immediate(function, 8)));
     assemble(a, ZYDIS_MNEMONIC_CALL, ARGUMENTS(host_word(RAX)));
-}
-
-void assembler_free(assembler *a)
-{
-    map_free(a->heap, &a->by_shape);
-    vector_free(a->heap, &a->forms);
 }

@@ -20,7 +20,7 @@ static argument beside_steps(const translator *t, int32_t offset, unsigned bytes
     return host_memory(HOST_STEPS, offset - t->services->steps, bytes);
 }
 
-static void swap_parts(translator *t)
+void swap_parts(translator *t)
 {
     uint8_t *other = t->aside;
     t->aside = t->code.at;
@@ -54,17 +54,16 @@ static void make_shared_code(translator *t)
 
 translator *translator_new(heap *h, const engine_services *services, code_memory space)
 {
-    uint8_t *middle = space.start + space.size / 4 * 3;
-    translator made = {.code = {.heap = h, .at = space.start},
-                       .aside = middle,
-                       .main_end = middle,
-                       .aside_end = space.start + space.size,
-                       .services = services,
-                       .host_has_avx2 = __builtin_cpu_supports("avx2")};
-    make_shared_code(&made);
-    translator *t = made.code.failed ? NULL : heap_copy(h, &made, sizeof made);
+    translator *t = heap_zeroed(h, 1, sizeof *t);
     if (!t)
-        assembler_free(&made.code);
+        return NULL;
+    t->heap = h;
+    t->code.at = space.start;
+    t->aside = t->main_end = space.start + space.size / 4 * 3;
+    t->aside_end = space.start + space.size;
+    t->services = services;
+    t->host_has_avx2 = __builtin_cpu_supports("avx2");
+    make_shared_code(t);
     return t;
 }
 
@@ -72,8 +71,8 @@ void translator_free(translator *t)
 {
     if (!t)
         return;
-    assembler_free(&t->code);
-    heap_free(t->code.heap, t);
+    vector_results_free(t->heap, &t->results);
+    heap_free(t->heap, t);
 }
 
 bool translator_has_room(const translator *t)
@@ -146,11 +145,15 @@ static const uint8_t *make_arrival(translator *t, uint64_t address)
     return start;
 }
 
-static void leave_for(translator *t, ZydisMnemonic jump, uint64_t destination)
+static void make_exit(translator *t, ZydisMnemonic jump, uint64_t destination, block_exit *out)
 {
     const uint8_t *arrival = make_arrival(t, destination);
-    t->block->exits[jump == ZYDIS_MNEMONIC_JMP] =
-        (block_exit){assemble_jump(&t->code, jump, arrival), destination};
+    *out = (block_exit){assemble_jump(&t->code, jump, arrival), destination};
+}
+
+static void leave_for(translator *t, ZydisMnemonic jump, uint64_t destination)
+{
+    make_exit(t, jump, destination, &t->block->exits[jump == ZYDIS_MNEMONIC_JMP]);
 }
 
 static void jump(translator *t, const instruction *i)
@@ -158,17 +161,27 @@ static void jump(translator *t, const instruction *i)
     leave_for(t, ZYDIS_MNEMONIC_JMP, i->immediate);
 }
 
-static void pass_return_address(translator *t, const instruction *i)
+/* Returns where the address of the code for the way back belongs. */
+static uint8_t *pass_way_back(translator *t, const instruction *i)
 {
     load_number(t, RDX, immediate(i->address + i->length, 8));
+    EMIT(t, MOV, host_word(RCX), immediate(INT64_MAX, 8));
+    return t->code.at - sizeof t->code.at;
+}
+
+static void make_way_back(translator *t, const instruction *i, uint8_t *place)
+{
+    memcpy(place, &t->code.at, sizeof t->code.at);
+    leave_for(t, ZYDIS_MNEMONIC_JMP, i->address + i->length);
 }
 
 static void call(translator *t, const instruction *i)
 {
-    pass_return_address(t, i);
-    load_number(t, RCX, immediate(t->block->call_leaves ? i->immediate : 0, 8));
+    uint8_t *back = pass_way_back(t, i);
+    load_number(t, R8, immediate(t->block->call_leaves ? i->immediate : 0, 8));
     call_engine(t, (uintptr_t)t->services->call, i);
-    jump(t, i);
+    make_exit(t, ZYDIS_MNEMONIC_JMP, i->immediate, &t->block->exits[0]);
+    make_way_back(t, i, back);
 }
 
 static void load_destination(translator *t, const instruction *i, unsigned host)
@@ -191,10 +204,11 @@ static void jump_indirectly(translator *t, const instruction *i)
 
 static void call_indirectly(translator *t, const instruction *i)
 {
-    load_destination(t, i, RCX);
-    pass_return_address(t, i);
-    load_number(t, R8, immediate(t->block->is_foreign, 4));
+    load_destination(t, i, R8);
+    uint8_t *back = pass_way_back(t, i);
+    load_number(t, R9, immediate(t->block->is_foreign, 4));
     go_on_by(t, (uintptr_t)t->services->call_to, i);
+    make_way_back(t, i, back);
 }
 
 static void return_to_caller(translator *t, const instruction *i)

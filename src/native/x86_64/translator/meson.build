@@ -1,2 +1,2 @@
 target_sources += files('assembler.c', 'blocks.c', 'conditions.c', 'integers.c', 'places.c',
-  'vectors.c')
+  'results.c', 'vectors.c')

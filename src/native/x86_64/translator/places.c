@@ -70,7 +70,7 @@ static operand_route route_of(const memory_operand *operand)
     bool is_near_thread = operand->thread_local && operand->base == NO_REGISTER && !is_indexed &&
                           operand->displacement == (int32_t)operand->displacement;
     if (operand->pc_relative ? !operand->thread_local : is_near_thread)
-        return ROUTE_FIXED;
+        return is_near_thread ? ROUTE_THREAD : ROUTE_FIXED;
     if (operand->thread_local || operand->base == NO_REGISTER ||
         operand->displacement >= (int64_t)LOWEST_MODULE)
         return ROUTE_GENERAL;
@@ -121,7 +121,7 @@ static void pass_address(translator *t, const memory_operand *operand, operand_r
     if (route == ROUTE_GENERAL) {
         require_constant(t, operand->base);
         require_constant(t, operand->index);
-    } else if (route == ROUTE_FIXED) {
+    } else if (route == ROUTE_FIXED || route == ROUTE_THREAD) {
         load_number(t, RDX, immediate((uint64_t)operand->displacement, 8));
         if (operand->thread_local)
             EMIT(t, ADD, host_word(RDX), host_memory(HOST_MACHINE, t->services->thread_pointer, 8));
@@ -149,7 +149,7 @@ static void call_on_route(translator *t, const instruction *i, operand_route rou
                           uintptr_t function)
 {
     pass_address(t, &i->memory, route);
-    call_engine(t, function, route == ROUTE_SLOT ? NULL : i);
+    call_engine(t, function, route == ROUTE_SLOT && !instruction_only_takes_address(i) ? NULL : i);
     note_access(t, &i->memory);
 }
 
@@ -168,6 +168,8 @@ static void require_constant_result(translator *t)
 void load_memory(translator *t, const instruction *i, unsigned bytes, bool may_be_symbolic)
 {
     operand_route route = route_of(&i->memory);
+    if (route == ROUTE_FIXED && bytes == WORD_BYTES)
+        load_number(t, RCX, immediate(i->address, 8));
     call_on_route(t, i, route, (uintptr_t)t->services->accesses->load[route][__builtin_ctz(bytes)]);
     if (!may_be_symbolic) {
         require_constant_result(t);
@@ -233,7 +235,9 @@ bool compute_address(translator *t, const instruction *i)
             add_up(t, operand, RAX, operand->narrow ? 4 : 8);
         return true;
     }
-    if (route == ROUTE_SLOT || route == ROUTE_FIXED || !t->block->plain_addresses)
+    if (route == ROUTE_SLOT || route == ROUTE_FIXED)
+        load_number(t, RCX, immediate(i->address, 8));
+    else if (!t->block->plain_addresses)
         route = ROUTE_GENERAL;
     call_on_route(t, i, route, (uintptr_t)t->services->accesses->address[route]);
     require_constant_result(t);

@@ -14,6 +14,7 @@
 #include "native/translation.h"
 #include "native/x86_64/flags.h"
 #include "native/x86_64/translator/assembler.h"
+#include "native/x86_64/translator/results.h"
 
 /* The host's registers that keep their values while generated code runs. The bases are chosen for
  * short displacements. */
@@ -37,12 +38,14 @@ typedef struct {
 } knowledge;
 
 struct translator {
+    heap *heap;
     assembler code;
     uint8_t *aside; /* where the code for rare cases goes, so that it stays out of the caches */
     uint8_t *main_end, *aside_end;
     const engine_services *services;
     const uint8_t *way_in, *way_out, *arrival;
     bool host_has_avx2;
+    vector_results results;
 
     block_translation *block;
     const instruction *current;
@@ -71,6 +74,8 @@ recipe integer_recipe(const instruction *i);
 recipe vector_recipe(translator *t, const instruction *i);
 
 /* ---- blocks.c ---- */
+
+void swap_parts(translator *t); /* goes on at `aside`, or comes back */
 
 /* A conditional jump to the interpreter. */
 void fall_back_if(translator *t, ZydisMnemonic jump);

@@ -167,9 +167,9 @@ static bool find_host_form(translator *t, const instruction *i, host_form *form)
     }
 }
 
-static void gather_terms(translator *t, argument vector, unsigned bytes)
+static void gather_terms(translator *t, argument vector, unsigned words)
 {
-    for (unsigned k = 0; k < bytes / WORD_BYTES; k++)
+    for (unsigned k = 0; k < words; k++)
         EMIT(t, OR, host_word(RAX), terms_at(word_of(vector, k, 8)));
 }
 
@@ -199,6 +199,20 @@ static void store_half(translator *t, argument vector, unsigned first, unsigned 
     EMIT(t, VMOVUPS, word_of(vector, first + 1, sizeof(value)), word);
 }
 
+/* Code aside, which comes back to here. */
+static void run_with_terms(translator *t, const instruction *i, argument second,
+                           unsigned first_words, unsigned second_words)
+{
+    swap_parts(t);
+    load_number(t, RDX, immediate((uintptr_t)&t->results, 8));
+    EMIT(t, LEA, host_word(RCX), second);
+    load_number(t, R8, immediate(first_words, 4));
+    load_number(t, R9, immediate(second_words, 4));
+    call_engine(t, (uintptr_t)run_remembering, i);
+    assemble_jump(&t->code, ZYDIS_MNEMONIC_JMP, t->aside);
+    swap_parts(t);
+}
+
 static void run_on_host(translator *t, const instruction *i)
 {
     host_form form;
@@ -212,9 +226,11 @@ static void run_on_host(translator *t, const instruction *i)
                       i->encoding == ENCODING_LEGACY);
     }
     EMIT(t, XOR, host_register(RAX, 4), host_register(RAX, 4));
-    gather_terms(t, first, form.reads_first ? bytes : 0);
-    gather_terms(t, second, has_second ? second_bytes : 0);
-    FALL_BACK_IF(t, NZ);
+    unsigned first_words = form.reads_first ? bytes / WORD_BYTES : 0;
+    unsigned second_words = has_second ? second_bytes / WORD_BYTES : 0;
+    gather_terms(t, first, first_words);
+    gather_terms(t, second, second_words);
+    assemble_jump(&t->code, ZYDIS_MNEMONIC_JNZ, t->aside);
 
     if (form.reads_first)
         load_bits(t, HOST_FIRST, first, bytes);
@@ -231,6 +247,7 @@ static void run_on_host(translator *t, const instruction *i)
     if (i->encoding == ENCODING_VEX_256)
         EMIT(t, VZEROUPPER, NO_ARGUMENT); /* the engine's own code uses SSE */
     clear_from(t, i, bytes / WORD_BYTES);
+    run_with_terms(t, i, second, first_words, second_words);
 }
 
 static bool is_in_table(const instruction *i, const instruction_rule *table)
