@@ -44,6 +44,27 @@ if have_native
                        c_args: zlib_dep.found() ? ['-DHAVE_ZLIB'] : [],
                        dependencies: [symexe_dep, zlib_dep]),
             timeout: 300)
+
+  replayed_libraries = []
+  replayed_arguments = []
+  foreach name, library : {'ZLIB': zlib_dep,
+                           'BZ2': cc.find_library('bz2', has_headers: 'bzlib.h', required: false),
+                           'EXPAT': dependency('expat', required: false),
+                           'CJSON': dependency('libcjson', required: false),
+                           'PCAP': pcap_dep}
+    if library.found()
+      replayed_libraries += library
+      replayed_arguments += '-DHAVE_' + name
+    endif
+  endforeach
+  if replayed_libraries.length() > 0
+    memcheck = find_program('valgrind', required: false)
+    benchmark('replay',
+              executable('bench-replay', 'replay.c', 'replay_targets.c', c_args: replayed_arguments,
+                         dependencies: [symexe_dep, replayed_libraries,
+                                        cc.find_library('m', required: false)]),
+              args: memcheck.found() ? [memcheck.full_path()] : [], timeout: 300)
+  endif
 endif
 
 subdir('fuzzers')
