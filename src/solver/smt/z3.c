@@ -366,7 +366,7 @@ static void smt_forget(void **started)
     }
 }
 
-static answer smt_check(void **started, problem *p, uint64_t effort)
+static answer check_once(void **started, problem *p, uint64_t effort)
 {
     const numbers *conjuncts = problem_assumptions(p);
     if (!conjuncts || !problem_cone(p, conjuncts, SIZE_MAX))
@@ -402,6 +402,20 @@ static answer smt_check(void **started, problem *p, uint64_t effort)
     }
     fork_guard_leave_z3();
     return result;
+}
+
+/* Z3 4.8.12 now and then gives a false model once it has solved an earlier query, and the right
+ * answer if it starts afresh. */
+static answer smt_check(void **started, problem *p, uint64_t effort)
+{
+    const smt *z = *started;
+    bool was_used = z && z->gates > 0;
+    answer result = check_once(started, p, effort);
+    if (result != ANSWER_POSSIBLE || !was_used || problem_verify(p))
+        return result;
+    smt_forget(started);
+    problem_restart(p);
+    return check_once(started, p, effort);
 }
 
 const back_end smt_back_end = {.check = smt_check,
