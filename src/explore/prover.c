@@ -182,14 +182,11 @@ static prover_status follow_leads(sx_context *cx, prover *pr)
             break;
     }
     drop_leads(a);
-    if (a->must_start_over) {
-        start_over(cx, pr);
-    } else if (a->has_gap || (is_in_doubt && a->kind == ABSTRACT_BY_INDUCTION)) {
+    if (!a->must_start_over && (a->has_gap || (is_in_doubt && a->kind == ABSTRACT_BY_INDUCTION)))
         return refine_or_fail(cx, pr);
-    } else if (is_in_doubt && a->methods->refine(a)) {
-        /* Otherwise pruning goes on, since most of its paths are real and another may show it. */
+    /* Otherwise pruning goes on, since most of its paths are real and another may show it. */
+    if (a->must_start_over || (is_in_doubt && a->methods->refine(a)))
         start_over(cx, pr);
-    }
     return PROVER_GOES_ON;
 }
 

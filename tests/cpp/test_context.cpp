@@ -241,7 +241,9 @@ void floats_follow_the_languages_rules(void **)
         x *= sx::U8(3);
         x -= 0.1F;
         const double plain = -2.5 * 3 - 0.1F;
-        sx::check(x == plain && -x / 7 == -plain / 7 && x + 1 > x && x >= x && x <= x && !(x < x));
+        const sx::F64 same = x;
+        sx::check(x == plain && -x / 7 == -plain / 7 && x + 1 > x);
+        sx::check(x >= same && x <= same && !(x < same));
         sx::check(floor(x) == -8 && ceil(x) == -7 && trunc(x) == -7 && round(x) == -8 &&
                   rint(x) == -8);
         sx::check(sqrt(abs(x)) == std::sqrt(-plain) && fmod(x, 2) == std::fmod(plain, 2));

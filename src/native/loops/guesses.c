@@ -176,7 +176,8 @@ static void guess_without_passing_bytes(loop_proof *proof, term_node compared)
 {
     term_pool *pool = proof_pool(proof);
     for (unsigned i = 0; i < 2; i++) {
-        if (!term_variables(pool, compared.operands[i], MOST_NODES * MOST_DEPTH, &proof->variables))
+        if (!term_variables(pool, compared.operands[i], (size_t)MOST_NODES * MOST_DEPTH,
+                            &proof->variables))
             return;
         compared.operands[i] = term_substitute(pool, compared.operands[i], zero_if_passing, pool);
     }

@@ -111,7 +111,7 @@ static bool may_stay_arbitrary(executor *ex, memory_difference d)
 {
     return d.kind == DIFFERENT_BELOW ||
            (proof_of(ex)->abstraction.kind == ABSTRACT_BY_INDUCTION &&
-            (interval_size(d.bytes) > 2 * LONG_RUN ||
+            (interval_size(d.bytes) > 2 * (uint64_t)LONG_RUN ||
              memory_object(executor_memory(ex), d.object)->storage == STORAGE_INPUT));
 }
 

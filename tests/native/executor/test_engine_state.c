@@ -17,11 +17,13 @@ typedef struct {
 } field;
 
 #define MEMBER(member) (((engine_state *)NULL)->member)
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are parts of a member's name */
 #define EACH(array, member, kind, width)                                                           \
     {                                                                                              \
 #array #member, offsetof(engine_state, array[0] member), sizeof MEMBER(array[0] member),   \
             COUNT_OF(MEMBER(array)), sizeof MEMBER(array[0]), kind, width                          \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define ONE(member, kind, width)                                                                   \
     {                                                                                              \
 #member, offsetof(engine_state, member), sizeof MEMBER(member), 1, 0, kind, width          \
