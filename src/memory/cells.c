@@ -258,8 +258,27 @@ static bool load(term_pool *pool, cell_run run, tagged *out)
     return true;
 }
 
+/* The usual symbolic word has no tag and no byte that is known, as a saved register may. */
+enum { WORD_CELLS = 8, WORD_PART = CELL_SYMBOLIC | CELL_PART };
+static const uint8_t word_indexes[WORD_CELLS] = {0, 1, 2, 3, 4, 5, 6, 7};
+static const uint8_t word_states[WORD_CELLS] = {WORD_PART, WORD_PART, WORD_PART, WORD_PART,
+                                                WORD_PART, WORD_PART, WORD_PART, WORD_PART};
+
+static bool holds_word(const term_pool *pool, const page *p, unsigned cell)
+{
+    return cell + WORD_CELLS <= page_size(p) &&
+           memcmp(p->states + cell, word_states, WORD_CELLS) == 0 &&
+           memcmp(p->bytes + cell, word_indexes, WORD_CELLS) == 0 &&
+           memcmp(p->terms + cell, p->terms + cell + 1, (WORD_CELLS - 1) * sizeof(term)) == 0 &&
+           term_width(pool, p->terms[cell]) == 8 * WORD_CELLS;
+}
+
 bool page_load(term_pool *pool, const page *p, unsigned cell, unsigned bytes, tagged *out)
 {
+    if (bytes == WORD_CELLS && holds_word(pool, p, cell)) {
+        *out = (tagged){p->terms[cell], TERM_NONE};
+        return true;
+    }
     return load(pool, (cell_run){{p, p}, cell, bytes}, out);
 }
 
@@ -301,6 +320,12 @@ static bool store(term_pool *pool, page *p, unsigned cell, tagged value, unsigne
     if (!held || !page_need_terms(pool->heap, p))
         return false;
     const term_node *node = term_at(pool, value.value);
+    if (count == WORD_CELLS && !skipped && !tag && !(node->facts.ones | node->facts.zeros)) {
+        memcpy(p->states + cell, word_states, WORD_CELLS);
+        memcpy(p->bytes + cell, word_indexes, WORD_CELLS);
+        repeat(p->terms + cell, WORD_CELLS, held);
+        return true;
+    }
     for (unsigned i = 0; i < count; i++) {
         uint8_t known;
         if (is_known_byte(node, skipped + i, &known)) {

@@ -107,8 +107,11 @@ term demand_byte(memory *m, const memory_host *host, object_id id, uint32_t gene
     const symbolic_read *same = at->base ? find_read(d, offset) : NULL;
     if (same && interval_holds(same->answered, at->range))
         return same->value;
-    arm known;
-    select_cells(pool, &d->cells, EVERY_OFFSET, at, 1, &known);
+    arm known = {.condition = TERM_FALSE};
+    if (at->base)
+        select_cells(pool, &d->cells, EVERY_OFFSET, at, 1, &known);
+    else if (cells_load(pool, &d->cells, at->shift, 1, &known.value))
+        return known.value.value;
     if (known.condition == TERM_TRUE)
         return known.value.value;
 

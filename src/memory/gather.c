@@ -21,8 +21,8 @@ static const layer *layer_of_run(const layer *l, uint64_t offset, unsigned *coun
     return l;
 }
 
-static void gather_backing(const memory_host *host, const object_info *info, uint64_t offset,
-                           unsigned count, page *out, unsigned cell)
+void gather_backing(const memory_host *host, const object_info *info, uint64_t offset,
+                    unsigned count, page *out, unsigned cell)
 {
     if (info->backing != BACKING_ZEROS && info->backing != BACKING_OUTSIDE)
         return;

@@ -16,4 +16,8 @@ typedef union {
 void gather_cells(const memory *m, const memory_host *host, object_id id, uint64_t offset,
                   unsigned count, scratch_page *out);
 
+/* The same for what the object starts with, into cells that are absent and zero. */
+void gather_backing(const memory_host *host, const object_info *info, uint64_t offset,
+                    unsigned count, page *out, unsigned cell);
+
 #endif

@@ -49,15 +49,21 @@ const page *memory_page(memory *m, const memory_host *host, object_id object, ui
     heap *h = host->pool->heap;
     if (!o->contents.below && o->info.backing == BACKING_ON_DEMAND)
         return object_own_page(m, h, object, offset);
+    uint64_t start = offset - offset % PAGE_BYTES;
+    if (!o->contents.below && !old && o->info.backing != BACKING_VARIABLES) {
+        page *made = object_own_page(m, h, object, offset);
+        if (made)
+            gather_backing(host, &object_find(m, object)->info, start, size, made, 0);
+        return made;
+    }
     scratch_page known;
-    gather_cells(m, host, object, offset - offset % PAGE_BYTES, size, &known);
+    gather_cells(m, host, object, start, size, &known);
     /* A page that has nothing to gain stays shared, and so do the caller's pointers to it. */
     if (is_long_enough && !memcmp(old->states, known.page.states, size))
         return old;
     page *p = object_own_page(m, h, object, offset);
     if (!p || !page_copy(h, p, 0, &known.page, 0, size))
         return NULL;
-    uint64_t start = offset - offset % PAGE_BYTES;
     return fill_in_variables(host->pool, object_find(m, object), p, start) ? p : NULL;
 }
 

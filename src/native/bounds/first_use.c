@@ -1,5 +1,6 @@
 /* The bounds of an access at a constant address. A pointer whose tag does not settle them is bound
  * to what it is first used to access, and its register then keeps that tag. */
+#include "native/bounds/frames.h"
 #include "native/bounds/guarded.h"
 #include "native/bounds/nameless.h"
 #include "native/bounds/rules.h"
@@ -281,12 +282,25 @@ static binding_rule *const rules[] = {
     runtime_variable_in_model,       literal_in_model,         whatever_is_accessed,
 };
 
-static term bind_by_rules(executor *ex, value address, uint64_t pointer)
+static variable bounds_by_rules(executor *ex, value address, uint64_t pointer)
 {
+    variable bounds;
+    /* Only the last rule could apply there, and libraries come this way all the time. */
+    if (in_stack(address.bits) && !executor_path(ex)->replay &&
+        find_undescribed_area(ex, address.bits, &bounds)) {
+        note_partial_bounds(ex, address.bits);
+        return bounds_of_area(bounds);
+    }
     first_use use = {ex, address, pointer, occupant_at(ex, address.bits)};
-    variable bounds = bounds_of_occupant(ex, &use.occupant);
+    bounds = bounds_of_occupant(ex, &use.occupant);
     for (size_t i = 0; i < COUNT_OF(rules) && !rules[i](&use, &bounds); i++) {
     }
+    return bounds;
+}
+
+static term bind_by_rules(executor *ex, value address, uint64_t pointer)
+{
+    variable bounds = bounds_by_rules(ex, address, pointer);
     if (interval_empty(bounds.bytes))
         return TERM_NONE;
     term tag = variable_tag(ex->engine, &bounds);
@@ -304,18 +318,34 @@ static term bind_among_objects(executor *ex, uint64_t address)
     return whole ? term_const(ex->machine.pool, TAG_BITS, region_tag(whole)) : TERM_NONE;
 }
 
+/* A run-time library's code gets the whole of its own mapping, whatever the pointer came from. */
+static term bind_to_own_mapping(executor *ex, value address, uint64_t pointer)
+{
+    const uint64_t no_source = UINT64_MAX;
+    global_entry *entry = &ex->caches.globals[address.bits / HOST_PAGE_BYTES % GLOBAL_ENTRIES];
+    if (entry->run == ex->caches.run && interval_has(entry->bytes, address.bits) &&
+        entry->source == no_source && entry->named)
+        return entry->tag;
+    term tag = bind_by_rules(ex, address, pointer);
+    const variable *v = variable_of_tag(ex->engine, tag);
+    if (v && !v->name)
+        *entry = (global_entry){v->bytes, no_source, ex->caches.run, tag, .named = true};
+    return tag;
+}
+
 term bind_access(executor *ex, value address, uint64_t pointer)
 {
     if (among_objects(address.bits))
         return bind_among_objects(ex, address.bits);
-    if (in_stack(address.bits) || ex->model || ex->engine->has_shadow ||
-        executor_path(ex)->replay || is_runtimes_own(ex, address.bits))
+    if (in_stack(address.bits) || ex->model || ex->engine->has_shadow || executor_path(ex)->replay)
         return bind_by_rules(ex, address, pointer);
+    if (is_runtimes_own(ex, address.bits))
+        return bind_to_own_mapping(ex, address, pointer);
 
     /* A pointer that is read from memory for each access is bound each time. */
     global_entry *entry = &ex->caches.globals[address.bits / 64 % GLOBAL_ENTRIES];
     uint64_t origin = pointer ? origin_of_tag(ex->engine, address.tag) : 0;
-    uint64_t source = origin ? origin : pointer;
+    uint64_t source = lesser(origin ? origin : pointer, HOST_END);
     if (entry->run == ex->caches.run && interval_has(entry->bytes, address.bits) &&
         (entry->source == source || !entry->named))
         return entry->tag;

@@ -214,6 +214,16 @@ static bool holds_nameless_data(executor *ex, const image_frame_layout *layout, 
                          layout->saved_bytes;
 }
 
+bool find_undescribed_area(executor *ex, uint64_t address, variable *area)
+{
+    size_t depth = frame_holding(&ex->state.calls, address);
+    if (ex->engine->has_shadow || ex->state.calls.frames.items[depth].newest_block ||
+        layout_of(ex, depth).described || layout_of(ex, depth + 1).described)
+        return false;
+    *area = frame_area(ex, depth, address);
+    return interval_has(area->bytes, address);
+}
+
 occupant occupant_in_stack(executor *ex, uint64_t address)
 {
     size_t depth = frame_holding(&ex->state.calls, address);

@@ -77,8 +77,11 @@ variable bounds_of_occupant(executor *ex, const occupant *found)
                                                    : BINDING_FIRST_USE;
         return v;
     }
-    if (!found->unoptimized)
-        v = frame_area(ex, v.depth, v.bytes.least);
+    return bounds_of_area(found->unoptimized ? v : frame_area(ex, v.depth, v.bytes.least));
+}
+
+variable bounds_of_area(variable v)
+{
     v.name = "on the stack";
     v.is_area = true;
     v.binding = BINDING_FIRST_USE;

@@ -24,6 +24,7 @@ occupant occupant_above(executor *ex, uint64_t address, uint64_t reach);
 
 /* The bounds for a pointer that is first used there. */
 variable bounds_of_occupant(executor *ex, const occupant *found);
+variable bounds_of_area(variable v); /* the same, for a part of a frame that has no name */
 
 /* Lets a pointer to `v` mean the named variable at `address` too, if there is one. */
 void allow_alternative(executor *ex, variable *v, uint64_t address);

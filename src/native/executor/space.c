@@ -163,6 +163,7 @@ void machine_forget_memory(machine *m)
 {
     forget_pages(executor_of(m));
     forget_bounds(executor_of(m));
+    image_hold_modules(executor_of(m)->engine->image, true); /* the host may have loaded more */
 }
 
 bool is_watched(const executor *ex, stretch s, uint64_t last, bool writing)

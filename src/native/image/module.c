@@ -160,6 +160,7 @@ void modules_update(image *im)
     vector_free(im->heap, &list->loaded);
     list->loaded = l.found;
     memset(list->recent, 0, sizeof list->recent);
+    memset(list->outside, 0, sizeof list->outside);
     list->loads = l.loads;
     list->unloads = l.unloads;
     list->listed = !l.failed;
@@ -230,11 +231,18 @@ static const module_segment *listed_segment(module_list *list, uint64_t address)
 
 static const module_segment *find_segment(image *im, uint64_t address)
 {
-    const module_segment *s = im->modules.held ? listed_segment(&im->modules, address) : NULL;
+    module_list *list = &im->modules;
+    uint64_t *outside = &list->outside[address / HOST_PAGE_BYTES % COUNT_OF(list->outside)];
+    if (list->held && *outside == page_floor(address) + 1)
+        return NULL;
+    const module_segment *s = list->held ? listed_segment(list, address) : NULL;
     if (s)
         return s;
     modules_update(im);
-    return listed_segment(&im->modules, address);
+    s = listed_segment(list, address);
+    if (!s && list->listed)
+        *outside = page_floor(address) + 1;
+    return s;
 }
 
 const module_segment *segment_at(image *im, uint64_t address)
@@ -249,7 +257,11 @@ module *module_at(image *im, uint64_t address)
     return s ? s->module : NULL;
 }
 
-void image_hold_modules(image *im, bool held) { im->modules.held = held; }
+void image_hold_modules(image *im, bool held)
+{
+    im->modules.held = held;
+    memset(im->modules.outside, 0, sizeof im->modules.outside);
+}
 
 module_role image_module_role(image *im, uint64_t address)
 {

@@ -41,6 +41,7 @@ typedef struct {
     bool changed;                           /* since the last refresh */
     bool held;                              /* see image_hold_modules() */
     module_segment recent[RECENT_SEGMENTS]; /* by a hash of the page that was asked about */
+    uint64_t outside[16]; /* one more than the start of pages found in no module during this hold */
 } module_list;
 
 struct image {

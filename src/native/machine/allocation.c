@@ -174,7 +174,7 @@ static const targets *find_blocks(executor *ex, value pointer)
     ex->pieces.count = 0;
     if (is_traced(&ex->machine))
         pointer = traced_pin(&ex->machine, pointer);
-    if (!find_plain_block(ex, pointer))
+    if (!same_value(pointer, constant(0)) && !find_plain_block(ex, pointer))
         visit_cases(ex, TERM_TRUE, pointer, find_block, &ex->pieces);
     stop_if_dead(ex);
     if (ex->pieces.count == 1 && is_constant(pointer))

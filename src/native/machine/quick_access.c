@@ -7,7 +7,6 @@
 
 #include "native/bounds/bounds.h"
 #include "native/bounds/origins.h"
-#include "native/machine/in_place.h"
 
 static const value_words not_done = {0, NOT_DONE};
 
@@ -40,12 +39,14 @@ static ALWAYS_INLINE operand_route actual_route(const executor *ex, operand_rout
     return !names_own_frame(ex) ? ROUTE_POINTER : route == ROUTE_FRAME ? ROUTE_SLOT : ROUTE_GENERAL;
 }
 
+/* An access that wraps around may pass, but it starts where there is no page. */
 static ALWAYS_INLINE bool is_within_tag(const executor *ex, value address, unsigned bytes,
                                         bool writing)
 {
     const bounds_entry *b = &ex->caches.bounds[address.tag % BOUNDS_ENTRIES];
     return is_constant(address) && b->key == ex->caches.bounds_epoch + address.tag && !b->scoped &&
-           allows(ex, b, address.bits, bytes, writing);
+           (b->writable || !writing) && address.bits >= b->bytes.least &&
+           address.bits + bytes - 1 <= b->bytes.most && frame_is_live(ex, b->depth, b->frame);
 }
 
 static bool is_symbolic_register(const executor *ex, uint8_t number)
@@ -78,16 +79,7 @@ static ALWAYS_INLINE value_words take_address(executor *ex, const instruction *i
     return is_settled ? passed : work_out(ex, i, false);
 }
 
-/* The page of an access that is within its bounds, if the cache has it. */
-static ALWAYS_INLINE page *cached_page(const executor *ex, uint64_t address, unsigned bytes,
-                                       bool writing)
-{
-    const tlb_entry *entry =
-        &(writing ? ex->caches.writable : ex->caches.readable)[tlb_index(address)];
-    return entry->key == tlb_key(ex, address + bytes - 1) ? entry->page : NULL;
-}
-
-/* Whether that is all that the access needs. An address with no register is near none of the
+/* Whether the access needs only its page. An address with no register is near none of the
  * objects. */
 static ALWAYS_INLINE bool needs_no_check(const executor *ex, operand_route route, value address,
                                          unsigned bytes, bool writing)
@@ -258,38 +250,6 @@ static value_words pop(machine *m)
     ex->state.cpu.registers[STACK_POINTER].bits = top + WORD_BYTES;
     return as_words((value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE,
                             is_plain ? TERM_NONE : p->tags[cell]});
-}
-
-bool call_plainly(executor *ex, uint64_t return_address)
-{
-    call_stack *s = &ex->state.calls;
-    uint64_t cfa = stack_pointer(ex), slot = cfa - RETURN_ADDRESS_BYTES;
-    page *p = cached_page(ex, slot, RETURN_ADDRESS_BYTES, true);
-    if (!p || cfa > return_slot(top_frame(s)) || s->frames.count == s->frames.capacity)
-        return false;
-    store_constant(p, slot % PAGE_BYTES, RETURN_ADDRESS_BYTES, constant(return_address));
-    note_stack_write(ex, slot);
-    ex->state.cpu.registers[STACK_POINTER].bits = slot;
-    return push_frame(engine_heap(ex->engine), s, cfa, return_address);
-}
-
-bool return_plainly(executor *ex)
-{
-    engine_state *s = &ex->state;
-    const frame *f = top_frame(&s->calls);
-    uint64_t slot = stack_pointer(ex), cfa = f->cfa;
-    const page *p = cached_page(ex, slot, RETURN_ADDRESS_BYTES, false);
-    value result = s->cpu.registers[RESULT_REGISTER];
-    if (!p || slot != return_slot(f) || f->escaped || !in_stack(cfa) ||
-        get_bytes(p->states + slot % PAGE_BYTES, WORD_BYTES) != CELL_CONSTANT * EVERY_BYTE ||
-        get_bytes(p->bytes + slot % PAGE_BYTES, WORD_BYTES) != f->return_address ||
-        (result.tag && !stays_in_its_frame(cfa, result)))
-        return false;
-    s->cpu.pc = f->return_address;
-    s->cpu.registers[STACK_POINTER].bits = cfa;
-    end_stack_below(ex, cfa);
-    pop_frame(&s->calls);
-    return true;
 }
 
 /* ---- Vectors ---- */

@@ -20,8 +20,14 @@ static uint64_t hash_of(const vector_operands *x)
 
 static bool is_at(const vector_results *known, size_t index, const vector_operands *wanted)
 {
-    return index < known->all.count &&
-           memcmp(&known->all.items[index].operands, wanted, sizeof *wanted) == 0;
+    if (index >= known->all.count)
+        return false;
+    const vector_operands *x = &known->all.items[index].operands;
+    bool is_same = x->instruction == wanted->instruction;
+    for (unsigned k = 0; is_same && k < YMM_WORDS; k++)
+        is_same = same_value(x->first.words[k], wanted->first.words[k]) &&
+                  same_value(x->second.words[k], wanted->second.words[k]);
+    return is_same;
 }
 
 static const ymm *recall(vector_results *known, const vector_operands *wanted)
