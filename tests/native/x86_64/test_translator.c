@@ -410,14 +410,18 @@ static void sorts_and_counts(void *user)
         abort();
 }
 
-static double steps_of(const char *translate, const char *most_steps, sx_verdict expected)
+static double steps_of(const char *translate, const char *most_steps, uint64_t finished_paths)
 {
     unsigned argument = 15;
     double steps = 0;
     sx_context *cx = context_with(translate);
     assert_int_equal(sx_set_option(cx, "max-steps", most_steps), SX_OK);
-    assert_int_equal(sx_prove(cx, sorts_and_counts, &argument), expected);
+    sx_input *nothing = sx_input_from_bytes(cx, "", 0);
+    sx_replay_property(cx, sorts_and_counts, &argument, nothing);
+    sx_input_free(nothing);
     const sx_report *report = sx_get_report(cx);
+    assert_int_equal(report->fault_count, 0);
+    assert_int_equal(report->paths, finished_paths);
     for (size_t i = 0; i < report->statistic_count; i++)
         if (strcmp(report->statistics[i]->name, "steps") == 0)
             steps = report->statistics[i]->value;
@@ -428,21 +432,21 @@ static double steps_of(const char *translate, const char *most_steps, sx_verdict
 static void steps_are_counted_alike(void **state)
 {
     (void)state;
-    double all = steps_of("off", "unlimited", SX_PROVED), cut = steps_of("off", "5000", SX_UNKNOWN);
+    double all = steps_of("off", "unlimited", 1), cut = steps_of("off", "5000", 0);
     assert_true(cut < all);
     static const char *const modes[] = {"on", "auto"};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        assert_int_equal(steps_of(modes[i], "unlimited", SX_PROVED), all);
-        assert_int_equal(steps_of(modes[i], "5000", SX_UNKNOWN), cut);
+        assert_int_equal(steps_of(modes[i], "unlimited", 1), all);
+        assert_int_equal(steps_of(modes[i], "5000", 0), cut);
     }
 }
 
 static void the_interpreter_serves_where_executable_memory_is_refused(void **state)
 {
     (void)state;
-    double expected = steps_of("off", "unlimited", SX_PROVED);
+    double expected = steps_of("off", "unlimited", 1);
     refuses_executable_memory = true;
-    double steps = steps_of("on", "unlimited", SX_PROVED);
+    double steps = steps_of("on", "unlimited", 1);
     refuses_executable_memory = false;
     assert_int_equal(steps, expected);
     assert_int_equal(refusals, 1);
