@@ -11,3 +11,4 @@ program_seeds = get_option('b_sanitize') == 'none' ? ['0-7', misleading_seeds] :
 test('random-programs', find_program('run.py'), args: [program_judge, program_seeds], timeout: 600)
 
 subdir('layouts')
+subdir('loops')
