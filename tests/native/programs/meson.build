@@ -12,3 +12,4 @@ test('random-programs', find_program('run.py'), args: [program_judge, program_se
 
 subdir('layouts')
 subdir('loops')
+subdir('mutants')
