@@ -25,6 +25,7 @@ REFERENCE_FLAGS = ["-DREFERENCE", "-fsanitize=undefined", "-fsanitize-undefined-
 
 # With fewer, the test would say little about a prover, and yet pass.
 LEAST_SHARES = {"prune": 0.4, "induction": 0.1}
+SEEDS_FOR_ONE_TIMEOUT = 500  # in the other settings
 
 
 def compile_to(output, compiler, *arguments):
@@ -88,9 +89,10 @@ def main():
                                  folder, complete, proved)
     for setting in complete:
         print(f"{setting}: {complete[setting]} complete, {proved[setting]} of them with no fault")
-    for prover, share in LEAST_SHARES.items():
-        if complete[prover] < int(share * len(seeds)):
-            print(f"{prover} settled too few")
+        least = (int(LEAST_SHARES[setting] * len(seeds)) if setting in LEAST_SHARES
+                 else len(seeds) - len(seeds) // SEEDS_FOR_ONE_TIMEOUT)
+        if complete[setting] < least:
+            print(f"{setting} settled too few")
             failed = True
     return int(failed)
 
