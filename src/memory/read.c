@@ -8,6 +8,7 @@
 #include "memory/read.h"
 
 #include "expr/lookup.h"
+#include "expr/variable_run.h"
 #include "memory/demand.h"
 #include "memory/pile.h"
 #include "memory/select.h"
@@ -183,18 +184,36 @@ static void pass_layer(job *j)
     j->step = STEP_CELLS;
 }
 
+static bool is_variable_run(const term_pool *pool, const term *bytes, unsigned count)
+{
+    const term_node *first = term_at(pool, bytes[0]);
+    for (unsigned i = 0; i < count; i++) {
+        const term_node *node = term_at(pool, bytes[i]);
+        if (node->op != OP_VARIABLE || node->variable != first->variable + i ||
+            node->uninitialized != first->uninitialized)
+            return false;
+    }
+    return true;
+}
+
 static tagged unwritten(reader *r, uint32_t generation)
 {
     const job *j = &r->job;
     const object_info *info = memory_object(r->m, j->object);
     if (info->backing != BACKING_ON_DEMAND && generation == 0)
         return (tagged){select_backing(r->host, info, &j->at, j->bytes), TERM_NONE};
-    tagged value = {TERM_NONE, TERM_NONE};
+    term bytes[TERM_MAX_BITS / 8] = {TERM_NONE};
     for (unsigned i = 0; i < j->bytes; i++) {
         split_offset at = offset_after(j->at, i);
-        term byte = demand_byte(r->m, r->host, j->object, generation, &at, j->certain);
-        value = tagged_append(r->pool, value, i, (tagged){byte, TERM_NONE});
+        bytes[i] = demand_byte(r->m, r->host, j->object, generation, &at, j->certain);
     }
+    term_node first = *term_at(r->pool, bytes[0]);
+    if (is_variable_run(r->pool, bytes, j->bytes))
+        return (tagged){term_variable_run(r->pool, first.variable, j->bytes, first.uninitialized),
+                        TERM_NONE};
+    tagged value = {TERM_NONE, TERM_NONE};
+    for (unsigned i = 0; i < j->bytes; i++)
+        value = tagged_append(r->pool, value, i, (tagged){bytes[i], TERM_NONE});
     return value;
 }
 

@@ -4,11 +4,11 @@
 
 #include "native/machine/blocks.h"
 
-/* Translating an instruction costs less than decoding it did, so a few runs are enough. But each
+/* Translating an instruction costs less than decoding it did, so a second run is enough. But each
  * batch changes the memory's protection twice, so it waits until its blocks have cost about as
  * much.
  */
-enum { RUNS_BEFORE_TRANSLATING = 3, STEPS_BEFORE_BATCH = 4000 };
+enum { RUNS_BEFORE_TRANSLATING = 2, STEPS_BEFORE_BATCH = 1000 };
 
 /* Addresses, of which only the part in use is memory. Once it is full, new blocks are interpreted.
  */

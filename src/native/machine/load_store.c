@@ -189,14 +189,16 @@ bool store_in_place(executor *ex, uint64_t address, unsigned bytes, value x)
     return true;
 }
 
-/* For an access that plainly fits. A large input's bytes are in no page, and resolving the address
- * of each would make more terms than the code does. */
-static bool load_from_input(executor *ex, uint64_t address, unsigned bytes, value *out)
+/* For an access that plainly fits. A large input's bytes are in no page, nor are a block's
+ * unwritten ones, and resolving the address of each would make more terms than the code does. */
+static bool load_from_object(executor *ex, uint64_t address, unsigned bytes, value *out)
 {
     interval room;
     object_id id = object_near(ex, address, &room);
     const object_info *info = id ? memory_object(executor_memory(ex), id) : NULL;
-    if (!info || info->storage != STORAGE_INPUT || is_traced(&ex->machine))
+    if (!info || is_traced(&ex->machine) ||
+        (info->storage != STORAGE_INPUT &&
+         (info->storage != STORAGE_HEAP || executor_path(ex)->abstract.of)))
         return false;
     *out = value_of_tagged(ex->machine.pool, memory_read_at(executor_memory(ex), host_of(ex), id,
                                                             address - info->address, bytes));
@@ -205,11 +207,15 @@ static bool load_from_input(executor *ex, uint64_t address, unsigned bytes, valu
     return true;
 }
 
+static bool load_fitting(executor *ex, uint64_t address, unsigned bytes, value *out)
+{
+    return load_in_place(ex, address, bytes, out) || load_from_object(ex, address, bytes, out);
+}
+
 static NOT_INLINED value load_any(executor *ex, value address, unsigned bytes)
 {
     value x;
-    if (!plainly_fits(ex, address, bytes, false) || !(load_in_place(ex, address.bits, bytes, &x) ||
-                                                      load_from_input(ex, address.bits, bytes, &x)))
+    if (!plainly_fits(ex, address, bytes, false) || !load_fitting(ex, address.bits, bytes, &x))
         load_resolved(ex, UNMASKED, address, bytes, 1, &x);
     if (ex->current->memory.pc_relative && bytes == WORD_BYTES && is_constant(x) && !x.tag &&
         address.bits == (uint64_t)ex->current->memory.displacement)
@@ -393,7 +399,7 @@ void machine_load_vector(machine *m, value address, value *words, unsigned count
     value loaded[MOST_VECTOR_WORDS];
     bool done = plainly_fits(ex, address, (uint64_t)count * WORD_BYTES, false);
     for (uint64_t i = 0; done && i < count; i++)
-        done = load_in_place(ex, address.bits + i * WORD_BYTES, WORD_BYTES, &loaded[i]);
+        done = load_fitting(ex, address.bits + i * WORD_BYTES, WORD_BYTES, &loaded[i]);
     if (!done)
         load_resolved(ex, UNMASKED, address, WORD_BYTES, count, loaded);
     for (unsigned i = 0; i < count; i++)
