@@ -174,7 +174,8 @@ static prover_status follow_leads(sx_context *cx, prover *pr)
 {
     abstraction *a = pr->abstraction;
     bool is_in_doubt = false;
-    for (abstract_lead *l = a->leads.items; l < a->leads.items + a->leads.count; l++) {
+    for (size_t i = 0; i < a->leads.count; i++) {
+        abstract_lead *l = &a->leads.items[i];
         if (!try_lead(cx, pr, l))
             return PROVER_WAS_RESET;
         is_in_doubt |= l->fault_key && !is_known(cx, l->fault_key);

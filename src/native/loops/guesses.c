@@ -7,10 +7,11 @@ enum { MOST_MEASURES = 96, MOST_NODES = 48, MOST_DEPTH = 8, FARTHEST_THRESHOLD =
 
 static measure_of_state *find_measure(loop_proof *proof, loop_head *head, measure_of_state wanted)
 {
-    for (measure_of_state *m = head->measures.items;
-         m < head->measures.items + head->measures.count; m++)
+    for (size_t i = 0; i < head->measures.count; i++) {
+        measure_of_state *m = &head->measures.items[i];
         if (m->of == wanted.of && m->grows == wanted.grows && m->stride == wanted.stride)
             return m;
+    }
     if (head->measures.count == MOST_MEASURES || term_is_const(proof_pool(proof), wanted.of) ||
         !vector_push(proof_heap(proof), &head->measures, wanted))
         return NULL;

@@ -207,7 +207,8 @@ static bool can_include_memory(executor *ex, loop_head *head)
     if (!compare_memory(ex, head) || (forget_arrays(ex, head) && !compare_memory(ex, head)))
         return false;
     size_t spans = head->forgotten.count, bytes = head->ignored.count;
-    for (memory_difference *d = found->items; d < found->items + found->count; d++) {
+    for (size_t index = 0; index < found->count; index++) {
+        memory_difference *d = &found->items[index];
         d->bytes = bytes_to_include(ex, head, *d);
         if (interval_empty(d->bytes))
             continue;
@@ -238,7 +239,8 @@ static void include_bytes(executor *ex, loop_head *head, memory_difference d)
 static void include_memory(executor *ex, loop_head *head)
 {
     const memory_differences *found = &proof_of(ex)->differences;
-    for (const memory_difference *d = found->items; d < found->items + found->count; d++) {
+    for (size_t index = 0; index < found->count; index++) {
+        const memory_difference *d = &found->items[index];
         if (d->kind == DIFFERENT_DEMANDS) {
             memory_drop_demands(&head->progress.memory, &executor_path(ex)->host, d->object);
             head->revision++;

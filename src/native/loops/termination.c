@@ -230,10 +230,11 @@ bool all_loops_end(loop_proof *proof)
 {
     heap *h = proof_heap(proof);
     cycles c = {.proof = proof};
-    for (const transition *t = proof->transitions.items;
-         t < proof->transitions.items + proof->transitions.count; t++)
+    for (size_t i = 0; i < proof->transitions.count; i++) {
+        const transition *t = &proof->transitions.items[i];
         if (t->revision == proof->states.items[t->from].revision)
             (void)vector_push(h, &c.left, t);
+    }
     c.counts = heap_alloc(h, (proof->states.count + 1) * sizeof *c.counts);
     c.ranks = heap_alloc(h, (proof->heads.count + 1) * sizeof *c.ranks);
     if (c.left.count && !h->exhausted) {
