@@ -122,6 +122,16 @@ static uint8_t *add_idiom(uint8_t *at, uint64_t noise)
     return at;
 }
 
+/* Such a bit can lie anywhere in the host's memory, which changes between the two runs. */
+static bool tests_a_far_bit(const instance *i)
+{
+    return i->decoded.meta.category == ZYDIS_CATEGORY_BITBYTE &&
+           i->decoded.operand_count_visible == 2 &&
+           i->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           i->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           !is_among(i->operands[1].reg.value, INDEXES);
+}
+
 static uint8_t *add_instruction(uint8_t *at, uint64_t *random)
 {
     uint64_t noise = random_next(random);
@@ -132,7 +142,7 @@ static uint8_t *add_instruction(uint8_t *at, uint64_t *random)
         const form *f = random_form(random);
         for (unsigned tries = 0; !is_safe && tries < 8; tries++) {
             instantiate(f, random, &i);
-            is_safe = aim(&i, at, random) || noise % 64 == 1;
+            is_safe = (aim(&i, at, random) || noise % 64 == 1) && !tests_a_far_bit(&i);
         }
     }
     memcpy(at, i.bytes, i.decoded.length);
