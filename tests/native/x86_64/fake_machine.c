@@ -334,3 +334,10 @@ void machine_return(machine *m, unsigned popped_bytes)
     machine_jump(m, machine_load(m, *top, 8));
     *top = combine(m->pool, OP_ADD, 64, *top, constant(8 + popped_bytes));
 }
+
+map *machine_code_notes(machine *m)
+{
+    static map notes;
+    (void)m;
+    return &notes;
+}

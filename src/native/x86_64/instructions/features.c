@@ -92,16 +92,10 @@ static bool has_name(uint32_t leaf)
            (leaf >= EXTENDED_LEAVES + 2 && leaf <= EXTENDED_LEAVES + 4);
 }
 
-static void identify(machine *m, const instruction *self)
+/* The four are in the order of register_number. */
+static void work_out_answer(uint32_t leaf, uint64_t subleaf, unsigned state, uint32_t words[4])
 {
-    static const char symbolic[] = "cpuid was asked a symbolic question";
-    (void)self;
-    uint32_t leaf = (uint32_t)machine_pin(m, read_register(m, RAX, 32), symbolic);
-    uint64_t subleaf = leaf == STRUCTURED_FEATURES || leaf == STATE_SIZES
-                           ? machine_pin(m, read_register(m, RCX, 32), symbolic)
-                           : 0;
-    unsigned state = enabled_state(m);
-    uint32_t host[4] = {0}, shown[4] = {0}; /* in the order of register_number */
+    uint32_t host[4] = {0}, shown[4] = {0};
     __get_cpuid_count(leaf, 0, &host[RAX], &host[RBX], &host[RCX], &host[RDX]);
     for (const feature *f = features; f < features + COUNT_OF(features); f++)
         if (f->leaf == leaf && subleaf == 0 && rule_find(f->needs, false))
@@ -111,7 +105,37 @@ static void identify(machine *m, const instruction *self)
     if (leaf == 0 || leaf == EXTENDED_LEAVES)
         host[RAX] = (uint32_t)lesser(host[RAX], leaf ? LAST_EXTENDED_LEAF : STATE_SIZES);
     for (unsigned number = RAX; number <= RBX; number++)
-        cpu_of(m)->registers[number] = constant(has_name(leaf) ? host[number] : shown[number]);
+        words[number] = has_name(leaf) ? host[number] : shown[number];
+}
+
+/* Answers are kept, since a hypervisor takes microseconds for each. The other notes have addresses
+ * for keys, so the top bit keeps these apart. */
+static void identify(machine *m, const instruction *self)
+{
+    enum { KEPT_LEAVES = 64 };
+    static const char symbolic[] = "cpuid was asked a symbolic question";
+    (void)self;
+    uint32_t leaf = (uint32_t)machine_pin(m, read_register(m, RAX, 32), symbolic), words[4];
+    uint64_t subleaf = leaf == STRUCTURED_FEATURES || leaf == STATE_SIZES
+                           ? machine_pin(m, read_register(m, RCX, 32), symbolic)
+                           : 0;
+    unsigned state = enabled_state(m);
+    map *notes = machine_code_notes(m);
+    uint64_t key = sign_bit(64) | (uint64_t)leaf << 16 | subleaf << 2;
+    bool is_kept = leaf % EXTENDED_LEAVES < KEPT_LEAVES && subleaf < KEPT_LEAVES,
+         is_known = is_kept;
+    for (unsigned number = RAX; is_known && number <= RBX; number++) {
+        const uint64_t *known = map_find(notes, key + number);
+        is_known = known != NULL;
+        words[number] = known ? (uint32_t)*known : 0;
+    }
+    if (!is_known)
+        work_out_answer(leaf, subleaf, state, words);
+    for (unsigned number = RAX; number <= RBX; number++) {
+        if (is_kept && !is_known)
+            map_set(m->pool->heap, notes, key + number, words[number]);
+        cpu_of(m)->registers[number] = constant(words[number]);
+    }
 }
 
 static void read_enabled_state(machine *m, const instruction *self)
