@@ -144,13 +144,15 @@ static prover_status conclude(sx_context *cx, prover *pr)
     abstraction *a = pr->abstraction;
     if (has_doubts(cx, pr))
         return refine_or_fail(cx, pr);
-    if (!a->methods->loops_end(a)) {
-        snprintf(a->obstacle, sizeof a->obstacle,
-                 "no variable was found that moves one way in each round, so a loop may not end");
+    bool loops_end = a->methods->loops_end(a);
+    if (!loops_end && !a->has_invariants)
         return refine_or_fail(cx, pr);
-    }
+    if (!loops_end)
+        findings_add_assumption(cx->shared.findings,
+                                "every loop ends: the invariants rule out faults, but no variable "
+                                "was found that moves one way in each round");
     /* A real path reached the first head, and from there on none is left out or runs for ever. */
-    pr->has_ending |= a->has_loops && a->states && !a->leaves_inputs_out;
+    pr->has_ending |= loops_end && a->has_loops && a->states && !a->leaves_inputs_out;
     return PROVER_PROVED;
 }
 

@@ -11,8 +11,10 @@
 #define SHORTEST_TURN (10 * MILLISECOND)
 #define LONGEST_TURN (100 * MILLISECOND)
 #define FIRST_QUERY_TIME (250 * MILLISECOND)
+#define INVITED_QUERY_TIME (5000 * MILLISECOND)
 #define HARD_QUERY_SPACING (50 * MILLISECOND)
 #define AFTER_WRONG_INVARIANT (200 * MILLISECOND)
+#define ON_TRIAL (400 * MILLISECOND)
 #define EAGER_GUESSING (50 * MILLISECOND)
 
 /* After a search that left only the gaps of limits, the provers get this long, and as long again as
@@ -28,10 +30,16 @@ enum {
     DEEP_PATH = 512
 };
 
-enum { FULL_SHARE = 16, SMALL_SHARE = 2, LEAST_SHARE = 1, FORCED_SHARE = 1 << 10 };
+enum {
+    INVITED_SHARE = 64,
+    FULL_SHARE = 16,
+    SMALL_SHARE = 2,
+    LEAST_SHARE = 1,
+    FORCED_SHARE = 1 << 10
+};
 
 /* With fewer forks and merges, a hard query comes from arithmetic and not from a loop. */
-enum { FEW_BRANCHES = 8, MANY_STATES = 1 << 14 };
+enum { FEW_BRANCHES = 8, FEW_PRUNED = 64 };
 
 typedef enum {
     BY_INDUCTION,
@@ -85,6 +93,34 @@ static bool is_promising(const sx_context *cx, strategy which)
                                   : pr->abstraction->has_loops;
 }
 
+static bool has_hard_queries(const sx_context *cx)
+{
+    return cx->strategies->query_time > FIRST_QUERY_TIME ||
+           cx->strategies->hard_queries * HARD_QUERY_SPACING > cx->strategies->of[BY_SEARCH].spent;
+}
+
+/* A prover that has run so long with little to show mostly repeats the search's own queries. */
+static uint64_t share_of(const sx_context *cx, strategy which)
+{
+    const strategies *s = cx->strategies;
+    uint64_t spent = s->of[which].spent;
+    if (s->of[which].option == STRATEGY_ON)
+        return FORCED_SHARE;
+    if (which == BY_SEARCH)
+        return FULL_SHARE;
+    if (which == BY_GUESSES)
+        return spent < EAGER_GUESSING ? FULL_SHARE : SMALL_SHARE;
+    const abstraction *a = s->provers[which].abstraction;
+    if (!a || !is_promising(cx, which))
+        return LEAST_SHARE;
+    if (which == BY_EXHAUSTION)
+        return !has_hard_queries(cx) ? LEAST_SHARE : spent < ON_TRIAL ? FULL_SHARE : SMALL_SHARE;
+    if (which == BY_INDUCTION)
+        return a->has_invariants ? INVITED_SHARE : FULL_SHARE;
+    bool prunes_much = a->pruned > FEW_PRUNED && a->pruned >= a->states / 2;
+    return prunes_much || spent < ON_TRIAL / 4 ? FULL_SHARE : SMALL_SHARE;
+}
+
 static void limit_queries(sx_context *cx, uint64_t time, bool postpones)
 {
     workspace *w = &cx->shared;
@@ -96,7 +132,8 @@ static void begin_search_turn(sx_context *cx, strategies *s)
 {
     bool may_be_spared = false;
     for (strategy which = 0; which < BY_GUESSES; which++)
-        may_be_spared |= is_promising(cx, which);
+        may_be_spared |= is_on(s, which) &&
+                         (!s->provers[which].has_started || share_of(cx, which) >= FULL_SHARE);
     limit_queries(cx, may_be_spared ? s->query_time : UNLIMITED, true);
     cx->shared.turn_is_over = false;
 }
@@ -169,6 +206,12 @@ void strategies_poll(sx_context *cx, uint64_t now)
     w->turn_is_over |= s->have_begun ? now >= s->turn_ends : has_had_first_turn(cx);
 }
 
+static bool is_known_to_loop(const strategies *s)
+{
+    const abstraction *a = s->provers[BY_INDUCTION].abstraction;
+    return a && a->has_loops;
+}
+
 void strategies_note_path(sx_context *cx, const open_path *p)
 {
     strategies *s = cx->strategies;
@@ -180,34 +223,11 @@ void strategies_note_path(sx_context *cx, const open_path *p)
         return;
     s->query_time *= 2;
     w->turn_is_over = true;
-    if (w->forks + w->merges < FEW_BRANCHES) {
+    if (w->forks + w->merges < FEW_BRANCHES && !p->core.abstract.invariants_passed &&
+        !is_known_to_loop(s)) {
         retire(cx, s, BY_INDUCTION);
         retire(cx, s, BY_PRUNING);
     }
-}
-
-static bool has_hard_queries(const sx_context *cx)
-{
-    return cx->strategies->query_time > FIRST_QUERY_TIME ||
-           cx->strategies->hard_queries * HARD_QUERY_SPACING > cx->strategies->of[BY_SEARCH].spent;
-}
-
-static uint64_t share_of(const sx_context *cx, strategy which)
-{
-    const strategies *s = cx->strategies;
-    if (s->of[which].option == STRATEGY_ON)
-        return FORCED_SHARE;
-    if (which == BY_SEARCH)
-        return FULL_SHARE;
-    if (which == BY_GUESSES)
-        return s->of[which].spent < EAGER_GUESSING ? FULL_SHARE : SMALL_SHARE;
-    const abstraction *a = s->provers[which].abstraction;
-    if (!a || !is_promising(cx, which))
-        return LEAST_SHARE;
-    if (which == BY_EXHAUSTION)
-        return has_hard_queries(cx) ? FULL_SHARE : LEAST_SHARE;
-    bool prunes_little = a->states > MANY_STATES && a->pruned < a->states / 2;
-    return prunes_little ? SMALL_SHARE : FULL_SHARE;
 }
 
 static void charge(sx_context *cx, strategies *s, strategy which)
@@ -325,6 +345,15 @@ static void stop_at_wrong_invariant(sx_context *cx, const strategies *s)
         schedule_stop(cx, "the run stopped at a wrong invariant, with inputs left to explore");
 }
 
+/* The user's invariants may well be nonlinear. */
+static uint64_t query_time_of(const sx_context *cx, strategy which)
+{
+    const strategies *s = cx->strategies;
+    const abstraction *a = which == BY_INDUCTION ? s->provers[which].abstraction : NULL;
+    uint64_t least = a && a->has_invariants ? INVITED_QUERY_TIME : 2 * FIRST_QUERY_TIME;
+    return greater(least, (s->turn_began - cx->started) / 4);
+}
+
 bool strategies_take_turns(sx_context *cx)
 {
     strategies *s = cx->strategies;
@@ -339,7 +368,7 @@ bool strategies_take_turns(sx_context *cx)
     while (!s->is_settled && (cx->queue.count || is_in_grace(cx, s)) &&
            (which = next_strategy(cx, s)) != BY_SEARCH && !schedule_must_stop(cx, true)) {
         begin_turn(cx, s);
-        limit_queries(cx, greater(2 * FIRST_QUERY_TIME, (s->turn_began - cx->started) / 4), false);
+        limit_queries(cx, query_time_of(cx, which), false);
         if (!(which == BY_GUESSES ? take_guessing_turn(cx, s) : take_proving_turn(cx, s, which)))
             return false;
         charge(cx, s, which);

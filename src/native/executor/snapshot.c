@@ -94,6 +94,9 @@ void end_questions(executor *ex)
     ex->asked = false;
     if (ex->whole_body)
         path_end_checkpoint(executor_path(ex));
+    /* Slow queries may use up a turn long before the steps between two pauses have been taken. */
+    if (ex->engine->shared->turn_is_over)
+        ex->next_pause = 0;
 }
 
 void snapshot_restore(executor *ex, const guest *saved)

@@ -5,6 +5,18 @@
 
 enum { MOST_MEASURES = 96, MOST_NODES = 48, MOST_DEPTH = 8, FARTHEST_THRESHOLD = 2 };
 
+/* Whether a product or a quotient of variables is near the top. Its range would be slow to check.
+ */
+static bool is_nonlinear(const term_pool *pool, term t, unsigned depth)
+{
+    const term_node *node = term_at(pool, t);
+    bool found =
+        node->op >= OP_MUL && node->op <= OP_SREM && !term_is_const(pool, node->operands[1]);
+    for (unsigned i = 0; !found && depth < MOST_DEPTH / 2 && i < node->arity; i++)
+        found = is_nonlinear(pool, node->operands[i], depth + 1);
+    return found;
+}
+
 static measure_of_state *find_measure(loop_proof *proof, loop_head *head, measure_of_state wanted)
 {
     for (size_t i = 0; i < head->measures.count; i++) {
@@ -13,6 +25,7 @@ static measure_of_state *find_measure(loop_proof *proof, loop_head *head, measur
             return m;
     }
     if (head->measures.count == MOST_MEASURES || term_is_const(proof_pool(proof), wanted.of) ||
+        is_nonlinear(proof_pool(proof), wanted.of, 0) ||
         !vector_push(proof_heap(proof), &head->measures, wanted))
         return NULL;
     proof->has_learned = true;
@@ -57,13 +70,23 @@ static term without_constant(term_pool *pool, term t, uint64_t *constant)
     return term_sub(pool, t, term_const(pool, term_width(pool, t), *constant));
 }
 
+/* Whether it is about a byte that this round has read, or is too large to tell. */
+static bool has_passing_bytes(loop_proof *proof, term t)
+{
+    variable_list *found = &proof->variables;
+    bool has = term_at(proof_pool(proof), t)->uninitialized ||
+               !term_variables(proof_pool(proof), t, MOST_NODES, found);
+    for (size_t i = 0; !has && i < found->count; i++)
+        has = found->items[i] >= proof->first_passing;
+    return has;
+}
+
 /* The heads whose variables occur in a small term. A large one is a read at a symbolic offset, or
  * the like, which says something of memory and not of the variables. */
 static size_t heads_in(loop_proof *proof, term t, loop_head *heads[], size_t room)
 {
     variable_list *found = &proof->variables;
-    if (term_at(proof_pool(proof), t)->uninitialized ||
-        !term_variables(proof_pool(proof), t, MOST_NODES, found))
+    if (has_passing_bytes(proof, t))
         return 0;
     size_t count = 0;
     for (size_t i = 0; i < found->count; i++) {
@@ -167,9 +190,12 @@ static bool is_about_one_variable(loop_proof *proof, term t)
     return true;
 }
 
-static term zero_if_passing(term byte, void *pool)
+static term zero_if_passing(term byte, void *user)
 {
-    return term_at(pool, byte)->uninitialized ? term_const(pool, 8, 0) : byte;
+    const loop_proof *proof = user;
+    const term_node *node = term_at(proof_pool(proof), byte);
+    bool is_passing = node->uninitialized || node->value >= proof->first_passing;
+    return is_passing ? term_const(proof_pool(proof), 8, 0) : byte;
 }
 
 /* `length <= room - used`, for a length that this round has read, bounds `used` too. */
@@ -180,7 +206,7 @@ static void guess_without_passing_bytes(loop_proof *proof, term_node compared)
         if (!term_variables(pool, compared.operands[i], (size_t)MOST_NODES * MOST_DEPTH,
                             &proof->variables))
             return;
-        compared.operands[i] = term_substitute(pool, compared.operands[i], zero_if_passing, pool);
+        compared.operands[i] = term_substitute(pool, compared.operands[i], zero_if_passing, proof);
     }
     term difference = term_sub(pool, compared.operands[0], compared.operands[1]);
     loop_head *head;
@@ -203,7 +229,7 @@ static void guess_from_part(loop_proof *proof, term condition, bool divides, uns
     if (width == 1) {
         for (unsigned i = 0; i < node.arity; i++)
             guess_from_part(proof, node.operands[i], divides, depth + 1);
-    } else if (op_compares(node.op) && width <= 64 && node.uninitialized) {
+    } else if (op_compares(node.op) && width <= 64 && has_passing_bytes(proof, condition)) {
         if (divides)
             guess_without_passing_bytes(proof, node);
     } else if (op_compares(node.op) && width <= 64 &&
@@ -214,8 +240,14 @@ static void guess_from_part(loop_proof *proof, term condition, bool divides, uns
     }
 }
 
-void guess_from_condition(loop_proof *proof, term condition, bool divides)
+static uint32_t first_passing(const loop_proof *proof, const path *p)
 {
+    return p->abstract.state ? proof->states.items[p->abstract.state].variables : UINT32_MAX;
+}
+
+void guess_from_condition(loop_proof *proof, const path *p, term condition, bool divides)
+{
+    proof->first_passing = first_passing(proof, p);
     guess_from_part(proof, condition, divides, 0);
 }
 
@@ -315,6 +347,7 @@ void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const
     term_pool *pool = proof_pool(proof);
     mover movers[MOST_STEERING];
     size_t count = 0;
+    proof->first_passing = first_passing(proof, p);
     guess_copies(proof, head, values);
     for (size_t i = 0; i < head->steering.count; i++) {
         int64_t step = step_of(proof, &head->steering.items[i], values[i]);

@@ -49,7 +49,6 @@ void loops_cut_after_model(executor *ex)
 {
     abstract_position *position = &executor_path(ex)->abstract;
     position->step = AT_AN_INVARIANT;
-    position->invariants_passed++;
     position->of->has_loops = position->of->has_invariants = true;
 }
 
@@ -122,7 +121,7 @@ static void count_round(executor *ex, uint32_t index, const visit *last)
     now.hard_queries = solver_hard_queries(p->shared->solver);
     now.invariants_passed = p->abstract.invariants_passed;
     /* A loop that has an invariant of the user's is cut there. */
-    if (last && last->invariants_passed != now.invariants_passed) {
+    if (last && last->invariants_passed != now.invariants_passed && loops_may_cut_here(ex)) {
         replace_visit(p, last, now);
         return;
     }

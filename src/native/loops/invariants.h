@@ -15,7 +15,7 @@
 
 /* Takes guesses from the comparisons in a condition. Most checks hold with no invariant of their
  * own, so one that does not divide the inputs gives guesses only about single variables. */
-void guess_from_condition(loop_proof *proof, term condition, bool divides);
+void guess_from_condition(loop_proof *proof, const path *p, term condition, bool divides);
 
 /* `values` are the head's steering values, as a path has them when it arrives. */
 void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const value *values);

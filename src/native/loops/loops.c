@@ -11,8 +11,9 @@ static void note_question(abstraction *self, path *p, term about, bool divides)
 {
     loop_proof *proof = (loop_proof *)self;
     require_not_ignored(proof, p, about);
-    if (proof->variables_used && p->abstract.step == BETWEEN_HEADS && path_alive(p))
-        guess_from_condition(proof, about, divides);
+    if (proof->variables_used && p->abstract.step == BETWEEN_HEADS &&
+        p->now.invariant == OUTSIDE_INVARIANT && path_alive(p))
+        guess_from_condition(proof, p, about, divides);
 }
 
 static bool is_current(const abstraction *self, const path *p)

@@ -124,6 +124,9 @@ typedef struct {
     uint32_t first_value;
     constraints *constraints;
     model *model;
+    /* While termination.c works: the part of it that may still be taken for ever. */
+    term only_if;
+    unsigned narrowings;
 } transition;
 
 /* The head and the steering value that one of the abstraction's variables belongs to. */
@@ -161,6 +164,7 @@ typedef struct {
     VECTOR(transition) transitions;
     VECTOR(uint32_t) rounds; /* of a loop that is not cut, by all the paths from one entry */
     /* Working space. */
+    uint32_t first_passing; /* the running path has made the variables from here on in this round */
     memory_differences differences;
     variable_list variables;
 } loop_proof;

@@ -10,13 +10,13 @@ typedef struct {
     bool rises;
 } ordering;
 
-typedef enum { MAY_GO_BACK, STAYS_OR_MOVES, MOVES } movement;
+typedef enum { MAY_GO_BACK, STAYS, STAYS_OR_MOVES, MOVES } movement;
 
 typedef struct {
     loop_proof *proof;
-    VECTOR(const transition *) left; /* that are not yet known to be taken finitely often */
-    uint32_t *counts;                /* by state */
-    term *ranks;                     /* by head */
+    VECTOR(transition *) left; /* that are not yet known to be taken finitely often */
+    uint32_t *counts;          /* by state */
+    term *ranks;               /* by head */
 } cycles;
 
 enum { FROM_START = 1, TO_START = 2, ON_CYCLE = 3 };
@@ -97,12 +97,15 @@ static const loop_head *head_of(const cycles *c, uint32_t state)
 
 static bool may_hold_after(const cycles *c, const transition *t, term condition)
 {
+    if (t->only_if)
+        condition = term_and(proof_pool(c->proof), t->only_if, condition);
     query q = {.under = t->constraints, .known = t->model, .condition = condition};
     return solver_check(c->proof->shared->solver, &q, NULL) != ANSWER_IMPOSSIBLE;
 }
 
 /* A rank may be a variable of an outer loop's head, which an inner loop leaves as it is. */
-static movement movement_of(const cycles *c, const transition *t, term rank, ordering order)
+static movement movement_of(const cycles *c, const transition *t, term rank, ordering order,
+                            term *stays)
 {
     term_pool *pool = proof_pool(c->proof);
     term before = c->ranks[head_of(c, t->from)->index];
@@ -114,7 +117,10 @@ static movement movement_of(const cycles *c, const transition *t, term rank, ord
     term lower = order.rises ? before : after, higher = order.rises ? after : before;
     if (may_hold_after(c, t, term_binary(pool, order.compares, higher, lower)))
         return MAY_GO_BACK;
-    return may_hold_after(c, t, term_eq(pool, lower, higher)) ? STAYS_OR_MOVES : MOVES;
+    *stays = term_eq(pool, lower, higher);
+    if (!may_hold_after(c, t, *stays))
+        return MOVES;
+    return may_hold_after(c, t, term_not(pool, *stays)) ? STAYS_OR_MOVES : STAYS;
 }
 
 static bool carries_over(const cycles *c, const transition *t, term rank)
@@ -140,8 +146,8 @@ static term next_rank(const cycles *c, const transition *t, ordering order)
     for (size_t i = 0; i < head->steering.count; i++) {
         if (!head->steering.items[i].is_general)
             continue;
-        term rank = general_term(c->proof, &head->steering.items[i]);
-        if (carries_over(c, t, rank) && movement_of(c, t, rank, order) != MAY_GO_BACK)
+        term rank = general_term(c->proof, &head->steering.items[i]), stays;
+        if (carries_over(c, t, rank) && movement_of(c, t, rank, order, &stays) != MAY_GO_BACK)
             return rank;
     }
     return c->ranks[head_of(c, t->from)->index];
@@ -164,27 +170,39 @@ static void spread_ranks(cycles *c, const loop_head *start, term rank, ordering 
     }
 }
 
-/* Sets aside the component's transitions that move the ranks, if none may move them back. */
+typedef struct {
+    movement kind;
+    term stays;
+} judged;
+
+/* Sets aside what moves the ranks, if none of the component's transitions may move them back. Of a
+ * merged one, that may be a part. Returns whether there was any. */
 static bool drop_moving(cycles *c, ordering order)
 {
     size_t count = c->left.count, kept = 0;
-    bool *moves = heap_zeroed(proof_heap(c->proof), count, sizeof *moves);
-    movement found = STAYS_OR_MOVES;
-    for (size_t i = 0; moves && found != MAY_GO_BACK && i < count; i++) {
+    judged *all = heap_alloc(proof_heap(c->proof), count * sizeof *all);
+    bool may_go_back = !all, moves = false;
+    for (size_t i = 0; !may_go_back && i < count; i++) {
         const transition *t = c->left.items[i];
-        if (is_inside(c, t)) {
-            found = movement_of(c, t, c->ranks[head_of(c, t->to)->index], order);
-            moves[i] = found == MOVES;
+        all[i].kind = is_inside(c, t) ? movement_of(c, t, c->ranks[head_of(c, t->to)->index], order,
+                                                    &all[i].stays)
+                                      : STAYS;
+        may_go_back = all[i].kind == MAY_GO_BACK;
+    }
+    for (size_t i = 0; !may_go_back && i < count; i++) {
+        transition *t = c->left.items[i];
+        if (all[i].kind == STAYS_OR_MOVES) {
+            term before = t->only_if;
+            t->only_if = term_and(proof_pool(c->proof), before ? before : TERM_TRUE, all[i].stays);
+            moves |= t->only_if != before && t->narrowings++ < MOST_STEERING;
         }
+        if (all[i].kind != MOVES)
+            c->left.items[kept++] = t;
     }
-    if (moves && found != MAY_GO_BACK) {
-        for (size_t i = 0; i < count; i++)
-            if (!moves[i])
-                c->left.items[kept++] = c->left.items[i];
+    heap_free(proof_heap(c->proof), all);
+    if (!may_go_back)
         c->left.count = kept;
-    }
-    heap_free(proof_heap(c->proof), moves);
-    return c->left.count < count;
+    return moves || c->left.count < count;
 }
 
 static bool rank_by_head(cycles *c, const loop_head *head)
@@ -210,7 +228,7 @@ static bool shrink_component(cycles *c)
     size_t count = c->left.count, kept = 0;
     /* A transition into or out of a component is on no cycle. */
     for (size_t i = 0; i < count; i++) {
-        const transition *t = c->left.items[i];
+        transition *t = c->left.items[i];
         if ((c->counts[t->from] == ON_CYCLE) == (c->counts[t->to] == ON_CYCLE))
             c->left.items[kept++] = t;
     }
@@ -231,14 +249,14 @@ bool all_loops_end(loop_proof *proof)
     heap *h = proof_heap(proof);
     cycles c = {.proof = proof};
     for (size_t i = 0; i < proof->transitions.count; i++) {
-        const transition *t = &proof->transitions.items[i];
+        transition *t = &proof->transitions.items[i];
         if (t->revision == proof->states.items[t->from].revision)
             (void)vector_push(h, &c.left, t);
     }
     c.counts = heap_alloc(h, (proof->states.count + 1) * sizeof *c.counts);
     c.ranks = heap_alloc(h, (proof->heads.count + 1) * sizeof *c.ranks);
     if (c.left.count && !h->exhausted) {
-        qsort(c.left.items, c.left.count, sizeof(const transition *), by_source);
+        qsort(c.left.items, c.left.count, sizeof(transition *), by_source);
         drop_sources(&c);
     }
     while (proof->abstraction.kind == ABSTRACT_BY_INDUCTION && c.left.count && !h->exhausted &&
