@@ -26,6 +26,8 @@ endif
 
 if have_native
   benchmark('programs', find_program('programs/measure.py'), args: symexe_command, timeout: 300)
+  benchmark('proofs', find_program('programs/proofs.py'), args: symexe_command,
+            env: {'PYTHONDONTWRITEBYTECODE': '1'}, timeout: 1200)
   if find_program('time', required: false).found()
     benchmark('growth', find_program('programs/growth.py'), args: symexe_command,
               env: {'PYTHONDONTWRITEBYTECODE': '1'}, timeout: 1800)
