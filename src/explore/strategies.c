@@ -14,6 +14,7 @@
 #define INVITED_QUERY_TIME (5000 * MILLISECOND)
 #define HARD_QUERY_SPACING (50 * MILLISECOND)
 #define AFTER_WRONG_INVARIANT (200 * MILLISECOND)
+#define SPLIT_SPACING (5 * MILLISECOND)
 #define ON_TRIAL (400 * MILLISECOND)
 #define EAGER_GUESSING (50 * MILLISECOND)
 
@@ -22,7 +23,7 @@
 #define GRACE (3 * NANOSECONDS_PER_SECOND)
 
 /* The search's first turn is counted and not timed, so that a small one always ends the same way.
- * It is some tens of milliseconds. */
+ * It is some tens of milliseconds, unless hard queries make it slow. */
 enum {
     FIRST_TURN = 1 << 22,
     WORK_OF_A_FORK = 512,
@@ -38,7 +39,7 @@ enum {
     FORCED_SHARE = 1 << 10
 };
 
-/* With fewer forks and merges, a hard query comes from arithmetic and not from a loop. */
+/* With fewer forks and merges, a hard query is likely to come from arithmetic, not from a loop. */
 enum { FEW_BRANCHES = 8, FEW_PRUNED = 64 };
 
 typedef enum {
@@ -71,7 +72,7 @@ typedef struct strategies {
     guesser guesser;
     bool is_fair, have_begun, has_ending;
     bool is_proved;
-    strategy proved_by;
+    strategy whose_turn, proved_by;
     bool is_settled;
     uint64_t turn_began, turn_ends, grace_ends;
     uint64_t hard_queries; /* of the search's */
@@ -113,8 +114,11 @@ static uint64_t share_of(const sx_context *cx, strategy which)
     const abstraction *a = s->provers[which].abstraction;
     if (!a || !is_promising(cx, which))
         return LEAST_SHARE;
+    bool splits_much = a->states * SPLIT_SPACING > spent;
+    if (which == BY_EXHAUSTION && has_hard_queries(cx))
+        return splits_much || spent < ON_TRIAL ? FULL_SHARE : SMALL_SHARE;
     if (which == BY_EXHAUSTION)
-        return !has_hard_queries(cx) ? LEAST_SHARE : spent < ON_TRIAL ? FULL_SHARE : SMALL_SHARE;
+        return LEAST_SHARE;
     if (which == BY_INDUCTION)
         return a->has_invariants ? INVITED_SHARE : FULL_SHARE;
     bool prunes_much = a->pruned > FEW_PRUNED && a->pruned >= a->states / 2;
@@ -136,6 +140,7 @@ static void begin_search_turn(sx_context *cx, strategies *s)
                          (!s->provers[which].has_started || share_of(cx, which) >= FULL_SHARE);
     limit_queries(cx, may_be_spared ? s->query_time : UNLIMITED, true);
     cx->shared.turn_is_over = false;
+    s->whose_turn = BY_SEARCH;
 }
 
 static uint64_t resolved(uint64_t option, bool wants_verdict)
@@ -203,13 +208,15 @@ void strategies_poll(sx_context *cx, uint64_t now)
 {
     strategies *s = cx->strategies;
     workspace *w = &cx->shared;
-    w->turn_is_over |= s->have_begun ? now >= s->turn_ends : has_had_first_turn(cx);
-}
-
-static bool is_known_to_loop(const strategies *s)
-{
-    const abstraction *a = s->provers[BY_INDUCTION].abstraction;
-    return a && a->has_loops;
+    bool is_slow = solver_hard_queries(w->solver) && now > s->turn_began + LONGEST_TURN;
+    w->turn_is_over |= s->have_begun ? now >= s->turn_ends : is_slow || has_had_first_turn(cx);
+    /* A model or a merge cannot be set aside, but its next hard query can be cut short. The search
+     * then puts that path off, and a prover that only repeats the search gives up. */
+    bool may_cut =
+        w->postpones_queries || s->whose_turn == BY_PRUNING || s->whose_turn == BY_EXHAUSTION;
+    if (may_cut && is_slow && s->of[s->whose_turn].option != STRATEGY_ON &&
+        now > s->turn_began + LONGEST_TURN + s->query_time)
+        w->limits.query_time = 1;
 }
 
 void strategies_note_path(sx_context *cx, const open_path *p)
@@ -223,11 +230,6 @@ void strategies_note_path(sx_context *cx, const open_path *p)
         return;
     s->query_time *= 2;
     w->turn_is_over = true;
-    if (w->forks + w->merges < FEW_BRANCHES && !p->core.abstract.invariants_passed &&
-        !is_known_to_loop(s)) {
-        retire(cx, s, BY_INDUCTION);
-        retire(cx, s, BY_PRUNING);
-    }
 }
 
 static void charge(sx_context *cx, strategies *s, strategy which)
@@ -236,6 +238,17 @@ static void charge(sx_context *cx, strategies *s, strategy which)
     s->of[which].spent += time;
     s->of[which].debt += time / share_of(cx, which);
     s->turn_began = now;
+}
+
+/* The user's invariants may well be nonlinear. Without a loop, the search can do the arithmetic. */
+static uint64_t query_time_of(const sx_context *cx, strategy which)
+{
+    const strategies *s = cx->strategies;
+    const abstraction *a = which < BY_EXHAUSTION ? s->provers[which].abstraction : NULL;
+    if (a && !a->has_loops && cx->shared.forks + cx->shared.merges < FEW_BRANCHES)
+        return FIRST_QUERY_TIME / 4;
+    uint64_t least = a && a->has_invariants ? INVITED_QUERY_TIME : 2 * FIRST_QUERY_TIME;
+    return greater(least, (s->turn_began - cx->started) / 4);
 }
 
 static void begin_turn(sx_context *cx, strategies *s)
@@ -253,6 +266,7 @@ static bool goes_on(sx_context *cx)
 
 static bool take_guessing_turn(sx_context *cx, strategies *s)
 {
+    limit_queries(cx, query_time_of(cx, BY_GUESSES), false);
     while (goes_on(cx)) {
         trial result = guesser_try(cx, &s->guesser);
         if (result.context_was_reset)
@@ -270,6 +284,7 @@ static bool take_proving_turn(sx_context *cx, strategies *s, strategy which)
         pr->abstraction = cx->subject->abstract(&cx->shared, provers[which].kind);
     prover_status status = pr->abstraction ? PROVER_GOES_ON : PROVER_FAILED;
     while (status == PROVER_GOES_ON && goes_on(cx)) {
+        limit_queries(cx, query_time_of(cx, which), false);
         status = prover_step(cx, pr);
         if (status == PROVER_WAS_RESET)
             return false;
@@ -289,7 +304,10 @@ static strategy next_strategy(sx_context *cx, strategies *s)
 {
     strategy next = BY_SEARCH;
     bool provers_only = !cx->queue.count;
-    for (strategy which = BY_SEARCH; which-- > 0;) {
+    /* Of those that are due alike, the last goes first. */
+    static const strategy order[] = {BY_EXHAUSTION, BY_PRUNING, BY_INDUCTION, BY_GUESSES};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        strategy which = order[i];
         bool is_wanted = which == BY_GUESSES
                              ? !provers_only || s->is_proved
                              : !s->is_proved && (!provers_only || is_promising(cx, which));
@@ -345,15 +363,6 @@ static void stop_at_wrong_invariant(sx_context *cx, const strategies *s)
         schedule_stop(cx, "the run stopped at a wrong invariant, with inputs left to explore");
 }
 
-/* The user's invariants may well be nonlinear. */
-static uint64_t query_time_of(const sx_context *cx, strategy which)
-{
-    const strategies *s = cx->strategies;
-    const abstraction *a = which == BY_INDUCTION ? s->provers[which].abstraction : NULL;
-    uint64_t least = a && a->has_invariants ? INVITED_QUERY_TIME : 2 * FIRST_QUERY_TIME;
-    return greater(least, (s->turn_began - cx->started) / 4);
-}
-
 bool strategies_take_turns(sx_context *cx)
 {
     strategies *s = cx->strategies;
@@ -368,7 +377,7 @@ bool strategies_take_turns(sx_context *cx)
     while (!s->is_settled && (cx->queue.count || is_in_grace(cx, s)) &&
            (which = next_strategy(cx, s)) != BY_SEARCH && !schedule_must_stop(cx, true)) {
         begin_turn(cx, s);
-        limit_queries(cx, query_time_of(cx, which), false);
+        s->whose_turn = which;
         if (!(which == BY_GUESSES ? take_guessing_turn(cx, s) : take_proving_turn(cx, s, which)))
             return false;
         charge(cx, s, which);

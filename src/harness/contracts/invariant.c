@@ -19,7 +19,6 @@ void begin_invariant(machine *m)
     if (!evaluates)
         return;
     p->now.invariant = CHECKING_INVARIANT;
-    p->abstract.invariants_passed++;
     if (!loops_may_cut_here(executor_of(m)))
         return;
     value coin = value_extract(m->pool, value_of(m->pool, path_uninitialized(p, 8)), 0, 1);

@@ -14,6 +14,7 @@ static bool leap_anywhere(machine *m, const value *pointers, size_t count, value
     enum { SHORT_SCAN = 16, INDEX_BITS = 32 };
     uint64_t most = machine_range(m, limit).most;
     if (!loops_forget_input(m->path) || (is_constant(limit) && most <= SHORT_SCAN) ||
+
         most >> INDEX_BITS)
         return false;
     for (size_t i = 0; i < count; i++)

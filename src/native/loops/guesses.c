@@ -342,6 +342,30 @@ static void guess_copies(loop_proof *proof, loop_head *head, const value *values
                     (measure_of_state){.of = are_equal(proof, &all[j], &all[i]), .grows = RIGID});
 }
 
+/* Steps that depend on the input, as in `at += length; left -= length`, are judged by an example.
+ */
+static void guess_from_example(loop_proof *proof, const path *p, loop_head *head,
+                               const value *values)
+{
+    mover moved[MOST_STEERING];
+    size_t count = 0;
+    for (size_t i = 0; i < head->steering.count; i++) {
+        const steering_value *s = &head->steering.items[i];
+        if (!s->is_general || is_constant(values[i]) || step_of(proof, s, values[i]))
+            continue;
+        term x = general_term(proof, s);
+        uint64_t step = path_evaluate(p, values[i].symbolic) - path_evaluate(p, x);
+        moved[count] =
+            (mover){x, (int64_t)sign_extend(step & low_mask(8 * s->at.bytes), 8 * s->at.bytes)};
+        count +=
+            moved[count].step && moved[count].step > INT32_MIN && moved[count].step < INT32_MAX;
+    }
+    for (const mover *m = moved; m < moved + count; m++)
+        for (const mover *earlier = moved; earlier < m; earlier++)
+            if (m->step == earlier->step || m->step == -earlier->step)
+                guess_balance(proof, head, *earlier, *m);
+}
+
 void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const value *values)
 {
     term_pool *pool = proof_pool(proof);
@@ -349,6 +373,8 @@ void guess_from_arrival(loop_proof *proof, const path *p, loop_head *head, const
     size_t count = 0;
     proof->first_passing = first_passing(proof, p);
     guess_copies(proof, head, values);
+    if (p->abstract.state && proof->states.items[p->abstract.state].head == head->index)
+        guess_from_example(proof, p, head, values);
     for (size_t i = 0; i < head->steering.count; i++) {
         int64_t step = step_of(proof, &head->steering.items[i], values[i]);
         if (step)

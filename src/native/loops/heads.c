@@ -49,6 +49,7 @@ void loops_cut_after_model(executor *ex)
 {
     abstract_position *position = &executor_path(ex)->abstract;
     position->step = AT_AN_INVARIANT;
+    position->invariants_passed++;
     position->of->has_loops = position->of->has_invariants = true;
 }
 
@@ -121,11 +122,12 @@ static void count_round(executor *ex, uint32_t index, const visit *last)
     now.hard_queries = solver_hard_queries(p->shared->solver);
     now.invariants_passed = p->abstract.invariants_passed;
     /* A loop that has an invariant of the user's is cut there. */
-    if (last && last->invariants_passed != now.invariants_passed && loops_may_cut_here(ex)) {
+    if (last && last->invariants_passed != now.invariants_passed) {
         replace_visit(p, last, now);
         return;
     }
-    bool has_forked = last && last->depth != p->depth;
+    /* A round that has one way through it may be costly all the same. */
+    bool has_forked = last && (last->depth != p->depth || last->hard_queries != now.hard_queries);
     if (has_forked && now.entry == NO_ENTRY) {
         now.entry = (uint32_t)proof->rounds.count;
         if (!vector_push(proof_heap(proof), &proof->rounds, 0))

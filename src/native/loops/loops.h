@@ -27,10 +27,10 @@ static inline bool cuts_loops(const path *p)
     return p->abstract.of && p->abstract.of->kind != ABSTRACT_NOTHING;
 }
 
-/* Whether the path is past a head of an attempt that takes the input for arbitrary. */
+/* Whether the path is of an attempt that takes the input for arbitrary. */
 static inline bool loops_forget_input(const path *p)
 {
-    return p->abstract.state && p->abstract.of->shortest_late_input;
+    return p->abstract.of && p->abstract.of->shortest_late_input;
 }
 
 /* For a path that starts to run, and for one that is about to be set aside between two blocks. */

@@ -57,7 +57,7 @@ static bool is_widened_in_region(executor *ex, const resolution *r, pointer_case
  * bytes. Unmerged, many of a parser's paths keep a constant cursor, and find its faults sooner. */
 static void regret_merged_cursor(executor *ex, const resolution *r, const target *t)
 {
-    enum { FEW_POSITIONS = 8 };
+    enum { FEW_POSITIONS = 128 };
     path *p = executor_path(ex);
     if (p->merged && p->shared->keeps_cursors_apart && !p->abstract.of &&
         r->request.use == USE_READ && t->range.most - t->range.least >= FEW_POSITIONS &&

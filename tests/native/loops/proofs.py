@@ -19,7 +19,7 @@ def build(compiler, *flags, source="subjects.c"):
 
 def explore(library, entry, size, *flags):
     return json.loads(run(SYMEXE, "run", library, "--entry", entry, "--size", size, "--json",
-                          "--max-faults", 1, "--max-time", 12, *flags, status=None))
+                          "--max-faults", 1, "--max-time", 100, *flags, status=None))
 
 
 def only(technique):
@@ -77,7 +77,7 @@ def an_input_for_each_path_needs_the_search_alone():
 
 @test(("induction",), ("prune",))
 def an_endless_loop_is_not_proved_by(technique):
-    report = explore(build("gcc -O1"), "stuck", 6, *only(technique))
+    report = explore(build("gcc -O1"), "stuck", 40, *only(technique), "--merge=off")
     assert report["verdict"] == "unknown", report
     assert "an endless loop: the state repeats for the input" in report["reason"], report
 

@@ -135,11 +135,12 @@ int labels(const uint8_t *data, size_t size)
     return jumps;
 }
 
-/* No fault, but a record of no length is read for ever. */
+/* No fault, but a zero byte is read for ever. */
 int stuck(const uint8_t *data, size_t size)
 {
     for (volatile size_t at = 0; at < size;)
-        at += data[at];
+        if (data[at])
+            at++;
     return 0;
 }
 
