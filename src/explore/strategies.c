@@ -65,7 +65,7 @@ static const struct {
 typedef struct strategies {
     struct {
         uint64_t option; /* STRATEGY_OFF once it has failed */
-        uint64_t spent;
+        uint64_t spent, work;
         uint64_t debt; /* its time, each piece divided by its share then; the least goes next */
     } of[STRATEGY_COUNT];
     prover provers[PROVER_COUNT];
@@ -84,11 +84,20 @@ static bool is_on(const strategies *s, strategy which)
     return s->of[which].option != STRATEGY_OFF;
 }
 
-/* Without loops, or without merges and splits, a prover would only repeat the search. */
+static uint64_t work_so_far(const workspace *w)
+{
+    return w->steps + WORK_OF_A_FORK * (w->forks + w->merges) +
+           WORK_OF_A_HARD_QUERY * solver_hard_queries(w->solver);
+}
+
+/* Without loops, or without merges and splits, a prover would only repeat the search. It is given
+ * some work to find them in, which is counted, so that a slow machine gives the same verdict. */
 static bool is_promising(const sx_context *cx, strategy which)
 {
     const prover *pr = &cx->strategies->provers[which];
-    if (!is_on(cx->strategies, which) || !pr->has_started)
+    if (!is_on(cx->strategies, which) || !pr->has_started ||
+        cx->strategies->of[which].option == STRATEGY_ON ||
+        cx->strategies->of[which].work < FIRST_TURN / 8)
         return is_on(cx->strategies, which);
     return which == BY_EXHAUSTION ? pr->abstraction->states || cx->shared.merges
                                   : pr->abstraction->has_loops;
@@ -198,10 +207,8 @@ void strategies_leave_to_others(sx_context *cx)
 
 static bool has_had_first_turn(const sx_context *cx)
 {
-    const workspace *w = &cx->shared;
-    uint64_t work = w->steps + WORK_OF_A_FORK * (w->forks + w->merges) +
-                    WORK_OF_A_HARD_QUERY * solver_hard_queries(w->solver);
-    return work >= FIRST_TURN || (cx->running && cx->running->core.depth >= DEEP_PATH);
+    return work_so_far(&cx->shared) >= FIRST_TURN ||
+           (cx->running && cx->running->core.depth >= DEEP_PATH);
 }
 
 void strategies_poll(sx_context *cx, uint64_t now)
@@ -285,9 +292,11 @@ static bool take_proving_turn(sx_context *cx, strategies *s, strategy which)
     prover_status status = pr->abstraction ? PROVER_GOES_ON : PROVER_FAILED;
     while (status == PROVER_GOES_ON && goes_on(cx)) {
         limit_queries(cx, query_time_of(cx, which), false);
+        uint64_t work = work_so_far(&cx->shared);
         status = prover_step(cx, pr);
         if (status == PROVER_WAS_RESET)
             return false;
+        s->of[which].work += work_so_far(&cx->shared) - work;
         run_collect_terms(cx);
     }
     s->has_ending |= pr->has_ending;
