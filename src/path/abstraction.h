@@ -54,6 +54,7 @@ struct abstraction {
     /* Since it last started. */
     uint64_t states, pruned;
     bool leaves_inputs_out; /* past a loop's head, so that perhaps no real path reaches the end */
+    bool has_split_values;  /* ever: it has made a constant of what the search has as a term */
     bool has_loops;         /* ever */
 };
 

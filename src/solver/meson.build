@@ -10,7 +10,7 @@ library_sources += files(
   'known/bounds.c', 'known/deduce.c', 'known/domains.c', 'known/learn.c', 'known/order.c',
   'problem/encoded.c', 'problem/problem.c', 'problem/revert.c',
   'stages/cache.c', 'stages/cases.c', 'stages/direct.c', 'stages/enumerate.c', 'stages/mutate.c',
-  'stages/partial.c', 'stages/sample.c', 'stages/steer.c',
+  'stages/partial.c', 'stages/raise.c', 'stages/sample.c', 'stages/steer.c',
   'guess/guess.c',
   'floats/descent.c', 'floats/enclosure.c', 'floats/intervals.c', 'floats/monotony.c',
   'floats/value_set.c',

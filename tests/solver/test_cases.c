@@ -156,10 +156,30 @@ static void cases_agree_with_z3_on_a_cursor(void **state)
     assert_int_equal(rig_stop(&r), 0);
 }
 
+static void sorted_bytes_need_no_back_end(void **state)
+{
+    (void)state;
+    enum { KEYS = 60 };
+    rig r;
+    assert_true(rig_start(&r, BACKEND_AUTO, STAGE_ALL));
+    term wanted = term_variable(&r.pool, KEYS, false);
+    for (uint32_t i = 1; i < KEYS; i++)
+        rig_assume(&r, term_ule(&r.pool, term_variable(&r.pool, i - 1, false),
+                                term_variable(&r.pool, i, false)));
+    for (uint32_t i = 0; i < KEYS; i++) {
+        term key = term_variable(&r.pool, i, false);
+        assert_int_equal(rig_ask(&r, term_ult(&r.pool, key, wanted)), ANSWER_POSSIBLE);
+        assert_int_equal(rig_ask(&r, term_ult(&r.pool, wanted, key)), ANSWER_POSSIBLE);
+    }
+    assert_int_equal(solver_hard_queries(r.tuned.solver), 0);
+    assert_int_equal(rig_stop(&r), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(partial_values_hold_for_every_value_in_the_sets),
+        cmocka_unit_test(sorted_bytes_need_no_back_end),
         cmocka_unit_test(cases_agree_with_z3_on_a_cursor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,6 +6,7 @@
 #include "native/bounds/rules.h"
 #include "native/executor/assumptions.h"
 #include "native/executor/space.h"
+#include "path/abstraction.h"
 #include "path/check.h"
 
 static bool is_near(const variable *v, uint64_t address)
@@ -263,6 +264,20 @@ static bool literal_in_model(const first_use *use, variable *bounds)
     return true;
 }
 
+/* Pruning makes a constant of an index that the search has as a term, and there the anchor would
+ * show an overrun. So it proves nothing of an access that lands away from its origin. */
+static bool may_hide_overrun(const first_use *use, const variable *bounds)
+{
+    executor *ex = use->executor;
+    const abstraction *a = executor_path(ex)->abstract.of;
+    uint64_t origin = origin_of_tag(ex->engine, use->address.tag);
+    if (!a || !a->has_split_values || !origin || interval_has(bounds->bytes, origin))
+        return false;
+    return occupant_at(ex, origin).aggregate ||
+           (origin != interval_end(bounds->bytes) &&
+            occupant_above(ex, origin, FOLDING_REACH).variable.bytes.least != bounds->bytes.least);
+}
+
 /* Otherwise the pointer is taken to mean what it lands in. If that is wrong, an overrun is missed,
  * which is why this rule lists an assumption.
  *
@@ -271,6 +286,8 @@ static bool literal_in_model(const first_use *use, variable *bounds)
  */
 static bool whatever_is_accessed(const first_use *use, variable *bounds)
 {
+    if (may_hide_overrun(use, bounds))
+        machine_give_up(&use->executor->machine, "a constant index may have left its array");
     note_partial_bounds(use->executor, use->address.bits);
     allow_either_side(use, bounds);
     return true;

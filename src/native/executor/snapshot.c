@@ -91,11 +91,12 @@ bool machine_takes_jump(machine *m, value taken)
 
 void end_questions(executor *ex)
 {
+    enum { WORK_BEFORE_A_PAUSE = 1 << 14 };
     ex->asked = false;
     if (ex->whole_body)
         path_end_checkpoint(executor_path(ex));
     /* Slow queries may use up a turn long before the steps between two pauses have been taken. */
-    if (ex->engine->shared->turn_is_over)
+    if (ex->engine->shared->turn_is_over || ex->engine->shared->work >= WORK_BEFORE_A_PAUSE)
         ex->next_pause = 0;
 }
 

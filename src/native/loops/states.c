@@ -47,8 +47,10 @@ void split_steering(executor *ex, const loop_head *head)
         if (v.tag && !term_is_const(pool, v.tag))
             v.tag = tag_or_none(pool, term_const(pool, TAG_BITS, enumerate_here(ex, v.tag)));
         if (proof_of(ex)->abstraction.kind == ABSTRACT_BY_PRUNING && v.symbolic &&
-            has_few_values(pool, v))
+            has_few_values(pool, v)) {
+            proof_of(ex)->abstraction.has_split_values = true;
             v = (value){enumerate_here(ex, v.symbolic), TERM_NONE, v.tag};
+        }
         if (!ex->asked)
             continue;
         location_write(ex, at, v);

@@ -1,5 +1,7 @@
 #include "solver/stages/mutate.h"
 
+#include "solver/stages/raise.h"
+
 /* Fuel counts terms visited and conjuncts evaluated. */
 enum { MOST_ROUNDS = 48, MOST_SETBACKS = 40, SUCCESS_CREDIT = 8, FUEL_PER_ROUND = 150 };
 enum { HURRIED_ROUNDS = 4 };
@@ -50,7 +52,7 @@ answer mutate(mutator *m, problem *p, bool hurried)
         return ANSWER_POSSIBLE;
     }
     m->setbacks += !hurried && m->setbacks < MOST_SETBACKS;
-    return ANSWER_UNDECIDED;
+    return raise_into_order(p) ? ANSWER_POSSIBLE : ANSWER_UNDECIDED;
 }
 
 void mutator_free(heap *h, mutator *m)

@@ -9,7 +9,7 @@ SYMEXE = BUILD / "src/cli/symexe"
 TECHNIQUES = ["induction", "prune", "exhaust", "guess"]
 PROVABLE = {"induction": {"records": 200, "percent_signs": 200, "nesting": 100, "runs": 64,
                           "lines": 100, "any_count": 3, "labels": 300},
-            "prune": {"ring": 64, "percent_signs": 40}}
+            "prune": {"ring": 64, "percent_signs": 40, "counted_index": 52}}
 BUILDS = ["gcc -O0", "clang -O2"]
 
 
@@ -40,7 +40,7 @@ def proves_by(technique, compiler):
 
 @test(*[(technique,) for technique in PROVABLE])
 def proves_no_slip_by(technique):
-    library = build("gcc -O1", "-DSLIP=1")
+    library = build("gcc -O2", "-DSLIP=1")
     for entry, size in PROVABLE[technique].items():
         report = explore(library, entry, size, *only(technique), "--max-time", 0.5)
         assert report["verdict"] != "proved", entry

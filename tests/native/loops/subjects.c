@@ -135,6 +135,23 @@ int labels(const uint8_t *data, size_t size)
     return jumps;
 }
 
+/* The index is a term in the search and a constant under pruning, and lands in a neighbour. */
+int counted_index(const uint8_t *data, size_t size)
+{
+    char before[64], marks[48], after[64];
+    unsigned count = 0;
+    KEEP(after);
+    KEEP(marks);
+    KEEP(before);
+    for (size_t i = 0; i < size && data[i] != '\n'; i++)
+        count += data[i] == 'x' && count < 47;
+    marks[count + 3 * SLIP] = 1;
+    KEEP(after);
+    KEEP(marks);
+    KEEP(before);
+    return 0;
+}
+
 /* No fault, but a zero byte is read for ever. */
 int stuck(const uint8_t *data, size_t size)
 {

@@ -4,9 +4,8 @@ loop_judge = executable('test-loop-verdicts', 'test_verdicts.c', 'brute_force.c'
                         include_directories: '../../..')
 run_loops = find_program('run.py')
 
-# Filling each allocation would use up a prover's first turn.
 test('random-loops', run_loops,
      args: [loop_judge, get_option('b_sanitize') == 'none' ? '0-23' : '0-5', '--batch', '6'],
-     env: {'MALLOC_PERTURB_': '0'}, depends: checked_runtime, timeout: 600)
+     depends: checked_runtime, timeout: 600)
 benchmark('random-loops', run_loops, args: [loop_judge, '0-1999'], depends: checked_runtime,
           timeout: 3600)
