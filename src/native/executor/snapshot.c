@@ -91,7 +91,6 @@ bool machine_takes_jump(machine *m, value taken)
 
 void end_questions(executor *ex)
 {
-    enum { WORK_BEFORE_A_PAUSE = 1 << 14 };
     ex->asked = false;
     if (ex->whole_body)
         path_end_checkpoint(executor_path(ex));

@@ -4,6 +4,9 @@
 
 #include "native/executor/executor.h"
 
+/* Of the workspace's work: queries that have taken this much call for a look at the clock. */
+enum { WORK_BEFORE_A_PAUSE = 1 << 14 };
+
 /* Comes before every question to the path. A child starts again at `pc`. */
 void prepare_question_at(executor *ex, uint64_t pc);
 

@@ -144,8 +144,10 @@ static void resume(executor *ex, open_merge *merge, size_t index)
 }
 
 /* A path cannot be set aside in the middle of an attempt. */
-static bool keeps_others_waiting(const executor *ex, const open_merge *merge)
+static bool keeps_others_waiting(executor *ex, const open_merge *merge)
 {
+    if (ex->engine->shared->work >= WORK_BEFORE_A_PAUSE)
+        count_steps(ex);
     return ex->engine->shared->turn_is_over && !merge->attempt.repeats &&
            MOST_INSTRUCTIONS - *merge->instructions_left > LONG_ATTEMPT;
 }

@@ -57,7 +57,9 @@ def finds_the_late_round():
 @test()
 def proves_a_checked_build():
     flags = run(SYMEXE, "flags", "--compile", "gcc").split()
-    library = build("gcc -O2", *flags, f"-L{BUILD / 'bindings'}", "-lsymexe-checked")
+    runtime = BUILD / "tests/native/programs/layouts/libchecked-runtime.a"
+    library = build("gcc -O2", *flags, "-Wl,-Bsymbolic", "-Wl,--whole-archive", runtime,
+                    "-Wl,--no-whole-archive")
     require_proofs(library, "induction", ["percent_signs", "nesting"])
     require_proofs(library, "prune", ["ring"])
 
