@@ -23,9 +23,9 @@
 #define GRACE (3 * NANOSECONDS_PER_SECOND)
 
 /* The search's first turn is counted and not timed, so that a small one always ends the same way.
- * It is some tens of milliseconds, unless hard queries make it slow. */
+ * It is about a tenth of a second, and ends by then if it has hard queries. */
 enum {
-    FIRST_TURN = 1 << 22,
+    FIRST_TURN = 1 << 24,
     WORK_OF_A_FORK = 512,
     WORK_OF_A_HARD_QUERY = 1 << 16,
     DEEP_PATH = 512
@@ -97,7 +97,7 @@ static bool is_promising(const sx_context *cx, strategy which)
     const prover *pr = &cx->strategies->provers[which];
     if (!is_on(cx->strategies, which) || !pr->has_started ||
         cx->strategies->of[which].option == STRATEGY_ON ||
-        cx->strategies->of[which].work < FIRST_TURN / 8)
+        cx->strategies->of[which].work < FIRST_TURN / 32)
         return is_on(cx->strategies, which);
     return which == BY_EXHAUSTION ? pr->abstraction->states || cx->shared.merges
                                   : pr->abstraction->has_loops;
