@@ -123,7 +123,9 @@ def edges_covered(fuzzer, source, random_seed, folder, cap):
         cap, random_seed = 0 if capped else cap - seconds, random_seed + 1000
     covered = fuzzer.tools.compile("clang", source, "-c", "-fsanitize-coverage=trace-pc-guard")
     counter = fuzzer.tools.compile("clang", HERE / "count_edges.c", covered)
-    return int(toolchain.output_of(counter, *folder.glob(fuzzer.corpus)))
+    if not (corpus := list(folder.glob(fuzzer.corpus))):
+        raise RuntimeError(f"the corpus in {folder} is gone")
+    return int(toolchain.output_of(counter, *corpus))
 
 
 def plant_seeds(source, corpus):
