@@ -305,7 +305,8 @@ static void lemmas_never_rule_out_a_real_input(void **state)
     rig r;
     trial owner;
     unsigned refined = 0, rounds = test_rounds(150);
-    assert_true(rig_start(&r, BACKEND_AUTO, 0) && trial_begin(&owner, &r, TERM_TRUE));
+    assert_true(rig_start(&r, BACKEND_AUTO, 0));
+    assert_true(trial_begin(&owner, &r, TERM_TRUE));
     assert_true(z3_load(owner.problem.budget.heap));
     z3_session *z = session_new(&owner.problem.budget);
     for (unsigned seed = 0; seed < rounds; seed++) {
