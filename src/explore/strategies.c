@@ -14,6 +14,7 @@
 #define INVITED_QUERY_TIME (5000 * MILLISECOND)
 #define HARD_QUERY_SPACING (50 * MILLISECOND)
 #define AFTER_WRONG_INVARIANT (200 * MILLISECOND)
+#define INDUCTION_HEAD_START (3000 * MILLISECOND) /* by then it has mostly succeeded or failed */
 #define SPLIT_SPACING (5 * MILLISECOND)
 #define ON_TRIAL (400 * MILLISECOND)
 #define EAGER_GUESSING (50 * MILLISECOND)
@@ -129,7 +130,9 @@ static uint64_t share_of(const sx_context *cx, strategy which)
     if (which == BY_EXHAUSTION)
         return LEAST_SHARE;
     if (which == BY_INDUCTION)
-        return a->has_invariants ? INVITED_SHARE : FULL_SHARE;
+        return a->has_invariants                              ? INVITED_SHARE
+               : a->has_loops && spent < INDUCTION_HEAD_START ? 3 * FULL_SHARE
+                                                              : FULL_SHARE;
     bool prunes_much = a->pruned > FEW_PRUNED && a->pruned >= a->states / 2;
     return prunes_much || spent < ON_TRIAL / 4 ? FULL_SHARE : SMALL_SHARE;
 }
