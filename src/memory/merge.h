@@ -5,8 +5,8 @@
 #include "memory/memory.h"
 
 /* Makes `into` hold what `other` does wherever `condition` holds. That works where they differ only
- * in a few plain bytes at constant offsets. Otherwise it returns false, and `into` is fit only to
- * be released. */
+ * in a few plain bytes, or a few writes at symbolic offsets. Otherwise it returns false, and `into`
+ * is fit only to be released. */
 bool memory_merge(memory *into, memory *other, const memory_host *host, term condition);
 
 #endif

@@ -155,6 +155,24 @@ static void divides_the_stack(void *user)
     block = NULL;
 }
 
+static uint32_t packer(uint32_t x)
+{
+    volatile uint8_t packed[12] = {0};
+    unsigned made = 0;
+    for (uint8_t i = 0; i < 10; i += 2) {
+        if (x >> i & 1)
+            packed[made++] = (uint8_t)(i + 1);
+        if (x >> i & 2)
+            packed[made++] = (uint8_t)x;
+        else
+            packed[made] = 99;
+    }
+    uint32_t hash = made;
+    for (unsigned i = 0; i < sizeof packed; i++)
+        hash = hash * 31 + packed[i];
+    return hash;
+}
+
 const subjects SUBJECTS = {counts_bits,
                            miscounts_bits,
                            faults_in_one_side,
@@ -167,4 +185,5 @@ const subjects SUBJECTS = {counts_bits,
                            flags_even,
                            read_flag,
                            chooses_a_seed,
-                           divides_the_stack};
+                           divides_the_stack,
+                           packer};

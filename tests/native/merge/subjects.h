@@ -16,6 +16,8 @@ typedef struct {
     sx_property *chooses_a_seed;
     /* Writes past a block of the stack if x has the parity at `user`, and else within one. */
     sx_property *divides_the_stack;
+    /* Writes none, one or two bytes for each two bits of x, and hashes them. */
+    uint32_t (*packer)(uint32_t x);
 } subjects;
 
 extern const subjects subjects_O0, subjects_O2;

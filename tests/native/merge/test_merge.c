@@ -147,6 +147,24 @@ static void a_trail_repeats_its_merges(void **state)
     assert_true(merges() > 0);
 }
 
+static void packs_as_real_calls_do(sx_path *path, void *user)
+{
+    const subjects *code = user;
+    sx_expr x = sx_symbol(path, "x", SX_U32);
+    sx_value result = sx_call(path, SX_U32, (sx_function)code->packer, &(sx_value){.value = x}, 1);
+    for (uint32_t one = 0; one < 1024; one += 7)
+        sx_assert(path,
+                  sx_or(sx_ne(x, sx_lit(one)), sx_eq(result.value, sx_lit(code->packer(one)))),
+                  "as the processor has it");
+}
+
+static void writes_at_a_moving_position_are_merged(void **state)
+{
+    sx_set_option(cx, "merge", "on");
+    assert_int_equal(sx_explore(cx, packs_as_real_calls_do, *state), SX_PROVED);
+    assert_in_range(sx_get_report(cx)->paths, 1, 32);
+}
+
 typedef struct {
     const subjects *code;
     bool odd;
@@ -204,6 +222,7 @@ int main(void)
         AT_BOTH_LEVELS(collecting_test_cases_turns_it_off),
         AT_BOTH_LEVELS(verdicts_are_those_of_brute_force),
         AT_BOTH_LEVELS(a_trail_repeats_its_merges),
+        AT_BOTH_LEVELS(writes_at_a_moving_position_are_merged),
         AT_BOTH_LEVELS(a_write_by_one_side_lasts_until_the_next_call),
         AT_BOTH_LEVELS(a_failed_allocation_is_an_error),
     };
