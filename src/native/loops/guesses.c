@@ -159,7 +159,9 @@ static void guess_from_comparison(loop_proof *proof, loop_head *head, term_node 
         add_threshold(proof, m, (threshold){(uint64_t)beside - offset, 0});
     if (m && !m->is_compared && m->threshold_count == 3) {
         m->is_compared = true;
+        ptrdiff_t index = m - head->measures.items;
         guess_by_elimination(proof, head, m->of, -offset);
+        m = &head->measures.items[index]; /* adding measures may have moved them */
     }
     if (term_is_const(pool, left) || term_is_const(pool, right)) {
         /* `p - start < size` has a second end, where `p` is `start`. */
