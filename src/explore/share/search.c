@@ -148,8 +148,10 @@ static void choose_techniques(sx_context *cx, const subject *code)
 {
     const options *o = &cx->shared.options;
     bool wants_verdict = !results_want_each_input(cx);
-    cx->shared.merging =
-        o->merge == MERGE_ON || (o->merge == MERGE_AUTO && code->merges && wants_verdict);
+    /* A merged path of a real parser may take as long as thousands, and defeat a bound on paths. */
+    bool counts_paths = code->raw_inputs && o->max_paths != UNLIMITED;
+    cx->shared.merging = o->merge == MERGE_ON ||
+                         (o->merge == MERGE_AUTO && code->merges && wants_verdict && !counts_paths);
     cx->shared.keeps_cursors_apart = o->merge == MERGE_AUTO && code->raw_inputs;
     strategies_start(cx, wants_verdict && o->confirm != CONFIRM_ALL);
 }
