@@ -222,9 +222,11 @@ size_t prover_unconfirmed_code(const sx_context *cx, const prover *pr)
 {
     const map *events = &pr->abstraction->new_code;
     size_t count = 0;
-    for (const map_slot *s = events->slots; s < events->slots + events->capacity; s++)
+    for (size_t i = 0; i < events->capacity; i++) {
+        const map_slot *s = &events->slots[i];
         count +=
             s->epoch == events->epoch && s->key / EVENT_COUNT != NOT_LISTED &&
             !cx->shared.coverage->probes.items[s->key / EVENT_COUNT].counts[s->key % EVENT_COUNT];
+    }
     return count;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "path/seed.h"
 #include "report/coverage.h"
 #include "support/hash.h"
 
@@ -42,7 +43,7 @@ static void sample(path *p, effort spent, bool is_solving)
 {
     workspace *w = p->shared;
     /* Outside their compiled code, these are at no place that the user could name. */
-    if (!p->locator && (p->abstract.of || p->step_limit))
+    if (!p->locator && (p->abstract.of || seed_is_guess(p->seed)))
         return;
     sampled_site here = {
         .site = {.file = p->site.file, .line = p->site.line, .address = p->site.address}};

@@ -165,7 +165,7 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
 
     uint64_t start =
         p->seed ? dealt_number(vector_last(&p->seed->dealt), layout, least, most) : least;
-    if (p->seed && p->seed->is_guess)
+    if (seed_is_guess(p->seed))
         seed_correct_number(p->seed, layout, start);
     if (p->drive == DRIVE_CONCRETE)
         return term_const(pool, width, start);

@@ -2,6 +2,7 @@
 
 #include "path/abstraction.h"
 #include "path/costs.h"
+#include "path/seed.h"
 #include "support/hash.h"
 
 /* What a solver call counts for, in steps, towards the next look at the limits. */
@@ -89,8 +90,10 @@ void path_note_undecided(path *p)
 {
     if (!p->runs_again && !p->abstract.of && !limits_run_is_over(&p->shared->limits))
         charge_cut(p, true);
-    /* A limit on the whole run also stops the solver, and is the better reason. */
-    if (!p->runs_again && (p->alive || !p->abstract.of) && p->shared->driver->may_go_on(p))
+    /* A limit on the whole run also stops the solver, and is the better reason. A mere guess covers
+     * no input that the search will not. */
+    if (!p->runs_again && !seed_is_guess(p->seed) && (p->alive || !p->abstract.of) &&
+        p->shared->driver->may_go_on(p))
         path_note_gap(p, solver_undecided_reason(p->shared->solver));
     else
         p->alive = false;

@@ -34,6 +34,8 @@ typedef struct seed {
     uint32_t outside_values; /* how many the target has asked for */
 } seed;
 
+static inline bool seed_is_guess(const seed *s) { return s && s->is_guess; }
+
 /* Copies the input. Returns NULL when memory runs out. */
 seed *seed_new(heap *h, const sx_input *input);
 void seed_free(heap *h, seed *s);

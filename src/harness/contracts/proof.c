@@ -141,7 +141,7 @@ void adopt_contract(machine *m)
     if (state.calls || state.proved_function)
         machine_give_up(m, "the contract of %s is put in use from inside a contract's call", name);
     /* A guess runs the bodies that the search leaves out, and gives a proof wild pointers. */
-    if (m->path->seed && m->path->seed->is_guess)
+    if (seed_is_guess(m->path->seed))
         m->path->seed->may_give_up = true;
     if (!machine_branch(m, low_bits(m, abi_argument(m, 2), 1))) {
         set_use_of_contract(m, function,
@@ -283,6 +283,9 @@ void provide_range(machine *m, contract_call *call, int kind, const char *text, 
                             name_of_call(m, call), text);
     } else if (is_free(m, r->start)) {
         provide_object(m, call, kind, text, r);
+    } else if (seed_is_guess(m->path->seed)) {
+        /* A guessed argument may be the address of some variable, which no caller would pass. */
+        machine_give_up(m, "a guess has given %s an address", text);
     } else {
         provide_variable(m, call, kind, text, r);
     }

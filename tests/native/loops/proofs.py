@@ -18,8 +18,10 @@ def build(compiler, *flags, source="subjects.c"):
 
 
 def explore(library, entry, size, *flags):
-    return json.loads(run(SYMEXE, "run", library, "--entry", entry, "--size", size, "--json",
-                          "--max-faults", 1, "--max-time", 100, *flags, status=None))
+    output = run(SYMEXE, "run", library, "--entry", entry, "--size", size, "--json",
+                 "--max-faults", 1, "--max-time", 100, *flags, status=None)
+    assert output.startswith("{"), output
+    return json.loads(output)
 
 
 def only(technique):
