@@ -42,6 +42,7 @@ static void start_over(sx_context *cx, prover *pr)
     map_free(&cx->shared.heap, &pr->doubts);
     map_free(&cx->shared.heap, &a->new_code);
     pr->has_started = true;
+    pr->paths_in_doubt = 0;
     open_path *root = paths_open(cx, DRIVE_EXPLORE);
     if (!root)
         return;
@@ -142,7 +143,7 @@ static prover_status refine_or_fail(sx_context *cx, prover *pr)
 static prover_status conclude(sx_context *cx, prover *pr)
 {
     abstraction *a = pr->abstraction;
-    if (has_doubts(cx, pr))
+    if (pr->paths_in_doubt || has_doubts(cx, pr))
         return refine_or_fail(cx, pr);
     bool loops_end = a->methods->loops_end(a);
     if (!loops_end && !a->has_invariants)
@@ -172,6 +173,17 @@ static void end_turn(sx_context *cx, prover *pr, open_path *p)
     }
 }
 
+/* The invariant that one check lacks may show only in a check on the other side of a branch: with
+ * `n < 32 ? n : 31` bytes copied, it is the first side that compares `p + n` with the end. */
+static bool has_seen_enough(prover *pr, bool is_in_doubt)
+{
+    enum { MOST_PATHS_IN_DOUBT = 32 };
+    const abstraction *a = pr->abstraction;
+    if (a->kind != ABSTRACT_BY_INDUCTION || (!is_in_doubt && !pr->paths_in_doubt))
+        return false;
+    return a->methods->has_learned(a) || ++pr->paths_in_doubt > MOST_PATHS_IN_DOUBT;
+}
+
 static prover_status follow_leads(sx_context *cx, prover *pr)
 {
     abstraction *a = pr->abstraction;
@@ -185,10 +197,11 @@ static prover_status follow_leads(sx_context *cx, prover *pr)
             break;
     }
     drop_leads(a);
-    if (!a->must_start_over && (a->has_gap || (is_in_doubt && a->kind == ABSTRACT_BY_INDUCTION)))
+    if (!a->must_start_over && (a->has_gap || has_seen_enough(pr, is_in_doubt)))
         return refine_or_fail(cx, pr);
     /* Otherwise pruning goes on, since most of its paths are real and another may show it. */
-    if (a->must_start_over || (is_in_doubt && a->methods->refine(a)))
+    if (a->must_start_over ||
+        (is_in_doubt && a->kind != ABSTRACT_BY_INDUCTION && a->methods->refine(a)))
         start_over(cx, pr);
     return PROVER_GOES_ON;
 }

@@ -12,10 +12,11 @@ typedef struct prover {
     abstraction *abstraction;
     VECTOR(open_path *) waiting;
     bool has_started;
-    bool has_ending;     /* some real path is known to reach the end */
-    unsigned tried_ends; /* in the hope of that */
-    map doubts;          /* the faults that it allows for, to how often, by key */
-    sx_input *last_lead; /* to a fault, which a short trial did not show */
+    bool has_ending;         /* some real path is known to reach the end */
+    unsigned tried_ends;     /* in the hope of that */
+    unsigned paths_in_doubt; /* that induction has run since a lead showed nothing */
+    map doubts;              /* the faults that it allows for, to how often, by key */
+    sx_input *last_lead;     /* to a fault, which a short trial did not show */
 } prover;
 
 /* Runs one of its paths, for a turn at most. */

@@ -29,6 +29,8 @@ typedef struct {
     void (*note_question)(abstraction *self, path *p, term about, bool divides);
     /* Whether a path is still needed, or a more general one has taken its place. */
     bool (*is_current)(const abstraction *self, const path *p);
+    /* Whether starting over would already go differently. */
+    bool (*has_learned)(const abstraction *self);
     /* After a lead that was false or a gap: returns whether starting over could now do better. */
     bool (*refine)(abstraction *self);
     /* Forgets what has been explored, and keeps what has been learned. */

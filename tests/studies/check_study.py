@@ -45,7 +45,7 @@ STUDIES = {
         Run('dhcp', '', 'refuted',
             {READ + name: HEAP_READ for name in
              ['parse_field', 'parse_options', 'dhcp_serve', 'read_address', 'record_host_name']}),
-        Run('dhcp-corrected', '', 'proved')],
+        Run('dhcp-corrected', 'search.induction={on,auto,auto}', 'proved')],
     'driver': [
         Run('driver', '', 'refuted',
             {**leak('blocks_held == 0'), **leak('!lock_held'), **leak('lines_held == 0')}),

@@ -23,6 +23,8 @@ static bool is_current(const abstraction *self, const path *p)
            proof->states.items[p->abstract.state].revision == p->abstract.revision;
 }
 
+static bool has_learned(const abstraction *self) { return ((const loop_proof *)self)->has_learned; }
+
 static void make_all_exact(loop_proof *proof)
 {
     for (size_t i = 0; i < proof->heads.count; i++) {
@@ -120,6 +122,7 @@ abstraction *loops_new(workspace *w, abstraction_kind kind)
 {
     static const abstraction_methods methods = {.note_question = note_question,
                                                 .is_current = is_current,
+                                                .has_learned = has_learned,
                                                 .refine = refine,
                                                 .start_over = start_over,
                                                 .loops_end = loops_end,
