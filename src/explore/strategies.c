@@ -7,7 +7,6 @@
 #include "memory/interval.h"
 #include "support/clock.h"
 
-#define MILLISECOND (NANOSECONDS_PER_SECOND / 1000)
 #define SHORTEST_TURN (10 * MILLISECOND)
 #define LONGEST_TURN (100 * MILLISECOND)
 #define FIRST_QUERY_TIME (250 * MILLISECOND)

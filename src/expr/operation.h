@@ -101,4 +101,12 @@ static inline uint64_t node_apply(const term_pool *pool, const term_node *node, 
 static inline unsigned bit_length(uint64_t x) { return x ? 64 - (unsigned)__builtin_clzll(x) : 0; }
 static inline unsigned trailing_zeros(uint64_t x) { return x ? (unsigned)__builtin_ctzll(x) : 64; }
 
+/* The greatest, by Euclid's method. It may be negative if either number is. */
+static inline int64_t common_divisor(int64_t a, int64_t b)
+{
+    for (int64_t rest; b; a = b, b = rest)
+        rest = a % b;
+    return a;
+}
+
 #endif

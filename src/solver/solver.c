@@ -107,8 +107,6 @@ static const struct {
     {run_sample, STAGE_MUTATE, NAMED("sample")},
 };
 
-#define MILLISECOND (NANOSECONDS_PER_SECOND / 1000)
-
 /* In the order of their turns, while nothing is known of how they fare. */
 static const struct {
     const back_end *is;

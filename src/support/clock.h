@@ -6,6 +6,7 @@
 #include <time.h>
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+#define MILLISECOND (NANOSECONDS_PER_SECOND / 1000)
 
 static inline uint64_t clock_nanoseconds(void)
 {

@@ -9,9 +9,10 @@
 #include "solver/smt/smt.h"
 #include "solver/turns.h"
 #include "solver/words/words.h"
+#include "support/clock.h"
 #include "support/hash.h"
 
-enum { MILLISECOND = 1000000, AMPLE = 2000 * MILLISECOND };
+enum { AMPLE = 2000 * MILLISECOND };
 
 static const struct {
     const back_end *is;

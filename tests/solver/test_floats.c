@@ -12,9 +12,10 @@
 #include "solver/floats/value_set.h"
 #include "solver/problem/encoded.h"
 #include "solver/random_arithmetic.h"
+#include "support/clock.h"
 #include "support/hash.h"
 
-enum { MILLISECOND = 1000000, TERM_COUNT = 8 };
+enum { TERM_COUNT = 8 };
 
 static uint64_t seed = 1;
 

@@ -10,8 +10,6 @@
 #include "solver/rig.h"
 #include "support/clock.h"
 
-enum { MILLISECOND = 1000000 };
-
 /* Asks for the factors of a product of two 62-bit primes. */
 static term too_hard(term_pool *pool)
 {

@@ -304,9 +304,7 @@ static term scaled(term_pool *pool, term x, int64_t factor)
 static void guess_balance(loop_proof *proof, loop_head *head, mover a, mover b)
 {
     term_pool *pool = proof_pool(proof);
-    int64_t divisor = a.step;
-    for (int64_t rest = b.step, next; rest; divisor = rest, rest = next)
-        next = divisor % rest;
+    int64_t divisor = common_divisor(a.step, b.step);
     unsigned width = (unsigned)greater(term_width(pool, a.of), term_width(pool, b.of));
     term balance = term_sub(pool, scaled(pool, term_zext(pool, a.of, width), b.step / divisor),
                             scaled(pool, term_zext(pool, b.of, width), a.step / divisor));

@@ -3,6 +3,8 @@
  * is all that is known here of integers: 4x >= 1 becomes x >= 1. */
 #include "solver/linear/inequalities.h"
 
+#include <stdlib.h>
+
 #include "expr/operation.h"
 
 enum { LARGEST_CONSTANT_BITS = 96 };
@@ -47,14 +49,8 @@ whole_range sum_range(const linear_sum *sum, const whole_range *ranges)
 static bool divide_out(linear_sum *row)
 {
     int32_t divisor = 0;
-    for (uint32_t left = row->used; left && divisor != 1; left &= left - 1) {
-        int32_t rest = row->factors[lowest(left)];
-        for (rest = rest < 0 ? -rest : rest; rest;) {
-            int32_t next = divisor % rest;
-            divisor = rest;
-            rest = next;
-        }
-    }
+    for (uint32_t left = row->used; left && divisor != 1; left &= left - 1)
+        divisor = (int32_t)common_divisor(divisor, abs(row->factors[lowest(left)]));
     if (divisor <= 1)
         return true;
     if (row->is_zero && row->constant % divisor)
