@@ -17,9 +17,9 @@ library_sources += files(
   'gf2/affine.c', 'gf2/gf2.c', 'gf2/xor_sum.c',
   'words/flag.c', 'words/inequality.c', 'words/integer.c', 'words/lemmas.c', 'words/linear.c',
   'words/polynomial.c', 'words/quotient.c', 'words/span.c', 'words/translate.c', 'words/words.c',
-  'exhaust/avx2.c', 'exhaust/exhaust.c', 'exhaust/float_steps.c',
+  'exhaust/exhaust.c', 'exhaust/float_steps.c',
   'exhaust/limbs.c', 'exhaust/lower.c', 'exhaust/program.c',
-  'exhaust/space.c',
+  'exhaust/space.c', 'exhaust/vector_code.c', 'exhaust/vector_loop.c',
   'smt/z3.c', 'solver.c', 'turns.c')
 
 cadical_dep = cc.find_library('cadical', has_headers: 'ccadical.h', required: get_option('cadical'))

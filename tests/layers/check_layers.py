@@ -8,7 +8,7 @@ from pathlib import Path
 TARGET = "native/x86_64"
 
 # It makes code for the host, not for the target, and any other host does without it.
-HOST_CODE_GENERATOR = "solver/exhaust/avx2.c"
+HOST_CODE_GENERATOR = "solver/exhaust/vector_"
 
 # The lowest first. A folder may include only those of earlier rows, so there can be no cycle.
 LAYERS = [

@@ -10,6 +10,7 @@ unit_tests += [
    'dependencies': [solver_rig_dep, failing_malloc_dep]},
   {'name': 'solver-floats', 'sources': files('test_floats.c'),
    'dependencies': [solver_rig_dep, term_helpers_dep, failing_malloc_dep]},
+  {'name': 'solver-vector-loop', 'sources': files('test_vector_loop.c')},
   {'name': 'solver-words', 'sources': files('test_words.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-cases', 'sources': files('test_cases.c'), 'dependencies': solver_rig_dep},
   {'name': 'solver-linear', 'sources': files('test_linear.c'), 'dependencies': solver_rig_dep},

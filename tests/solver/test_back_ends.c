@@ -18,12 +18,13 @@ static const struct {
     const back_end *is;
     uint64_t effort;
 } partial[] = {{&exhaust_back_end, MILLISECOND},
+               {&avx2_exhaust_back_end, MILLISECOND},
                {&interpreting_exhaust_back_end, MILLISECOND},
                {&guess_back_end, MILLISECOND / 20},
                {&gf2_back_end, 10L * MILLISECOND},
                {&words_back_end, 50L * MILLISECOND}};
 
-enum { EXHAUSTIVE = 2 };
+enum { EXHAUSTIVE = 3 };
 
 static arithmetic start(rig *r, uint64_t seed, unsigned inputs, unsigned input_bits, unsigned width)
 {

@@ -205,7 +205,7 @@ static answer by_brute_force(rig *r, term goal)
 }
 
 static const back_end *const partial[] = {&intervals_back_end, &descent_back_end, &exhaust_back_end,
-                                          &interpreting_exhaust_back_end};
+                                          &avx2_exhaust_back_end, &interpreting_exhaust_back_end};
 
 static void all_agree_with_brute_force(void **state)
 {

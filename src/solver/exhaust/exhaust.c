@@ -1,13 +1,15 @@
 #include "solver/exhaust/exhaust.h"
 
-#include "solver/exhaust/avx2.h"
 #include "solver/exhaust/float_steps.h"
 #include "solver/exhaust/lower.h"
+#include "solver/exhaust/vector_loop.h"
 
 enum { MOST_TERMS = 1 << 16, BYTES_PER_TERM = 512 };
 
 /* In nominal nanoseconds, for ten steps on one row. */
-enum { COMPILED_COST = 1, INTERPRETED_COST = 25, COST_PER_POLL = 200000 };
+static const uint8_t step_costs[] = {[VECTORS_NONE] = 50, [VECTORS_AVX2] = 2, [VECTORS_AVX512] = 1};
+
+enum { COST_PER_POLL = 200000 };
 
 /* It stretches a turn by up to this much, if that will be its last. */
 enum { LAST_STRETCH = 16 };
@@ -20,7 +22,7 @@ typedef struct {
     uint64_t serial; /* of the query */
     space space;
     program program;
-    compiled_loop loop;
+    vector_loop loop;
     void *memory;
     lane_vector *values, *table;
     uint64_t tables_done, next_table;
@@ -32,14 +34,14 @@ static void exhaust_stop(void **state)
     *state = NULL;
     if (!e)
         return;
-    avx2_free(&e->loop);
+    vector_loop_free(&e->loop);
     program_free(&e->program);
     vector_free(e->heap, &e->space.wheels);
     heap_free(e->heap, e->memory);
     heap_free(e->heap, e);
 }
 
-static bool prepare(exhaustion *e, problem *p, bool may_compile)
+static bool prepare(exhaustion *e, problem *p, vector_set widest)
 {
     const slice *part = problem_slice(p);
     program_start(&e->program, e->heap);
@@ -54,8 +56,7 @@ static bool prepare(exhaustion *e, problem *p, bool may_compile)
     e->values = (lane_vector *)((char *)e->memory + (size - (uintptr_t)e->memory % size));
     e->table = e->values + steps;
     space_fill_table(&e->space, e->table);
-    if (may_compile)
-        avx2_compile(&e->program, e->values, &e->loop);
+    e->loop = vector_loop_compile(&e->program, e->values, widest);
     return !e->heap->exhausted;
 }
 
@@ -74,9 +75,7 @@ static answer propose(const exhaustion *e, problem *p, size_t row)
 static answer go_on(exhaustion *e, problem *p, uint64_t effort)
 {
     const space *s = &e->space;
-    uint64_t cost =
-        s->rows * e->program.code.count * (e->loop.start ? COMPILED_COST : INTERPRETED_COST) / 10 +
-        1;
+    uint64_t cost = s->rows * e->program.code.count * step_costs[e->loop.set] / 10 + 1;
     uint64_t left = s->tables - e->tables_done, affordable = effort / cost + 1;
     uint64_t turn = left / LAST_STRETCH <= affordable ? left : affordable;
     if (s->inputs - 1 > UINT32_MAX && left > LONGEST_OPTIONAL_SEARCH / cost)
@@ -87,8 +86,8 @@ static answer go_on(exhaustion *e, problem *p, uint64_t effort)
             return ANSWER_UNDECIDED;
         unpolled %= COST_PER_POLL;
         space_settings(s, e->next_table, settings);
-        size_t row = e->loop.start
-                         ? avx2_run(&e->loop, e->values, settings, e->table, s->rows)
+        size_t row = e->loop.set != VECTORS_NONE
+                         ? vector_loop_run(&e->loop, e->values, settings, e->table, s->rows)
                          : program_interpret(&e->program, e->values, settings, e->table, s->rows);
         if (row < s->rows)
             return propose(e, p, row);
@@ -98,7 +97,7 @@ static answer go_on(exhaustion *e, problem *p, uint64_t effort)
                                        : budget_give_up(&p->budget, STOP_EFFORT);
 }
 
-static answer take_turn(void **state, problem *p, uint64_t effort, bool may_compile)
+static answer take_turn(void **state, problem *p, uint64_t effort, vector_set widest)
 {
     exhaustion *e = *state;
     if (!e || e->serial != p->serial) {
@@ -106,7 +105,7 @@ static answer take_turn(void **state, problem *p, uint64_t effort, bool may_comp
         *state = e = heap_alloc(p->pool->heap, sizeof *e);
         if (e)
             *e = (exhaustion){.heap = p->pool->heap, .serial = p->serial};
-        if (!e || !prepare(e, p, may_compile)) {
+        if (!e || !prepare(e, p, widest)) {
             exhaust_stop(state);
             return budget_give_up(&p->budget, STOP_UNSUITED);
         }
@@ -119,18 +118,23 @@ static answer take_turn(void **state, problem *p, uint64_t effort, bool may_comp
 
 static answer compile_and_run(void **state, problem *p, uint64_t effort)
 {
-    return take_turn(state, p, effort, true);
+    return take_turn(state, p, effort, VECTORS_AVX512);
+}
+
+static answer compile_to_avx2_and_run(void **state, problem *p, uint64_t effort)
+{
+    return take_turn(state, p, effort, VECTORS_AVX2);
 }
 
 static answer interpret(void **state, problem *p, uint64_t effort)
 {
-    return take_turn(state, p, effort, false);
+    return take_turn(state, p, effort, VECTORS_NONE);
 }
 
 static size_t exhaust_bytes(const void *state)
 {
     const exhaustion *e = state;
-    return e ? e->loop.size : 0;
+    return e ? e->loop.code.size : 0;
 }
 
 #define EXHAUST_WITH(how)                                                                          \
@@ -140,4 +144,5 @@ static size_t exhaust_bytes(const void *state)
     }
 
 const back_end exhaust_back_end = EXHAUST_WITH(compile_and_run);
+const back_end avx2_exhaust_back_end = EXHAUST_WITH(compile_to_avx2_and_run);
 const back_end interpreting_exhaust_back_end = EXHAUST_WITH(interpret);

@@ -131,7 +131,7 @@ lane_vector float_step_apply(step s, const lane_vector *a, const lane_vector *b)
 {
     lane_vector out;
     for (unsigned lane = 0; lane < VECTOR_LANES; lane++) {
-        unsigned four = lane & 4, odd = lane & 1, upper = lane >> 1 & 1;
+        unsigned four = lane & ~3U, odd = lane & 1, upper = lane >> 1 & 1;
         if (s.kind == STEP_FLOAT)
             out.lanes[lane] = lane_of_float(s, a, b, lane);
         else if (s.kind <= STEP_PAIR_SECOND)

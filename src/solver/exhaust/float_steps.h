@@ -1,8 +1,9 @@
 /* Steps for the floating-point operations that processors have vector instructions for.
  *
- * A step on doubles takes each two neighbouring lanes as one value, so it serves four of the eight
- * inputs. STEP_PAIR_FIRST pairs up the limbs a and b of inputs 0, 1, 4 and 5, and STEP_PAIR_SECOND
- * those of the others. STEP_LOW_HALVES and STEP_HIGH_HALVES get the limbs back from those two. */
+ * A step on doubles takes each two neighbouring lanes as one value, so it serves half of the
+ * inputs. STEP_PAIR_FIRST pairs up the limbs a and b of the first two in each four inputs, and
+ * STEP_PAIR_SECOND those of the others. STEP_LOW_HALVES and STEP_HIGH_HALVES get the limbs back
+ * from those two. */
 #ifndef SOLVER_EXHAUST_FLOAT_STEPS_H
 #define SOLVER_EXHAUST_FLOAT_STEPS_H
 

@@ -5,7 +5,7 @@
 
 #include "solver/base/interner.h"
 
-enum { VECTOR_LANES = 8 };
+enum { VECTOR_LANES = 16 };
 
 typedef struct {
     uint32_t lanes[VECTOR_LANES];
