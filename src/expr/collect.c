@@ -58,15 +58,16 @@ static bool prune_table(term_pool *pool)
 {
     term_store *store = pool->store;
     uint32_t start = 0, gaps = 0;
-    while (store->table[start].id)
+    while (store->table[start])
         start++;
     for (uint32_t i = 1; i < store->table_size; i++) {
-        table_slot *slot = &store->table[(start + i) & (store->table_size - 1)], entry = *slot;
-        if (!entry.id && !store_may_go_on(pool, gaps++))
+        table_slot *slot = &store->table[(start + i) & (store->table_size - 1)];
+        term t = term_in(*slot);
+        if (!t && !store_may_go_on(pool, gaps++))
             return false;
-        *slot = (table_slot){0};
-        if (entry.id && pool->nodes[entry.id].marks)
-            store_enter(store->table, store->table_size, entry);
+        *slot = 0;
+        if (t && pool->nodes[t].marks)
+            store_enter(pool, store->table, store->table_size, t);
     }
     return true;
 }

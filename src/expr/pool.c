@@ -42,8 +42,8 @@ static bool grow_table(term_pool *pool)
             heap_free(pool->heap, table);
             return true;
         }
-        if (store->table[i].id)
-            store_enter(table, size, store->table[i]);
+        if (store->table[i])
+            store_enter(pool, table, size, term_in(store->table[i]));
     }
     heap_free(pool->heap, store->table);
     adopt_table(store, table, size);
@@ -102,8 +102,7 @@ static void refill_table(term_pool *pool)
     memset(store->table, 0, store->table_size * sizeof *store->table);
     for (term t = TERM_FALSE; t < pool->limit; t++)
         if (pool->nodes[t].op != OP_NONE)
-            store_enter(store->table, store->table_size,
-                        (table_slot){t, (uint32_t)pool->nodes[t].hash});
+            store_enter(pool, store->table, store->table_size, t);
 }
 
 static void *shrunk(heap *h, void *block, size_t size)
@@ -181,7 +180,7 @@ static term add_node(term_pool *pool, const term_node *node)
         store->scratch[t].stamp = 0;
     if (node->width > 64)
         store->scratch[t].wide_index = wide_index;
-    store_enter(store->table, store->table_size, (table_slot){t, (uint32_t)node->hash});
+    store_enter(pool, store->table, store->table_size, t);
     return t;
 }
 
@@ -190,8 +189,8 @@ static inline term next_candidate(const term_store *store, uint64_t hash, uint32
 {
     for (;;) {
         table_slot slot = store->table[(*position)++ & table_mask(store)];
-        if (!slot.id || slot.hash == (uint32_t)hash)
-            return slot.id;
+        if (!slot || slot == slot_of(term_in(slot), hash))
+            return term_in(slot);
     }
 }
 

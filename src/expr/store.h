@@ -14,10 +14,15 @@ typedef struct {
     uint32_t wide_index;   /* over 64 bits: where its whole value is, constant or remembered */
 } term_scratch;
 
-typedef struct {
-    term id;
-    uint32_t hash; /* the low half of the node's */
-} table_slot;
+/* A term, below as many of its hash's top bits as there is room for. An empty one is 0. */
+typedef uint32_t table_slot;
+
+static inline table_slot slot_of(term t, uint64_t hash)
+{
+    return (uint32_t)(hash >> 32) >> TERM_ID_BITS << TERM_ID_BITS | t;
+}
+
+static inline term term_in(table_slot slot) { return slot & ((UINT32_C(1) << TERM_ID_BITS) - 1); }
 
 /* A call of a constructor. `detail` holds the operation, the width and an extract's lowest bit. */
 typedef struct {
@@ -90,12 +95,13 @@ static inline bool store_may_go_on(const term_pool *pool, uint32_t position)
     return (position + 1) % SLOTS_BETWEEN_POLLS != 0 || heap_allows(pool->heap, 0);
 }
 
-static inline void store_enter(table_slot *table, uint32_t size, table_slot slot)
+static inline void store_enter(const term_pool *pool, table_slot *table, uint32_t size, term t)
 {
-    uint32_t i = slot.hash & (size - 1);
-    while (table[i].id)
+    uint64_t hash = term_hash(pool, t);
+    uint32_t i = (uint32_t)hash & (size - 1);
+    while (table[i])
         i = (i + 1) & (size - 1);
-    table[i] = slot;
+    table[i] = slot_of(t, hash);
 }
 
 enum { MARK_REACHED = 1, MARK_PERMANENT = 2 };

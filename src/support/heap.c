@@ -82,15 +82,13 @@ void heap_free_sized(heap *h, void *block, size_t size)
     free(block);
 }
 
-enum { LARGEST_PLAIN_PROBE = 2 << 20 };
-
 bool heap_has_room(heap *h, size_t size)
 {
     /* Otherwise a compiler may drop the block, and take the allocation for a success. */
     void *volatile probe = heap_alloc(h, size);
     /* Once glibc is given back a mapped block, it maps none that is smaller. Large arrays would
      * then be copied as they grow, and leave their old pages resident. */
-    void *rest = probe && size > LARGEST_PLAIN_PROBE ? heap_resize(h, probe, 0) : probe;
+    void *rest = probe ? heap_resize(h, probe, 0) : NULL;
     heap_free(h, rest ? rest : probe);
     return rest != NULL;
 }
