@@ -6,10 +6,10 @@
 #include <sys/auxv.h>
 
 #include "explore/share/start_state.h"
-#include "solver/base/z3_library.h"
 #include "support/build_id.h"
 #include "support/digest.h"
 #include "support/fork_guard.h"
+#include "support/lazy_library.h"
 #include "support/runtime_library.h"
 #include "support/vector.h"
 
@@ -174,13 +174,20 @@ static void mark_from(survey *all, binary *b, bool counts)
         }
 }
 
+static bool is_loaded_lazily(const binary *b)
+{
+    for (lazy_library which = 0; which < LAZY_LIBRARY_COUNT; which++)
+        if (*lazy_library_name(which) && b->name == name_digest(lazy_library_name(which)))
+            return true;
+    return false;
+}
+
 /* What we need, such as zlib for libdw, counts only if the code under test needs it too. */
 static void choose_binaries(survey *all)
 {
     for (size_t i = 0; i < all->binaries.count; i++) {
         binary *b = &all->binaries.items[i];
-        if (b->role == ROLE_OURS ||
-            (*z3_library_name() && b->name == name_digest(z3_library_name())))
+        if (b->role == ROLE_OURS || is_loaded_lazily(b))
             mark_from(all, b, false);
     }
     for (size_t i = 0; i < all->binaries.count; i++) {
@@ -220,6 +227,9 @@ static void visit_binaries(int (*visit)(loaded *, size_t, void *), survey *all)
 bool binaries_identify(heap *h, uintptr_t function, binary_digests *out)
 {
     survey all = {.heap = h, .function = function};
+    /* The digests must not depend on whether compiled code has run yet. */
+    atomic_bool is_loaded = false;
+    lazy_library_load(h, LIBRARY_LIBDW, NULL, 0, &is_loaded);
     visit_binaries(note_binary, &all);
     choose_binaries(&all);
     bool found = false;

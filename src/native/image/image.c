@@ -7,7 +7,7 @@
 
 image *image_new(heap *h)
 {
-    image *im = heap_zeroed(h, 1, sizeof *im);
+    image *im = libdw_load(h) ? heap_zeroed(h, 1, sizeof *im) : NULL;
     if (im)
         im->heap = h;
     return im;
