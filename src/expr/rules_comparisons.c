@@ -1,8 +1,11 @@
 /* Rules for EQ, ULT and SLT. They bring a condition to its narrowest operands, with any constant
  * second, so that the ways of asking one question meet in one term. */
+#include "expr/operation.h"
 #include "expr/rules.h"
 #include "expr/signed_range.h"
+#include "expr/slices.h"
 #include "expr/summands.h"
+#include "expr/truth_table.h"
 
 #define ORDERS (ON(ULT) | ON(SLT))
 #define COMPARISONS (ON(EQ) | ORDERS)
@@ -235,17 +238,84 @@ static term overflow_test(term_pool *pool, const shape *s)
     return result ? result : survives_truncation(pool, s->b, s->a);
 }
 
+static bool is_same_bit(const slice *a, unsigned a_left, const slice *b, unsigned b_left)
+{
+    return a->source == b->source && !a->repeated && !b->repeated &&
+           a->lowest_bit + a_left == b->lowest_bit + b_left;
+}
+
+/* The longest run of bits that two concatenations take from the same place, and put in the same.
+ * The rows are large, and must not stay on the stack while rules recurse. */
+static __attribute__((noinline)) interval longest_shared_run(term_pool *pool, const shape *s)
+{
+    slices rows[2];
+    for (unsigned i = 0; i < 2; i++) {
+        rows[i].count = 0;
+        slices_add(pool, &rows[i], i ? s->b : s->a, 0, s->x->width);
+    }
+    interval longest = {0, 0}; /* from `least`, up to and not including `most` */
+    if (pool->heap->exhausted)
+        return longest;
+    const slice *a = rows[0].items, *b = rows[1].items;
+    unsigned a_left = a->width, b_left = b->width;
+    for (unsigned top = s->x->width; top;) {
+        unsigned width = a_left < b_left ? a_left : b_left;
+        if (is_same_bit(a, a_left, b, b_left) && width > longest.most - longest.least)
+            longest = (interval){top - width, top};
+        top -= width;
+        a_left = a_left > width || !top ? a_left - width : (++a)->width;
+        b_left = b_left > width || !top ? b_left - width : (++b)->width;
+    }
+    return longest;
+}
+
+static term without_bits(term_pool *pool, term t, interval bits)
+{
+    unsigned above = term_width(pool, t) - (unsigned)bits.most, below = (unsigned)bits.least;
+    term high = above ? term_extract(pool, t, (unsigned)bits.most, above) : TERM_NONE;
+    term low = below ? term_extract(pool, t, 0, below) : TERM_NONE;
+    return above && below ? term_concat(pool, high, low) : above ? high : low;
+}
+
+/* A word with one field replaced equals the word if the field had that value. */
+static term drop_shared_bits(term_pool *pool, const shape *s)
+{
+    if (s->x->op != OP_CONCAT || s->y->op != OP_CONCAT || s->x->width > 64)
+        return TERM_NONE;
+    interval shared = longest_shared_run(pool, s);
+    if (!shared.most)
+        return TERM_NONE;
+    return term_eq(pool, without_bits(pool, s->a, shared), without_bits(pool, s->b, shared));
+}
+
+/* A look-up in a table of constants passes a test for one pattern of its index's bits, or fails
+ * it for one: base64[x & 63] == '/' says that six bits are set. The stage `bytes` does better
+ * where the index comes from one byte. */
+static term compare_table(term_pool *pool, const shape *s)
+{
+    truth_table table;
+    if (s->x->op != OP_ITE || s->y->op != OP_CONST || s->x->variable != VARIABLES_MANY ||
+        !truth_table_of(pool, s->a, UINT64_MAX, &table))
+        return TERM_NONE;
+    unsigned width = s->x->width;
+    for (unsigned row = 0; row < 1U << table.count; row++)
+        table.rows[row] = operation_apply(s->op, 1, width, table.rows[row], s->y->value, 0);
+    return truth_table_as_pattern(pool, &table);
+}
+
 const rule comparison_rules[] = {
     {"compare-with-itself", COMPARISONS, compare_with_itself},
     {"compare-bits", COMPARISONS, compare_bits},
     {"constant-second", ORDERS, constant_second},
     {"compare-choice", COMPARISONS, split_on_condition},
     {"compare-leaves", COMPARISONS, compare_leaves},
+    {"compare-table", COMPARISONS, compare_table},
     {"signed-as-unsigned", ON(SLT), signed_as_unsigned},
     {"drop-heads", COMPARISONS, drop_heads},
     {"beyond-extension", COMPARISONS, beyond_extension},
     {"drop-sign-copies", COMPARISONS, drop_sign_copies},
     {"drop-tails", COMPARISONS, drop_tails},
+    {"drop-shared-bits", ON(EQ), drop_shared_bits},
     {"order-at-edge", ON(ULT), order_at_edge},
     {"move-offset", ON(ULT), move_offset},
     {"carry-test", ON(ULT), carry_test},

@@ -212,13 +212,15 @@ term term_sext(term_pool *pool, term x, unsigned width)
     return build(pool, OP_SEXT, width, 0, x, TERM_NONE, TERM_NONE);
 }
 
+/* No rule changes a concatenation of different variables. */
 static term join_variables(term_pool *pool, term lowest, unsigned count)
 {
     term_node first = *term_at(pool, lowest);
     term joined = lowest;
     for (unsigned i = 1; i < count; i++)
         joined =
-            term_concat(pool, term_variable(pool, first.variable + i, first.uninitialized), joined);
+            build_exactly(pool, OP_CONCAT, 8 * (i + 1), 0,
+                          term_variable(pool, first.variable + i, first.uninitialized), joined);
     return joined;
 }
 

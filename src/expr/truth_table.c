@@ -94,3 +94,31 @@ term truth_table_as_wiring(term_pool *pool, const truth_table *table, unsigned w
     }
     return result;
 }
+
+static term pattern_of_rows_with(term_pool *pool, const truth_table *table, bool value)
+{
+    unsigned all = (1U << table->count) - 1, always_set = all, ever_set = 0, count = 0;
+    for (unsigned row = 0; row <= all; row++) {
+        if (table->rows[row] == value) {
+            always_set &= row;
+            ever_set |= row;
+            count++;
+        }
+    }
+    if (count != 1U << __builtin_popcount(always_set ^ ever_set))
+        return count ? TERM_NONE : TERM_FALSE;
+    term pattern = TERM_TRUE;
+    for (unsigned i = 0; i < table->count; i++) {
+        if (always_set >> i & 1)
+            pattern = term_and(pool, pattern, table->bits[i]);
+        else if (!(ever_set >> i & 1))
+            pattern = term_and(pool, pattern, term_not(pool, table->bits[i]));
+    }
+    return pattern;
+}
+
+term truth_table_as_pattern(term_pool *pool, const truth_table *table)
+{
+    term holds = pattern_of_rows_with(pool, table, true);
+    return holds ? holds : term_not(pool, pattern_of_rows_with(pool, table, false));
+}

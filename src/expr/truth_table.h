@@ -21,4 +21,8 @@ bool truth_table_of(const term_pool *pool, term t, uint64_t most_rows, truth_tab
  * opposite; else TERM_NONE. */
 term truth_table_as_wiring(term_pool *pool, const truth_table *table, unsigned width);
 
+/* The condition for a table of conditions, if that holds exactly where some of `bits` have given
+ * values, or fails exactly there; else TERM_NONE. */
+term truth_table_as_pattern(term_pool *pool, const truth_table *table);
+
 #endif
