@@ -28,7 +28,7 @@ have_cadical = cadical_dep.found() and add_languages('cpp', native: false,
 if have_cadical
   library_dependencies += cadical_dep
   library_arguments += '-DSYMEXE_HAVE_CADICAL'
-  library_sources += files('sat/arithmetic.c', 'sat/blast.c', 'sat/cdcl.cpp', 'sat/circuit.c',
+  library_sources += files('sat/arithmetic.c', 'sat/blast.c', 'sat/cdcl.cpp', 'sat/circuit.c', 'sat/diagrams.c',
                            'sat/instance.c', 'sat/parity.c', 'sat/sat.c', 'sat/sum.c')
 else
   library_sources += files('sat/absent.c')

@@ -22,6 +22,8 @@ unit_tests += [
 if have_cadical
   unit_tests += {'name': 'solver-blast', 'sources': files('test_blast.c'),
                  'dependencies': solver_rig_dep}
+  unit_tests += {'name': 'solver-diagrams', 'sources': files('test_diagrams.c'),
+                 'dependencies': solver_rig_dep}
 endif
 
 sharing_dep = declare_dependency(

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "solver/sat/blast.h"
+#include "solver/sat/diagrams.h"
 #include "solver/sat/instance.h"
 
 enum {
@@ -13,6 +14,15 @@ enum {
     /* The circuit itself is dropped when it is this much larger than any cone in it. */
     STALE_FACTOR = 8,
     STALE_WIRES = 1 << 17
+};
+
+/* Diagrams are tried on a small circuit that a few conflicts have not settled. They get about a
+ * tenth of the turn, and half as many chances after each time that they fail. */
+enum {
+    CONFLICTS_BEFORE_DIAGRAMS = 32,
+    MOST_DIAGRAM_GATES = 6000,
+    STEPS_PER_CONFLICT = 24,
+    MOST_DIAGRAM_STEPS = 1 << 21
 };
 
 typedef struct {
@@ -26,6 +36,7 @@ typedef struct {
     column variables; /* by gate; 0 if it is not loaded */
     int variable_count;
     uint64_t waste;
+    uint64_t chances_for_diagrams; /* since they last answered */
 
     numbers roots;            /* wires: one for each conjunct, then the goal's */
     numbers inputs, unloaded; /* gates below the roots */
@@ -161,15 +172,22 @@ static bool ask(sat *s, wire w)
     return yes;
 }
 
+/* Makes the wire of an input gate true in the candidate. */
+static void assign(const sat *s, problem *p, wire w)
+{
+    const gate *input = &s->blaster.circuit.gates.items[wire_gate(w)];
+    uint32_t variable = input->in[0], bit = input->in[1];
+    if (!marks_has(&p->slice.has_variable, variable))
+        return;
+    unsigned others = model_get(p->candidate, variable) & ~(1U << bit);
+    problem_assign(p, variable, (uint8_t)(others | (~w & 1) << bit));
+}
+
 static void read_model(sat *s, problem *p)
 {
     for (size_t i = 0; i < s->inputs.count; i++) {
-        const gate *input = &s->blaster.circuit.gates.items[s->inputs.items[i]];
-        uint32_t variable = input->in[0], bit = input->in[1];
-        if (!marks_has(&p->slice.has_variable, variable))
-            continue;
-        unsigned others = model_get(p->candidate, variable) & ~(1U << bit);
-        problem_assign(p, variable, (uint8_t)(others | ask(s, s->inputs.items[i] << 1) << bit));
+        wire input = s->inputs.items[i] << 1;
+        assign(s, p, ask(s, input) ? input : wire_not(input));
     }
 }
 
@@ -200,6 +218,52 @@ static answer search(sat *s, problem *p, const numbers *conjuncts, uint64_t effo
     return budget_give_up(s->budget, too_large ? STOP_MEMORY_LIMIT
                                      : intact  ? STOP_EFFORT
                                                : STOP_OUT_OF_MEMORY);
+}
+
+static answer try_diagrams(sat *s, problem *p, const numbers *conjuncts, uint64_t effort)
+{
+    uint64_t steps = effort < MOST_DIAGRAM_STEPS / STEPS_PER_CONFLICT ? effort * STEPS_PER_CONFLICT
+                                                                      : MOST_DIAGRAM_STEPS;
+    size_t first_needed;
+    answer result =
+        diagrams_decide(&s->blaster.circuit, &s->roots, steps, &first_needed, &s->stack);
+    for (size_t i = 0; result == ANSWER_POSSIBLE && i < s->stack.count; i++)
+        assign(s, p, s->stack.items[i]);
+    p->core.count = 0;
+    p->has_core = result == ANSWER_IMPOSSIBLE;
+    for (size_t i = first_needed; p->has_core && i < conjuncts->count; i++)
+        vector_push(s->heap, &p->core, conjuncts->items[i]);
+    if (result != ANSWER_UNDECIDED)
+        s->chances_for_diagrams = 0;
+    return result;
+}
+
+static bool suits_diagrams(const sat *s, const problem *p, uint64_t effort)
+{
+    return !p->brief && effort > CONFLICTS_BEFORE_DIAGRAMS && s->cone_size <= MOST_DIAGRAM_GATES &&
+           s->inputs.count <= MOST_DIAGRAM_INPUTS &&
+           p->budget.options->solver_backend == BACKEND_AUTO &&
+           p->budget.options->solver_stages & STAGE_WORDS;
+}
+
+static answer search_with_diagrams(sat *s, problem *p, const numbers *conjuncts, uint64_t effort,
+                                   uint64_t room)
+{
+    /* The chances that are taken are the 1st, 2nd, 4th and so on. */
+    if (s->chances_for_diagrams & (s->chances_for_diagrams + 1)) {
+        s->chances_for_diagrams++;
+        return search(s, p, conjuncts, effort, room);
+    }
+    answer result = search(s, p, conjuncts, CONFLICTS_BEFORE_DIAGRAMS, room);
+    if (result != ANSWER_UNDECIDED || p->budget.stopped != STOP_EFFORT)
+        return result;
+    p->budget.stopped = STOP_NONE;
+    s->chances_for_diagrams++;
+    result = try_diagrams(s, p, conjuncts, effort);
+    if (result != ANSWER_UNDECIDED || budget_is_over(&p->budget))
+        return result;
+    s->unloaded.count = 0;
+    return search(s, p, conjuncts, effort, room);
 }
 
 static sat *start(problem *p)
@@ -250,7 +314,8 @@ static answer sat_check(void **started, problem *p, uint64_t effort)
         if (!survey_cone(s))
             return budget_give_up(&p->budget, STOP_OUT_OF_MEMORY);
     }
-    return search(s, p, conjuncts, effort, room);
+    return (suits_diagrams(s, p, effort) ? search_with_diagrams : search)(s, p, conjuncts, effort,
+                                                                          room);
 }
 
 static size_t sat_bytes(const void *started)
