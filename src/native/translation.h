@@ -30,10 +30,9 @@ typedef enum {
 
 enum { ACCESS_SIZES = 4 }; /* 1, 2, 4 and 8 bytes. Only the last may be symbolic, or have a tag. */
 
-/* A value as two words, which compilers keep in two registers. */
-typedef struct {
-    uint64_t bits, terms;
-} value_words;
+/* A value as two words: its terms above its bits. Compilers keep it in two registers and, unlike a
+ * struct, pass it on through a tail call. */
+__extension__ typedef unsigned __int128 value_words;
 
 /* In place of its terms, an address on ROUTE_SLOT or ROUTE_FIXED has that of the instruction if it
  * is only computed, or if a word is loaded on ROUTE_FIXED. An access on ROUTE_SLOT gets no `i`. */

@@ -6,7 +6,7 @@
 #include "memory/interval.h"
 #include "memory/page.h"
 
-enum { TLB_ENTRIES = 1024, BOUNDS_ENTRIES = 256, GLOBAL_ENTRIES = 256, ORIGIN_ENTRIES = 1024 };
+enum { TLB_ENTRIES = 4096, BOUNDS_ENTRIES = 256, GLOBAL_ENTRIES = 256, ORIGIN_ENTRIES = 1024 };
 
 typedef struct {
     uint64_t key; /* the page's address, plus the epoch */

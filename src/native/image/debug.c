@@ -170,7 +170,21 @@ static bool open_index(image *im, module *m)
     return m->debug != NULL;
 }
 
-enum { SPARE_BYTES = 1 << 20, AMPLE_BYTES = 16 << 20 };
+enum { SPARE_BYTES = 2 << 20, AMPLE_BYTES = 16 << 20, QUESTIONS_PER_PROBE = 32 };
+
+/* Some failed allocations make libdw crash. A probe takes three system calls, so it serves for
+ * several questions, while the heap has not taken half of what it found. */
+static bool has_room_for_question(image *im, const module *m)
+{
+    if (m->debug && im->probe.questions_left && im->heap->used < im->probe.used + SPARE_BYTES / 2) {
+        im->probe.questions_left--;
+        return true;
+    }
+    bool has_room = heap_has_room(im->heap, m->debug ? SPARE_BYTES : AMPLE_BYTES);
+    im->probe.questions_left = has_room ? QUESTIONS_PER_PROBE : 0;
+    im->probe.used = im->heap->used;
+    return has_room;
+}
 
 /* Elsewhere libdw reports a failed allocation as it does a missing entry. errno alone does not
  * tell, because malloc() may also set it on the way to a success. */
@@ -178,8 +192,7 @@ static bool memory_ran_out(heap *h) { return errno == ENOMEM && !heap_has_room(h
 
 static const void *find_guarded(image *im, module *m, uint64_t address, debug_finder *find)
 {
-    /* Some failed allocations make libdw crash. */
-    if (!heap_has_room(im->heap, m->debug ? SPARE_BYTES : AMPLE_BYTES))
+    if (!has_room_for_question(im, m))
         return NULL;
     jmp_buf here;
     escape = &here;

@@ -33,6 +33,7 @@ void image_free(image *im)
 
 bool image_refresh(image *im)
 {
+    im->probe.questions_left = 0;
     pages_forget(im);
     mappings_forget(im);
     if (im->modules.listed)

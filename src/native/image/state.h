@@ -54,6 +54,10 @@ struct image {
     const struct member_query *member_query;           /* the one that is being answered */
     const struct declaration_query *declaration_query; /* likewise */
     VECTOR(void *) kept;                               /* blocks that live as long as the image */
+    struct {
+        size_t used; /* of the heap, when it was last found to have room for libdw */
+        unsigned questions_left;
+    } probe;
 };
 
 /* These two give copies that live as long as the image, or NULL when memory runs out. */

@@ -5,10 +5,9 @@
 #include "native/machine/blocks.h"
 
 /* Translating an instruction costs less than decoding it did, so a second run is enough. But each
- * batch changes the memory's protection twice, so it waits until its blocks have cost about as
- * much.
- */
-enum { RUNS_BEFORE_TRANSLATING = 2, STEPS_BEFORE_BATCH = 1000 };
+ * batch changes the memory's protection twice, and the first also sets the translator up, so each
+ * waits until its blocks have cost about as much. */
+enum { RUNS_BEFORE_TRANSLATING = 2, STEPS_BEFORE_BATCH = 1000, STEPS_BEFORE_FIRST_BATCH = 16000 };
 
 /* Addresses, of which only the part in use is memory. Once it is full, new blocks are interpreted.
  */
@@ -155,6 +154,7 @@ void note_interpreted(executor *ex, block *b, const engine_services *services)
     if (!b->is_in_batch)
         b->is_in_batch = vector_push(engine_heap(e), &g->batch, b);
     g->steps_in_batch += b->count;
-    if ((at_once || g->steps_in_batch >= STEPS_BEFORE_BATCH) && !is_running_code(ex))
+    uint64_t worth = g->translator ? STEPS_BEFORE_BATCH : STEPS_BEFORE_FIRST_BATCH;
+    if ((at_once || g->steps_in_batch >= worth) && !is_running_code(ex))
         translate_batch(e, services);
 }

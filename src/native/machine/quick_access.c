@@ -8,21 +8,24 @@
 #include "native/bounds/bounds.h"
 #include "native/bounds/origins.h"
 
-static const value_words not_done = {0, NOT_DONE};
+static const value_words not_done = (value_words)NOT_DONE << 64;
 
 _Static_assert(offsetof(value, tag) == offsetof(value, symbolic) + sizeof(term), "as below");
 
+static ALWAYS_INLINE uint64_t bits_in(value_words x) { return (uint64_t)x; }
+static ALWAYS_INLINE uint64_t terms_in(value_words x) { return (uint64_t)(x >> 64); }
+
 static ALWAYS_INLINE value_words as_words(value x)
 {
-    return (value_words){x.bits, (uint64_t)x.tag << 32 | x.symbolic};
+    return (value_words)((uint64_t)x.tag << 32 | x.symbolic) << 64 | x.bits;
 }
 
 static ALWAYS_INLINE value as_value(value_words x)
 {
-    return (value){x.bits, (term)x.terms, (term)(x.terms >> 32)};
+    return (value){bits_in(x), (term)terms_in(x), (term)(terms_in(x) >> 32)};
 }
 
-static ALWAYS_INLINE bool is_done(value_words x) { return (term)x.terms != NOT_DONE; }
+static ALWAYS_INLINE bool is_done(value_words x) { return (term)terms_in(x) != NOT_DONE; }
 
 /* ---- Addresses ---- */
 
@@ -68,9 +71,10 @@ static ALWAYS_INLINE value_words take_address(executor *ex, const instruction *i
 {
     value address = as_value(passed);
     if (route == ROUTE_SLOT || route == ROUTE_FIXED) {
-        const origin_entry *known = origin_place(ex, passed.terms, passed.bits);
-        return is_same_origin(known, origin_wanted(ex, passed.terms, passed.bits)) && !known->nested
-                   ? as_words((value){passed.bits, TERM_NONE, known->tag})
+        const origin_entry *known = origin_place(ex, terms_in(passed), address.bits);
+        return is_same_origin(known, origin_wanted(ex, terms_in(passed), address.bits)) &&
+                       !known->nested
+                   ? as_words((value){address.bits, TERM_NONE, known->tag})
                    : work_out(ex, i, false);
     }
     bool is_settled =
@@ -107,7 +111,7 @@ static ALWAYS_INLINE value_words load_cached(executor *ex, uint64_t address, uns
     unsigned cell = address % PAGE_BYTES;
     uint64_t states = get_bytes(p->states + cell, bytes);
     if (states == (CELL_CONSTANT * EVERY_BYTE & low_mask(8 * bytes)))
-        return (value_words){get_bytes(p->bytes + cell, bytes), 0};
+        return get_bytes(p->bytes + cell, bytes);
     if (bytes == WORD_BYTES && holds_pointer(p, cell, states))
         return as_words((value){get_bytes(p->bytes + cell, WORD_BYTES), TERM_NONE, p->tags[cell]});
     if (bytes < WORD_BYTES && states & CELL_SYMBOLIC * EVERY_BYTE)
@@ -132,13 +136,13 @@ static value_words load_fixed_word(executor *ex, const instruction *i, uint64_t 
 {
     value_words x = load_cached(ex, address, WORD_BYTES);
     term tag;
-    if (x.terms)
+    if (terms_in(x))
         return x;
-    if (!recall_loaded_pointer(ex, at, address, x.bits, &tag)) {
+    if (!recall_loaded_pointer(ex, at, address, bits_in(x), &tag)) {
         ex->current = i;
-        tag = bounds_of_loaded_pointer(ex, address, x.bits);
+        tag = bounds_of_loaded_pointer(ex, address, bits_in(x));
     }
-    return as_words((value){x.bits, TERM_NONE, tag});
+    return as_words((value){bits_in(x), TERM_NONE, tag});
 }
 
 static ALWAYS_INLINE value_words load(executor *ex, const instruction *i, value_words address,
@@ -148,8 +152,8 @@ static ALWAYS_INLINE value_words load(executor *ex, const instruction *i, value_
     if (!needs_no_check(ex, route, as_value(address), bytes, false))
         return load_generally(ex, i, bytes);
     return route == ROUTE_FIXED && bytes == WORD_BYTES
-               ? load_fixed_word(ex, i, address.bits, address.terms)
-               : load_cached(ex, address.bits, bytes);
+               ? load_fixed_word(ex, i, bits_in(address), terms_in(address))
+               : load_cached(ex, bits_in(address), bytes);
 }
 
 /* ---- Stores ---- */
