@@ -3,7 +3,7 @@ term_helpers = static_library('term-helpers', 'float_operands.c', 'notation.c', 
                               dependencies: [test_dep, z3_dep])
 term_helpers_dep = declare_dependency(link_with: term_helpers, dependencies: z3_dep)
 
-foreach name : ['floats', 'forms', 'random', 'rules']
+foreach name : ['floats', 'forms', 'random', 'rules', 'tabulate']
   unit_tests += {'name': 'expr-' + name, 'sources': files('test_@0@.c'.format(name)),
                  'dependencies': term_helpers_dep}
 endforeach
