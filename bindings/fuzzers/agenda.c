@@ -1,5 +1,6 @@
 #include "agenda.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "tally.h"
@@ -8,14 +9,38 @@ static const struct {
     double weight;
     bool newest_first;
 } turns[SOURCE_COUNT] = {
-    [FRONTIER] = {8, true},   [PROMISING] = {8, false},    [FROM_CORPUS] = {2, true},
+    [FRONTIER] = {24, true},  [PROMISING] = {8, false},    [FROM_CORPUS] = {2, true},
     [POSTPONED] = {2, false}, [OTHER_SOLVED] = {1, false},
 };
 
+static const struct {
+    double weight;
+    double usual_seconds; /* of a turn, with its solving */
+    double trace_seconds;
+    const char *trace_time; /* the same, as an option */
+} levels[LEVEL_COUNT] = {
+    {10, 0.004, 0.004, "4ms"},
+    {3, 0.03, 0.025, "25ms"},
+    {1, 0.2, INFINITY, "unlimited"},
+};
+
+static seed_source source_of(size_t lane) { return lane % SOURCE_COUNT; }
+static size_t level_of(size_t lane) { return lane / SOURCE_COUNT; }
+
+static double weight_of(size_t lane)
+{
+    return turns[source_of(lane)].weight * levels[level_of(lane)].weight;
+}
+
+static bool enqueue(agenda *a, seed *s, seed_source source, size_t level)
+{
+    return sxf_queue_push(&a->lanes[level * SOURCE_COUNT + source].seeds, s);
+}
+
 void sxf_agenda_clear(agenda *a)
 {
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        sxf_queue_clear(&a->sources[i]);
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        sxf_queue_clear(&a->lanes[i].seeds);
     sxf_queue_clear(&a->fresh);
 }
 
@@ -32,7 +57,7 @@ static void set_mark(agenda *a, uint64_t hash, mark kind)
 bool sxf_agenda_offer(agenda *a, const uint8_t *bytes, size_t size, uint64_t hash, seed_source as)
 {
     if (size > LONGEST_SEED || sxf_agenda_has_mark(a, hash, MARK_OFFERED) ||
-        !sxf_queue_push(&a->sources[as], sxf_seed_of_bytes(bytes, size)))
+        !enqueue(a, sxf_seed_of_bytes(bytes, size), as, 0))
         return false;
     set_mark(a, hash, MARK_OFFERED);
     return true;
@@ -46,35 +71,44 @@ void sxf_agenda_add_solved(agenda *a, const uint8_t *bytes, size_t size)
 
 bool sxf_agenda_is_empty(const agenda *a)
 {
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        if (a->sources[i].oldest)
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        if (a->lanes[i].seeds.oldest)
             return false;
     return true;
 }
 
-/* The sources that have seeds share the time by their weights. One that is empty saves none up. */
-static seed *choose(agenda *a)
+static double end_of_turn(const agenda *a, size_t lane)
 {
-    seed_source due = SOURCE_COUNT;
-    for (seed_source i = 0; i < SOURCE_COUNT; i++)
-        if (a->sources[i].oldest && (due == SOURCE_COUNT || a->served[i] < a->served[due]))
-            due = i;
-    if (due == SOURCE_COUNT)
-        return NULL;
-    for (seed_source i = 0; i < SOURCE_COUNT; i++)
-        if (a->served[i] < a->served[due])
-            a->served[i] = a->served[due];
-    a->last = due;
-    return (turns[due].newest_first ? sxf_queue_take_newest
-                                    : sxf_queue_take_oldest)(&a->sources[due]);
+    return a->lanes[lane].served + levels[level_of(lane)].usual_seconds / weight_of(lane);
 }
 
-seed *sxf_agenda_take(agenda *a)
+/* The lanes that have seeds share the time by their weights. One that is empty saves none up. The
+ * turn that would end first goes first, so a long one waits until it has been earned. */
+static seed *choose(agenda *a)
+{
+    size_t due = LANE_COUNT;
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        if (a->lanes[i].seeds.oldest &&
+            (due == LANE_COUNT || end_of_turn(a, i) < end_of_turn(a, due)))
+            due = i;
+    if (due == LANE_COUNT)
+        return NULL;
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        if (!a->lanes[i].seeds.oldest && a->lanes[i].served < a->lanes[due].served)
+            a->lanes[i].served = a->lanes[due].served;
+    a->last = due;
+    return (turns[source_of(due)].newest_first ? sxf_queue_take_newest
+                                               : sxf_queue_take_oldest)(&a->lanes[due].seeds);
+}
+
+seed *sxf_agenda_take(agenda *a, sx_context *cx)
 {
     for (seed *s; (s = choose(a)); free(s)) {
         uint64_t hash = sxf_seed_hash(s->bytes, s->size);
-        if (s->attempts || !sxf_agenda_has_mark(a, hash, MARK_TAKEN)) {
-            set_mark(a, hash, MARK_TAKEN);
+        mark taken = MARK_TAKEN + level_of(a->last);
+        if (s->attempts || !sxf_agenda_has_mark(a, hash, taken)) {
+            set_mark(a, hash, taken);
+            sx_set_option(cx, "flip.trace-time", levels[level_of(a->last)].trace_time);
             return s;
         }
     }
@@ -83,15 +117,18 @@ seed *sxf_agenda_take(agenda *a)
 
 void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report)
 {
-    a->served[a->last] += (sxf_statistic(report, "flip.trace.seconds") +
-                           sxf_statistic(report, "flip.solve.seconds")) /
-                          turns[a->last].weight;
-    size_t promising = (size_t)sxf_statistic(report, "flip.promising");
+    size_t level = level_of(a->last), promising = (size_t)sxf_statistic(report, "flip.promising");
+    double traced = sxf_statistic(report, "flip.trace.seconds");
+    a->lanes[a->last].served +=
+        (traced + sxf_statistic(report, "flip.solve.seconds")) / weight_of(a->last);
+    /* An edit often ends a parse early, so a solved input starts one level below its seed. */
     for (size_t i = 0; a->fresh.oldest; i++)
-        sxf_queue_push(&a->sources[i < promising ? PROMISING : OTHER_SOLVED],
-                       sxf_queue_take_oldest(&a->fresh));
-    if (sxf_seed_deserves_more(s, report))
-        sxf_queue_push(&a->sources[POSTPONED], s);
+        enqueue(a, sxf_queue_take_oldest(&a->fresh), i < promising ? PROMISING : OTHER_SOLVED,
+                level ? level - 1 : 0);
+    if (sxf_statistic(report, "flip.shortened") && traced >= levels[level].trace_seconds)
+        enqueue(a, s, source_of(a->last), level + 1);
+    else if (sxf_seed_deserves_more(s, report))
+        enqueue(a, s, POSTPONED, level);
     else
         free(s);
 }

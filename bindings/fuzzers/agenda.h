@@ -3,6 +3,8 @@
 #ifndef FUZZERS_AGENDA_H
 #define FUZZERS_AGENDA_H
 
+#include <symexe/context.h>
+
 #include "seeds.h"
 
 typedef enum {
@@ -14,16 +16,23 @@ typedef enum {
     SOURCE_COUNT
 } seed_source;
 
-typedef enum { MARK_OFFERED, MARK_TAKEN, MARK_SOLVED_FOR } mark;
+/* The last stands for one mark for each level. */
+typedef enum { MARK_OFFERED, MARK_SOLVED_FOR, MARK_TAKEN } mark;
 
 enum { REMEMBERED_MARKS = 1 << 18 };
 
+/* Most traces take a millisecond or two and some take hundreds, which would starve the others. So a
+ * seed's trace gets little time at first, and the seed moves up a level if that was not enough. */
+enum { LEVEL_COUNT = 3, LANE_COUNT = LEVEL_COUNT * SOURCE_COUNT };
+
 /* A zeroed one is empty. */
 typedef struct {
-    seed_queue sources[SOURCE_COUNT];
-    seed_queue fresh;            /* from the seed that is being flipped */
-    double served[SOURCE_COUNT]; /* each one's seconds, divided by its weight */
-    seed_source last;
+    struct {
+        seed_queue seeds;
+        double served;                /* its seconds, divided by its weight */
+    } lanes[LANE_COUNT];              /* one for each source at each level */
+    size_t last;                      /* the lane of the seed that is being flipped */
+    seed_queue fresh;                 /* from that seed */
     uint64_t marks[REMEMBERED_MARKS]; /* a newer mark may take an older one's place */
 } agenda;
 
@@ -40,8 +49,9 @@ void sxf_agenda_add_solved(agenda *a, const uint8_t *bytes, size_t size);
 
 bool sxf_agenda_is_empty(const agenda *a);
 
-/* NULL if there is none. The caller flips it, and then hands it back with the report. */
-seed *sxf_agenda_take(agenda *a);
+/* NULL if there is none. The caller flips it in `cx`, whose "flip.trace-time" is set for it, and
+ * then hands it back with the report. */
+seed *sxf_agenda_take(agenda *a, sx_context *cx);
 void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report);
 
 #endif

@@ -161,7 +161,7 @@ static void recover(assistant *a)
 
 static void solve_next_seed(assistant *a, size_t most)
 {
-    seed *s = sxf_agenda_take(&a->agenda);
+    seed *s = sxf_agenda_take(&a->agenda, a->context);
     if (!s)
         return;
     double began = count_fuzzing(a), cpu_before = seconds_of(CLOCK_PROCESS_CPUTIME_ID);

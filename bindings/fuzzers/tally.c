@@ -72,7 +72,8 @@ void sxf_tally_print(const tally *t, FILE *to)
             "traces: %.0f, in %.2f s; %.0f ran to their end; they reached %.0f%% of the bytes\n",
             t->traces, t->trace_seconds, t->finished, percent_reached(t));
     if (t->shortened)
-        fprintf(to, "%.0f more traces, of solved inputs, stopped where they repeat their seed\n",
+        fprintf(to,
+                "%.0f more traces were shortened: they repeat a seed, or wait for a longer turn\n",
                 t->shortened);
     fprintf(to, "goals: %.0f, in %.2f s; %.0f postponed; %.0f more were covered or tried before\n",
             t->goals, t->solve_seconds, t->postponed, t->skipped);

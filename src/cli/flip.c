@@ -223,7 +223,7 @@ static void take_turn(flipping *f, int watcher)
 {
     while (read_events(f, watcher) && goes_on(f))
         ;
-    seed *s = goes_on(f) ? sxf_agenda_take(f->agenda) : NULL;
+    seed *s = goes_on(f) ? sxf_agenda_take(f->agenda, f->context) : NULL;
     if (s)
         sxf_agenda_give_back(f->agenda, s, make_attempt(f, s));
     else if (goes_on(f))

@@ -1,5 +1,6 @@
 #include "path/trace.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "path/question.h"
@@ -8,15 +9,19 @@
 /* These take 14 MiB. */
 enum { MOST_EVENTS = 1 << 18 };
 
-void trace_start(trace *t, uint64_t time)
+/* The steps between two polls can take milliseconds if most of them are symbolic. */
+enum { EVENTS_PER_LOOK = 64 };
+
+void trace_start(trace *t, uint64_t time, const char *time_option)
 {
     t->events.count = t->matches.count = t->texts.count = 0;
     map_clear(&t->noted);
     map_clear(&t->true_sizes);
-    map_clear(&t->lookups);
     t->time = cpu_budget_of(time);
+    t->time_option = time_option;
     t->jump_targets[false] = t->jump_targets[true] = 0;
     t->last_branch = TERM_NONE;
+    t->next_match = 0;
     t->horizon = (trace_horizon){0};
     t->ran_out_of_time = t->met_horizon = false;
 }
@@ -50,6 +55,8 @@ static void append(path *p, trace_event event)
     event.site = path_address(p);
     event.caller = p->locator ? p->locator->caller(p->locator) : 0;
     (void)vector_push(&p->shared->heap, &t->events, event);
+    if (t->events.count % EVENTS_PER_LOOK == 0)
+        trace_watch_time(p);
 }
 
 static void record(path *p, trace_event event)
@@ -59,6 +66,8 @@ static void record(path *p, trace_event event)
     /* The branches between two places may be what lets a check fail. */
     uint64_t key =
         event.kind == EVENT_CHECK ? hash_join(event.holds, path_address(p)) : event.holds;
+    if (event.match)
+        key = hash_join(key, trace_hash_of_text(p->trace, event.match));
     uint64_t *kinds = map_insert(&p->shared->heap, &p->trace->noted, key);
     if (!kinds || *kinds >> event.kind & 1)
         return;
@@ -75,7 +84,10 @@ bool trace_branch(path *p, term condition)
     term holds = side ? condition : term_not(path_pool(p), condition);
     if (holds != TERM_TRUE)
         p->trace->last_branch = holds;
+    uint32_t match = p->trace->next_match;
+    p->trace->next_match = 0;
     record(p, (trace_event){.holds = holds,
+                            .match = match,
                             .kind = EVENT_BRANCH,
                             .side = side,
                             .other_code = p->trace->jump_targets[!side]});
@@ -99,8 +111,9 @@ void trace_note(path *p, term holds, event_kind kind)
     record(p, (trace_event){.holds = holds, .kind = (uint8_t)kind});
 }
 
-void trace_mismatch(path *p, term equal, term first_byte, size_t length, const uint8_t *text,
-                    size_t text_length)
+/* Returns what an event holds of it, which is 0 when memory runs out. */
+static uint32_t add_match(path *p, term first_byte, size_t length, const uint8_t *text,
+                          size_t text_length)
 {
     heap *h = &p->shared->heap;
     trace *t = p->trace;
@@ -108,12 +121,35 @@ void trace_mismatch(path *p, term equal, term first_byte, size_t length, const u
                         (uint32_t)text_length};
     if (!vector_reserve(h, &t->texts, t->texts.count + text_length) ||
         !vector_push(h, &t->matches, match))
-        return;
+        return 0;
     memcpy(t->texts.items + t->texts.count, text, text_length);
     t->texts.count += text_length;
-    append(p, (trace_event){.holds = term_not(path_pool(p), equal),
-                            .match = (uint32_t)t->matches.count,
-                            .kind = EVENT_BRANCH});
+    return (uint32_t)t->matches.count;
+}
+
+void trace_mismatch(path *p, term equal, term first_byte, size_t length, const uint8_t *text,
+                    size_t text_length)
+{
+    uint32_t match = add_match(p, first_byte, length, text, text_length);
+    if (match)
+        append(p, (trace_event){.holds = term_not(path_pool(p), equal),
+                                .match = match,
+                                .kind = EVENT_BRANCH});
+}
+
+void trace_keyword(path *p, term condition, const uint8_t *text, size_t text_length)
+{
+    if (p->trace->matches.count < MOST_EVENTS)
+        p->trace->next_match = add_match(p, condition, 0, text, text_length);
+}
+
+uint64_t trace_hash_of_text(const trace *t, uint32_t match)
+{
+    const text_match *m = &t->matches.items[match - 1];
+    uint64_t hash = 1;
+    for (uint32_t i = 0; i < m->text_length; i++)
+        hash = hash_join(hash, t->texts.items[m->text + i]);
+    return hash;
 }
 
 void trace_watch_time(path *p)
@@ -121,5 +157,8 @@ void trace_watch_time(path *p)
     if (!path_alive(p) || !cpu_budget_is_spent(&p->trace->time))
         return;
     p->trace->ran_out_of_time = true;
-    path_give_up(p, "the time ran out before the seed's end (flip.time)");
+    char reason[MESSAGE_BYTES];
+    snprintf(reason, sizeof reason, "the time ran out before the seed's end (%s)",
+             p->trace->time_option);
+    path_give_up(p, reason);
 }

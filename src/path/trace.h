@@ -17,8 +17,8 @@ typedef enum {
 
 /* A comparison of input with constant text, which the seed fails. */
 typedef struct {
-    term first_byte;            /* of the input's side */
-    uint32_t length;            /* of that side */
+    term first_byte; /* of the input's side, or any term that depends on that byte alone */
+    uint32_t length; /* of that side; 0 if only its first byte was looked at */
     uint32_t text, text_length; /* the place in the trace's `texts` */
 } text_match;
 
@@ -48,11 +48,13 @@ typedef struct trace {
     VECTOR(uint8_t) texts;
     map noted;      /* each condition is recorded once */
     map true_sizes; /* by an object's address: the term that its size was pinned from */
-    map lookups;    /* from a hash of a table and its index to the term of the entry */
+    map lookups;    /* from a hash of a table and its index to the term of the entry; see below */
     tabulator tabulator;
     cpu_budget time;
+    const char *time_option;
     uint64_t jump_targets[2]; /* of the conditional jump that is being decided, by side */
     term last_branch;         /* what held there, even if it had been recorded before */
+    uint32_t next_match;      /* for the next branch, as in an event */
     trace_horizon horizon;
     bool ran_out_of_time, met_horizon;
 } trace;
@@ -62,8 +64,9 @@ static inline bool trace_was_cut_short(const trace *t)
     return t->ran_out_of_time || t->met_horizon;
 }
 
-/* Empties it, for a path that may take `time`. */
-void trace_start(trace *t, uint64_t time);
+/* Empties it, for a path that may take `time`, which the named option has set. Its `lookups` serve
+ * later seeds too, so their owner clears them when terms have been collected. */
+void trace_start(trace *t, uint64_t time, const char *time_option);
 void trace_free(heap *h, trace *t);
 
 /* Each returns the seed's answer. */
@@ -77,6 +80,12 @@ void trace_note(path *p, term holds, event_kind kind);
  */
 void trace_mismatch(path *p, term equal, term first_byte, size_t length, const uint8_t *text,
                     size_t text_length);
+
+/* The next branch, on `condition`, is where one byte of the input fails to begin `text`. */
+void trace_keyword(path *p, term condition, const uint8_t *text, size_t text_length);
+
+/* Takes an event's `match`. */
+uint64_t trace_hash_of_text(const trace *t, uint32_t match);
 
 /* Ends the path if its time is up. */
 void trace_watch_time(path *p);

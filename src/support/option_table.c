@@ -60,6 +60,8 @@ static const option table[] = {
     TIME_LIMIT("flip.time", flip_time, "500ms", "The most CPU time for one seed of a fuzz target."),
     TIME_LIMIT("flip.timeout", flip_timeout, "50ms",
                "Takes the place of solver.timeout for such a seed."),
+    TIME_LIMIT("flip.trace-time", flip_trace_time, "unlimited",
+               "Shortens the trace of such a seed to this much CPU time."),
     KEYWORD("confirm", confirm, "off|faults|all|native", "faults",
             "Replays the input of each fault, or of every path; native also runs a fault in "
             "compiled code on the processor."),

@@ -44,6 +44,7 @@ typedef struct {
     uint64_t max_paths, max_depth, max_steps, max_faults;
     uint64_t max_time, solver_timeout; /* nanoseconds */
     uint64_t flip_time, flip_timeout;  /* nanoseconds */
+    uint64_t flip_trace_time;          /* nanoseconds */
     uint64_t max_memory;               /* bytes */
     uint64_t solver_backend;
     uint64_t solver_stages; /* those in force, which follow from the next and solver_cache */

@@ -6,8 +6,12 @@ endif
 flip_subjects = static_library('flip-subjects', 'subjects.c',
                                c_args: emulated_code_arguments + ['-O0', '-g'],
                                override_options: emulated_code_options)
+keyword_loops = static_library('keyword-loops', 'keyword_loops.c',
+                               c_args: emulated_code_arguments + ['-O2', '-g'],
+                               override_options: emulated_code_options)
 unit_tests += {'name': 'flip', 'sources': files('test_flip.c'),
-               'dependencies': [declare_dependency(link_with: flip_subjects), failing_malloc_dep]}
+               'dependencies': [declare_dependency(link_with: [flip_subjects, keyword_loops]),
+                                failing_malloc_dep]}
 unit_tests += {'name': 'flip-assistant',
                'sources': files('test_assistant.c') + assistant_sources,
                'dependencies': [declare_dependency(link_with: flip_subjects), seeds_dep]}

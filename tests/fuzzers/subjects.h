@@ -30,6 +30,7 @@ int decodes_prefixes(const uint8_t *data, size_t size);
 int salts_a_hash(const uint8_t *data, size_t size);
 
 int knows_keywords(const uint8_t *data, size_t size);
+int compares_keywords_itself(const uint8_t *data, size_t size); /* 1 to 3: it begins with one */
 int validates_first(const uint8_t *data, size_t size);
 int classifies(const uint8_t *data, size_t size);
 int has_two_gates(const uint8_t *data, size_t size);

@@ -102,21 +102,56 @@ static void adapts_its_share(void **state)
     assert_float_equal(play(&s, 100, false, true), 0.1, 0.01);
 }
 
+/* Gives the seed back as if its whole trace took `needed` seconds. Returns whether it got them. */
+static bool pretend_to_flip(agenda *a, seed *s, sx_context *cx, double needed, double *seconds)
+{
+    const char *setting = sx_get_option(cx, "flip.trace-time");
+    double allowed = strcmp(setting, "unlimited") == 0 ? needed : strtod(setting, NULL) / 1000;
+    bool is_whole = needed <= allowed;
+    const sx_statistic *statistics[] = {
+        &(sx_statistic){.name = "flip.trace.seconds", .value = is_whole ? needed : allowed},
+        &(sx_statistic){.name = "flip.shortened", .value = !is_whole}};
+    *seconds += statistics[0]->value;
+    sxf_agenda_give_back(a, s, &(sx_report){.statistic_count = 2, .statistics = statistics});
+    return is_whole;
+}
+
 static void gives_the_frontier_most_of_the_time_but_not_all(void **state)
 {
     (void)state;
     static agenda a;
-    for (uint8_t i = 0; i < 200; i++)
+    sx_context *cx = sx_context_new();
+    for (uint8_t i = 0; i < 250; i++)
         sxf_agenda_offer(&a, &i, 1, sxf_seed_hash(&i, 1), i % 2 ? FRONTIER : FROM_CORPUS);
-    const sx_statistic *second = &(sx_statistic){.name = "flip.trace.seconds", .value = 1};
-    int from_frontier = 0;
-    for (int turn = 0; turn < 100; turn++) {
-        seed *s = sxf_agenda_take(&a);
-        from_frontier += s->bytes[0] % 2;
-        sxf_agenda_give_back(&a, s, &(sx_report){.statistic_count = 1, .statistics = &second});
+    double seconds[2] = {0, 0};
+    for (int turn = 0; turn < 130; turn++) {
+        seed *s = sxf_agenda_take(&a, cx);
+        pretend_to_flip(&a, s, cx, 0.004, &seconds[s->bytes[0] % 2]);
     }
-    assert_int_equal(from_frontier, 80);
+    assert_in_range((int)(seconds[1] / seconds[0] + 0.5), 11, 13);
     sxf_agenda_clear(&a);
+    sx_context_free(cx);
+}
+
+static void takes_quick_seeds_first_and_each_slow_one_in_the_end(void **state)
+{
+    (void)state;
+    enum { SEEDS = 200, EVERY = 10 };
+    static agenda a;
+    sx_context *cx = sx_context_new();
+    for (uint8_t i = 0; i < SEEDS; i++)
+        sxf_agenda_offer(&a, &i, 1, sxf_seed_hash(&i, 1), FRONTIER);
+    double seconds = 0, last_quick = 0;
+    unsigned whole_traces[SEEDS] = {0};
+    for (seed *s; (s = sxf_agenda_take(&a, cx));) {
+        uint8_t number = s->bytes[0];
+        whole_traces[number] += pretend_to_flip(&a, s, cx, number % EVERY ? 0.001 : 0.3, &seconds);
+        last_quick = number % EVERY ? seconds : last_quick;
+    }
+    for (size_t i = 0; i < SEEDS; i++)
+        assert_int_equal(whole_traces[i], 1);
+    assert_true(last_quick < 0.5 && seconds > 6);
+    sx_context_free(cx);
 }
 
 static void lets_mutants_grow_only_while_nothing_is_found(void **state)
@@ -172,6 +207,7 @@ int main(void)
         cmocka_unit_test(keeps_to_its_share),
         cmocka_unit_test(adapts_its_share),
         cmocka_unit_test(gives_the_frontier_most_of_the_time_but_not_all),
+        cmocka_unit_test(takes_quick_seeds_first_and_each_slow_one_in_the_end),
         cmocka_unit_test(lets_mutants_grow_only_while_nothing_is_found),
         cmocka_unit_test(lists_the_commonest_endings_first),
         cmocka_unit_test(bounds_its_queues),

@@ -302,6 +302,19 @@ static void puts_keywords_of_any_length_in_place(void **state)
         assert_non_null(giving(*state, keyword));
 }
 
+static void copies_the_keyword_of_a_loop_at_once(void **state)
+{
+    rig *r = *state;
+    const char *seeds[] = {"word done", "Nx", "\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b"};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        sx_reset(r->cx);
+        flip(r, compares_keywords_itself, seeds[i], strlen(seeds[i]), 100);
+        for (int keyword = 1; keyword <= 3; keyword++)
+            assert_non_null(giving(r, keyword));
+    }
+    assert_int_equal(giving(r, 3)->size, strlen(seeds[2]));
+}
+
 static void drops_constraints_that_are_in_the_way(void **state)
 {
     reach(*state, validates_first, "text", 4, 4, 1);
@@ -453,6 +466,20 @@ static void ends_an_endless_seed_at_its_budget(void **state)
     assert_int_equal(sx_explore_target(r->cx, has_magic, 0, 8), SX_PROVED);
 }
 
+static void solves_from_a_trace_that_was_shortened(void **state)
+{
+    rig *r = *state;
+    sx_set_options(r->cx, "flip.trace-time=50ms max-steps=unlimited");
+    assert_int_equal(flip(r, never_returns, "a", 1, 1), SX_UNKNOWN);
+    assert_non_null(strstr(sx_get_report(r->cx)->reason, "flip.trace-time"));
+    assert_true(statistic(r, "flip.shortened") == 1 && postponed(r) > 0);
+    assert_int_equal(sx_get_report(r->cx)->warning_count, 0);
+    bool has_way_out = false;
+    for (size_t i = 0; i < r->count; i++)
+        has_way_out |= r->inputs[i].size == 1 && r->inputs[i].bytes[0] == 'Q';
+    assert_true(has_way_out);
+}
+
 static void goes_on_past_a_hard_query(void **state)
 {
     rig *r = *state;
@@ -555,6 +582,7 @@ int main(void)
         CASE(traces_a_whole_seed_with_no_query),
         CASE(repairs_a_crc_over_kilobytes),
         CASE(puts_keywords_of_any_length_in_place),
+        CASE(copies_the_keyword_of_a_loop_at_once),
         CASE(drops_constraints_that_are_in_the_way),
         CASE(solves_through_a_table_of_classes),
         CASE(aims_first_at_what_no_seed_has_reached),
@@ -567,6 +595,7 @@ int main(void)
         CASE(says_what_ended_a_seed),
         CASE(replays_raw_data_that_asks_for_the_time),
         CASE(ends_an_endless_seed_at_its_budget),
+        CASE(solves_from_a_trace_that_was_shortened),
         CASE(goes_on_past_a_hard_query),
         CASE(takes_a_huge_seed),
         CASE(refuses_wrong_arguments),

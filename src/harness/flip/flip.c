@@ -24,7 +24,7 @@ enum { MOST_TIMEOUT_DOUBLINGS = 3 };
 /* How many other values the solver is asked for. */
 enum { CHOICE_VALUES = 256, PIN_VALUES = 2 };
 
-enum { MOST_COVERED_PLACES = 1 << 18, TEXT_SAMPLE = 256 };
+enum { MOST_COVERED_PLACES = 1 << 18, MOST_KEPT_LOOKUPS = 1 << 15, TEXT_SAMPLE = 256 };
 
 static void forget(extension *self)
 {
@@ -74,6 +74,17 @@ static uint64_t share_of_time(const flipper *f, unsigned percent)
 {
     uint64_t time = f->path->shared->options.flip_time;
     return time == UNLIMITED ? time : time / 100 * percent;
+}
+
+static bool is_trace_time_set(const flipper *f)
+{
+    return f->path->shared->options.flip_trace_time < share_of_time(f, TRACE_SHARE);
+}
+
+/* Whether it was cut short on purpose, and not for want of time. */
+static bool was_shortened(const flipper *f)
+{
+    return f->trace.met_horizon || (f->trace.ran_out_of_time && is_trace_time_set(f));
 }
 
 static bool looks_like_text(const uint8_t *bytes, size_t size)
@@ -299,8 +310,8 @@ static void report_ending(flipper *f, const char *gap_before)
     bool is_finished = p->alive || p->ended_early;
     findings_set_statistic(found, "flip.finished", is_finished);
     f->postponed += trace_was_cut_short(&f->trace);
-    findings_set_statistic(found, "flip.shortened", f->trace.met_horizon);
-    if (is_finished || f->trace.met_horizon)
+    findings_set_statistic(found, "flip.shortened", was_shortened(f));
+    if (is_finished || was_shortened(f))
         return;
     size_t faults = findings_fault_count(found);
     const sx_fault *fault = faults ? findings_fault(found, faults - 1) : NULL;
@@ -334,7 +345,7 @@ static bool solve_from_trace(flipper *f, uint64_t call_began)
     if (!work_through_queue(f, &promising) || !work_through_hard_goals(f))
         return false;
     rations_end_call(&f->rations, cpu_nanoseconds() - call_began);
-    if (f->postponed)
+    if (f->postponed && !(f->trace.ran_out_of_time && was_shortened(f)))
         goals_note_left(f);
     faults_deliver(f);
     findings_set_statistic(found, "flip.goals", (double)f->goals.count);
@@ -363,13 +374,18 @@ void flip_run(const subject *s, path *p, uint64_t code, void (*run)(const subjec
     w->limits.counts_cpu_time = true;
 
     const char *gap_before = findings_last_gap(w->findings);
-    trace_start(&f->trace, share_of_time(f, TRACE_SHARE));
+    trace_start(&f->trace, lesser(w->options.flip_trace_time, share_of_time(f, TRACE_SHARE)),
+                is_trace_time_set(f) ? "flip.trace-time" : "flip.time");
+    if (f->collections != cx->collections || f->trace.lookups.count > MOST_KEPT_LOOKUPS)
+        map_clear(&f->trace.lookups);
+    f->collections = cx->collections;
     horizon_apply(f);
     p->trace = &f->trace;
     run(s, p);
     if (cx->resets != resets)
         return;
     p->trace = NULL;
+    horizon_lift(f);
     report_ending(f, gap_before);
     findings_set_statistic(w->findings, "flip.events", (double)f->trace.events.count);
     findings_set_statistic(w->findings, "flip.trace.seconds", seconds_since(began));

@@ -58,7 +58,8 @@ typedef struct {
     heap *heap;
     edges edges;
     rations rations;
-    map covered_code; /* that the fuzzer has told of */
+    map covered_code;     /* that the fuzzer has told of */
+    uint64_t collections; /* the context's, at the last trace */
 
     /* The current seed. */
     path *path;

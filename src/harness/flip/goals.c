@@ -62,13 +62,8 @@ static uint64_t context_of_event(flipper *f, uint32_t index)
 static uint64_t constant_of(const flipper *f, uint32_t index)
 {
     const trace_event *event = event_at(f, index);
-    if (event->match) {
-        const text_match *match = &f->trace.matches.items[event->match - 1];
-        uint64_t hash = 1;
-        for (uint32_t i = 0; i < match->text_length; i++)
-            hash = hash_join(hash, f->trace.texts.items[match->text + i]);
-        return hash;
-    }
+    if (event->match)
+        return trace_hash_of_text(&f->trace, event->match);
     const term_node *node = term_at(f->pool, event->holds);
     if (node->op == OP_NOT)
         node = term_at(f->pool, node->operands[0]);

@@ -247,6 +247,20 @@ byte_guess guess_byte(flipper *f, const goal *g)
     return fewest_broken ? GUESS_RELAXED : GUESS_EXACT;
 }
 
+/* Through a model where it fits, so that checksums are repaired. */
+static void deliver_overwritten(flipper *f, size_t offset, const uint8_t *text, size_t count)
+{
+    if (offset >= f->size || count > f->size - offset) {
+        deliver_splice(f, offset, f->size - offset, text, count);
+        return;
+    }
+    model *m = model_share(f->path->model);
+    for (size_t i = 0; i < count; i++)
+        model_set(f->pool, &m, f->first_variable + (uint32_t)(offset + i), text[i]);
+    if (draft_model(f, m))
+        draft_deliver(f);
+}
+
 static bool is_in_word(uint8_t byte)
 {
     return (uint8_t)((byte | ' ') - 'a') < 26 || (uint8_t)(byte - '0') < 10 || byte == '_';
@@ -257,7 +271,9 @@ void guess_text(flipper *f, const goal *g)
     const text_match *match = &f->trace.matches.items[event_at(f, g->event)->match - 1];
     const uint8_t *text = f->trace.texts.items + match->text;
     size_t offset = term_at(f->pool, match->first_byte)->variable - f->first_variable, word = 0;
-    if (match->length != match->text_length)
+    if (!match->length)
+        deliver_overwritten(f, offset, text, match->text_length);
+    else if (match->length != match->text_length)
         deliver_splice(f, offset, match->length, text, match->text_length);
     if (!f->is_text)
         return;

@@ -34,5 +34,10 @@ void horizon_apply(flipper *f)
     if (!events || f->path->shared->options.flip_time == UNLIMITED)
         return;
     f->trace.horizon = (trace_horizon){events, extend, f};
-    edges_remember(&f->edges, key_of(f, f->seed_hash), 0);
+}
+
+void horizon_lift(flipper *f)
+{
+    if (f->trace.horizon.extend && !f->trace.ran_out_of_time)
+        edges_remember(&f->edges, key_of(f, f->seed_hash), 0);
 }

@@ -15,4 +15,7 @@ void horizon_note_input(flipper *f, const goal *g, uint64_t hash);
 /* Sets that limit on a trace that is about to begin, if the seed has one. */
 void horizon_apply(flipper *f);
 
+/* After the trace, so that the next one of this seed goes further. */
+void horizon_lift(flipper *f);
+
 #endif

@@ -3,7 +3,7 @@
 #include "support/options.h"
 
 static const unsigned percentages[RATION_KINDS] = {
-    [RATION_CHECKS] = 4, [RATION_COVERED] = 25, [RATION_HARD] = 10};
+    [RATION_CHECKS] = 4, [RATION_COVERED] = 25, [RATION_HARD] = 5};
 
 static uint64_t share_of(uint64_t time, ration_kind kind) { return time / 100 * percentages[kind]; }
 

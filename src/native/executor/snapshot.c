@@ -1,6 +1,7 @@
 #include "native/executor/snapshot.h"
 
 #include "native/executor/space.h"
+#include "native/machine/keywords.h"
 #include "path/checkpoint.h"
 #include "path/decide.h"
 #include "path/trace.h"
@@ -71,6 +72,8 @@ static bool trace_jump(executor *ex, value taken)
     uint64_t *sides = executor_path(ex)->trace->jump_targets;
     sides[false] = ex->state.cpu.pc;
     sides[true] = ex->current->immediate;
+    if (taken.symbolic)
+        keywords_look(ex, taken.symbolic);
     bool side = machine_branch(&ex->machine, taken);
     sides[false] = sides[true] = 0;
     return side;

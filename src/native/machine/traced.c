@@ -129,10 +129,12 @@ value traced_address(machine *m, value address, value size)
 /* Returns false for anything but a plain constant. */
 static bool read_entry(executor *ex, uint64_t address, unsigned bytes, uint64_t *entry)
 {
+    const page *p = NULL;
     *entry = 0;
     for (unsigned i = 0; i < bytes; i++) {
-        const page *p = readable_page(ex, address + i);
         unsigned cell = (address + i) % PAGE_BYTES;
+        if (i == 0 || cell == 0)
+            p = readable_page(ex, address + i);
         if (!p || page_state(p, cell) != CELL_CONSTANT)
             return false;
         *entry |= (uint64_t)p->bytes[cell] << 8 * i;
