@@ -7,5 +7,5 @@ run_loops = find_program('run.py')
 test('random-loops', run_loops,
      args: [loop_judge, get_option('b_sanitize') == 'none' ? '0-23' : '0-5', '--batch', '6'],
      depends: checked_runtime, timeout: 600)
-benchmark('random-loops', run_loops, args: [loop_judge, '0-1999'], depends: checked_runtime,
-          timeout: 3600)
+benchmark('random-loops', run_loops, args: [loop_judge, '0-1999', '--all-cores'],
+          depends: checked_runtime, timeout: 3600)

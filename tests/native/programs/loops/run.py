@@ -3,12 +3,14 @@
 
 import argparse
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -45,7 +47,7 @@ def build(name, source, layouts):
     return compile_to(source.with_name(name + ".so"), compiler, "-" + level, source, *flags)
 
 
-def passes(judge, seeds, name, folder, complete, proved):
+def judge_batch(judge, seeds, name, folder):
     folder.mkdir(parents=True, exist_ok=True)
     source = folder / "programs.c"
     write_programs(seeds, source)
@@ -53,13 +55,10 @@ def passes(judge, seeds, name, folder, complete, proved):
     built = build(name, source, judge.parent.with_name("layouts"))
     judged = subprocess.run([judge, reference, built], stdout=subprocess.PIPE,
                             stderr=subprocess.STDOUT, text=True)
-    for setting, ended, faultless in COUNT.findall(judged.stdout):
-        complete[setting] += int(ended)
-        proved[setting] += int(faultless)
     if judged.returncode:
         print(f"seeds {seeds[0]} to {seeds[-1]} in {name} fail with status {judged.returncode}:",
               judged.stdout, sep="\n", flush=True)
-    return not judged.returncode
+    return judged
 
 
 def seed_range(text):
@@ -74,6 +73,7 @@ def main():
     parser.add_argument("--batch", type=int, default=25, help="how many seeds share a build")
     parser.add_argument("--build", choices=BUILDS, help="without this, each batch gets the next")
     parser.add_argument("--keep", type=Path, help="a folder to leave the sources and builds in")
+    parser.add_argument("--all-cores", action="store_true")
     given = parser.parse_args()
     if not all(COMPILERS.values()):
         return SKIPPED
@@ -81,12 +81,19 @@ def main():
     seeds = [seed for seeds in given.seeds for seed in seeds]
     complete, proved = Counter(), Counter()
     failed = False
-    with tempfile.TemporaryDirectory() as scratch:
-        for start in range(0, len(seeds), given.batch):
+    workers = len(os.sched_getaffinity(0)) if given.all_cores else 1
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(workers) as pool:
+        def judge_from(start):
             name = given.build or BUILDS[seeds[start] // given.batch % len(BUILDS)]
             folder = (given.keep or Path(scratch)).resolve() / str(seeds[start])
-            failed |= not passes(given.judge.resolve(), seeds[start:start + given.batch], name,
-                                 folder, complete, proved)
+            return judge_batch(given.judge.resolve(), seeds[start:start + given.batch], name,
+                               folder)
+
+        for judged in pool.map(judge_from, range(0, len(seeds), given.batch)):
+            failed |= judged.returncode != 0
+            for setting, ended, faultless in COUNT.findall(judged.stdout):
+                complete[setting] += int(ended)
+                proved[setting] += int(faultless)
     for setting in complete:
         print(f"{setting}: {complete[setting]} complete, {proved[setting]} of them with no fault")
         least = (int(LEAST_SHARES[setting] * len(seeds)) if setting in LEAST_SHARES

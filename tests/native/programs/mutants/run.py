@@ -3,12 +3,14 @@
 
 import argparse
 import json
+import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -52,8 +54,10 @@ def count_wrong(given, library, claims, title, allowed):
     wrong = 0
     for prover in PROVERS:
         tally = Counter()
-        for claim in claims:
-            found = verdict(given.symexe, library, claim, prover, given.seconds)
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if given.all_cores else 1) as pool:
+            verdicts = list(pool.map(
+                lambda claim: verdict(given.symexe, library, claim, prover, given.seconds), claims))
+        for claim, found in zip(claims, verdicts):
             tally[found] += 1
             if found not in allowed:
                 print(f"WRONG: {claim.name} {found} by {prover}, with the change: {claim.change}")
@@ -93,6 +97,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=2, help="for one run")
     parser.add_argument("--builds", nargs="+", default=BUILDS, help=f"such as {BUILDS[0]}")
     parser.add_argument("--keep", type=Path, help="a folder to leave the sources and builds in")
+    parser.add_argument("--all-cores", action="store_true")
     given = parser.parse_args()
     if not all(COMPILERS.values()):
         return SKIPPED
