@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_NEXT */
 #include "support/lazy_library.h"
 
 #include <errno.h>
@@ -11,17 +12,21 @@
 
 /* Z3's constructors end the process if they cannot allocate, and code takes address space. */
 static const struct {
-    const char *soname, *path;
+    const char *soname, *path, *any_function;
     size_t room;
-} libraries[LAZY_LIBRARY_COUNT] = {[LIBRARY_Z3] = {Z3_SONAME, Z3_PATH, 64 << 20},
-                                   [LIBRARY_LIBDW] = {LIBDW_SONAME, LIBDW_PATH, 4 << 20}};
+} libraries[LAZY_LIBRARY_COUNT] = {
+    [LIBRARY_Z3] = {Z3_SONAME, Z3_PATH, "Z3_mk_config", 64 << 20},
+    [LIBRARY_LIBDW] = {LIBDW_SONAME, LIBDW_PATH, "dwarf_begin", 4 << 20}};
 
 const char *lazy_library_name(lazy_library which) { return libraries[which].soname; }
 
 #if LOADS_Z3 || LOADS_LIBDW
 static bool look_up(lazy_library which, const lazy_function *functions, size_t count)
 {
-    void *library = dlopen(libraries[which].soname, RTLD_LAZY);
+    /* The command links these itself, since dlopen() would call a program's own malloc(). */
+    void *library = dlsym(RTLD_NEXT, libraries[which].any_function)
+                        ? RTLD_NEXT
+                        : dlopen(libraries[which].soname, RTLD_LAZY);
     if (!library)
         library = dlopen(libraries[which].path, RTLD_LAZY);
     bool found = library;

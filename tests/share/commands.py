@@ -68,7 +68,8 @@ def bounded(first_value, *flags):
                          "-Wl,--no-as-needed", "-lm", *flags), "--size", "3"]
 
 
-@test(("-Wl,--build-id",), ("-Wl,--build-id=none,-z,norelro",))
+# libdw needs a library of the last name too.
+@test(("-Wl,--build-id",), ("-Wl,--build-id=none,-z,norelro",), ("-Wl,-soname,libbz2.so.1.0",))
 def a_run_goes_on_only_from_the_same_data_and_state(flag):
     code = bounded(100, flag)
     run(SYMEXE, "split", *code, "--shards", "2", "--out", "split", MORE="0")

@@ -144,7 +144,9 @@ def a_program_keeps_its_allocator_and_its_libraries():
             is_open = *strdup(words[1]) != 'c';
             assert(used == before + 2);
         }""", "-fno-builtin", "-L.", "-lpart", "-Wl,-rpath,$ORIGIN")
-    run(SYMEXE, "run", program, "--arg", "1", status=REFUTED, saying=["1 fault", "#0 end", '"c"'])
+    for solver in [], ["--solver.backend=z3", "--solver.stages=none"]:
+        run(SYMEXE, "run", program, "--arg", "1", *solver, status=REFUTED,
+            saying=["1 fault", "#0 end", '"c"'])
 
 
 @test()

@@ -155,6 +155,14 @@ static int note_binary(loaded *l, size_t size, void *user)
     return 0;
 }
 
+static bool is_loaded_lazily(const binary *b)
+{
+    for (lazy_library which = 0; which < LAZY_LIBRARY_COUNT; which++)
+        if (*lazy_library_name(which) && b->name == name_digest(lazy_library_name(which)))
+            return true;
+    return false;
+}
+
 /* Sets `counts`, or else `serves_us`, on the binary and on all that it needs in turn. */
 static void mark_from(survey *all, binary *b, bool counts)
 {
@@ -167,19 +175,14 @@ static void mark_from(survey *all, binary *b, bool counts)
             binary *other = &all->binaries.items[i];
             if (other->name != all->needs.items[need] || other->role != ROLE_OTHER)
                 continue;
-            mark_from(all, other, counts);
+            /* What was there before libdw is the host's, though libdw may have found a use for it.
+             */
+            if (counts || other > b || !is_loaded_lazily(b))
+                mark_from(all, other, counts);
             /* A later one of that name was loaded by its path, as a build under test is. */
             if (!counts)
                 break;
         }
-}
-
-static bool is_loaded_lazily(const binary *b)
-{
-    for (lazy_library which = 0; which < LAZY_LIBRARY_COUNT; which++)
-        if (*lazy_library_name(which) && b->name == name_digest(lazy_library_name(which)))
-            return true;
-    return false;
 }
 
 /* What we need, such as zlib for libdw, counts only if the code under test needs it too. */
