@@ -1,6 +1,6 @@
 #include "agenda.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tally.h"
@@ -13,16 +13,31 @@ static const struct {
     [POSTPONED] = {2, false}, [OTHER_SOLVED] = {1, false},
 };
 
+/* Both lengths are multiples of the first level's trace. The last level's trace has no limit. */
 static const struct {
     double weight;
-    double usual_seconds; /* of a turn, with its solving */
-    double trace_seconds;
-    const char *trace_time; /* the same, as an option */
-} levels[LEVEL_COUNT] = {
-    {10, 0.004, 0.004, "4ms"},
-    {3, 0.03, 0.025, "25ms"},
-    {1, 0.2, INFINITY, "unlimited"},
-};
+    unsigned trace_length, usual_turn;
+} levels[LEVEL_COUNT] = {{10, 1, 1}, {3, 6, 8}, {1, 0, 50}};
+
+/* Where every seed first pays for a long set-up, as in a database, short turns would all be wasted.
+ * So the first level's trace grows when it is too short and shrinks when it is not, at rates that
+ * cancel when three in ten are cut. */
+enum { SHORTEST_TRACE_MILLISECONDS = 4 };
+#define GROWTH 1.2
+#define SHRINKAGE 0.925
+
+static unsigned first_trace_milliseconds(const agenda *a)
+{
+    return SHORTEST_TRACE_MILLISECONDS + (unsigned)a->extra_milliseconds;
+}
+
+static void adapt_first_trace(agenda *a, bool was_cut)
+{
+    double extra =
+        (SHORTEST_TRACE_MILLISECONDS + a->extra_milliseconds) * (was_cut ? GROWTH : SHRINKAGE) -
+        SHORTEST_TRACE_MILLISECONDS;
+    a->extra_milliseconds = extra > 0 ? extra : 0;
+}
 
 static seed_source source_of(size_t lane) { return lane % SOURCE_COUNT; }
 static size_t level_of(size_t lane) { return lane / SOURCE_COUNT; }
@@ -79,7 +94,21 @@ bool sxf_agenda_is_empty(const agenda *a)
 
 static double end_of_turn(const agenda *a, size_t lane)
 {
-    return a->lanes[lane].served + levels[level_of(lane)].usual_seconds / weight_of(lane);
+    double seconds = levels[level_of(lane)].usual_turn * first_trace_milliseconds(a) / 1e3;
+    return a->lanes[lane].served + seconds / weight_of(lane);
+}
+
+/* Of the seed that was taken last; 0 for no limit. */
+static unsigned trace_milliseconds(const agenda *a)
+{
+    return levels[level_of(a->last)].trace_length * first_trace_milliseconds(a);
+}
+
+static void limit_trace(const agenda *a, sx_context *cx)
+{
+    char setting[sizeof "4294967295ms"];
+    snprintf(setting, sizeof setting, "%ums", trace_milliseconds(a));
+    sx_set_option(cx, "flip.trace-time", trace_milliseconds(a) ? setting : "unlimited");
 }
 
 /* The lanes that have seeds share the time by their weights. One that is empty saves none up. The
@@ -108,7 +137,7 @@ seed *sxf_agenda_take(agenda *a, sx_context *cx)
         mark taken = MARK_TAKEN + level_of(a->last);
         if (s->attempts || !sxf_agenda_has_mark(a, hash, taken)) {
             set_mark(a, hash, taken);
-            sx_set_option(cx, "flip.trace-time", levels[level_of(a->last)].trace_time);
+            limit_trace(a, cx);
             return s;
         }
     }
@@ -125,7 +154,11 @@ void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report)
     for (size_t i = 0; a->fresh.oldest; i++)
         enqueue(a, sxf_queue_take_oldest(&a->fresh), i < promising ? PROMISING : OTHER_SOLVED,
                 level ? level - 1 : 0);
-    if (sxf_statistic(report, "flip.shortened") && traced >= levels[level].trace_seconds)
+    bool was_cut = sxf_statistic(report, "flip.shortened") && trace_milliseconds(a) &&
+                   traced >= trace_milliseconds(a) / 1e3;
+    if (level == 0)
+        adapt_first_trace(a, was_cut);
+    if (was_cut)
         enqueue(a, s, source_of(a->last), level + 1);
     else if (sxf_seed_deserves_more(s, report))
         enqueue(a, s, POSTPONED, level);

@@ -33,6 +33,7 @@ typedef struct {
     } lanes[LANE_COUNT];              /* one for each source at each level */
     size_t last;                      /* the lane of the seed that is being flipped */
     seed_queue fresh;                 /* from that seed */
+    double extra_milliseconds;        /* that a trace at the first level gets, beyond the least */
     uint64_t marks[REMEMBERED_MARKS]; /* a newer mark may take an older one's place */
 } agenda;
 

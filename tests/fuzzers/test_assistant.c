@@ -154,6 +154,23 @@ static void takes_quick_seeds_first_and_each_slow_one_in_the_end(void **state)
     sx_context_free(cx);
 }
 
+static void wastes_few_short_turns_where_every_seed_is_slow(void **state)
+{
+    (void)state;
+    enum { SEEDS = 250 };
+    static agenda a;
+    sx_context *cx = sx_context_new();
+    for (uint8_t i = 0; i < SEEDS; i++)
+        sxf_agenda_offer(&a, &i, 1, sxf_seed_hash(&i, 1), FRONTIER);
+    double seconds = 0;
+    int whole_traces = 0;
+    for (seed *s; (s = sxf_agenda_take(&a, cx));)
+        whole_traces += pretend_to_flip(&a, s, cx, 0.03, &seconds);
+    assert_int_equal(whole_traces, SEEDS);
+    assert_true(seconds < 1.4 * SEEDS * 0.03);
+    sx_context_free(cx);
+}
+
 static void lets_mutants_grow_only_while_nothing_is_found(void **state)
 {
     (void)state;
@@ -208,6 +225,7 @@ int main(void)
         cmocka_unit_test(adapts_its_share),
         cmocka_unit_test(gives_the_frontier_most_of_the_time_but_not_all),
         cmocka_unit_test(takes_quick_seeds_first_and_each_slow_one_in_the_end),
+        cmocka_unit_test(wastes_few_short_turns_where_every_seed_is_slow),
         cmocka_unit_test(lets_mutants_grow_only_while_nothing_is_found),
         cmocka_unit_test(lists_the_commonest_endings_first),
         cmocka_unit_test(bounds_its_queues),
