@@ -35,41 +35,47 @@ static uint8_t missed_character(path *p, term condition)
     return 0;
 }
 
-/* The loop has just read the keyword, so its page is at hand. No other is looked at. */
-static const page *page_read_lately(const executor *ex, uint64_t address)
+/* The loop has just read the keyword, so its first page is at hand. */
+static bool was_read_lately(const executor *ex, uint64_t address)
 {
-    const tlb_entry *entry = &ex->caches.readable[tlb_index(address)];
-    return entry->key == tlb_key(ex, address) ? entry->page : NULL;
+    return ex->caches.readable[tlb_index(address)].key == tlb_key(ex, address);
 }
 
-static bool read_keyword(const executor *ex, uint64_t address, uint8_t first, keyword *found)
+static bool read_constant(executor *ex, uint64_t address, uint8_t *byte)
 {
-    const page *p = page_read_lately(ex, address);
-    unsigned cell = address % PAGE_BYTES;
-    if (!p || (p->bytes[cell] | CASE_BIT) != (first | CASE_BIT))
+    const page *p = readable_page(ex, address);
+    if (!p || page_state(p, address % PAGE_BYTES) != CELL_CONSTANT)
         return false;
-    for (found->length = 0; cell < PAGE_BYTES && p->states[cell] == CELL_CONSTANT; cell++) {
-        if (!p->bytes[cell])
-            return found->length >= SHORTEST_KEYWORD;
-        if (!is_text(p->bytes[cell]) || found->length == LONGEST_KEYWORD)
+    *byte = p->bytes[address % PAGE_BYTES];
+    return true;
+}
+
+static bool read_keyword(executor *ex, uint64_t address, uint8_t first, keyword *found)
+{
+    uint8_t byte;
+    if (!was_read_lately(ex, address) || !read_constant(ex, address, &byte) ||
+        (byte | CASE_BIT) != (first | CASE_BIT))
+        return false;
+    for (found->length = 0; is_text(byte) && found->length < LONGEST_KEYWORD;) {
+        found->text[found->length++] = byte;
+        if (!read_constant(ex, address + found->length, &byte))
             return false;
-        found->text[found->length++] = p->bytes[cell];
     }
-    return false;
+    return !byte && found->length >= SHORTEST_KEYWORD;
 }
 
 /* The pointer or the index may have moved on already. */
-static bool read_near(const executor *ex, uint64_t address, uint8_t first, keyword *found)
+static bool read_near(executor *ex, uint64_t address, uint8_t first, keyword *found)
 {
     return read_keyword(ex, address, first, found) || read_keyword(ex, address - 1, first, found);
 }
 
-static bool find_keyword(const executor *ex, uint8_t first, keyword *found)
+static bool find_keyword(executor *ex, uint8_t first, keyword *found)
 {
     const value *registers = ex->state.cpu.registers;
     for (unsigned base = 0; base < REGISTER_COUNT; base++) {
         uint64_t start = registers[base].bits;
-        if (!is_constant(registers[base]) || !page_read_lately(ex, start))
+        if (!is_constant(registers[base]) || !was_read_lately(ex, start))
             continue;
         if (read_near(ex, start, first, found))
             return true;
