@@ -1,4 +1,6 @@
 /* Bounds a term under the path's constraints, from the top few levels of its operands. */
+#include <string.h>
+
 #include "expr/operation.h"
 #include "solver/known/knowledge.h"
 
@@ -64,6 +66,24 @@ static bool compare_by_order(order *o, const term_node *node, bool *holds)
 
 static bounds deduce(knowledge *k, term t, unsigned depth);
 
+/* A node's own facts were derived from its operands', and most of a table's tree gains nothing. */
+static bool has_news(const term_pool *pool, const term_node *node, const bounds in[3])
+{
+    for (unsigned i = 0; i < node->arity; i++)
+        if (memcmp(&in[i].facts, &term_at(pool, node->operands[i])->facts, sizeof in[i].facts) != 0)
+            return true;
+    return false;
+}
+
+/* A read of a table is a tree of these. Below a few open bits, its range is that of many entries
+ * whatever the other bits are, so the walk soon ends there. */
+enum { LEVELS_OF_A_TABLE_BIT = MOST_DEPTH / 4 };
+
+static bool chooses_by_a_bit(const term_pool *pool, const term_node *node)
+{
+    return node->op == OP_ITE && term_at(pool, node->operands[0])->op == OP_EXTRACT;
+}
+
 static void apply_operands(knowledge *k, const term_node *node, bounds *b, unsigned depth)
 {
     bounds in[3];
@@ -74,9 +94,13 @@ static void apply_operands(knowledge *k, const term_node *node, bounds *b, unsig
             bounds_meet(b, &chosen, node->width);
             return;
         }
+        if (i == 0 && chooses_by_a_bit(k->view->pool, node))
+            depth += LEVELS_OF_A_TABLE_BIT;
     }
     const term_pool *pool = k->view->pool;
-    meet_facts(b, facts_derive(pool, node, &in[0].facts, &in[1].facts, &in[2].facts), node->width);
+    if (has_news(pool, node, in))
+        meet_facts(b, facts_derive(pool, node, &in[0].facts, &in[1].facts, &in[2].facts),
+                   node->width);
     if ((node->op != OP_SLT && node->op != OP_EQ) || term_width(pool, node->operands[0]) > 64)
         return;
     interval x = in[0].biased, y = in[1].biased;
@@ -107,12 +131,14 @@ static bounds deduce(knowledge *k, term t, unsigned depth)
     const term_node *node = term_at(k->view->pool, t);
     if (node->width > 64)
         return bounds_from_range((interval){0, UINT64_MAX}, false, 64);
+    if (node->op == OP_CONST)
+        return bounds_from_facts(node->facts, node->width);
     if (marks_has(&k->has_deduced, t))
         return k->deduced.items[column_get(&k->positions, t)];
     uint32_t truth = node->width == 1 ? column_get(&k->view->truth, t) : 0;
     if (truth)
         return truth_value(truth & TRUTH_TRUE);
-    if (node->op == OP_CONST || depth > MOST_DEPTH || !k->fuel)
+    if (depth > MOST_DEPTH || !k->fuel)
         return knowledge_stated(k, t);
     k->fuel--;
     bounds b = work_out(k, t, depth);
