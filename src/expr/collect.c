@@ -2,6 +2,7 @@
  * sweep first makes all of them impossible to find, and only then frees any. */
 #include "expr/memo.h"
 #include "expr/sweeps.h"
+#include "expr/table_reads.h"
 
 /* A small pool stays in the processor's caches. It may grow if what is freed is only built again,
  * which a sample of the hashes shows, and if that is much of the work. */
@@ -137,6 +138,7 @@ bool term_sweep(term_pool *pool)
     term_store *store = pool->store;
     store->sweeps++;
     map_free(pool->heap, &store->expansions);
+    table_reads_forget(pool);
     bool whole =
         mark_permanent(pool) && memo_prune(pool) && prune_table(pool) && free_unmarked(pool);
     store->has_stale_marks = !whole;

@@ -29,6 +29,7 @@ library_sources += files(
   'stored.c',
   'substitute.c',
   'summands.c',
+  'table_reads.c',
   'tabulate.c',
   'term.c',
   'truth_table.c',

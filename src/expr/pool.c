@@ -5,6 +5,7 @@
 #include "expr/facts.h"
 #include "expr/float_operation.h"
 #include "expr/store.h"
+#include "expr/table_reads.h"
 #include "support/hash.h"
 
 enum {
@@ -380,6 +381,7 @@ void term_pool_free(term_pool *pool)
         heap_free(pool->heap, store->memo);
         vector_free(pool->heap, &store->wides);
         map_free(pool->heap, &store->expansions);
+        table_reads_forget(pool);
         heap_free(pool->heap, store);
     }
     *pool = (term_pool){.heap = pool->heap};

@@ -58,7 +58,9 @@ struct term_store {
     uint32_t memo_count, memo_capacity;
     uint64_t memo_nodes; /* made since the memo was last emptied or pruned, or grew large */
 
-    map expansions; /* of deferred terms, until the next sweep */
+    /* Both last until the next sweep. */
+    map expansions; /* of deferred terms */
+    struct remembered_read **table_reads;
 
     /* Rules hold pointers to nodes while they build, so outgrown arrays outlive the rewrite. */
     term_node *outgrown[TERM_ID_BITS];

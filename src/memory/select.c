@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "expr/table_reads.h"
 #include "expr/truth_table.h"
 #include "memory/access.h"
 #include "memory/tagged.h"
@@ -144,11 +145,15 @@ static bool reads_blank_page(const selection *s, interval indexes)
     return true;
 }
 
+static bool is_all_equal(const uint8_t *bytes, unsigned count, uint8_t value)
+{
+    return *bytes == value && memcmp(bytes, bytes + 1, count - 1) == 0;
+}
+
 static bool is_constant_run(const page *p, unsigned cell, unsigned count, uint8_t byte)
 {
-    return p->states[cell] == CELL_CONSTANT && p->bytes[cell] == byte &&
-           memcmp(p->bytes + cell, p->bytes + cell + 1, count - 1) == 0 &&
-           memcmp(p->states + cell, p->states + cell + 1, count - 1) == 0;
+    return is_all_equal(p->bytes + cell, count, byte) &&
+           is_all_equal(p->states + cell, count, CELL_CONSTANT);
 }
 
 /* Whether the indexes read only cells of one constant byte, as in an array that was cleared, or in
@@ -222,7 +227,7 @@ static bool compose_tables(selection *s, interval range, arm *out)
     return true;
 }
 
-static arm build_all(selection *s)
+static arm build_anew(selection *s)
 {
     const split_offset *at = s->at;
     s->facts = at->base ? term_at(s->pool, at->base)->facts : (term_facts){.zeros = UINT64_MAX};
@@ -240,6 +245,65 @@ static arm build_all(selection *s)
         return no_arm;
     return join(s->pool, term_ult(s->pool, at->base, term_const(s->pool, 64, indexes.least)),
                 positive, negative);
+}
+
+static bool copy_constant_cells(const trie *cells, uint64_t offset, unsigned count, uint8_t *out)
+{
+    const page *p = cells_page(cells, offset);
+    unsigned cell = offset % PAGE_BYTES;
+    if (!is_all_equal(p->states + cell, count, CELL_CONSTANT))
+        return false;
+    memcpy(out, p->bytes + cell, count);
+    return true;
+}
+
+static void copy_outside(const selection *s, uint64_t address, unsigned count, uint8_t *out)
+{
+    const uint8_t *outside = s->host->outside_page(s->host->user, address - address % PAGE_BYTES);
+    if (outside)
+        memcpy(out, outside + address % PAGE_BYTES, count);
+    else
+        memset(out, 0, count);
+}
+
+/* Returns false unless all that the read may touch is a small table of constants. */
+static bool describe_table_read(const selection *s, table_read *read)
+{
+    enum { SMALLEST_TABLE = 16 };
+    interval range = s->at->range;
+    bool is_outside = !s->cells && s->info->backing == BACKING_OUTSIDE;
+    if ((!is_outside && !s->has_every_cell) || interval_empty(range) ||
+        range.most - range.least < SMALLEST_TABLE - 1 ||
+        range.most - range.least > LARGEST_REMEMBERED_TABLE - s->bytes)
+        return false;
+    read->index = s->at->base;
+    read->size = (uint32_t)(range.most - range.least) + s->bytes;
+    read->details[0] = s->at->shift;
+    read->details[1] = range.least;
+    read->details[2] = 2 * s->bytes + is_outside;
+    uint64_t at = range.least + (is_outside ? s->info->address : 0);
+    for (unsigned done = 0, count; done < read->size; done += count) {
+        count = page_portion(at + done, read->size - done);
+        if (is_outside)
+            copy_outside(s, at + done, count, read->bytes + done);
+        else if (!copy_constant_cells(s->cells, at + done, count, read->bytes + done))
+            return false;
+    }
+    return true;
+}
+
+static arm build_all(selection *s)
+{
+    table_read read;
+    if (!describe_table_read(s, &read))
+        return build_anew(s);
+    arm found = {TERM_TRUE, {table_reads_recall(s->pool, &read), TERM_NONE}};
+    if (found.value.value)
+        return found;
+    found = build_anew(s);
+    if (!s->failed && found.condition == TERM_TRUE)
+        table_reads_remember(s->pool, &read, found.value.value);
+    return found;
 }
 
 bool select_cells(term_pool *pool, const trie *cells, interval valid, const split_offset *at,

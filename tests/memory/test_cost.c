@@ -100,6 +100,26 @@ static void a_table_read_through_another_is_one_table(void **state)
     }
 }
 
+static void a_remembered_read_follows_each_change_of_its_table(void **state)
+{
+    enum { START = PAGE_BYTES - 100, ENTRIES = 256 };
+    world *w = *state;
+    object_id id = add_object(w, "table", START + ENTRIES, BACKING_ZEROS);
+    uint8_t entries[ENTRIES];
+    for (unsigned i = 0; i < ENTRIES; i++)
+        store_value(w, id, word(w, START + i), byte(w, entries[i] = (uint8_t)below(w, 256)));
+    for (unsigned round = 0; round < 2 * ENTRIES; round++) {
+        unsigned changed = round % ENTRIES;
+        if (round % 7 == 0)
+            term_sweep(&w->pool);
+        term offset = term_add(&w->pool, symbol(w, 0, 1), word(w, START));
+        assign(w, 0, 1, changed);
+        assert_int_equal(byte_at(w, id, offset), entries[changed]);
+        store_value(w, id, word(w, START + changed), byte(w, ++entries[changed]));
+        assert_int_equal(byte_at(w, id, offset), entries[changed]);
+    }
+}
+
 static void a_table_of_words_is_one_tree(void **state)
 {
     world *w = *state;
@@ -364,6 +384,7 @@ int main(void)
         WORLD_TEST(a_copied_value_is_the_same_term),
         WORLD_TEST(constant_accesses_allocate_nothing),
         WORLD_TEST(a_table_read_through_another_is_one_table),
+        WORLD_TEST(a_remembered_read_follows_each_change_of_its_table),
         WORLD_TEST(a_table_of_words_is_one_tree),
         WORLD_TEST(counting_gives_short_chains),
         WORLD_TEST(huge_objects_cost_only_what_is_touched),
