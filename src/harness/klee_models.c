@@ -3,12 +3,14 @@
 #include "native/executor/snapshot.h"
 #include "native/libc/call.h"
 #include "path/inputs.h"
+#include "path/seed.h"
 
 /* A replay runs on constants, and must go the way that the search went. So the answer is kept as an
- * input. */
+ * input. A guess cannot know it, and ends here. */
 static void is_symbolic(machine *m)
 {
     bool follows_input = m->path->drive == DRIVE_CONCRETE;
+    machine_assume(m, constant(!follows_input || !seed_is_guess(m->path->seed)));
     uint64_t truth = !is_constant(abi_argument(m, 0));
     term kept = path_symbol_between(prepare_question(executor_of(m)), "klee_is_symbolic", SX_U8,
                                     follows_input ? 0 : truth, follows_input ? 1 : truth);

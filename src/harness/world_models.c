@@ -7,6 +7,7 @@
 #include "native/libc/call.h"
 #include "native/world/world.h"
 #include "path/inputs.h"
+#include "path/seed.h"
 #include "support/size_limits.h"
 
 typedef struct {
@@ -39,8 +40,8 @@ void any_string_model(machine *m)
     for (uint64_t i = 0; i < length; i++) {
         take_step(m);
         value byte = machine_load(m, plus(m, bytes.data, i), 1);
-        /* A replay takes the string as it is, as a real call does. */
-        if (!is_constant(byte))
+        /* A replay takes the string as it is, as a real call does. A guess is one of the inputs. */
+        if (!is_constant(byte) || seed_is_guess(m->path->seed))
             machine_assume(m, negated(m, equals(m, 8, byte, 0)));
         machine_store(m, plus(m, string, i), 1, byte);
     }

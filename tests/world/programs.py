@@ -149,6 +149,18 @@ def a_program_keeps_its_allocator_and_its_libraries():
             saying=["1 fault", "#0 end", '"c"'])
 
 
+@test(("strlen(words[1]) == 2",), ("klee_is_symbolic(words[1][0])",))
+def no_guess_breaks_what_holds_of_every_argument(claim):
+    program = build(f"""#include <assert.h>
+        #include <string.h>
+        unsigned klee_is_symbolic(unsigned long) __attribute__((weak));
+        int main(int count, char **words) {{
+            assert({claim});
+            for (volatile unsigned round = words[1][0];; round++);
+        }}""")
+    run(SYMEXE, "run", program, "--arg", "2", "--max-time", "1", status=UNKNOWN)
+
+
 @test()
 def what_cannot_be_loaded_gets_one_line():
     build("void f(void) {}", "-shared", "-fPIC", output="libgone.so")
