@@ -1,7 +1,7 @@
 #include "native/executor/snapshot.h"
 
+#include "native/executor/keywords.h"
 #include "native/executor/space.h"
-#include "native/machine/keywords.h"
 #include "path/checkpoint.h"
 #include "path/decide.h"
 #include "path/trace.h"

@@ -1,4 +1,4 @@
-#include "native/machine/keywords.h"
+#include "native/executor/keywords.h"
 
 #include "native/executor/space.h"
 #include "path/question.h"

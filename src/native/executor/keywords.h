@@ -6,8 +6,8 @@
  *             return 0;
  *
  * It is a guess from what the registers point at. A wrong one costs the fuzzer a few runs. */
-#ifndef NATIVE_MACHINE_KEYWORDS_H
-#define NATIVE_MACHINE_KEYWORDS_H
+#ifndef NATIVE_EXECUTOR_KEYWORDS_H
+#define NATIVE_EXECUTOR_KEYWORDS_H
 
 #include "native/executor/executor.h"
 
