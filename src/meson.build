@@ -2,7 +2,6 @@
 library_sources = []
 library_objects = []
 library_dependencies = []
-lazy_libraries = {} # each with its dependency, its file, and whether loading it late is of use
 library_arguments = ['-DSYMEXE_VERSION="@0@"'.format(meson.project_version())]
 
 subdir('support')
@@ -15,32 +14,6 @@ subdir('explore')
 subdir('api')
 subdir('native')
 subdir('harness')
-
-# See support/lazy_library.h.
-lazy_locations = configuration_data()
-header_reader = find_program('objdump', required: false)
-foreach name : ['Z3', 'LIBDW']
-  lazy = lazy_libraries.get(name, [declare_dependency(), '', false])
-  soname = ''
-  folder = lazy[2] ? lazy[0].get_variable(pkgconfig: 'libdir', default_value: '') : ''
-  if lazy[2] and host_machine.system() == 'linux' and header_reader.found()
-    foreach line : run_command(header_reader, '-p', folder / lazy[1], check: false).stdout().split('\n')
-      if line.strip().startswith('SONAME')
-        soname = line.split()[1]
-      endif
-    endforeach
-  endif
-  lazy_locations.set10('LOADS_' + name, soname != '')
-  lazy_locations.set_quoted(name + '_SONAME', soname)
-  lazy_locations.set_quoted(name + '_PATH', folder / soname)
-  if soname != ''
-    library_dependencies += [lazy[0].partial_dependency(compile_args: true, includes: true),
-                             dependency('dl')]
-  elif lazy[1] != ''
-    library_dependencies += lazy[0]
-  endif
-endforeach
-configure_file(output: 'lazy_locations.h', configuration: lazy_locations)
 
 private_include = include_directories('.')
 

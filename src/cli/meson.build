@@ -26,17 +26,14 @@ command_code = static_library('symexe-command-code', 'arguments.c', 'binding.c',
 # By this soname, the engine and shards tell the command from the code under test.
 command_soname = '-Wl,-soname,symexe-command'
 
-# The library would load these late. By then a build under test may have taken the name of one that
-# they need, and a program's own malloc() would serve them.
-keep_libraries = '-Wl,--no-as-needed'
-
-# What the command preloads into a program: see program.h.
+# What the command preloads into a program: see program.h. It links Z3, which would otherwise be
+# loaded too late to be kept from the program's own malloc().
 guest_script = meson.current_source_dir() / 'guest.map'
 guest_library = shared_module('symexe-command', 'guest.c',
                               link_whole: command_code,
                               include_directories: private_include,
-                              dependencies: [command_dependencies, libdw_dep, z3_dep],
-                              link_args: [command_soname, keep_libraries, '-Wl,-z,initfirst',
+                              dependencies: [command_dependencies, z3_dep],
+                              link_args: [command_soname, '-Wl,--no-as-needed', '-Wl,-z,initfirst',
                                           '-Wl,--version-script=' + guest_script],
                               link_depends: guest_script,
                               install_rpath: '$ORIGIN',
@@ -46,11 +43,11 @@ installed_targets += guest_library
 symexe_command = executable('symexe', 'main.c', 'coverage_hooks.c',
                             link_whole: command_code,
                             include_directories: private_include,
-                            dependencies: [command_dependencies, libdw_dep],
+                            dependencies: command_dependencies,
                             link_args: ['-Wl,--export-dynamic-symbol=__asan_default_options',
                                         '-Wl,--export-dynamic-symbol=__san*cov_*',
                                         '-Wl,--export-dynamic-symbol=__gmon_start__',
-                                        command_soname, keep_libraries],
+                                        command_soname],
                             install_rpath: prefix_from_command / get_option('libdir'),
                             install: true)
 installed_targets += symexe_command

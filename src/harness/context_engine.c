@@ -2,7 +2,6 @@
 
 #include "harness/models.h"
 #include "native/libc/models.h"
-#include "support/lazy_library.h"
 
 typedef struct {
     extension extension;
@@ -65,10 +64,6 @@ engine *context_engine(sx_context *cx)
         drop_engine(&holder->extension);
     if (holder->engine)
         engine_start_run(holder->engine);
-    else if (!holder->heap->exhausted)
-        context_fail(cx, cx->call, SX_ERROR_UNSUPPORTED,
-                     "compiled code needs %s, which cannot be loaded",
-                     lazy_library_name(LIBRARY_LIBDW));
     holder->report = cx->reports;
     return holder->engine;
 }

@@ -7,7 +7,7 @@
 #include "explore/context.h"
 #include "native/machine/engine.h"
 
-/* The engine, ready for the current report. NULL when memory runs out, or after an error. */
+/* The engine, ready for the current report. Returns NULL when memory runs out. */
 engine *context_engine(sx_context *cx);
 
 /* What the host has put in a function's place: a model, or else a compiled replacement. */

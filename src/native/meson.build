@@ -9,9 +9,9 @@ if not have_native
 endif
 
 subdir(target_folder)
-libdw_dep = dependency('libdw', required: native_feature)
-native_dependencies = target_dependencies + dependency('libffi', required: native_feature)
-foreach needed : native_dependencies + libdw_dep
+native_dependencies = target_dependencies + [dependency('libdw', required: native_feature),
+                                             dependency('libffi', required: native_feature)]
+foreach needed : native_dependencies
   have_native = have_native and needed.found()
 endforeach
 if not have_native
@@ -19,7 +19,6 @@ if not have_native
 endif
 
 library_dependencies += native_dependencies + dependency('dl')
-lazy_libraries += {'LIBDW': [libdw_dep, 'libdw.so', true]}
 library_arguments += ['-DSYMEXE_HAVE_NATIVE',
                       '-DTARGET_HEADER="native/@0@/target.h"'.format(target_folder),
                       '-DTARGET_NUMBERS="native/@0@/numbers.h"'.format(target_folder)]

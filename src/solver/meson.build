@@ -34,8 +34,26 @@ else
   library_sources += files('sat/absent.c')
 endif
 
-# Without CaDiCaL, most runs need Z3.
-lazy_libraries += {'Z3': [z3_dep, 'libz3.so', have_cadical]}
+# See base/z3_library.h. Without CaDiCaL, most runs need Z3.
+z3_location = configuration_data()
+z3_folder = z3_dep.get_variable(pkgconfig: 'libdir', default_value: '')
+z3_reader = find_program('objdump', required: false)
+if have_cadical and host_machine.system() == 'linux' and z3_reader.found()
+  z3_headers = run_command(z3_reader, '-p', z3_folder / 'libz3.so', check: false).stdout()
+  foreach line : z3_headers.split('\n')
+    if line.strip().startswith('SONAME')
+      z3_location.set_quoted('Z3_SONAME', line.split()[1])
+      z3_location.set_quoted('Z3_FOLDER', z3_folder)
+    endif
+  endforeach
+endif
+configure_file(output: 'z3_location.h', configuration: z3_location)
+if z3_location.has('Z3_SONAME')
+  library_dependencies += [z3_dep.partial_dependency(compile_args: true, includes: true),
+                           dependency('dl')]
+else
+  library_dependencies += z3_dep
+endif
 
 library_sources += files('shared/canonical.c', 'shared/entry.c', 'shared/helper.c',
                          'shared/serve.c', 'shared/shared.c')

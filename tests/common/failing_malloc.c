@@ -4,7 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <string.h>
 
 static long successes_left = -1, live;
 static bool lasting, failed;
@@ -98,25 +97,13 @@ ssize_t __wrap_getline(char **line, size_t *room, FILE *from)
     return __wrap_getdelim(line, room, '\n', from);
 }
 
-/* So does libdw, which a build may link, load or lack. */
+/* So does libdw, which not every build has. */
 __attribute__((weak)) int __real_dwarf_cfi_addrframe(void *tables, uint64_t address, void **frame);
-__attribute__((weak)) void *__real_dlsym(void *library, const char *name);
-
-static int (*find_frame)(void *tables, uint64_t address, void **frame) = __real_dwarf_cfi_addrframe;
 
 int __wrap_dwarf_cfi_addrframe(void *tables, uint64_t address, void **frame)
 {
-    int error = find_frame(tables, address, frame);
+    int error = __real_dwarf_cfi_addrframe(tables, address, frame);
     live += !error;
     return error;
-}
-
-void *__wrap_dlsym(void *library, const char *name)
-{
-    void *found = __real_dlsym(library, name);
-    if (!found || strcmp(name, "dwarf_cfi_addrframe") != 0)
-        return found;
-    memcpy(&find_frame, &found, sizeof found);
-    return (void *)__wrap_dwarf_cfi_addrframe;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -4,7 +4,7 @@ failing_malloc_dep = declare_dependency(
   sources: files('failing_malloc.c'),
   link_args: ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free',
               '-Wl,--wrap=open_memstream,--wrap=getdelim,--wrap=__getdelim,--wrap=getline',
-              '-Wl,--wrap=dlsym,--wrap=dwarf_cfi_addrframe'])
+              '-Wl,--wrap=dwarf_cfi_addrframe'])
 
 # For the scripts built on driver.py, which use this build as a whole, from outside.
 driver_python = find_program('python3', required: get_option('tests'))

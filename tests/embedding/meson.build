@@ -11,7 +11,7 @@ endless_dep = declare_dependency(
 unit_tests += [
   {'name': 'host', 'sources': files('test_host.c', 'jobs.c'), 'dependencies': endless_dep},
   {'name': 'stopping', 'sources': files('test_stopping.c'), 'dependencies': endless_dep},
-  {'name': 'loading', 'sources': files('test_loading.c'), 'dependencies': endless_dep},
+  {'name': 'loading', 'sources': files('test_loading.c')},
 ]
 
 # ThreadSanitizer would otherwise refuse to start a thread in a worker.

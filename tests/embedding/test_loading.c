@@ -1,15 +1,14 @@
-/* Z3 and libdw are loaded by the first run that needs them, and not before. */
+/* Z3 is loaded by the first run that needs it, and not before. */
 #include <dlfcn.h>
 
 #include <symexe/symexe.h>
 
 #include "common/unit.h"
-#include "compiled.h"
-#include "support/lazy_library.h"
+#include "solver/base/z3_library.h"
 
-static bool is_loaded(lazy_library which)
+static bool is_loaded(void)
 {
-    void *library = dlopen(lazy_library_name(which), RTLD_LAZY | RTLD_NOLOAD);
+    void *library = dlopen(z3_library_name(), RTLD_LAZY | RTLD_NOLOAD);
     if (library)
         dlclose(library);
     return library;
@@ -22,29 +21,24 @@ static void find_a_product(sx_path *path, void *unused)
     sx_assert(path, sx_ne(sx_mul(x, x), sx_lit(49)), "no square is 49");
 }
 
-static void loads_each_library_when_it_is_first_needed(void **state)
+static void loads_z3_when_it_is_first_needed(void **state)
 {
     (void)state;
-    if (!*lazy_library_name(LIBRARY_Z3) || !*lazy_library_name(LIBRARY_LIBDW))
+    if (!*z3_library_name())
         skip();
     sx_context *cx = sx_context_new();
     assert_int_equal(sx_explore(cx, find_a_product, NULL), SX_REFUTED);
-    assert_false(is_loaded(LIBRARY_Z3) || is_loaded(LIBRARY_LIBDW));
-
-    assert_int_equal(sx_prove(cx, divide_by_difference, NULL), SX_REFUTED);
-    assert_true(is_loaded(LIBRARY_LIBDW));
-    assert_false(is_loaded(LIBRARY_Z3));
+    assert_false(is_loaded());
 
     sx_reset(cx);
     sx_set_options(cx, "solver.backend=z3 solver.stages=none");
     assert_int_equal(sx_explore(cx, find_a_product, NULL), SX_REFUTED);
-    assert_true(is_loaded(LIBRARY_Z3));
+    assert_true(is_loaded());
     sx_context_free(cx);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(loads_each_library_when_it_is_first_needed)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(loads_z3_when_it_is_first_needed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

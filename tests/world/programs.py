@@ -152,13 +152,18 @@ def a_program_keeps_its_allocator_and_its_libraries():
 @test(("strlen(words[1]) == 2",), ("klee_is_symbolic(words[1][0])",))
 def no_guess_breaks_what_holds_of_every_argument(claim):
     program = build(f"""#include <assert.h>
+        #include <stdio.h>
+        #include <stdlib.h>
         #include <string.h>
         unsigned klee_is_symbolic(unsigned long) __attribute__((weak));
         int main(int count, char **words) {{
             assert({claim});
-            for (volatile unsigned round = words[1][0];; round++);
+            for (int c; (c = getchar()) != EOF;)
+                if (c > 'a') free(malloc(1));
         }}""")
-    run(SYMEXE, "run", program, "--arg", "2", "--max-time", "1", status=UNKNOWN)
+    output = run(SYMEXE, "run", program, "--arg", "2", "--stdin", "40", "--max-time", "1",
+                 "--search.prune=off", "--search.induction=off", "--stats", status=UNKNOWN)
+    assert re.search(r"guesses +[1-9]", output), output
 
 
 @test()

@@ -6,10 +6,10 @@
 #include <sys/auxv.h>
 
 #include "explore/share/start_state.h"
+#include "solver/base/z3_library.h"
 #include "support/build_id.h"
 #include "support/digest.h"
 #include "support/fork_guard.h"
-#include "support/lazy_library.h"
 #include "support/runtime_library.h"
 #include "support/vector.h"
 
@@ -155,14 +155,6 @@ static int note_binary(loaded *l, size_t size, void *user)
     return 0;
 }
 
-static bool is_loaded_lazily(const binary *b)
-{
-    for (lazy_library which = 0; which < LAZY_LIBRARY_COUNT; which++)
-        if (*lazy_library_name(which) && b->name == name_digest(lazy_library_name(which)))
-            return true;
-    return false;
-}
-
 /* Sets `counts`, or else `serves_us`, on the binary and on all that it needs in turn. */
 static void mark_from(survey *all, binary *b, bool counts)
 {
@@ -175,10 +167,7 @@ static void mark_from(survey *all, binary *b, bool counts)
             binary *other = &all->binaries.items[i];
             if (other->name != all->needs.items[need] || other->role != ROLE_OTHER)
                 continue;
-            /* What was there before libdw is the host's, though libdw may have found a use for it.
-             */
-            if (counts || other > b || !is_loaded_lazily(b))
-                mark_from(all, other, counts);
+            mark_from(all, other, counts);
             /* A later one of that name was loaded by its path, as a build under test is. */
             if (!counts)
                 break;
@@ -190,7 +179,8 @@ static void choose_binaries(survey *all)
 {
     for (size_t i = 0; i < all->binaries.count; i++) {
         binary *b = &all->binaries.items[i];
-        if (b->role == ROLE_OURS || is_loaded_lazily(b))
+        if (b->role == ROLE_OURS ||
+            (*z3_library_name() && b->name == name_digest(z3_library_name())))
             mark_from(all, b, false);
     }
     for (size_t i = 0; i < all->binaries.count; i++) {
@@ -230,9 +220,6 @@ static void visit_binaries(int (*visit)(loaded *, size_t, void *), survey *all)
 bool binaries_identify(heap *h, uintptr_t function, binary_digests *out)
 {
     survey all = {.heap = h, .function = function};
-    /* The digests must not depend on whether compiled code has run yet. */
-    atomic_bool is_loaded = false;
-    lazy_library_load(h, LIBRARY_LIBDW, NULL, 0, &is_loaded);
     visit_binaries(note_binary, &all);
     choose_binaries(&all);
     bool found = false;

@@ -9,24 +9,23 @@
 const char *debug_string(Dwarf_Die *entry, unsigned attribute)
 {
     Dwarf_Attribute found;
-    return libdw.dwarf_formstring(libdw.dwarf_attr_integrate(entry, attribute, &found));
+    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &found));
 }
 
 uint64_t debug_number(Dwarf_Die *entry, unsigned attribute)
 {
     Dwarf_Attribute found;
     Dwarf_Word number;
-    return libdw.dwarf_formudata(libdw.dwarf_attr_integrate(entry, attribute, &found), &number) == 0
-               ? number
-               : 0;
+    return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &found), &number) == 0 ? number
+                                                                                         : 0;
 }
 
 static bool dimension_of(Dwarf_Die *range, Dwarf_Word *count)
 {
     Dwarf_Attribute found;
-    if (libdw.dwarf_formudata(libdw.dwarf_attr(range, DW_AT_count, &found), count) == 0)
+    if (dwarf_formudata(dwarf_attr(range, DW_AT_count, &found), count) == 0)
         return true;
-    if (libdw.dwarf_formudata(libdw.dwarf_attr(range, DW_AT_upper_bound, &found), count) != 0)
+    if (dwarf_formudata(dwarf_attr(range, DW_AT_upper_bound, &found), count) != 0)
         return false;
     *count += 1 - debug_number(range, DW_AT_lower_bound);
     return true;
@@ -38,17 +37,17 @@ bool debug_type_size(Dwarf_Die *type, Dwarf_Word *size)
     enum { MOST_NESTED = 64 };
     Dwarf_Die at = *type, range;
     Dwarf_Word elements = 1, count;
-    for (int depth = 0; libdw.dwarf_aggregate_size(&at, size) != 0; depth++) {
+    for (int depth = 0; dwarf_aggregate_size(&at, size) != 0; depth++) {
         Dwarf_Attribute element;
-        if (depth == MOST_NESTED || libdw.dwarf_peel_type(&at, &at) != 0 ||
-            libdw.dwarf_tag(&at) != DW_TAG_array_type || libdw.dwarf_child(&at, &range) != 0)
+        if (depth == MOST_NESTED || dwarf_peel_type(&at, &at) != 0 ||
+            dwarf_tag(&at) != DW_TAG_array_type || dwarf_child(&at, &range) != 0)
             return false;
         do {
             if (!dimension_of(&range, &count))
                 return false;
             elements *= count;
-        } while (libdw.dwarf_siblingof(&range, &range) == 0);
-        if (!libdw.dwarf_formref_die(libdw.dwarf_attr(&at, DW_AT_type, &element), &at))
+        } while (dwarf_siblingof(&range, &range) == 0);
+        if (!dwarf_formref_die(dwarf_attr(&at, DW_AT_type, &element), &at))
             return false;
     }
     *size *= elements;
@@ -58,7 +57,7 @@ bool debug_type_size(Dwarf_Die *type, Dwarf_Word *size)
 bool debug_add_ranges(heap *h, const module *m, Dwarf_Die *entry, uint64_t owner, span_vector *to)
 {
     Dwarf_Addr base, start, end;
-    for (ptrdiff_t next = 0; (next = libdw.dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
         /* Linkers move dropped code to 0, 1 or -1. */
         bool kept = start > 1 && start < end &&
                     module_mapping(m, m->bias + start).permissions & MAY_EXECUTE;
@@ -76,9 +75,9 @@ __attribute__((noreturn)) static void escape_from_libdw(void) { longjmp(*escape,
 
 static Dwarf *open_dwarf(Elf *file)
 {
-    Dwarf *dwarf = file ? libdw.dwarf_begin_elf(file, DWARF_C_READ, NULL) : NULL;
+    Dwarf *dwarf = file ? dwarf_begin_elf(file, DWARF_C_READ, NULL) : NULL;
     if (dwarf)
-        libdw.dwarf_new_oom_handler(dwarf, escape_from_libdw);
+        dwarf_new_oom_handler(dwarf, escape_from_libdw);
     return dwarf;
 }
 
@@ -86,9 +85,9 @@ static Dwarf *open_if_it_has_units(Elf *file)
 {
     Dwarf *dwarf = open_dwarf(file);
     Dwarf_Off next;
-    if (dwarf && libdw.dwarf_nextcu(dwarf, 0, &next, NULL, NULL, NULL, NULL) == 0)
+    if (dwarf && dwarf_nextcu(dwarf, 0, &next, NULL, NULL, NULL, NULL) == 0)
         return dwarf;
-    libdw.dwarf_end(dwarf);
+    dwarf_end(dwarf);
     return NULL;
 }
 
@@ -97,11 +96,11 @@ static const char *first_split_name(Dwarf *dwarf)
     Dwarf_Die root;
     uint8_t type;
     for (Dwarf_CU *unit = NULL;
-         libdw.dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL) == 0;) {
+         dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL) == 0;) {
         Dwarf_Attribute name;
-        if (type == DW_UT_skeleton && (libdw.dwarf_attr(&root, DW_AT_dwo_name, &name) ||
-                                       libdw.dwarf_attr(&root, DW_AT_GNU_dwo_name, &name)))
-            return libdw.dwarf_formstring(&name);
+        if (type == DW_UT_skeleton && (dwarf_attr(&root, DW_AT_dwo_name, &name) ||
+                                       dwarf_attr(&root, DW_AT_GNU_dwo_name, &name)))
+            return dwarf_formstring(&name);
     }
     return NULL;
 }
@@ -109,13 +108,13 @@ static const char *first_split_name(Dwarf *dwarf)
 static void look_for_moved_split_files(debug_index *index, const char *path)
 {
     const char *name = first_split_name(index->dwarf);
-    Dwarf *again = name ? begin_dwarf_near_split_file(libdw.dwarf_getelf(index->dwarf), path, name,
-                                                      &index->reopened)
-                        : NULL;
+    Dwarf *again =
+        name ? begin_dwarf_near_split_file(dwarf_getelf(index->dwarf), path, name, &index->reopened)
+             : NULL;
     if (!again)
         return;
-    libdw.dwarf_new_oom_handler(again, escape_from_libdw);
-    libdw.dwarf_end(index->dwarf);
+    dwarf_new_oom_handler(again, escape_from_libdw);
+    dwarf_end(index->dwarf);
     index->dwarf = again;
 }
 
@@ -136,12 +135,12 @@ static bool list_units(image *im, module *m, debug_index *index)
     index->shared_file = open_shared_debug_file(index->dwarf, path);
     index->shared = open_dwarf(index->shared_file);
     if (index->shared)
-        libdw.dwarf_setalt(index->dwarf, index->shared);
+        dwarf_setalt(index->dwarf, index->shared);
 
     Dwarf_Die root;
     uint8_t type;
     for (Dwarf_CU *unit = NULL;
-         libdw.dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &root, NULL) == 0;) {
+         dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &root, NULL) == 0;) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
         if (!debug_add_ranges(im->heap, m, &root, index->units.count, &index->ranges) ||
@@ -251,9 +250,9 @@ static void free_index(heap *h, debug_index *index)
     vector_free(h, &index->in_scope);
     vector_free(h, &index->all);
     if (index->unwind_tables)
-        libdw.dwarf_cfi_end(index->unwind_tables);
-    libdw.dwarf_end(index->dwarf);
-    libdw.dwarf_end(index->shared);
+        dwarf_cfi_end(index->unwind_tables);
+    dwarf_end(index->dwarf);
+    dwarf_end(index->shared);
     elf_end(index->shared_file);
     elf_end(index->reopened);
     heap_free(h, index);
@@ -287,7 +286,7 @@ static bool has_import(Dwarf_Die *entry)
 {
     Dwarf_Attribute link;
     Dwarf_Die imported;
-    return libdw.dwarf_formref_die(libdw.dwarf_attr(entry, DW_AT_import, &link), &imported);
+    return dwarf_formref_die(dwarf_attr(entry, DW_AT_import, &link), &imported);
 }
 
 /* Nearly all functions are at the top level or in namespaces, so the rest of a unit is read only
@@ -297,10 +296,10 @@ static bool list_functions(heap *h, const module *m, debug_unit *unit, bool ever
     forget_functions(h, unit);
     uint8_t type;
     Dwarf_Die split;
-    if (libdw.dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+    if (dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
         type == DW_UT_skeleton && split.addr) {
         unit->root = split;
-        libdw.dwarf_new_oom_handler(libdw.dwarf_cu_getdwarf(split.cu), escape_from_libdw);
+        dwarf_new_oom_handler(dwarf_cu_getdwarf(split.cu), escape_from_libdw);
     }
 
     debug_index *index = m->debug;
@@ -308,16 +307,15 @@ static bool list_functions(heap *h, const module *m, debug_unit *unit, bool ever
     bool ok = vector_push(h, &index->parents, unit->root);
     while (ok && index->parents.count) {
         Dwarf_Die parent = vector_pop(&index->parents), entry;
-        for (int end = libdw.dwarf_child(&parent, &entry); ok && !end;
-             end = libdw.dwarf_siblingof(&entry, &entry)) {
-            int tag = libdw.dwarf_tag(&entry);
+        for (int end = dwarf_child(&parent, &entry); ok && !end;
+             end = dwarf_siblingof(&entry, &entry)) {
+            int tag = dwarf_tag(&entry);
             /* dwz moves the types that units share into one that they import. */
             unit->has_types |= tag == DW_TAG_base_type || tag == DW_TAG_pointer_type ||
                                (tag == DW_TAG_imported_unit && has_import(&entry));
             if (tag == DW_TAG_subprogram)
                 ok = add_function(h, m, unit, &entry);
-            if (ok && (everywhere || tag == DW_TAG_namespace) &&
-                libdw.dwarf_haschildren(&entry) > 0)
+            if (ok && (everywhere || tag == DW_TAG_namespace) && dwarf_haschildren(&entry) > 0)
                 ok = vector_push(h, &index->parents, entry);
         }
     }

@@ -16,16 +16,15 @@ struct declaration_query {
 static bool type_of(Dwarf_Die *entry, Dwarf_Die *type)
 {
     Dwarf_Attribute attribute;
-    return libdw.dwarf_formref_die(libdw.dwarf_attr_integrate(entry, DW_AT_type, &attribute),
-                                   type) &&
-           libdw.dwarf_peel_type(type, type) == 0;
+    return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type) &&
+           dwarf_peel_type(type, type) == 0;
 }
 
 /* Errs towards yes. */
 static bool has_floats(Dwarf_Die *type, unsigned level)
 {
     Dwarf_Die inner, member;
-    int tag = libdw.dwarf_tag(type);
+    int tag = dwarf_tag(type);
     if (level == MOST_NESTED)
         return true;
     if (tag == DW_TAG_array_type)
@@ -34,10 +33,8 @@ static bool has_floats(Dwarf_Die *type, unsigned level)
         uint64_t encoding = debug_number(type, DW_AT_encoding);
         return encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
     }
-    for (int end = libdw.dwarf_child(type, &member); !end;
-         end = libdw.dwarf_siblingof(&member, &member))
-        if ((libdw.dwarf_tag(&member) == DW_TAG_member ||
-             libdw.dwarf_tag(&member) == DW_TAG_inheritance) &&
+    for (int end = dwarf_child(type, &member); !end; end = dwarf_siblingof(&member, &member))
+        if ((dwarf_tag(&member) == DW_TAG_member || dwarf_tag(&member) == DW_TAG_inheritance) &&
             (!type_of(&member, &inner) || has_floats(&inner, level + 1)))
             return true;
     return false;
@@ -46,7 +43,7 @@ static bool has_floats(Dwarf_Die *type, unsigned level)
 static declared_type describe(Dwarf_Die *type)
 {
     declared_type found = {0};
-    int tag = libdw.dwarf_tag(type);
+    int tag = dwarf_tag(type);
     uint64_t encoding = debug_number(type, DW_AT_encoding);
     if (!debug_type_size(type, &found.size) || encoding == DW_ATE_complex_float)
         return found;
@@ -75,10 +72,10 @@ static const void *find_declaration(image *im, module *m, uint64_t unused_key)
         return NULL;
     declared_type found = {0};
     Dwarf_Die entry, type;
-    for (int end = unit ? libdw.dwarf_child(&unit->root, &entry) : 1; !end && !found.kind;
-         end = libdw.dwarf_siblingof(&entry, &entry)) {
+    for (int end = unit ? dwarf_child(&unit->root, &entry) : 1; !end && !found.kind;
+         end = dwarf_siblingof(&entry, &entry)) {
         const char *name =
-            libdw.dwarf_tag(&entry) == DW_TAG_subprogram ? debug_string(&entry, DW_AT_name) : NULL;
+            dwarf_tag(&entry) == DW_TAG_subprogram ? debug_string(&entry, DW_AT_name) : NULL;
         if (name && strcmp(name, query->function) == 0 && type_of(&entry, &type))
             found = describe(&type);
     }
@@ -111,14 +108,12 @@ static const void *find_prototype(image *im, module *m, uint64_t address)
     /* A function that is also inlined has all its parameters, in order, only at its origin. */
     Dwarf_Attribute origin;
     Dwarf_Die whole = function->entry, entry, type;
-    libdw.dwarf_formref_die(libdw.dwarf_attr(&function->entry, DW_AT_abstract_origin, &origin),
-                            &whole);
+    dwarf_formref_die(dwarf_attr(&function->entry, DW_AT_abstract_origin, &origin), &whole);
     declared_prototype found = {.is_whole = true};
     if (type_of(&whole, &type))
         found.result = describe(&type);
-    for (int end = libdw.dwarf_child(&whole, &entry); !end;
-         end = libdw.dwarf_siblingof(&entry, &entry)) {
-        int tag = libdw.dwarf_tag(&entry);
+    for (int end = dwarf_child(&whole, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
         if (tag == DW_TAG_formal_parameter && found.count < MOST_PARAMETERS &&
             type_of(&entry, &type))
             found.parameters[found.count++] =

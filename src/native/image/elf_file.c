@@ -2,6 +2,7 @@
 
 #include "native/image/elf_file.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -56,8 +57,7 @@ static Elf *keep_if(bool wanted, Elf *elf)
 static bool has_build_id(Elf *elf, const void *id, size_t size)
 {
     const void *own;
-    return elf && libdw.dwelf_elf_gnu_build_id(elf, &own) == (ssize_t)size &&
-           memcmp(own, id, size) == 0;
+    return elf && dwelf_elf_gnu_build_id(elf, &own) == (ssize_t)size && memcmp(own, id, size) == 0;
 }
 
 /* Not memcmp(), which a sanitizer would stop at the red zones between constants. */
@@ -151,7 +151,7 @@ static Elf *open_by_link(image *im, const module *m, Elf *own, char path[PATH_MA
     } places[] = {{"", ""}, {"", "/.debug"}, {DEBUG_FOLDER, ""}};
 
     GElf_Word sum;
-    const char *name = libdw.dwelf_elf_gnu_debuglink(own, &sum);
+    const char *name = dwelf_elf_gnu_debuglink(own, &sum);
     char folder[PATH_MAX];
     if (!name || (!mapped_file_path(im, m->addresses.least, folder, sizeof folder) &&
                   !realpath(m->path, folder)))
@@ -164,7 +164,7 @@ static Elf *open_by_link(image *im, const module *m, Elf *own, char path[PATH_MA
         elf = length < PATH_MAX ? open_elf(path) : NULL;
         /* A link may have the module's own name, and the module has the right build id too. */
         elf = keep_if(
-            elf && !libdw.dwelf_elf_gnu_debuglink(elf, &(GElf_Word){0}) &&
+            elf && !dwelf_elf_gnu_debuglink(elf, &(GElf_Word){0}) &&
                 (m->id.size ? has_build_id(elf, m->id.bytes, m->id.size) : checksum(elf) == sum),
             elf);
     }
@@ -206,7 +206,7 @@ Elf *open_shared_debug_file(Dwarf *dwarf, const char *dwarf_path)
 {
     const char *link;
     const void *id;
-    ssize_t size = libdw.dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id);
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id);
     if (size <= 0)
         return NULL;
     char path[PATH_MAX];
@@ -255,7 +255,7 @@ Dwarf *begin_dwarf_near_split_file(Elf *file, const char *path, const char *spli
     const char *bytes = elf_rawfile(file, &size), *copied = elf_rawfile(*copy, &copy_size);
     bool is_same = bytes && copied && size == copy_size && memcmp(bytes, copied, size) == 0;
     Dwarf *dwarf = is_same && dup3(landmark, descriptor, O_CLOEXEC) >= 0
-                       ? libdw.dwarf_begin_elf(*copy, DWARF_C_READ, NULL)
+                       ? dwarf_begin_elf(*copy, DWARF_C_READ, NULL)
                        : NULL;
     elf_cntl(*copy, ELF_C_FDDONE);
     if (descriptor >= 0)

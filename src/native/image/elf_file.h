@@ -3,7 +3,7 @@
 #ifndef NATIVE_IMAGE_ELF_FILE_H
 #define NATIVE_IMAGE_ELF_FILE_H
 
-#include "native/image/libdw.h"
+#include <elfutils/libdw.h>
 
 #include "native/image/state.h"
 

@@ -22,7 +22,7 @@ static uint64_t saved_bytes(Dwarf_Frame *frame)
     for (size_t i = 0; i < COUNT_OF(callee_saved); i++) {
         Dwarf_Op storage[3], *operations;
         size_t count;
-        if (libdw.dwarf_frame_register(frame, callee_saved[i], storage, &operations, &count) == 0 &&
+        if (dwarf_frame_register(frame, callee_saved[i], storage, &operations, &count) == 0 &&
             count) {
             bool is_below = count == 2 && operations[0].atom == DW_OP_call_frame_cfa &&
                             operations[1].atom == DW_OP_plus_uconst;
@@ -36,10 +36,10 @@ static Dwarf_Frame *find_frame(module *m, uint64_t address)
 {
     debug_index *index = m->debug;
     if (!index->unwind_tables && m->files.own)
-        index->unwind_tables = libdw.dwarf_getcfi_elf(m->files.own);
+        index->unwind_tables = dwarf_getcfi_elf(m->files.own);
     Dwarf_Frame *frame;
-    if (libdw.dwarf_cfi_addrframe(index->unwind_tables, address, &frame) == 0 ||
-        libdw.dwarf_cfi_addrframe(libdw.dwarf_getcfi(index->dwarf), address, &frame) == 0)
+    if (dwarf_cfi_addrframe(index->unwind_tables, address, &frame) == 0 ||
+        dwarf_cfi_addrframe(dwarf_getcfi(index->dwarf), address, &frame) == 0)
         return frame;
     return NULL;
 }
@@ -50,10 +50,10 @@ static bool read_row(module *m, uint64_t address, unwind_row *row)
     if (!frame)
         return false;
     *row = (unwind_row){.rule = no_rule, .saved_bytes = saved_bytes(frame)};
-    libdw.dwarf_frame_info(frame, NULL, &row->end, NULL);
+    dwarf_frame_info(frame, NULL, &row->end, NULL);
     Dwarf_Op *operations;
     size_t count;
-    if (libdw.dwarf_frame_cfa(frame, &operations, &count) == 0 && count == 1 &&
+    if (dwarf_frame_cfa(frame, &operations, &count) == 0 && count == 1 &&
         operations->atom == DW_OP_bregx)
         row->rule = (frame_rule){(int)operations->number, (int64_t)operations->number2};
     free(frame);

@@ -27,10 +27,10 @@ static const char *as_given(debug_unit *unit, const char *path)
 
 static void place_at_line(debug_unit *unit, uint64_t address, sx_frame *frame)
 {
-    Dwarf_Line *row = libdw.dwarf_getsrc_die(&unit->skeleton, address);
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->skeleton, address);
     int line;
-    if (row && libdw.dwarf_lineno(row, &line) == 0) {
-        frame->file = as_given(unit, libdw.dwarf_linesrc(row, NULL, NULL));
+    if (row && dwarf_lineno(row, &line) == 0) {
+        frame->file = as_given(unit, dwarf_linesrc(row, NULL, NULL));
         frame->line = (unsigned)line;
     }
 }
@@ -40,10 +40,10 @@ static void place_at_call(debug_unit *unit, Dwarf_Die *call, sx_frame *frame)
     Dwarf_Files *files;
     frame->file = NULL;
     frame->line = (unsigned)debug_number(call, DW_AT_call_line);
-    if (libdw.dwarf_hasattr(call, DW_AT_call_file) &&
-        libdw.dwarf_getsrcfiles(&unit->skeleton, &files, NULL) == 0)
-        frame->file = as_given(
-            unit, libdw.dwarf_filesrc(files, debug_number(call, DW_AT_call_file), NULL, NULL));
+    if (dwarf_hasattr(call, DW_AT_call_file) &&
+        dwarf_getsrcfiles(&unit->skeleton, &files, NULL) == 0)
+        frame->file =
+            as_given(unit, dwarf_filesrc(files, debug_number(call, DW_AT_call_file), NULL, NULL));
 }
 
 static bool name_by_symbol(image *im, module *m, sx_frame *frame)

@@ -8,23 +8,22 @@ static int tag_of_type(Dwarf_Die *entry)
 {
     Dwarf_Attribute attribute;
     Dwarf_Die type;
-    if (!libdw.dwarf_formref_die(libdw.dwarf_attr_integrate(entry, DW_AT_type, &attribute),
-                                 &type) ||
-        libdw.dwarf_peel_type(&type, &type) != 0)
+    if (!dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), &type) ||
+        dwarf_peel_type(&type, &type) != 0)
         return 0;
-    return libdw.dwarf_tag(&type);
+    return dwarf_tag(&type);
 }
 
 /* Compilers describe __func__ and string literals too, as artificial or nameless variables. */
 static bool declares_array(Dwarf_Die *entry)
 {
-    int tag = libdw.dwarf_tag(entry);
+    int tag = dwarf_tag(entry);
     bool is_named_data = (tag == DW_TAG_variable || tag == DW_TAG_member) &&
-                         libdw.dwarf_hasattr_integrate(entry, DW_AT_name) &&
-                         !libdw.dwarf_hasattr_integrate(entry, DW_AT_artificial);
+                         dwarf_hasattr_integrate(entry, DW_AT_name) &&
+                         !dwarf_hasattr_integrate(entry, DW_AT_artificial);
     bool points = tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type;
     /* A type that lies in a unit of its own is not looked into. */
-    return libdw.dwarf_hasattr(entry, DW_AT_signature) ||
+    return dwarf_hasattr(entry, DW_AT_signature) ||
            ((is_named_data || points) && tag_of_type(entry) == DW_TAG_array_type);
 }
 
@@ -34,10 +33,10 @@ static bool seek_arrays(heap *h, debug_index *index, debug_unit *unit)
     bool ok = vector_push(h, &index->parents, unit->root);
     while (ok && index->parents.count && !unit->has_arrays) {
         Dwarf_Die parent = vector_pop(&index->parents), entry;
-        for (int end = libdw.dwarf_child(&parent, &entry); ok && !end && !unit->has_arrays;
-             end = libdw.dwarf_siblingof(&entry, &entry)) {
+        for (int end = dwarf_child(&parent, &entry); ok && !end && !unit->has_arrays;
+             end = dwarf_siblingof(&entry, &entry)) {
             unit->has_arrays = declares_array(&entry);
-            ok = libdw.dwarf_haschildren(&entry) <= 0 || vector_push(h, &index->parents, entry);
+            ok = dwarf_haschildren(&entry) <= 0 || vector_push(h, &index->parents, entry);
         }
     }
     return unit->arrays_sought = ok;
@@ -46,7 +45,7 @@ static bool seek_arrays(heap *h, debug_index *index, debug_unit *unit)
 static bool is_aggregate(Dwarf_Die *variable)
 {
     int tag = tag_of_type(variable);
-    return !libdw.dwarf_hasattr_integrate(variable, DW_AT_artificial) &&
+    return !dwarf_hasattr_integrate(variable, DW_AT_artificial) &&
            (tag == DW_TAG_array_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
             tag == DW_TAG_class_type);
 }
@@ -113,10 +112,10 @@ static const void *find_position(image *im, module *m, uint64_t address)
     debug_function *function;
     if (!debug_find(im, m, address, &unit, &function))
         return NULL;
-    Dwarf_Line *row = unit ? libdw.dwarf_getsrc_die(&unit->skeleton, address) : NULL;
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->skeleton, address) : NULL;
     int line = 0, column = 0;
-    if (row && libdw.dwarf_lineno(row, &line) == 0)
-        libdw.dwarf_linecol(row, &column);
+    if (row && dwarf_lineno(row, &line) == 0)
+        dwarf_linecol(row, &column);
     return image_keep(im, &(image_position){(unsigned)line, (unsigned)column},
                       sizeof(image_position));
 }

@@ -7,7 +7,7 @@
 
 image *image_new(heap *h)
 {
-    image *im = libdw_load(h) ? heap_zeroed(h, 1, sizeof *im) : NULL;
+    image *im = heap_zeroed(h, 1, sizeof *im);
     if (im)
         im->heap = h;
     return im;

@@ -14,7 +14,7 @@ typedef struct image image;
 enum { HOST_PAGE_BYTES = 4096 };
 enum { MAY_READ = 1, MAY_WRITE = 2, MAY_EXECUTE = 4 };
 
-image *image_new(heap *h); /* NULL when memory runs out, or libdw cannot be loaded */
+image *image_new(heap *h); /* NULL when memory runs out */
 void image_free(image *im);
 
 /* Forgets the copied pages. Returns whether modules were loaded or unloaded, in which case what

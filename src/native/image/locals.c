@@ -47,9 +47,9 @@ static bool is_unoptimized(debug_unit *unit, debug_function *function)
     /* From DWARF 4 on, clang describes calls exactly when it optimises. */
     Dwarf_Half version;
     return strstr(producer, "clang") &&
-           libdw.dwarf_cu_info(unit->root.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) == 0 &&
-           version >= 4 && !libdw.dwarf_hasattr(&function->entry, DW_AT_call_all_calls) &&
-           !libdw.dwarf_hasattr(&function->entry, DW_AT_GNU_all_call_sites) &&
+           dwarf_cu_info(unit->root.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) == 0 &&
+           version >= 4 && !dwarf_hasattr(&function->entry, DW_AT_call_all_calls) &&
+           !dwarf_hasattr(&function->entry, DW_AT_GNU_all_call_sites) &&
            frame_base_register(function) == DWARF_FRAME_POINTER;
 }
 
@@ -58,15 +58,13 @@ static bool read_type(Dwarf_Die *variable, image_local *local)
 {
     Dwarf_Attribute attribute;
     Dwarf_Die type;
-    if (!libdw.dwarf_formref_die(libdw.dwarf_attr_integrate(variable, DW_AT_type, &attribute),
-                                 &type) ||
-        libdw.dwarf_peel_type(&type, &type) != 0)
+    if (!dwarf_formref_die(dwarf_attr_integrate(variable, DW_AT_type, &attribute), &type) ||
+        dwarf_peel_type(&type, &type) != 0)
         return false;
     /* With type units, this is only a pointer to the definition. */
-    if (libdw.dwarf_attr(&type, DW_AT_signature, &attribute) &&
-        !libdw.dwarf_formref_die(&attribute, &type))
+    if (dwarf_attr(&type, DW_AT_signature, &attribute) && !dwarf_formref_die(&attribute, &type))
         return false;
-    int tag = libdw.dwarf_tag(&type);
+    int tag = dwarf_tag(&type);
     local->aggregate = tag == DW_TAG_array_type || tag == DW_TAG_structure_type ||
                        tag == DW_TAG_union_type || tag == DW_TAG_class_type;
     return debug_type_size(&type, &local->size);
@@ -85,8 +83,7 @@ static int by_offset(const void *left, const void *right)
 static bool origin_of(Dwarf_Die *entry, Dwarf_Die *origin)
 {
     Dwarf_Attribute attribute;
-    return libdw.dwarf_formref_die(libdw.dwarf_attr(entry, DW_AT_abstract_origin, &attribute),
-                                   origin);
+    return dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &attribute), origin);
 }
 
 /* `body` is the scope of the function or of an inlined call. */
@@ -114,9 +111,9 @@ static bool seek_omissions(heap *h, debug_index *index, debug_function *function
     bool ok = !origin_of(&scope->entry, &parent) || vector_push(h, &index->parents, parent);
     while (ok && index->parents.count) {
         parent = vector_pop(&index->parents);
-        for (int end = libdw.dwarf_child(&parent, &entry); ok && !end;
-             end = libdw.dwarf_siblingof(&entry, &entry)) {
-            int tag = libdw.dwarf_tag(&entry);
+        for (int end = dwarf_child(&parent, &entry); ok && !end;
+             end = dwarf_siblingof(&entry, &entry)) {
+            int tag = dwarf_tag(&entry);
             image_local local = {0};
             if (tag == DW_TAG_lexical_block)
                 ok = vector_push(h, &index->parents, entry);

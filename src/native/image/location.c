@@ -11,7 +11,7 @@ typedef struct {
 
 static bool is_list(Dwarf_Attribute *attribute)
 {
-    unsigned form = libdw.dwarf_whatform(attribute);
+    unsigned form = dwarf_whatform(attribute);
     return form == DW_FORM_sec_offset || form == DW_FORM_loclistx || form == DW_FORM_data4 ||
            form == DW_FORM_data8;
 }
@@ -30,8 +30,8 @@ static expression frame_base(debug_function *function)
 {
     Dwarf_Attribute attribute;
     expression e;
-    if (!libdw.dwarf_attr(&function->entry, DW_AT_frame_base, &attribute) ||
-        libdw.dwarf_getlocation(&attribute, &e.operations, &e.count) != 0)
+    if (!dwarf_attr(&function->entry, DW_AT_frame_base, &attribute) ||
+        dwarf_getlocation(&attribute, &e.operations, &e.count) != 0)
         return (expression){0};
     return e;
 }
@@ -126,21 +126,21 @@ static bool convert(module *m, debug_function *function, const Dwarf_Op *operati
 
 bool is_never_on_stack(Dwarf_Die *variable)
 {
-    return libdw.dwarf_hasattr_integrate(variable, DW_AT_location) ||
-           libdw.dwarf_hasattr_integrate(variable, DW_AT_const_value) ||
-           libdw.dwarf_hasattr_integrate(variable, DW_AT_declaration);
+    return dwarf_hasattr_integrate(variable, DW_AT_location) ||
+           dwarf_hasattr_integrate(variable, DW_AT_const_value) ||
+           dwarf_hasattr_integrate(variable, DW_AT_declaration);
 }
 
 location locate_variable(module *m, debug_function *function, Dwarf_Die *variable, uint64_t address)
 {
     Dwarf_Attribute attribute;
     /* An inlined function's static variables and constants are described at its origin. */
-    if (!libdw.dwarf_attr(variable, DW_AT_location, &attribute))
+    if (!dwarf_attr(variable, DW_AT_location, &attribute))
         return (location){.kind =
                               is_never_on_stack(variable) ? LOCATION_OFF_STACK : LOCATION_UNSTATED};
     location where = {.kind = LOCATION_ELUSIVE, .transient = is_list(&attribute)};
     expression e = {0};
-    int found = libdw.dwarf_getlocation_addr(&attribute, address, &e.operations, &e.count, 1);
+    int found = dwarf_getlocation_addr(&attribute, address, &e.operations, &e.count, 1);
     if (found < 0)
         return where;
     if (found == 0 || e.count == 0)

@@ -13,16 +13,13 @@ static const image_member no_member = {.offsets = {UINT64_MAX, 0}};
 static bool type_of(Dwarf_Die *entry, Dwarf_Die *type, Dwarf_Word *size)
 {
     Dwarf_Attribute attribute;
-    return libdw.dwarf_formref_die(libdw.dwarf_attr_integrate(entry, DW_AT_type, &attribute),
-                                   type) &&
-           libdw.dwarf_peel_type(type, type) == 0 && libdw.dwarf_aggregate_size(type, size) == 0 &&
-           *size > 0;
+    return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type) &&
+           dwarf_peel_type(type, type) == 0 && dwarf_aggregate_size(type, size) == 0 && *size > 0;
 }
 
 static bool is_structure(Dwarf_Die *type)
 {
-    return libdw.dwarf_tag(type) == DW_TAG_structure_type ||
-           libdw.dwarf_tag(type) == DW_TAG_class_type;
+    return dwarf_tag(type) == DW_TAG_structure_type || dwarf_tag(type) == DW_TAG_class_type;
 }
 
 /* That of its last dimension. */
@@ -30,9 +27,9 @@ static uint64_t row_length(Dwarf_Die *array)
 {
     Dwarf_Die dimension;
     uint64_t length = 0;
-    for (int end = libdw.dwarf_child(array, &dimension); !end;
-         end = libdw.dwarf_siblingof(&dimension, &dimension))
-        length = libdw.dwarf_hasattr(&dimension, DW_AT_count)
+    for (int end = dwarf_child(array, &dimension); !end;
+         end = dwarf_siblingof(&dimension, &dimension))
+        length = dwarf_hasattr(&dimension, DW_AT_count)
                      ? debug_number(&dimension, DW_AT_count)
                      : debug_number(&dimension, DW_AT_upper_bound) + 1;
     return length;
@@ -41,13 +38,12 @@ static uint64_t row_length(Dwarf_Die *array)
 static bool find_member(Dwarf_Die *structure, uint64_t offset, Dwarf_Die *member, Dwarf_Die *type,
                         uint64_t *start)
 {
-    for (int end = libdw.dwarf_child(structure, member); !end;
-         end = libdw.dwarf_siblingof(member, member)) {
+    for (int end = dwarf_child(structure, member); !end; end = dwarf_siblingof(member, member)) {
         Dwarf_Word size;
         *start = debug_number(member, DW_AT_data_member_location);
-        if (libdw.dwarf_tag(member) == DW_TAG_member &&
-            libdw.dwarf_hasattr(member, DW_AT_data_member_location) &&
-            type_of(member, type, &size) && offset - *start < size)
+        if (dwarf_tag(member) == DW_TAG_member &&
+            dwarf_hasattr(member, DW_AT_data_member_location) && type_of(member, type, &size) &&
+            offset - *start < size)
             return true;
     }
     return false;
@@ -63,8 +59,8 @@ static image_member member_in_type(Dwarf_Die type, uint64_t offset, const char *
         Dwarf_Die inner, member;
         Dwarf_Word size;
         uint64_t start;
-        if (libdw.dwarf_tag(&type) == DW_TAG_array_type && type_of(&type, &inner, &size)) {
-            bool has_characters = size == 1 && libdw.dwarf_tag(&inner) == DW_TAG_base_type;
+        if (dwarf_tag(&type) == DW_TAG_array_type && type_of(&type, &inner, &size)) {
+            bool has_characters = size == 1 && dwarf_tag(&inner) == DW_TAG_base_type;
             size = has_characters ? row_length(&type) : size;
             if (size <= 1)
                 break;
@@ -135,14 +131,13 @@ static const void *find_character_member(image *im, module *m, uint64_t key)
     while (ok && index->parents.count && !found.is_certain) {
         Dwarf_Die parent = vector_pop(&index->parents), entry;
         bool at_top = parent.addr == unit->root.addr;
-        for (int end = libdw.dwarf_child(&parent, &entry); ok && !end && !found.is_certain;
-             end = libdw.dwarf_siblingof(&entry, &entry)) {
-            if (at_top && libdw.dwarf_tag(&entry) == DW_TAG_variable)
+        for (int end = dwarf_child(&parent, &entry); ok && !end && !found.is_certain;
+             end = dwarf_siblingof(&entry, &entry)) {
+            if (at_top && dwarf_tag(&entry) == DW_TAG_variable)
                 try_variable(&entry, query, &found);
             else if (is_structure(&entry))
                 try_structure(&entry, query, &found);
-            ok = libdw.dwarf_haschildren(&entry) <= 0 ||
-                 vector_push(im->heap, &index->parents, entry);
+            ok = dwarf_haschildren(&entry) <= 0 || vector_push(im->heap, &index->parents, entry);
         }
     }
     return ok ? image_keep(im, &found, sizeof found) : NULL;

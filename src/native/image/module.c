@@ -10,9 +10,9 @@
 
 #include "native/image/debug.h"
 #include "native/image/symbols.h"
+#include "solver/base/z3_library.h"
 #include "support/fork_guard.h"
 #include "support/hash.h"
-#include "support/lazy_library.h"
 #include "support/runtime_library.h"
 
 static const char *const our_prefixes[] = {"libsymexe.so", "libsymexe-harnesses.so",
@@ -142,7 +142,7 @@ static bool has_only_gained_z3(const module_list *list, const listing *l)
         return false;
     const module *newest = vector_last(&l->found);
     const char *slash = strrchr(newest->path, '/');
-    return slash && strcmp(slash + 1, lazy_library_name(LIBRARY_Z3)) == 0;
+    return slash && *z3_library_name() && strcmp(slash + 1, z3_library_name()) == 0;
 }
 
 void modules_update(image *im)

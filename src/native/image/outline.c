@@ -13,23 +13,22 @@ static const char *declaring_file(Dwarf_Die *entry, debug_unit *unit)
     Dwarf_Word number;
     Dwarf_Files *files;
     Dwarf_Die owner = unit->skeleton;
-    if (libdw.dwarf_formudata(libdw.dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute),
-                              &number) != 0)
+    if (dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &number) != 0)
         return NULL;
     /* After link-time optimisation, the declaration is in another unit. */
     if (attribute.cu != unit->root.cu &&
-        !libdw.dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
+        !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
         return NULL;
-    if (libdw.dwarf_getsrcfiles(&owner, &files, NULL) != 0)
+    if (dwarf_getsrcfiles(&owner, &files, NULL) != 0)
         return NULL;
-    return libdw.dwarf_filesrc(files, number, NULL, NULL);
+    return dwarf_filesrc(files, number, NULL, NULL);
 }
 
 static sx_frame declaration_of(const module *m, debug_unit *unit, Dwarf_Die *entry)
 {
     Dwarf_Addr start = 0, base, end;
-    if (libdw.dwarf_entrypc(entry, &start) != 0)
-        libdw.dwarf_ranges(entry, 0, &base, &start, &end);
+    if (dwarf_entrypc(entry, &start) != 0)
+        dwarf_ranges(entry, 0, &base, &start, &end);
     const char *unique_name = debug_string(entry, DW_AT_linkage_name);
     return (sx_frame){.function = unique_name ? unique_name : debug_string(entry, DW_AT_name),
                       .file = declaring_file(entry, unit),
@@ -47,16 +46,16 @@ static bool lies_in_one_segment(const module *m, interval offsets)
 /* Of several rows at one address only the last has code, and it is the one that reports name. */
 static bool read_row(Dwarf_Lines *rows, size_t index, code_run *run)
 {
-    Dwarf_Line *row = libdw.dwarf_onesrcline(rows, index);
+    Dwarf_Line *row = dwarf_onesrcline(rows, index);
     bool ends_sequence;
     int line;
     Dwarf_Addr start, end;
-    if (libdw.dwarf_lineendsequence(row, &ends_sequence) != 0 || ends_sequence ||
-        libdw.dwarf_lineaddr(row, &start) != 0 || libdw.dwarf_lineno(row, &line) != 0 ||
-        libdw.dwarf_lineaddr(libdw.dwarf_onesrcline(rows, index + 1), &end) != 0)
+    if (dwarf_lineendsequence(row, &ends_sequence) != 0 || ends_sequence ||
+        dwarf_lineaddr(row, &start) != 0 || dwarf_lineno(row, &line) != 0 ||
+        dwarf_lineaddr(dwarf_onesrcline(rows, index + 1), &end) != 0)
         return false;
     run->line = (unsigned)line;
-    run->file = line > 0 ? libdw.dwarf_linesrc(row, NULL, NULL) : NULL;
+    run->file = line > 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
     run->addresses = interval_before(start, end);
     return start < end;
 }
@@ -65,7 +64,7 @@ static bool outline_unit(image *im, module *m, debug_unit *unit)
 {
     Dwarf_Lines *rows;
     size_t count;
-    if (libdw.dwarf_getsrclines(&unit->skeleton, &rows, &count) != 0)
+    if (dwarf_getsrclines(&unit->skeleton, &rows, &count) != 0)
         return true;
     code_run run = {.folder = debug_string(&unit->skeleton, DW_AT_comp_dir)};
     const void *described = NULL;

@@ -29,7 +29,7 @@ static bool add_scope(heap *h, const module *m, debug_function *function, Dwarf_
         return false;
     debug_scope scope = {.entry = *entry,
                          .parent = parent,
-                         .inlined = libdw.dwarf_tag(entry) == DW_TAG_inlined_subroutine,
+                         .inlined = dwarf_tag(entry) == DW_TAG_inlined_subroutine,
                          .has_code = function->ranges.count > known};
     return vector_push(h, &function->scopes, scope);
 }
@@ -38,9 +38,9 @@ static bool add_children(heap *h, const module *m, debug_function *function, siz
 {
     Dwarf_Die entry;
     bool ok = true;
-    for (int end = libdw.dwarf_child(&function->scopes.items[scope].entry, &entry); ok && !end;
-         end = libdw.dwarf_siblingof(&entry, &entry)) {
-        int tag = libdw.dwarf_tag(&entry);
+    for (int end = dwarf_child(&function->scopes.items[scope].entry, &entry); ok && !end;
+         end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
             ok = vector_push(h, &function->variables,
                              (debug_variable){.entry = entry, .scope = scope});

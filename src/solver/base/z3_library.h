@@ -1,4 +1,5 @@
-/* Z3's functions. Most runs never call one, and loading Z3 is a tenth of a short run. */
+/* Z3's functions. Most runs never call one, and loading Z3 is a tenth of a short run, so where the
+ * build knows the name of its shared library, that is loaded when it is first needed. */
 #ifndef SOLVER_BASE_Z3_LIBRARY_H
 #define SOLVER_BASE_Z3_LIBRARY_H
 
@@ -33,6 +34,10 @@ typedef struct {
 /* z3.mk_not is Z3_mk_not, once z3_load() has returned true. The library is never unloaded. */
 extern z3_functions z3;
 
-bool z3_load(heap *h); /* see lazy_library_load() */
+/* Not between fork_guard_lock() and its unlocking. A lack of memory shows in the heap. */
+bool z3_load(heap *h);
+
+/* The name by which it is loaded; "" if it is linked. */
+const char *z3_library_name(void);
 
 #endif

@@ -164,7 +164,7 @@ static void a_failed_allocation_is_reported_and_forgotten(void **state)
 static const void *run_out_inside_libdw(image *asked, module *m, uint64_t address)
 {
     (void)asked, (void)address;
-    libdw.dwarf_new_oom_handler(m->debug->dwarf, abort)();
+    dwarf_new_oom_handler(m->debug->dwarf, abort)();
     return m;
 }
 
