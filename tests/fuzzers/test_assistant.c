@@ -139,7 +139,7 @@ static void takes_quick_seeds_first_and_each_slow_one_in_the_end(void **state)
     enum { SEEDS = 200, EVERY = 10 };
     static agenda a;
     sx_context *cx = sx_context_new();
-    for (uint8_t i = 0; i < SEEDS; i++)
+    for (uint8_t i = 0; i != SEEDS; i++)
         sxf_agenda_offer(&a, &i, 1, sxf_seed_hash(&i, 1), FRONTIER);
     double seconds = 0, last_quick = 0;
     unsigned whole_traces[SEEDS] = {0};
@@ -160,7 +160,7 @@ static void wastes_few_short_turns_where_every_seed_is_slow(void **state)
     enum { SEEDS = 250 };
     static agenda a;
     sx_context *cx = sx_context_new();
-    for (uint8_t i = 0; i < SEEDS; i++)
+    for (uint8_t i = 0; i != SEEDS; i++)
         sxf_agenda_offer(&a, &i, 1, sxf_seed_hash(&i, 1), FRONTIER);
     double seconds = 0;
     int whole_traces = 0;
