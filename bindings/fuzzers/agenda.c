@@ -57,6 +57,8 @@ void sxf_agenda_clear(agenda *a)
     for (size_t i = 0; i < LANE_COUNT; i++)
         sxf_queue_clear(&a->lanes[i].seeds);
     sxf_queue_clear(&a->fresh);
+    free(a->overflow);
+    a->overflow = NULL;
 }
 
 bool sxf_agenda_has_mark(const agenda *a, uint64_t hash, mark kind)
@@ -89,7 +91,7 @@ bool sxf_agenda_is_empty(const agenda *a)
     for (size_t i = 0; i < LANE_COUNT; i++)
         if (a->lanes[i].seeds.oldest)
             return false;
-    return true;
+    return !a->overflow;
 }
 
 static double end_of_turn(const agenda *a, size_t lane)
@@ -115,6 +117,10 @@ static void limit_trace(const agenda *a, sx_context *cx)
  * turn that would end first goes first, so a long one waits until it has been earned. */
 static seed *choose(agenda *a)
 {
+    seed *overflow = a->overflow;
+    a->overflow = NULL;
+    if (overflow)
+        return overflow;
     size_t due = LANE_COUNT;
     for (size_t i = 0; i < LANE_COUNT; i++)
         if (a->lanes[i].seeds.oldest &&
@@ -144,6 +150,15 @@ seed *sxf_agenda_take(agenda *a, sx_context *cx)
     return NULL;
 }
 
+static void move_up(agenda *a, seed *s)
+{
+    a->last += SOURCE_COUNT;
+    if (sxf_queue_has_room(&a->lanes[a->last].seeds, s))
+        sxf_queue_push(&a->lanes[a->last].seeds, s);
+    else
+        a->overflow = s;
+}
+
 void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report)
 {
     size_t level = level_of(a->last), promising = (size_t)sxf_statistic(report, "flip.promising");
@@ -159,7 +174,7 @@ void sxf_agenda_give_back(agenda *a, seed *s, const sx_report *report)
     if (level == 0)
         adapt_first_trace(a, was_cut);
     if (was_cut)
-        enqueue(a, s, source_of(a->last), level + 1);
+        move_up(a, s);
     else if (sxf_seed_deserves_more(s, report))
         enqueue(a, s, POSTPONED, level);
     else

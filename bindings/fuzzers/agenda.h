@@ -29,11 +29,12 @@ enum { LEVEL_COUNT = 3, LANE_COUNT = LEVEL_COUNT * SOURCE_COUNT };
 typedef struct {
     struct {
         seed_queue seeds;
-        double served;                /* its seconds, divided by its weight */
-    } lanes[LANE_COUNT];              /* one for each source at each level */
-    size_t last;                      /* the lane of the seed that is being flipped */
-    seed_queue fresh;                 /* from that seed */
-    double extra_milliseconds;        /* that a trace at the first level gets, beyond the least */
+        double served;         /* its seconds, divided by its weight */
+    } lanes[LANE_COUNT];       /* one for each source at each level */
+    size_t last;               /* the lane of the seed that is being flipped */
+    seed_queue fresh;          /* from that seed */
+    seed *overflow;            /* that seed, if it has moved up to a full lane: it goes next */
+    double extra_milliseconds; /* that a trace at the first level gets, beyond the least */
     uint64_t marks[REMEMBERED_MARKS]; /* a newer mark may take an older one's place */
 } agenda;
 

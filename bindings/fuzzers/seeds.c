@@ -98,9 +98,14 @@ bool sxf_seed_deserves_more(seed *s, const sx_report *report)
            (s->attempts == 1 || sxf_statistic(report, "flip.inputs") > 0);
 }
 
+bool sxf_queue_has_room(const seed_queue *q, const seed *s)
+{
+    return q->bytes + sizeof *s + s->size <= QUEUE_BYTES;
+}
+
 bool sxf_queue_push(seed_queue *q, seed *s)
 {
-    if (!s || q->bytes + sizeof *s + s->size > QUEUE_BYTES) {
+    if (!s || !sxf_queue_has_room(q, s)) {
         free(s);
         return false;
     }

@@ -34,6 +34,8 @@ typedef struct {
     size_t bytes;
 } seed_queue;
 
+bool sxf_queue_has_room(const seed_queue *q, const seed *s);
+
 /* Takes the seed over. Returns false, having freed it, if the queue is full or the seed NULL. */
 bool sxf_queue_push(seed_queue *q, seed *s);
 

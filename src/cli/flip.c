@@ -148,6 +148,8 @@ static void flip_seed(flipping *f, seed *s)
                       sxf_agenda_has_mark(f->agenda, hash, MARK_OFFERED) ||
                       sxf_agenda_offer(f->agenda, s->bytes, s->size, hash, FRONTIER)))
         return;
+    if (f->agenda) /* which is full, and has set this for its last turn */
+        sx_set_option(f->context, "flip.trace-time", "unlimited");
     while (sxf_seed_deserves_more(s, make_attempt(f, s)) && goes_on(f))
         ;
 }

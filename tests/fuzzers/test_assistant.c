@@ -171,6 +171,25 @@ static void wastes_few_short_turns_where_every_seed_is_slow(void **state)
     sx_context_free(cx);
 }
 
+static void loses_no_seed_that_moves_up_to_a_full_lane(void **state)
+{
+    (void)state;
+    enum { SEEDS = 40 };
+    static agenda a;
+    static uint8_t bytes[LONGEST_SEED];
+    sx_context *cx = sx_context_new();
+    double seconds = 0;
+    int offered = 0, whole_traces = 0;
+    do {
+        for (bytes[0] = (uint8_t)offered; offered < SEEDS; bytes[0] = (uint8_t)++offered)
+            if (!sxf_agenda_offer(&a, bytes, sizeof bytes, sxf_seed_hash(bytes, 1), FRONTIER))
+                break;
+        whole_traces += pretend_to_flip(&a, sxf_agenda_take(&a, cx), cx, 1000, &seconds);
+    } while (!sxf_agenda_is_empty(&a));
+    assert_int_equal(whole_traces, SEEDS);
+    sx_context_free(cx);
+}
+
 static void lets_mutants_grow_only_while_nothing_is_found(void **state)
 {
     (void)state;
@@ -225,6 +244,7 @@ int main(void)
         cmocka_unit_test(adapts_its_share),
         cmocka_unit_test(gives_the_frontier_most_of_the_time_but_not_all),
         cmocka_unit_test(takes_quick_seeds_first_and_each_slow_one_in_the_end),
+        cmocka_unit_test(loses_no_seed_that_moves_up_to_a_full_lane),
         cmocka_unit_test(wastes_few_short_turns_where_every_seed_is_slow),
         cmocka_unit_test(lets_mutants_grow_only_while_nothing_is_found),
         cmocka_unit_test(lists_the_commonest_endings_first),
