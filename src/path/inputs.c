@@ -166,7 +166,7 @@ term path_symbol_between(path *p, const char *name, sx_type type, uint64_t least
     uint64_t start =
         p->seed ? dealt_number(vector_last(&p->seed->dealt), layout, least, most) : least;
     if (seed_is_guess(p->seed))
-        seed_correct_number(p->seed, layout, start);
+        seed_correct_number(pool->heap, p->seed, layout, start);
     if (p->drive == DRIVE_CONCRETE)
         return term_const(pool, width, start);
 
@@ -332,6 +332,7 @@ bool path_follow(path *p, const sx_input *input, drive how)
 
 void path_fix_world_for_data(path *p)
 {
-    if (p->seed)
+    /* A guess stands for a path of the search, whose test case has every value that it took. */
+    if (p->seed && !seed_is_guess(p->seed))
         p->seed->is_only_data = input_part_count(p->seed->input) <= 1;
 }

@@ -59,6 +59,9 @@ void seed_free(heap *h, seed *s)
     sx_input_free(s->input);
     namer_free(h, &s->names);
     vector_free(h, &s->dealt);
+    for (size_t i = 0; i < s->completions.count; i++)
+        heap_free(h, s->completions.items[i]);
+    vector_free(h, &s->completions);
     heap_free(h, s);
 }
 
@@ -128,11 +131,23 @@ uint64_t dealt_number(dealt_bytes dealt, const number_type *type, uint64_t least
     return number < least || number > most ? least + number % (most - least + 1) : number;
 }
 
-void seed_correct_number(seed *s, const number_type *type, uint64_t number)
+static bool complete_number(heap *h, seed *s, const number_type *type)
 {
-    dealt_bytes dealt = vector_last(&s->dealt);
-    uint8_t *own = (uint8_t *)dealt.bytes; /* they are in the seed's copy of the input */
-    for (size_t i = 0; dealt.size == type->bytes && i < dealt.size; i++)
+    uint8_t *bytes = heap_alloc(h, type->bytes);
+    if (!bytes || !vector_push(h, &s->completions, bytes)) {
+        heap_free(h, bytes);
+        return false;
+    }
+    vector_last(&s->dealt) = (dealt_bytes){bytes, type->bytes};
+    return true;
+}
+
+void seed_correct_number(heap *h, seed *s, const number_type *type, uint64_t number)
+{
+    if (vector_last(&s->dealt).size < type->bytes && !complete_number(h, s, type))
+        return;
+    uint8_t *own = (uint8_t *)vector_last(&s->dealt).bytes; /* the seed has its own copy */
+    for (size_t i = 0; i < type->bytes; i++)
         own[i] = (uint8_t)(number >> 8 * (type->big_endian ? type->bytes - 1 - i : i));
 }
 

@@ -28,7 +28,8 @@ typedef struct seed {
     size_t parts_dealt, raw_dealt;
     bool is_guess;    /* its test case is what was dealt, with numbers as they were taken */
     bool may_give_up; /* with no gap, since the verdict need not cover what it runs */
-    VECTOR(dealt_bytes) dealt; /* by the input's index */
+    VECTOR(dealt_bytes) dealt;     /* by the input's index */
+    VECTOR(uint8_t *) completions; /* what stands there for numbers that the input cut short */
     /* The seed is a fuzz target's data alone, so the time and the like are no inputs. */
     bool is_only_data;
     uint32_t outside_values; /* how many the target has asked for */
@@ -48,8 +49,8 @@ bool seed_deal(heap *h, seed *s, const char *name, uint64_t least, uint64_t most
 /* A number outside the range becomes least + number % (most - least + 1). */
 uint64_t dealt_number(dealt_bytes dealt, const number_type *type, uint64_t least, uint64_t most);
 
-/* Puts a number in place of the bytes that were last dealt, if there were enough. */
-void seed_correct_number(seed *s, const number_type *type, uint64_t number);
+/* Puts a number in place of the bytes that were last dealt. */
+void seed_correct_number(heap *h, seed *s, const number_type *type, uint64_t number);
 
 /* What is left of the part at `index`; its `bytes` is NULL if it has all been dealt. */
 input_part seed_leftover(const seed *s, size_t index);

@@ -50,6 +50,16 @@ def a_fuzz_target_runs_unchanged(compiler):
         "out-of-bounds-read", line_of(FIXTURES / "fuzz.c", "overrun"), "4b 02", "SIGSEGV"]))
 
 
+@test()
+def a_guess_leaves_a_true_and_whole_input():
+    guessing = ["run", library("guessed"), "--max-depth=0", "--merge=off", "--search.guess=on",
+                *(f"--search.{name}=off" for name in ("prune", "induction", "exhaust"))]
+    replay_each_fault(symexe(*guessing, "--entry", "takes_a_second_input_and_the_time", "--size",
+                             "4", "--out", "out", status=REFUTED, saying="time = "))
+    symexe(*guessing, "--entry", "takes_a_number_after_the_guess_has_ended", status=REFUTED,
+           saying="count = 5 ")
+
+
 @test(*[(name, *compiler) for name in ("klee", "svcomp") for compiler in COMPILERS])
 def a_harness_runs_unchanged(name, compiler):
     # The total is above 1000, and the other side of the claim is at most 765.
