@@ -335,7 +335,7 @@ vector_loop vector_loop_compile(const program *p, lane_vector *values, vector_se
 {
     vector_loop loop = {VECTORS_NONE, p->columns, {0}};
     vector_set host = vectors_of_host();
-    assembler a = {.program = p, .code = {p->heap, host < widest ? host : widest}};
+    assembler a = {.program = p, .code = {.heap = p->heap, .set = host < widest ? host : widest}};
     if (a.code.set == VECTORS_NONE)
         return loop;
     a.registers = is_512(&a) ? MOST_REGISTERS : MOST_REGISTERS / 2;
