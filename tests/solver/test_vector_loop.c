@@ -122,9 +122,42 @@ static void check(builder *b, vector_set set)
     free(values);
 }
 
-static void loops_agree_with_the_interpreter(void **state)
+/* One input must have a given value, and a long hash of it another. */
+static void check_filtered(builder *b, vector_set set)
 {
-    (void)state;
+    enum { WANTED = 0x12345678, ROUNDS = 10 };
+    program *p = &b->program;
+    slot x = emit_input(p, STEP_COLUMN, 0, UINT32_MAX), hash = x;
+    uint32_t wanted_hash = WANTED;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        uint32_t factor = any_word(b) | 3;
+        hash = emit_with(p, STEP_MULTIPLY, hash, factor);
+        hash = emit_binary(p, STEP_XOR, hash, emit_with(p, STEP_SHIFT_RIGHT, hash, 7));
+        wanted_hash *= factor;
+        wanted_hash ^= wanted_hash >> 7;
+    }
+    slot hash_fits = emit_binary(p, STEP_EQUAL, hash, emit_input(p, STEP_COLUMN, 1, UINT32_MAX));
+    assert_true(program_finish(
+        p, emit_binary(p, STEP_AND, hash_fits, emit_with(p, STEP_EQUAL, x, WANTED)), 2));
+    assert_true(p->filter < ROUNDS);
+
+    lane_vector table[ROWS][2] = {{{{0}}}}, *values = calloc(p->code.count, sizeof *values);
+    assert_non_null(values);
+    vector_loop loop = vector_loop_compile(p, values, set);
+    for (unsigned row = ROWS; row-- > 0;) {
+        unsigned lane = below(b, VECTOR_LANES);
+        table[row][0].lanes[lane] = WANTED;
+        table[row][1].lanes[lane] = ~wanted_hash;
+        assert_int_equal(vector_loop_run(&loop, values, NULL, table[0], ROWS), row + 1);
+        table[row][1].lanes[lane] = wanted_hash;
+        assert_int_equal(vector_loop_run(&loop, values, NULL, table[0], ROWS), row);
+    }
+    vector_loop_free(&loop);
+    free(values);
+}
+
+static void check_each_set(void (*check_one)(builder *, vector_set))
+{
     if (vectors_of_host() == VECTORS_NONE)
         skip();
     for (uint64_t round = 0; round < 300; round++) {
@@ -132,14 +165,27 @@ static void loops_agree_with_the_interpreter(void **state)
             heap h = {0};
             builder b = {.random = round << 32};
             program_start(&b.program, &h);
-            check(&b, set);
+            check_one(&b, set);
             program_free(&b.program);
         }
     }
 }
 
+static void loops_agree_with_the_interpreter(void **state)
+{
+    (void)state;
+    check_each_set(check);
+}
+
+static void a_filter_skips_no_row_with_a_find(void **state)
+{
+    (void)state;
+    check_each_set(check_filtered);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(loops_agree_with_the_interpreter)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(loops_agree_with_the_interpreter),
+                                       cmocka_unit_test(a_filter_skips_no_row_with_a_find)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

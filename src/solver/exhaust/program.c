@@ -234,26 +234,82 @@ slot emit_below(program *p, slot a, slot b)
     return emit_not(p, emit_binary(p, STEP_EQUAL, emit_binary(p, STEP_MAXIMUM, a, b), a));
 }
 
-bool program_finish(program *p, slot result, unsigned columns)
+/* Marks the steps that `last` needs, itself among them, and counts those that compute. */
+static unsigned mark_needed(const program *p, slot last, column *needed)
 {
-    column places = {0}; /* first whether a step is needed, then its place in the code */
-    p->columns = columns;
-    column_set(p->heap, &places, result, 1);
-    for (slot s = result + 1; s-- > 0 && !p->failed;) {
+    unsigned count = 0;
+    column_set(p->heap, needed, last, true);
+    for (slot s = last + 1; s-- > 0 && !p->failed;) {
         step made = step_at(p, s);
-        for (unsigned i = 0; column_get(&places, s) && i < step_arity(made); i++)
-            column_set(p->heap, &places, step_operand(made, i), 1);
+        count += column_get(needed, s) && step_arity(made);
+        for (unsigned i = 0; column_get(needed, s) && i < step_arity(made); i++)
+            column_set(p->heap, needed, step_operand(made, i), true);
     }
-    for (slot s = 0; s <= result && !p->failed; s++) {
+    return count;
+}
+
+static unsigned count_needed(const program *p, slot last)
+{
+    column needed = {0};
+    unsigned count = mark_needed(p, last, &needed);
+    column_free(p->heap, &needed);
+    return count;
+}
+
+static bool is_wide_equality(const program *p, step s)
+{
+    enum { LEAST_BITS = 12 };
+    return s.kind == STEP_EQUAL &&
+           __builtin_popcount(possible_ones(p, s.a) | possible_ones(p, s.b)) >= LEAST_BITS;
+}
+
+/* The cheapest equality among the result's conjuncts, if testing it first saves enough; else the
+ * result. Where two 64-bit hashes must be equal, their low halves hardly ever are. */
+static slot choose_filter(const program *p, slot result)
+{
+    enum { MOST_CONJUNCTS = 16, LEAST_SAVED_STEPS = 8 };
+    slot conjuncts[MOST_CONJUNCTS] = {result}, filter = result;
+    unsigned count = 1, most_saved = LEAST_SAVED_STEPS - 1, total = count_needed(p, result);
+    for (unsigned i = 0; i < count; i++) {
+        step made = step_at(p, conjuncts[i]);
+        if (made.kind == STEP_AND && count + 2 <= MOST_CONJUNCTS) {
+            conjuncts[count++] = made.a;
+            conjuncts[count++] = made.b;
+        }
+        unsigned saved = is_wide_equality(p, made) ? total - count_needed(p, conjuncts[i]) : 0;
+        if (saved > most_saved) {
+            most_saved = saved;
+            filter = conjuncts[i];
+        }
+    }
+    return filter;
+}
+
+/* Adds the steps that `last` needs and that have no place yet. A place is kept plus one. */
+static void lay_out(program *p, slot last, column *places)
+{
+    column needed = {0};
+    mark_needed(p, last, &needed);
+    for (slot s = 0; s <= last && !p->failed; s++) {
         step made = step_at(p, s);
-        if (!column_get(&places, s))
+        if (!column_get(&needed, s) || column_get(places, s))
             continue;
         if (step_arity(made))
-            made = (step){made.kind, column_get(&places, made.a), column_get(&places, made.b),
-                          step_arity(made) == 3 ? column_get(&places, made.c) : made.c};
-        column_set(p->heap, &places, s, (uint32_t)p->code.count);
+            made = (step){made.kind, column_get(places, made.a) - 1, column_get(places, made.b) - 1,
+                          step_arity(made) == 3 ? column_get(places, made.c) - 1 : made.c};
         vector_push(p->heap, &p->code, made);
+        column_set(p->heap, places, s, (uint32_t)p->code.count);
     }
+    column_free(p->heap, &needed);
+}
+
+bool program_finish(program *p, slot result, unsigned columns)
+{
+    column places = {0};
+    p->columns = columns;
+    lay_out(p, p->failed ? result : choose_filter(p, result), &places);
+    p->filter = (slot)p->code.count - 1;
+    lay_out(p, result, &places);
     column_free(p->heap, &places);
     return !p->failed && !p->heap->exhausted;
 }

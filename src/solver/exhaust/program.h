@@ -65,6 +65,7 @@ typedef struct {
 
     /* Set by program_finish(). */
     VECTOR(step) code; /* the result is the last */
+    slot filter;       /* an early mask that has every lane that the result has; else the result */
     unsigned columns;
 } program;
 

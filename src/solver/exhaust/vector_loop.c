@@ -293,6 +293,31 @@ static void test(assembler *a, unsigned mask)
     }
 }
 
+static void compile_steps(assembler *a, slot first, slot last)
+{
+    for (slot s = first; s <= last; s++)
+        if (step_arity(a->program->code.items[s]))
+            compile_step(a, s);
+}
+
+/* No register but FOUND outlives a row, so the steps after the filter can be skipped. */
+static void compile_row(assembler *a)
+{
+    slot filter = a->program->filter, result = (slot)a->program->code.count - 1;
+    compile_steps(a, 0, filter);
+    size_t skipped_from = 0;
+    if (filter != result) {
+        test(a, place_of(a, filter).number);
+        CODE_PUT(&a->code, 0x0f, 0x84, 0, 0, 0, 0); /* jz */
+        skipped_from = a->code.bytes.count;
+        compile_steps(a, filter + 1, result);
+    }
+    vex(a, instructions[STEP_OR], FOUND, FOUND, place_of(a, result));
+    uint32_t distance = (uint32_t)(a->code.bytes.count - skipped_from);
+    if (skipped_from && !a->program->heap->exhausted)
+        memcpy(a->code.bytes.items + skipped_from - sizeof distance, &distance, sizeof distance);
+}
+
 /* The loop returns whether a lane sets the result. Division must not trap, nor leave a flag for the
  * host to find, so MXCSR is saved below the stack pointer and set to its default meanwhile. */
 static void assemble(assembler *a, lane_vector *values)
@@ -306,10 +331,7 @@ static void assemble(assembler *a, lane_vector *values)
     prepare_inputs(a, values);
     vex(a, instructions[STEP_XOR], FOUND, FOUND, in_register(FOUND));
     size_t top = a->code.bytes.count;
-    for (slot s = 0; s < p->code.count; s++)
-        if (step_arity(p->code.items[s]))
-            compile_step(a, s);
-    vex(a, instructions[STEP_OR], FOUND, FOUND, place_of(a, (slot)p->code.count - 1));
+    compile_row(a);
     CODE_PUT(&a->code, 0x48, 0x81, 0xc2); /* add rdx, the size of a row */
     code_put_word(&a->code, home_of(p->columns).offset);
     CODE_PUT(&a->code, 0x48, 0xff, 0xc9); /* dec rcx */
