@@ -2,6 +2,7 @@
 """Shows how time per path and peak memory grow when a program has ten times the paths.
 
 The smaller size is the first that has 4,000 paths, which keeps start-up from hiding any growth.
+Starting the SAT solver takes 3 MB once, so both sizes move up until both runs or neither need it.
 Paths come in steps, so the larger is the first that has over nine times as many, and each growth is
 scaled to exactly ten times as a power law. A longer input can also make longer paths, so the growth
 of the time per emulated instruction is shown too, but not judged.
@@ -31,6 +32,7 @@ class Run:
     steps: int
     seconds: float
     megabytes: float
+    needs_sat: bool
 
 
 def explore(symexe: str, library: str, size: int) -> Run:
@@ -44,8 +46,9 @@ def explore(symexe: str, library: str, size: int) -> Run:
         report, kilobytes = json.load(output), int(errors.read().split()[-1])
     if not report["complete"]:
         sys.exit(f"{library}: the search of {size} bytes is not complete")
-    return Run(size, report["paths"], report["statistics"]["steps"],
-               usage.ru_utime + usage.ru_stime, kilobytes / 1024)
+    counts = report["statistics"]
+    return Run(size, report["paths"], counts["steps"], usage.ru_utime + usage.ru_stime,
+               kilobytes / 1024, counts["solver.sat.answers"] > 0)
 
 
 def first_with(paths: int, symexe: str, library: str, size: int, stride: int) -> Run:
@@ -64,10 +67,17 @@ def time_in_turns(symexe: str, library: str, small: Run, large: Run, rounds: int
         run.seconds = statistics.mean(other.seconds for other in timed if other.size == run.size)
 
 
+def choose_runs(symexe: str, library: str, size: int, stride: int) -> tuple[Run, Run]:
+    while True:
+        small = first_with(FEWEST_PATHS, symexe, library, size, stride)
+        size = small.size + stride
+        large = first_with(9 * small.paths + 1, symexe, library, size, stride)
+        if small.needs_sat or not large.needs_sat:
+            return small, large
+
+
 def compare(symexe: str, name: str, library: str, repeats: int) -> bool:
-    stride = STRIDES[name]
-    small = first_with(FEWEST_PATHS, symexe, library, PROGRAMS[name][0], stride)
-    large = first_with(9 * small.paths + 1, symexe, library, small.size + stride, stride)
+    small, large = choose_runs(symexe, library, PROGRAMS[name][0], STRIDES[name])
     time_in_turns(symexe, library, small, large, repeats)
     before, after = (1e6 * run.seconds / run.paths for run in (small, large))
     to_tenfold = 1 / math.log10(large.paths / small.paths)
