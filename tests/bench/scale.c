@@ -7,22 +7,9 @@
 
 #include <symexe/symexe.h>
 
-enum { FORKS = 20, MOST_KILOBYTES = 64 << 10, TERM_DEPTH = 1000000, STACK_BYTES = 256 << 10 };
+#include "peak_memory.h"
 
-/* Linux's VmHWM, or -1. getrusage() would include the process that started this one. */
-static long peak_kilobytes(void)
-{
-    static const char label[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "r");
-    if (!status)
-        return -1;
-    long peak = -1;
-    for (char line[256]; fgets(line, sizeof line, status);)
-        if (strncmp(line, label, sizeof label - 1) == 0)
-            peak = strtol(line + sizeof label - 1, NULL, 10);
-    fclose(status);
-    return peak;
-}
+enum { FORKS = 20, MOST_KILOBYTES = 64 << 10, TERM_DEPTH = 1000000, STACK_BYTES = 256 << 10 };
 
 /* Forks on each byte, and returns the decisions as bits. */
 static uint32_t fork_on_bytes(sx_path *path)

@@ -1,10 +1,11 @@
 /* Flips 100,000 random seeds of a JSON tokenizer in one context, and prints the process's memory.
  */
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include <symexe/symexe.h>
+
+#include "../peak_memory.h"
 
 enum { SEEDS = 100000, LONGEST = 32, MOST = 4096 };
 
@@ -38,10 +39,9 @@ int main(void)
         for (size_t i = 0; i < size; i++)
             seed[i] = (uint8_t)alphabet[draw(&random, sizeof alphabet - 1)];
         sx_flip_target(cx, LLVMFuzzerTestOneInput, seed, size, MOST);
-        struct rusage usage;
-        if ((done == 1000 || done == 10000 || done % 25000 == 0) && !getrusage(RUSAGE_SELF, &usage))
+        if (done == 1000 || done == 10000 || done % 25000 == 0)
             printf("| %d | %ld | %.1f | %.1f |\n", done, inputs, (double)clock() / CLOCKS_PER_SEC,
-                   (double)usage.ru_maxrss / 1024);
+                   (double)peak_kilobytes() / 1024);
     }
     bool failed = sx_error(cx) != SX_OK;
     if (failed)
