@@ -24,6 +24,10 @@ from measure import PROGRAMS, compile_program
 STRIDES = {"base64": 3, "glob": 1, "histogram": 1, "json": 1, "options": 1, "tree": 2, "utf8": 1}
 FEWEST_PATHS, MOST_GROWTH = 4000, 1.5
 
+# Merging and the provers would settle some programs in a few paths, at any size.
+SEARCH_ALONE = ["--merge=off", *(f"--search.{name}=off"
+                                 for name in ("prune", "induction", "exhaust", "guess", "fair"))]
+
 
 @dataclass
 class Run:
@@ -38,7 +42,7 @@ class Run:
 def explore(symexe: str, library: str, size: int) -> Run:
     """GNU time gives the peak, since a child of Python's starts with Python's own."""
     command = ["time", "-f", "%M", symexe, "run", library, "--entry", "target", "--size", str(size),
-               "--json"]
+               "--json", *SEARCH_ALONE]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         _, _, usage = os.wait4(subprocess.Popen(command, stdout=output, stderr=errors).pid, 0)
         output.seek(0)
