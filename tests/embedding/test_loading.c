@@ -25,7 +25,7 @@ static void loads_z3_when_it_is_first_needed(void **state)
 {
     (void)state;
     if (!*z3_library_name())
-        skip();
+        skip_case();
     sx_context *cx = sx_context_new();
     assert_int_equal(sx_explore(cx, find_a_product, NULL), SX_REFUTED);
     assert_false(is_loaded());

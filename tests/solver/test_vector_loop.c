@@ -159,7 +159,7 @@ static void check_filtered(builder *b, vector_set set)
 static void check_each_set(void (*check_one)(builder *, vector_set))
 {
     if (vectors_of_host() == VECTORS_NONE)
-        skip();
+        skip_case();
     for (uint64_t round = 0; round < 300; round++) {
         for (vector_set set = VECTORS_AVX2; set <= vectors_of_host(); set++) {
             heap h = {0};
