@@ -145,11 +145,6 @@ static bool reads_blank_page(const selection *s, interval indexes)
     return true;
 }
 
-static bool is_all_equal(const uint8_t *bytes, unsigned count, uint8_t value)
-{
-    return *bytes == value && memcmp(bytes, bytes + 1, count - 1) == 0;
-}
-
 static bool is_constant_run(const page *p, unsigned cell, unsigned count, uint8_t byte)
 {
     return is_all_equal(p->bytes + cell, count, byte) &&

@@ -7,10 +7,16 @@
 #include <stdint.h>
 #include <string.h>
 
-/* NULL stands for zeros. `size` is at least 1. */
+/* `size` is at least 1. */
+static inline bool is_all_equal(const uint8_t *bytes, size_t size, uint8_t byte)
+{
+    return *bytes == byte && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* NULL stands for zeros. */
 static inline bool is_all_zeros(const uint8_t *bytes, size_t size)
 {
-    return !bytes || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+    return !bytes || is_all_equal(bytes, size, 0);
 }
 
 /* Moves `*at` on, by pages of `step` bytes, to the next one that is not all zeros. Returns the size

@@ -345,7 +345,7 @@ static bool solve_from_trace(flipper *f, uint64_t call_began)
     if (!work_through_queue(f, &promising) || !work_through_hard_goals(f))
         return false;
     rations_end_call(&f->rations, cpu_nanoseconds() - call_began);
-    if (f->postponed && !(f->trace.ran_out_of_time && was_shortened(f)))
+    if (f->postponed && !(f->trace.ran_out_of_time && is_trace_time_set(f)))
         goals_note_left(f);
     faults_deliver(f);
     findings_set_statistic(found, "flip.goals", (double)f->goals.count);

@@ -170,12 +170,19 @@ static uint8_t nearest(byte_set s, uint8_t byte)
     return step_from(byte, step);
 }
 
-static void deliver_byte(flipper *f, uint32_t offset, uint8_t byte)
+/* Through a model, so that checksums are repaired. */
+static void deliver_in_place(flipper *f, size_t offset, const uint8_t *text, size_t count)
 {
     model *m = model_share(f->path->model);
-    model_set(f->pool, &m, f->first_variable + offset, byte);
+    for (size_t i = 0; i < count; i++)
+        model_set(f->pool, &m, f->first_variable + (uint32_t)(offset + i), text[i]);
     if (draft_model(f, m))
         draft_deliver(f);
+}
+
+static void deliver_byte(flipper *f, uint32_t offset, uint8_t byte)
+{
+    deliver_in_place(f, offset, &byte, 1);
 }
 
 static void deliver_splice(flipper *f, size_t offset, size_t removed, const uint8_t *text,
@@ -247,18 +254,12 @@ byte_guess guess_byte(flipper *f, const goal *g)
     return fewest_broken ? GUESS_RELAXED : GUESS_EXACT;
 }
 
-/* Through a model where it fits, so that checksums are repaired. */
 static void deliver_overwritten(flipper *f, size_t offset, const uint8_t *text, size_t count)
 {
-    if (offset >= f->size || count > f->size - offset) {
+    if (offset >= f->size || count > f->size - offset)
         deliver_splice(f, offset, f->size - offset, text, count);
-        return;
-    }
-    model *m = model_share(f->path->model);
-    for (size_t i = 0; i < count; i++)
-        model_set(f->pool, &m, f->first_variable + (uint32_t)(offset + i), text[i]);
-    if (draft_model(f, m))
-        draft_deliver(f);
+    else
+        deliver_in_place(f, offset, text, count);
 }
 
 static bool is_in_word(uint8_t byte)

@@ -35,12 +35,6 @@ static uint8_t missed_character(path *p, term condition)
     return 0;
 }
 
-/* The loop has just read the keyword, so its first page is at hand. */
-static bool was_read_lately(const executor *ex, uint64_t address)
-{
-    return ex->caches.readable[tlb_index(address)].key == tlb_key(ex, address);
-}
-
 static bool read_constant(executor *ex, uint64_t address, uint8_t *byte)
 {
     const page *p = readable_page(ex, address);
@@ -50,6 +44,7 @@ static bool read_constant(executor *ex, uint64_t address, uint8_t *byte)
     return true;
 }
 
+/* The loop has just read the keyword, so its first page is at hand. */
 static bool read_keyword(executor *ex, uint64_t address, uint8_t first, keyword *found)
 {
     uint8_t byte;

@@ -56,10 +56,15 @@ static inline uint64_t tlb_key(const executor *ex, uint64_t address)
     return address - address % PAGE_BYTES + ex->caches.tlb_epoch;
 }
 
+static inline bool was_read_lately(const executor *ex, uint64_t address)
+{
+    return ex->caches.readable[tlb_index(address)].key == tlb_key(ex, address);
+}
+
 static inline const page *readable_page(executor *ex, uint64_t address)
 {
-    const tlb_entry *entry = &ex->caches.readable[tlb_index(address)];
-    return entry->key == tlb_key(ex, address) ? entry->page : find_readable_page(ex, address);
+    return was_read_lately(ex, address) ? ex->caches.readable[tlb_index(address)].page
+                                        : find_readable_page(ex, address);
 }
 
 static inline page *writable_page(executor *ex, uint64_t address)

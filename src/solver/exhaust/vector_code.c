@@ -1,19 +1,11 @@
 #include "solver/exhaust/vector_code.h"
 
 #if defined(__x86_64__) && defined(__LP64__)
-#include <cpuid.h>
-
 vector_set vectors_of_host(void)
 {
-    enum { AVX_STATE = 0x06, AVX512_STATE = 0xe6 };
-    unsigned a = 0, b = 0, c = 0, d = 0, saved = 0;
-    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
+    if (!__builtin_cpu_supports("avx2"))
         return VECTORS_NONE;
-    __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
-    if ((saved & AVX_STATE) != AVX_STATE || !__get_cpuid_count(7, 0, &a, &b, &c, &d) ||
-        !(b & bit_AVX2))
-        return VECTORS_NONE;
-    bool has_avx512 = (saved & AVX512_STATE) == AVX512_STATE && b & bit_AVX512F && b & bit_AVX512DQ;
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
     return has_avx512 ? VECTORS_AVX512 : VECTORS_AVX2;
 }
 #else

@@ -172,13 +172,17 @@ static bool ask(sat *s, wire w)
     return yes;
 }
 
+static bool is_in_slice(const sat *s, const problem *p, wire input)
+{
+    return marks_has(&p->slice.has_variable,
+                     s->blaster.circuit.gates.items[wire_gate(input)].in[0]);
+}
+
 /* Makes the wire of an input gate true in the candidate. */
 static void assign(const sat *s, problem *p, wire w)
 {
     const gate *input = &s->blaster.circuit.gates.items[wire_gate(w)];
     uint32_t variable = input->in[0], bit = input->in[1];
-    if (!marks_has(&p->slice.has_variable, variable))
-        return;
     unsigned others = model_get(p->candidate, variable) & ~(1U << bit);
     problem_assign(p, variable, (uint8_t)(others | (~w & 1) << bit));
 }
@@ -187,7 +191,8 @@ static void read_model(sat *s, problem *p)
 {
     for (size_t i = 0; i < s->inputs.count; i++) {
         wire input = s->inputs.items[i] << 1;
-        assign(s, p, ask(s, input) ? input : wire_not(input));
+        if (is_in_slice(s, p, input))
+            assign(s, p, ask(s, input) ? input : wire_not(input));
     }
 }
 
@@ -228,7 +233,8 @@ static answer try_diagrams(sat *s, problem *p, const numbers *conjuncts, uint64_
     answer result =
         diagrams_decide(&s->blaster.circuit, &s->roots, steps, &first_needed, &s->stack);
     for (size_t i = 0; result == ANSWER_POSSIBLE && i < s->stack.count; i++)
-        assign(s, p, s->stack.items[i]);
+        if (is_in_slice(s, p, s->stack.items[i]))
+            assign(s, p, s->stack.items[i]);
     p->core.count = 0;
     p->has_core = result == ANSWER_IMPOSSIBLE;
     for (size_t i = first_needed; p->has_core && i < conjuncts->count; i++)
