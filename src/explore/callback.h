@@ -3,6 +3,7 @@
 #define EXPLORE_CALLBACK_H
 
 #include "explore/context.h"
+#include "explore/results.h"
 
 typedef struct {
     bool nested;
@@ -11,6 +12,7 @@ typedef struct {
 
 static inline callback_frame enter_callback(sx_context *cx)
 {
+    results_flush(cx); /* the host may look at the folder, or never come back */
     callback_frame frame = {cx->shared.in_callback, cx->call};
     cx->shared.in_callback = true;
     return frame;

@@ -1,6 +1,7 @@
 #include "explore/results.h"
 
 #include "explore/callback.h"
+#include "explore/run.h"
 #include "explore/run_report.h"
 #include "path/test_case.h"
 #include "report/print.h"
@@ -8,12 +9,26 @@
 
 #define PROGRESS_INTERVAL (NANOSECONDS_PER_SECOND / 4)
 
+/* A body of the host's may look at the folder, or end the process, at any time. Compiled code that
+ * the engine runs can do neither. */
+static sx_status save_input(sx_context *cx, const sx_input *input, error_record *error)
+{
+    return cx->subject && cx->subject->abstract ? folder_queue_for_corpus(cx->folder, input, error)
+                                                : folder_add_to_corpus(cx->folder, input, error);
+}
+
+void results_flush(sx_context *cx)
+{
+    error_record error;
+    if (cx->folder && folder_flush_corpus(cx->folder, &error) != SX_OK)
+        context_fail(cx, cx->call, error.status, "%s", error.message);
+}
+
 void results_deliver(sx_context *cx, sx_input *input, const char *label)
 {
     error_record error;
     cx->delivering = input;
-    if (cx->folder && cx->shared.options.out_corpus &&
-        folder_add_to_corpus(cx->folder, input, &error) != SX_OK)
+    if (cx->folder && cx->shared.options.out_corpus && save_input(cx, input, &error) != SX_OK)
         context_fail(cx, cx->call, error.status, "%s", error.message);
     if (cx->shared.options.log == LOG_PATHS) {
         writer log = writer_to_stream(stderr);
@@ -66,8 +81,10 @@ void results_announce_fault(sx_context *cx, size_t index)
 
 void results_report_progress(sx_context *cx, uint64_t now)
 {
-    if (!cx->callbacks.on_progress || now < cx->next_progress || cx->shared.in_callback)
+    if (now < cx->next_progress || cx->shared.in_callback)
         return;
     cx->next_progress = now + PROGRESS_INTERVAL;
-    CALL_BACK(cx, cx->callbacks.on_progress(run_report_current(cx), cx->callbacks.user));
+    results_flush(cx);
+    if (cx->callbacks.on_progress)
+        CALL_BACK(cx, cx->callbacks.on_progress(run_report_current(cx), cx->callbacks.user));
 }

@@ -13,7 +13,10 @@ void results_deliver(sx_context *cx, sx_input *input, const char *label);
 /* Saves, logs and announces a fault that needs nothing more. */
 void results_announce_fault(sx_context *cx, size_t index);
 
-/* Calls on_progress, if that is due. */
+/* Writes the test cases that wait for the folder. */
+void results_flush(sx_context *cx);
+
+/* Does that and calls on_progress, if they are due. */
 void results_report_progress(sx_context *cx, uint64_t now);
 
 /* Whether an input is wanted for each path, and not just a verdict. */

@@ -79,6 +79,8 @@ void folder_close(folder *f)
     if (f->top >= 0)
         close(f->top);
     vector_free(f->memory, &f->encoded);
+    vector_free(f->memory, &f->waiting.bytes);
+    vector_free(f->memory, &f->waiting.ends);
     heap_free(f->memory, f);
 }
 
@@ -96,19 +98,37 @@ static bool write_new_file(int parent, const char *leaf, const void *bytes, size
     return false;
 }
 
-static bool write_input(folder *f, int parent, const char *leaf, const sx_input *input, bool raw)
+input_name name_of_input(size_t shelf, uint64_t number, bool raw)
 {
-    if (!raw)
-        return ktest_encode(f->memory, input, &f->encoded) &&
-               write_new_file(parent, leaf, f->encoded.items, f->encoded.count);
-    size_t size;
-    const void *bytes = sx_input_bytes(input, &size);
-    return write_new_file(parent, leaf, bytes, size);
+    input_name name;
+    snprintf(name.text, sizeof name.text, "%0*" PRIu64 "%s", shelves[shelf].digits, number,
+             raw ? raw_extension : ktest_extension);
+    return name;
 }
 
-typedef struct {
-    char text[32];
-} input_name;
+bool encode_input(folder *f, const sx_input *input, bool raw, encoded_input *out,
+                  error_record *error)
+{
+    out->raw = raw;
+    if (raw) {
+        out->bytes = sx_input_bytes(input, &out->size);
+        return true;
+    }
+    if (!ktest_encode(f->memory, input, &f->encoded))
+        return fail(f, "write an input to", NULL, "", error);
+    out->bytes = f->encoded.items;
+    out->size = f->encoded.count;
+    return true;
+}
+
+bool shelve_input(folder *f, size_t shelf, encoded_input input, error_record *error)
+{
+    if (f->has_report && !earlier_run_withdraw_report(f, error))
+        return false;
+    input_name name = name_of_input(shelf, ++f->counts[shelf], input.raw);
+    return write_new_file(f->descriptors[shelf], name.text, input.bytes, input.size) ||
+           fail(f, "write", shelves[shelf].name, name.text, error);
+}
 
 /* Raw bytes would not show where a fuzz target's data ends and, say, the time begins. */
 static bool has_more_than_data(const sx_input *input)
@@ -117,41 +137,18 @@ static bool has_more_than_data(const sx_input *input)
            strcmp(sx_input_at(input, 0, NULL, NULL), "data") == 0;
 }
 
-static bool add_input(folder *f, size_t shelf, const sx_input *input, input_name *name,
-                      error_record *error)
-{
-    if (f->has_report && !earlier_run_withdraw_report(f, error))
-        return false;
-    bool raw = f->raw && !(shelf == FAULTS && has_more_than_data(input));
-    snprintf(name->text, sizeof name->text, "%0*" PRIu64 "%s", shelves[shelf].digits,
-             ++f->counts[shelf], raw ? raw_extension : ktest_extension);
-    return write_input(f, f->descriptors[shelf], name->text, input, raw) ||
-           fail(f, "write", shelves[shelf].name, name->text, error);
-}
-
-sx_status folder_add_to_corpus(folder *f, const sx_input *input, error_record *error)
-{
-    input_name name;
-    return add_input(f, CORPUS, input, &name, error) ? SX_OK : error->status;
-}
-
 const char *folder_add_fault(folder *f, const sx_input *input, error_record *error)
 {
-    input_name name;
-    if (!add_input(f, FAULTS, input, &name, error))
+    encoded_input encoded;
+    if (!encode_input(f, input, f->raw && !has_more_than_data(input), &encoded, error) ||
+        !shelve_input(f, FAULTS, encoded, error))
         return NULL;
-    return path_of(f, shelves[FAULTS].name, name.text);
+    return path_of(f, shelves[FAULTS].name,
+                   name_of_input(FAULTS, f->counts[FAULTS], encoded.raw).text);
 }
 
 bool folder_is_raw(const folder *f) { return f->raw; }
-uint64_t folder_corpus_count(const folder *f) { return f->counts[CORPUS]; }
 uint64_t folder_next_shard(const folder *f) { return f->counts[SHARDS] + 1; }
-
-void folder_corpus_name(const char *folder_name, uint64_t number, bool raw, char *name, size_t room)
-{
-    snprintf(name, room, "%s/%s/%0*" PRIu64 "%s", folder_name, shelves[CORPUS].name,
-             shelves[CORPUS].digits, number, raw ? raw_extension : ktest_extension);
-}
 
 static bool write_among_shards(folder *f, const char *leaf, const void *bytes, size_t size,
                                error_record *error)
@@ -173,7 +170,8 @@ sx_status folder_add_shard(folder *f, const void *bytes, size_t size, error_reco
 sx_status folder_set_ledger(folder *f, const void *bytes, size_t size, error_record *error)
 {
     const char *shelf = shelves[SHARDS].name;
-    if (!write_among_shards(f, ledger_draft_name, bytes, size, error))
+    if (folder_flush_corpus(f, error) != SX_OK ||
+        !write_among_shards(f, ledger_draft_name, bytes, size, error))
         return error->status;
     int shards = f->descriptors[SHARDS];
     bool replaced = renameat(shards, ledger_draft_name, shards, LEDGER_NAME) == 0 ||
@@ -232,6 +230,7 @@ sx_status folder_write_report(folder *f, const sx_report *report, error_record *
     bool has_lines = report->coverage && report->coverage->totals[MEASURE_LINES].total;
     /* An earlier report of this run must not stand for a later one that could not be written. */
     if ((f->has_report && !earlier_run_withdraw_report(f, error)) ||
+        folder_flush_corpus(f, error) != SX_OK ||
         (has_lines && !write_result(f, coverage_name, coverage_draft_name, report, error)) ||
         !write_result(f, report_name, draft_name, report, error))
         return error->status;

@@ -32,6 +32,10 @@ void folder_close(folder *f);
 
 sx_status folder_add_to_corpus(folder *f, const sx_input *input, error_record *error);
 
+/* The same, but the file may be written as late as the next flush, ledger or report. */
+sx_status folder_queue_for_corpus(folder *f, const sx_input *input, error_record *error);
+sx_status folder_flush_corpus(folder *f, error_record *error);
+
 /* Returns the file's name, with the folder's in front, valid until the next call; or NULL. */
 const char *folder_add_fault(folder *f, const sx_input *input, error_record *error);
 

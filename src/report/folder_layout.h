@@ -1,4 +1,4 @@
-/* What the two halves of a folder share: the names in it, and its open state. */
+/* What the files that keep a folder share: the names in it, and its open state. */
 #ifndef REPORT_FOLDER_LAYOUT_H
 #define REPORT_FOLDER_LAYOUT_H
 
@@ -26,6 +26,13 @@ static const struct {
 } shelves[SHELF_COUNT] = {
     [CORPUS] = {"corpus", 6}, [FAULTS] = {"faults", 4}, [SHARDS] = {SHARDS_SHELF, 4}};
 
+/* Inputs that wait to join the corpus, as their files' contents, end to end. */
+typedef struct {
+    byte_vector bytes;
+    VECTOR(size_t) ends;
+    uint64_t most; /* that may wait; 0 until a batch has been timed */
+} corpus_batch;
+
 struct folder {
     heap *memory;
     bool raw;
@@ -34,6 +41,7 @@ struct folder {
     uint64_t counts[SHELF_COUNT];
     uint64_t earlier_shards; /* the highest number that the next ledger replaces */
     byte_vector encoded;
+    corpus_batch waiting;
     size_t prefix_length;
     char path[]; /* the folder's name and a slash, then room for a name inside it */
 };
@@ -60,5 +68,24 @@ static inline int create(const folder *f, const char *leaf)
 {
     return openat(f->top, leaf, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
 }
+
+typedef struct {
+    char text[32];
+} input_name;
+
+input_name name_of_input(size_t shelf, uint64_t number, bool raw);
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+    bool raw;
+} encoded_input;
+
+/* The result is valid until the next call, and for as long as `input`. */
+bool encode_input(folder *f, const sx_input *input, bool raw, encoded_input *out,
+                  error_record *error);
+
+/* Writes the shelf's next file. */
+bool shelve_input(folder *f, size_t shelf, encoded_input input, error_record *error);
 
 #endif

@@ -1,2 +1,3 @@
-library_sources += files('coverage.c', 'earlier_run.c', 'findings.c', 'folder.c', 'input.c',
-                         'input_file.c', 'json.c', 'ktest.c', 'lcov.c', 'obligations.c', 'print.c', 'profile.c', 'sites.c')
+library_sources += files('corpus.c', 'coverage.c', 'earlier_run.c', 'findings.c', 'folder.c',
+                         'input.c', 'input_file.c', 'json.c', 'ktest.c', 'lcov.c', 'obligations.c',
+                         'print.c', 'profile.c', 'sites.c')
