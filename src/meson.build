@@ -60,9 +60,11 @@ export_arguments = cc.get_supported_link_arguments('-Wl,--exclude-libs,libcadica
 if host_machine.system() not in ['darwin', 'windows']
   export_arguments += '-Wl,--version-script=' + version_script
 endif
+# At each start, the loader seeks libstdc++'s own names in every library that comes before it.
+listed_first = cxx_runtime == [] ? [] : cc.find_library('stdc++', required: false)
 shared_symexe = shared_library('symexe',
                                link_whole: internal_library,
-                               dependencies: library_dependencies,
+                               dependencies: [listed_first, library_dependencies],
                                link_args: export_arguments,
                                link_depends: version_script,
                                version: meson.project_version(),

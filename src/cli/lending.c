@@ -11,13 +11,11 @@ static struct {
 } loans[MOST_LOANS];
 static size_t loan_count;
 
+static const char *const functions[] = {"malloc", "realloc", "free"};
+static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
+
 static bool allocates(const char *name)
 {
-    static const char *const functions[] = {"malloc", "realloc", "free"};
-    static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
-    /* libstdc++ has thousands of other names, and every run would compare them all. */
-    if (name[0] == '_' && name[1] == 'Z' && name[2] != 'n' && name[2] != 'd')
-        return false;
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         if (strcmp(name, functions[i]) == 0)
             return true;
@@ -41,9 +39,26 @@ static bool lend(const loaded_object *library, const ElfW(Rela) * relocation,
     return loan_count < MOST_LOANS;
 }
 
+/* Spares most runs a walk through the thousands of names in libstdc++. */
+static bool may_define_allocator(const loaded_object *object)
+{
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        void *found = dlsym((void *)object, functions[i]);
+        if (found && found != dlsym(RTLD_DEFAULT, functions[i]))
+            return true;
+    }
+    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+        if (memmem(dynamic_table(object, DT_STRTAB), dynamic_value(object, DT_STRSZ), operators[i],
+                   strlen(operators[i])))
+            return true;
+    return false;
+}
+
 void lend_allocator(const loaded_object *object)
 {
     reclaim_allocator();
+    if (!may_define_allocator(object))
+        return;
     const loaded_object *library = owner_of(dlsym(RTLD_DEFAULT, "_ZSt9terminatev"));
     if (library)
         visit_relocations(library, lend, (void *)object);
