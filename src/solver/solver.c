@@ -155,8 +155,16 @@ typedef struct {
     stage_counts model, stages[STAGE_COUNT], back_ends[BACK_END_COUNT];
 } statistics;
 
+/* An access asks for its address's range to check it, and at once again to read or write. */
+typedef struct {
+    term of;
+    uint64_t serial; /* of the problem that worked it out */
+    interval range;
+} recent_range;
+
 struct solver {
     problem problem;
+    recent_range last_range;
     stage_state stages;
     shared_cache shared;
     void *back_ends[BACK_END_COUNT];
@@ -183,6 +191,7 @@ void solver_forget(solver *s)
 {
     heap *h = s->problem.pool->heap;
     problem_free(&s->problem);
+    s->last_range.of = TERM_NONE;
     stage_state_forget(h, &s->stages);
     for (unsigned i = 0; i < BACK_END_COUNT; i++)
         back_ends[i].is->forget(&s->back_ends[i]);
@@ -493,8 +502,11 @@ interval solver_range(solver *s, constraints *under, term t)
     if (!under || t == TERM_NONE || range.least == range.most ||
         !is_on(s, STAGE_LOOKUP | STAGE_BYTES))
         return range;
+    if (s->last_range.of == t && s->last_range.serial == p->serial && p->view.list == under)
+        return s->last_range.range;
     if (problem_begin(p, &(query){.under = under, .condition = TERM_TRUE}))
         range = knowledge_deduce(&p->knowledge, t).facts.range;
+    s->last_range = (recent_range){t, p->serial, range};
     finish(s);
     return range;
 }

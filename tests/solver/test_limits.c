@@ -126,6 +126,25 @@ static void cadical_variables_leave_the_work_to_z3(void **state)
     }
 }
 
+static void a_range_is_remembered_only_for_its_own_constraints(void **state)
+{
+    (void)state;
+    rig r;
+    assert_true(rig_start(&r, BACKEND_AUTO, STAGE_ALL));
+    term byte = input_word(&r.pool, 0, 1);
+    /* Each list is likely to lie where the one before the last did. */
+    for (uint64_t limit = 10; limit < 20; limit++) {
+        constraints *list = NULL;
+        assert_true(constraints_add(&r.heap, &list, with_constant(&r.pool, OP_ULT, byte, limit)));
+        for (int asked = 0; asked < 2; asked++)
+            assert_int_equal(solver_range(r.tuned.solver, list, byte).most, limit - 1);
+        constraints_release(&r.heap, list);
+        if (limit % 3 == 0)
+            solver_forget(r.tuned.solver);
+    }
+    assert_int_equal(rig_stop(&r), 0);
+}
+
 static void a_million_deep_term_needs_no_stack(void **state)
 {
     (void)state;
@@ -224,6 +243,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(limits_end_a_hard_query),
         cmocka_unit_test(cadical_variables_leave_the_work_to_z3),
+        cmocka_unit_test(a_range_is_remembered_only_for_its_own_constraints),
         cmocka_unit_test(a_million_deep_term_needs_no_stack),
         cmocka_unit_test(a_long_path_needs_no_back_end),
         cmocka_unit_test(lack_of_memory_is_survived),
