@@ -7,6 +7,7 @@
 #include "memory/page.h"
 
 enum { TLB_ENTRIES = 4096, BOUNDS_ENTRIES = 256, GLOBAL_ENTRIES = 256, ORIGIN_ENTRIES = 1024 };
+enum { TLB_ROW_ENTRIES = TLB_ENTRIES / 64 };
 
 typedef struct {
     uint64_t key; /* the page's address, plus the epoch */
@@ -36,6 +37,7 @@ typedef struct {
 typedef struct {
     uint64_t run, tlb_epoch, bounds_epoch;
     uint64_t lowest_stack_page; /* that either table below may have */
+    uint64_t used_rows;         /* a bit for each 64th of those tables that is not all zeros */
     bool has_parts;             /* of objects, among the bounds */
     tlb_entry readable[TLB_ENTRIES], writable[TLB_ENTRIES];
     bounds_entry bounds[BOUNDS_ENTRIES];

@@ -122,8 +122,11 @@ void forget_pages(executor *ex)
     ex->caches.lowest_stack_page = STACK_TOP;
     if (++ex->caches.tlb_epoch < PAGE_BYTES)
         return;
-    memset(ex->caches.readable, 0, sizeof ex->caches.readable);
-    memset(ex->caches.writable, 0, sizeof ex->caches.writable);
+    for (uint64_t *rows = &ex->caches.used_rows; *rows; *rows &= *rows - 1) {
+        size_t first = (size_t)__builtin_ctzll(*rows) * TLB_ROW_ENTRIES;
+        memset(&ex->caches.readable[first], 0, TLB_ROW_ENTRIES * sizeof(tlb_entry));
+        memset(&ex->caches.writable[first], 0, TLB_ROW_ENTRIES * sizeof(tlb_entry));
+    }
     ex->caches.tlb_epoch = 1;
 }
 
@@ -207,6 +210,7 @@ static void remember_page(executor *ex, object_id id, uint64_t address, page *fo
             return;
     }
     tlb_entry entry = {tlb_key(ex, address), found};
+    ex->caches.used_rows |= UINT64_C(1) << tlb_index(address) / TLB_ROW_ENTRIES;
     ex->caches.readable[tlb_index(address)] = entry;
     if (writing)
         ex->caches.writable[tlb_index(address)] = entry;
