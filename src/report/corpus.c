@@ -30,23 +30,36 @@ static void look_names_up(const folder *f, size_t count)
     errno = host_error;
 }
 
+static bool write_waiting(folder *f, error_record *error)
+{
+    const corpus_batch *batch = &f->waiting;
+    sigset_t usual;
+    file_hold_signals(&usual);
+    f->usual_signals = &usual;
+    bool written = true;
+    for (size_t i = 0, start = 0; written && i < batch->ends.count;
+         start = batch->ends.items[i++]) {
+        encoded_input next = {batch->bytes.items + start, batch->ends.items[i] - start, f->raw};
+        written = shelve_input(f, CORPUS, next, error);
+    }
+    f->usual_signals = NULL;
+    file_release_signals(&usual);
+    return written;
+}
+
 sx_status folder_flush_corpus(folder *f, error_record *error)
 {
     corpus_batch *batch = &f->waiting;
     size_t count = batch->ends.count;
     if (!count)
         return SX_OK;
-    batch->ends.count = batch->bytes.count = 0;
     uint64_t began = clock_nanoseconds();
     if (f->counts[CORPUS] <= FIRST_BATCH && count > FIRST_BATCH)
         look_names_up(f, count);
-    for (size_t i = 0, start = 0; i < count; start = batch->ends.items[i++]) {
-        encoded_input next = {batch->bytes.items + start, batch->ends.items[i] - start, f->raw};
-        if (!shelve_input(f, CORPUS, next, error))
-            return error->status;
-    }
+    bool written = write_waiting(f, error);
+    batch->ends.count = batch->bytes.count = 0;
     batch->most = 1 + count * BATCH_TIME / (1 + clock_nanoseconds() - began);
-    return SX_OK;
+    return written ? SX_OK : error->status;
 }
 
 static sx_status write_at_once(folder *f, encoded_input input, error_record *error)

@@ -85,12 +85,15 @@ void folder_close(folder *f)
 }
 
 /* A file that could not be written whole is removed. */
-static bool write_new_file(int parent, const char *leaf, const void *bytes, size_t size)
+static bool write_new_file(const folder *f, size_t shelf, const char *leaf, const void *bytes,
+                           size_t size)
 {
+    int parent = f->descriptors[shelf];
     int descriptor = openat(parent, leaf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return false;
-    if (file_write_and_close(descriptor, bytes, size))
+    if (f->usual_signals ? file_write_and_close_held(descriptor, bytes, size, f->usual_signals)
+                         : file_write_and_close(descriptor, bytes, size))
         return true;
     int cause = errno;
     unlinkat(parent, leaf, 0);
@@ -126,7 +129,7 @@ bool shelve_input(folder *f, size_t shelf, encoded_input input, error_record *er
     if (f->has_report && !earlier_run_withdraw_report(f, error))
         return false;
     input_name name = name_of_input(shelf, ++f->counts[shelf], input.raw);
-    return write_new_file(f->descriptors[shelf], name.text, input.bytes, input.size) ||
+    return write_new_file(f, shelf, name.text, input.bytes, input.size) ||
            fail(f, "write", shelves[shelf].name, name.text, error);
 }
 
@@ -156,7 +159,7 @@ static bool write_among_shards(folder *f, const char *leaf, const void *bytes, s
     if (f->descriptors[SHARDS] < 0 && !open_shelf(f, SHARDS, error))
         return false;
     unlinkat(f->descriptors[SHARDS], leaf, 0); /* a killed run may have left a draft */
-    return write_new_file(f->descriptors[SHARDS], leaf, bytes, size) ||
+    return write_new_file(f, SHARDS, leaf, bytes, size) ||
            fail(f, "write", shelves[SHARDS].name, leaf, error);
 }
 

@@ -42,6 +42,7 @@ struct folder {
     uint64_t earlier_shards; /* the highest number that the next ledger replaces */
     byte_vector encoded;
     corpus_batch waiting;
+    const sigset_t *usual_signals; /* NULL unless file_hold_signals() is in force */
     size_t prefix_length;
     char path[]; /* the folder's name and a slash, then room for a name inside it */
 };

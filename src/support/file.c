@@ -96,31 +96,38 @@ static void discard_signal(int number)
         sigwait(&wanted, &number);
 }
 
-/* A write past RLIMIT_FSIZE, or to a pipe with no reader, also sends this thread a signal that
- * would end the host. A host that blocks the signal itself gets it as usual. */
-static int write_without_signals(int descriptor, const char *bytes, size_t size)
+void file_hold_signals(sigset_t *usual)
 {
-    sigset_t held, usual;
+    sigset_t held;
     sigemptyset(&held);
     sigaddset(&held, SIGXFSZ);
     sigaddset(&held, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &held, &usual);
-    int cause = write_all(descriptor, bytes, size);
+    pthread_sigmask(SIG_BLOCK, &held, usual);
+}
+
+void file_release_signals(const sigset_t *usual) { pthread_sigmask(SIG_SETMASK, usual, NULL); }
+
+bool file_write_and_close_held(int descriptor, const void *bytes, size_t size,
+                               const sigset_t *usual)
+{
+    int cause = size > LARGEST_STORED_FILE ? EFBIG : write_all(descriptor, bytes, size);
+    if (!cause)
+        return close(descriptor) == 0;
     int raised = cause == EFBIG ? SIGXFSZ : cause == EPIPE ? SIGPIPE : 0;
-    if (raised && !sigismember(&usual, raised))
+    if (raised && !sigismember(usual, raised))
         discard_signal(raised);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return cause;
+    close(descriptor);
+    errno = cause;
+    return false;
 }
 
 bool file_write_and_close(int descriptor, const void *bytes, size_t size)
 {
-    int cause = size > LARGEST_STORED_FILE ? EFBIG : write_without_signals(descriptor, bytes, size);
-    if (!cause)
-        return close(descriptor) == 0;
-    close(descriptor);
-    errno = cause;
-    return false;
+    sigset_t usual;
+    file_hold_signals(&usual);
+    bool written = file_write_and_close_held(descriptor, bytes, size, &usual);
+    file_release_signals(&usual);
+    return written;
 }
 
 /* Creates a new file in the folder of `name`, since a rename cannot cross file systems. */

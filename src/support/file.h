@@ -2,6 +2,8 @@
 #ifndef SUPPORT_FILE_H
 #define SUPPORT_FILE_H
 
+#include <signal.h>
+
 #include "support/error.h"
 
 /* Of a test case, a shard, a ledger or a report. What could not be read back is not written. */
@@ -19,6 +21,14 @@ char *file_read(const char *name, size_t limit, size_t *size, error_record *erro
  * or a device. */
 bool file_write_and_close(int descriptor, const void *bytes, size_t size);
 bool file_replace(const char *name, const void *bytes, size_t size);
+
+/* file_write_and_close() in three steps, so that many files can share the first and the last. A
+ * write past RLIMIT_FSIZE, or to a pipe with no reader, also sends this thread a signal that would
+ * end the host. A host that blocks the signal itself gets it as usual. */
+void file_hold_signals(sigset_t *usual);
+bool file_write_and_close_held(int descriptor, const void *bytes, size_t size,
+                               const sigset_t *usual);
+void file_release_signals(const sigset_t *usual);
 
 /* Describes errno as "cannot ACTION NAME: CAUSE". */
 sx_status file_error(error_record *error, const char *action, const char *name);

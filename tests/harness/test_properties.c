@@ -1,5 +1,6 @@
 /* The functions of property.h, fuzz.h and test.h, on code that behaves and code that does not. */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -187,6 +188,43 @@ static void a_regression_test_must_reach_its_end(void **state)
     expect_text(message, "sx_given() rules out");
 }
 
+static int count_large_bytes(const uint8_t *data, size_t size)
+{
+    volatile int count = 0;
+    for (size_t i = 0; i < size; i++)
+        if (data[i] > 100)
+            count++;
+    if (count == (int)size - 1 && !data[0])
+        abort();
+    return count;
+}
+
+static bool corpus_has(uint64_t number)
+{
+    char name[64];
+    snprintf(name, sizeof name, "out/corpus/%06u.bin", (unsigned)number);
+    return access(name, F_OK) == 0;
+}
+
+static void look_at_corpus(const sx_fault *fault, void *cx)
+{
+    (void)fault;
+    uint64_t paths = sx_get_report(cx)->paths;
+    put_text_file("seen", paths > 100 && corpus_has(paths) ? "whole" : "behind");
+}
+
+static void a_callback_finds_the_corpus_up_to_date(void **state)
+{
+    sx_context *cx = *state;
+    sx_set_option(cx, "out", "out");
+    sx_set_option(cx, "search", "bfs");
+    sx_set_callbacks(
+        cx, &(sx_callbacks){.size = sizeof(sx_callbacks), .user = cx, .on_fault = look_at_corpus});
+    only_fault(cx, sx_explore_target(cx, count_large_bytes, 8, 8), "abort");
+    assert_string_equal(file_contents("seen", NULL), "whole");
+    assert_true(corpus_has(256) && !corpus_has(257));
+}
+
 static void *scratch;
 
 static int enter_scratch_with_context(void **state)
@@ -214,6 +252,7 @@ int main(void)
         context_test(targets_get_every_size_in_the_range),
         file_test(a_real_call_confirms_and_changes_nothing),
         file_test(hostile_code_gives_a_place_and_a_cause),
+        file_test(a_callback_finds_the_corpus_up_to_date),
         file_test(a_regression_test_must_reach_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The output folder: what it holds, and what it must never delete. */
 #include "report/folder.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "report/findings.h"
 #include "report/input.h"
 #include "support/vector.h"
+#include "support/zeros.h"
 
 static heap memory;
 static error_record error;
@@ -171,6 +173,73 @@ static void a_full_disk_is_an_error_and_leaves_nothing_cut_short(void **state)
     assert_string_equal(folder_listing("out/corpus"), "");
 }
 
+/* Most are a few bytes, some are empty, and some are too large to wait. */
+static size_t size_of_numbered(size_t number) { return number % 97 == 0 ? 300000 : number % 7; }
+
+static sx_status queue_numbered(folder *f, size_t number)
+{
+    static uint8_t bytes[300000];
+    memset(bytes, (uint8_t)number, size_of_numbered(number));
+    sx_input *made = input_new(&(input_part){"data", SX_VOID, bytes, size_of_numbered(number)}, 1);
+    sx_status status = number % 101 ? folder_queue_for_corpus(f, made, &error)
+                                    : folder_add_to_corpus(f, made, &error);
+    sx_input_free(made);
+    return status;
+}
+
+static void queued_inputs_keep_their_order_and_errno(void **state)
+{
+    (void)state;
+    enum { COUNT = 500 };
+    for (int raw = 0; raw < 2; raw++) {
+        folder *f = folder_open(&memory, (folder_start){.name = "out", .raw = raw}, &error);
+        errno = EDOM;
+        for (size_t number = 1; number <= COUNT; number++) {
+            assert_int_equal(queue_numbered(f, number), SX_OK);
+            assert_int_equal(folder_corpus_count(f), number);
+        }
+        assert_int_equal(errno, EDOM);
+        assert_int_equal(write_report(f), SX_OK);
+        folder_close(f);
+        for (size_t number = 1, size; number <= COUNT; number++) {
+            char name[64];
+            folder_corpus_name("out", number, raw, name, sizeof name);
+            sx_input *loaded = input_read(name, &error);
+            const uint8_t *bytes = sx_input_bytes(loaded, &size);
+            assert_non_null(loaded);
+            assert_int_equal(size, size_of_numbered(number));
+            assert_true(!size || is_all_equal(bytes, size, (uint8_t)number));
+            sx_input_free(loaded);
+        }
+    }
+    assert_int_equal(memory.used, 0);
+}
+
+static void a_ledger_comes_after_the_inputs_that_it_counts(void **state)
+{
+    (void)state;
+    folder *f = folder_open(&memory, (folder_start){.name = "out", .raw = true}, &error);
+    assert_int_equal(folder_queue_for_corpus(f, input, &error), SX_OK);
+    assert_int_equal(folder_set_ledger(f, "1", 1, &error), SX_OK);
+    assert_string_equal(file_contents("out/corpus/000001.bin", NULL), "hello");
+    folder_close(f);
+}
+
+static void a_queued_input_that_does_not_fit_leaves_no_report(void **state)
+{
+    (void)state;
+    folder *f = folder_open(&memory, (folder_start){.name = "out", .raw = true}, &error);
+    assert_int_equal(folder_queue_for_corpus(f, input, &error), SX_OK);
+    pretend_disk_is_full(true);
+    sx_status report = write_report(f);
+    pretend_disk_is_full(false);
+    folder_close(f);
+    assert_int_equal(report, SX_ERROR_IO);
+    assert_contains(error.message, "cannot write out/corpus/000001.bin");
+    assert_string_equal(folder_listing("out"), "corpus faults report.json.partial ");
+    assert_string_equal(folder_listing("out/corpus"), "");
+}
+
 static void a_lack_of_memory_is_an_error(void **state)
 {
     (void)state;
@@ -194,6 +263,9 @@ int main(void)
         scratch_test(only_a_link_to_the_folder_itself_is_followed),
         scratch_test(a_file_in_the_way_is_an_error),
         scratch_test(a_full_disk_is_an_error_and_leaves_nothing_cut_short),
+        scratch_test(queued_inputs_keep_their_order_and_errno),
+        scratch_test(a_ledger_comes_after_the_inputs_that_it_counts),
+        scratch_test(a_queued_input_that_does_not_fit_leaves_no_report),
         scratch_test(a_lack_of_memory_is_an_error),
     };
     return cmocka_run_group_tests(tests, make_input, free_input);
