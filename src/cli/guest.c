@@ -45,6 +45,18 @@ static void *place_of(const loaded_object *object, const ElfW(Rela) * relocation
     return (void *)(object->l_addr + relocation->r_offset);
 }
 
+/* The library's definition that the program hides with one of its own, or NULL. */
+static void *hidden_definition(const loaded_object *first, const char *name)
+{
+    void *chosen = dlsym(RTLD_DEFAULT, name), *next = dlsym(RTLD_NEXT, name), *owner = NULL;
+    const ElfW(Sym) *definition = NULL;
+    Dl_info unused;
+    if (!next || chosen == next || !dladdr1(chosen, &unused, &owner, RTLD_DL_LINKMAP) ||
+        owner != first || !dladdr1(chosen, &unused, (void **)&definition, RTLD_DL_SYMENT))
+        return NULL;
+    return definition && definition->st_shndx != SHN_UNDEF ? next : NULL;
+}
+
 /* The program's own malloc(), or a variable of its that is called `stat`, must not serve the
  * command. On paths, the engine's models still call the program's allocator. */
 static bool bind_past_program(const loaded_object *object, const ElfW(Rela) * relocation,
@@ -52,14 +64,23 @@ static bool bind_past_program(const loaded_object *object, const ElfW(Rela) * re
 {
     if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || relocation->r_addend)
         return true;
-    void *chosen = dlsym(RTLD_DEFAULT, name), *next = dlsym(RTLD_NEXT, name), *owner = NULL;
-    const ElfW(Sym) *definition = NULL;
-    Dl_info unused;
-    if (!next || chosen == next || !dladdr1(chosen, &unused, &owner, RTLD_DL_LINKMAP) ||
-        owner != first || !dladdr1(chosen, &unused, (void **)&definition, RTLD_DL_SYMENT))
-        return true;
-    return !definition || definition->st_shndx == SHN_UNDEF ||
-           overwrite(place_of(object, relocation), (uintptr_t)next);
+    void *hidden = hidden_definition(first, name);
+    return !hidden || overwrite(place_of(object, relocation), (uintptr_t)hidden);
+}
+
+/* The loader finds its allocator by name, with no relocation. Each dlopen() or failed dlsym() of
+ * the command's would leave a trace in the program's, which main() would then not find untouched.
+ */
+static bool bind_loader_past_program(const loaded_object *first)
+{
+    static const char *const names[] = {"malloc", "calloc", "realloc", "free"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        void *hidden = hidden_definition(first, names[i]);
+        if (hidden &&
+            !replace_in_loader((uintptr_t)dlsym(RTLD_DEFAULT, names[i]), (uintptr_t)hidden))
+            return false;
+    }
+    return true;
 }
 
 static bool bind_to_ending(const loaded_object *object, const ElfW(Rela) * relocation,
@@ -77,7 +98,7 @@ __attribute__((constructor)) static void move_in(int count, char **words)
     loaded_object *first = _r_debug.r_map;
     program.name = words[0];
     list_own_objects(first);
-    bool is_bound = true;
+    bool is_bound = bind_loader_past_program(first);
     for (size_t i = 0; is_bound && i < own_count; i++)
         is_bound = visit_relocations(own[i], bind_past_program, first);
     ending_take_over();

@@ -121,3 +121,25 @@ bool overwrite(void *place, uintptr_t word)
     memcpy(place, &word, sizeof word);
     return mprotect(page, size, p.protection) == 0;
 }
+
+static int find_sealed_data_of_loader(struct dl_phdr_info *info, size_t size, void *found)
+{
+    (void)size;
+    if (info->dlpi_addr != _r_debug.r_ldbase)
+        return 0;
+    for (const ElfW(Phdr) *s = info->dlpi_phdr; s < info->dlpi_phdr + info->dlpi_phnum; s++)
+        if (s->p_type == PT_GNU_RELRO)
+            *(ElfW(Phdr) *)found = *s;
+    return 1;
+}
+
+bool replace_in_loader(uintptr_t old, uintptr_t word)
+{
+    ElfW(Phdr) sealed = {0};
+    dl_iterate_phdr(find_sealed_data_of_loader, &sealed);
+    uintptr_t *words = (uintptr_t *)(_r_debug.r_ldbase + sealed.p_vaddr);
+    for (size_t i = 0; i < sealed.p_memsz / sizeof *words; i++)
+        if (words[i] == old && !overwrite(&words[i], word))
+            return false;
+    return true;
+}

@@ -33,4 +33,7 @@ bool visit_relocations(const loaded_object *object, relocation_visitor *visit, v
  * if it cannot. */
 bool overwrite(void *place, uintptr_t word);
 
+/* Does so to each word that equals `old` in the read-only data of the loader itself. */
+bool replace_in_loader(uintptr_t old, uintptr_t word);
+
 #endif

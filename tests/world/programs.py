@@ -140,9 +140,8 @@ def a_program_keeps_its_allocator_and_its_libraries():
         }
         void free(void *block) {}
         int main(int count, char **words) {
-            size_t before = used;
             is_open = *strdup(words[1]) != 'c';
-            assert(used == before + 2);
+            assert(used == 2);
         }""", "-fno-builtin", "-L.", "-lpart", "-Wl,-rpath,$ORIGIN")
     for solver in [], ["--solver.backend=z3", "--solver.stages=none"]:
         run(SYMEXE, "run", program, "--arg", "1", *solver, status=REFUTED,
