@@ -143,6 +143,13 @@ static void limit_queries(sx_context *cx, uint64_t time, bool postpones)
     w->postpones_queries = postpones && w->limits.query_time;
 }
 
+static void give_turn(sx_context *cx, strategies *s, strategy which)
+{
+    _Static_assert((int)STRATEGY_COUNT <= SOLVER_CLIENTS, "each strategy is a client");
+    s->whose_turn = which;
+    solver_serve(cx->shared.solver, BY_SEARCH - which); /* the search stays client 0 */
+}
+
 static void begin_search_turn(sx_context *cx, strategies *s)
 {
     bool may_be_spared = false;
@@ -151,7 +158,7 @@ static void begin_search_turn(sx_context *cx, strategies *s)
                          (!s->provers[which].has_started || share_of(cx, which) >= FULL_SHARE);
     limit_queries(cx, may_be_spared ? s->query_time : UNLIMITED, true);
     cx->shared.turn_is_over = false;
-    s->whose_turn = BY_SEARCH;
+    give_turn(cx, s, BY_SEARCH);
 }
 
 static uint64_t resolved(uint64_t option, bool wants_verdict)
@@ -388,7 +395,7 @@ bool strategies_take_turns(sx_context *cx)
     while (!s->is_settled && (cx->queue.count || is_in_grace(cx, s)) &&
            (which = next_strategy(cx, s)) != BY_SEARCH && !schedule_must_stop(cx, true)) {
         begin_turn(cx, s);
-        s->whose_turn = which;
+        give_turn(cx, s, which);
         if (!(which == BY_GUESSES ? take_guessing_turn(cx, s) : take_proving_turn(cx, s, which)))
             return false;
         charge(cx, s, which);
@@ -453,5 +460,6 @@ void strategies_free(sx_context *cx)
     cx->prover = NULL;
     cx->trial_input = NULL;
     w->turn_is_over = w->exhausts = false;
+    solver_serve(w->solver, 0);
     limit_queries(cx, UNLIMITED, false);
 }

@@ -2,6 +2,8 @@
  * they answer. */
 #include "solver/solver.h"
 
+#include <string.h>
+
 #include "expr/operation.h"
 #include "solver/base/background.h"
 #include "solver/exhaust/exhaust.h"
@@ -169,7 +171,8 @@ struct solver {
     shared_cache shared;
     void *back_ends[BACK_END_COUNT];
     encoded_query *encoded[2]; /* the second is for the back end that keeps some floats */
-    track_record record;
+    track_record records[SOLVER_CLIENTS];
+    unsigned client;
     uint64_t searched; /* by the back ends, in polls, since the solver last forgot */
     stop_reason last_stop;
     statistics counts;
@@ -214,7 +217,7 @@ void solver_restart(solver *s)
 {
     solver_forget(s);
     s->stages.cases = (case_search){0};
-    s->record = (track_record){0};
+    memset(s->records, 0, sizeof s->records);
     for (unsigned i = 0; i < BACK_END_COUNT; i++)
         back_ends[i].is->stop(&s->back_ends[i]);
 }
@@ -230,6 +233,8 @@ void solver_free(solver *s)
     shared_free(s->problem.pool->heap, &s->shared);
     heap_free(s->problem.pool->heap, s);
 }
+
+void solver_serve(solver *s, unsigned client) { s->client = client; }
 
 static bool is_on(const solver *s, uint64_t stage)
 {
@@ -366,8 +371,9 @@ static answer search_briefly(solver *s)
         const back_end *b = back_ends[index].is;
         if (!b->is_complete || !is_chosen(s, index))
             continue;
+        const track_record *record = &s->records[s->client];
         answer result =
-            take_turn(s, index, p->brief ? turns_brief_effort(&s->record, b, p) : b->quick_work);
+            take_turn(s, index, p->brief ? turns_brief_effort(record, b, p) : b->quick_work);
         if (result != ANSWER_UNDECIDED || p->budget.stopped == STOP_EFFORT)
             return result;
     }
@@ -379,7 +385,7 @@ static void plan_turns(solver *s, turn_plan *plan, uint64_t enough)
     problem *p = &s->problem;
     bool is_alone = p->budget.options->solver_backend != BACKEND_AUTO;
     bool is_measured = !is_alone && problem_measure(p);
-    turns_start(plan, &s->record, is_measured ? p->gates : 0);
+    turns_start(plan, &s->records[s->client], is_measured ? p->gates : 0);
     float_support unsuited = problem_floats(p) ? FLOATS_NEVER : FLOATS_ONLY;
     for (unsigned index = 0; index < BACK_END_COUNT; index++) {
         const back_end *b = back_ends[index].is;

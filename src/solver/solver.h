@@ -17,6 +17,11 @@ void solver_free(solver *s);
  * constraints connect to the condition. */
 answer solver_check(solver *s, const query *q, model **found);
 
+/* Says whose queries follow; at first they are client 0's. Each client has its own record of which
+ * back ends work, since one's queries may be of another kind than another's. */
+enum { SOLVER_CLIENTS = 5 };
+void solver_serve(solver *s, unsigned client);
+
 /* The side of a branch that `known` takes, which therefore needs no query. */
 bool solver_known_side(solver *s, term condition, const model *known);
 

@@ -323,6 +323,31 @@ static void turns_follow_what_has_worked(void **state)
     assert_true(firsts[2] >= 30);
 }
 
+static term nine_bits(term_pool *pool, uint32_t first)
+{
+    return term_zext(pool, term_extract(pool, input_word(pool, first, 2), 0, 9), 18);
+}
+
+/* `words` wins the first query from the circuits, and so would go first for the same client. */
+static void each_client_has_its_own_record(void **state)
+{
+    (void)state;
+    rig r;
+    assert_true(rig_start(&r, BACKEND_AUTO, STAGE_WORDS));
+    term_pool *pool = &r.pool;
+    term a = nine_bits(pool, 0), b = nine_bits(pool, 2);
+    term m = with_constant(pool, OP_ADD, nine_bits(pool, 4), 1);
+    term early = modulo(pool, term_mul(pool, modulo(pool, a, m), modulo(pool, b, m)), m);
+    assert_int_equal(rig_ask(&r, term_ne(pool, early, modulo(pool, term_mul(pool, a, b), m))),
+                     ANSWER_IMPOSSIBLE);
+    solver_serve(r.tuned.solver, 1);
+    solver_clear_statistics(r.tuned.solver);
+    assert_int_equal(rig_ask(&r, term_ult(pool, m, term_add(pool, a, b))), ANSWER_POSSIBLE);
+    assert_int_equal(solver_hard_queries(r.tuned.solver), 1);
+    assert_true(statistic(r.tuned.solver, "solver.words.answers") == 0);
+    assert_int_equal(rig_stop(&r), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -334,6 +359,7 @@ int main(void)
         cmocka_unit_test(each_decides_what_it_is_for),
         cmocka_unit_test(lack_of_memory_is_survived),
         cmocka_unit_test(turns_follow_what_has_worked),
+        cmocka_unit_test(each_client_has_its_own_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
