@@ -313,6 +313,7 @@ static bool begin_turn(budget *b)
     if (budget_poll(b))
         return false;
     b->stopped = STOP_NONE;
+    b->overtime = 0;
     return true;
 }
 
@@ -416,7 +417,7 @@ static answer run_back_ends(solver *s, uint64_t enough)
             break;
         answer result = take_turn(s, next.player, next.effort);
         if (result != ANSWER_UNDECIDED) {
-            turns_note_answer(&plan, &next);
+            turns_note_answer(&plan, &next, p->budget.overtime);
             return result;
         }
         bool goes_on = p->budget.stopped == STOP_EFFORT;

@@ -79,7 +79,9 @@ uint64_t turns_brief_effort(const track_record *record, const back_end *b, probl
     return is_slow ? b->brief_work / SLOW_BRIEF_PART : b->brief_work;
 }
 
-void turns_note_answer(turn_plan *s, const turn *taken)
+/* Overtime stays as a debt. Otherwise one win of `exhaust` in half a second would be followed by
+ * dozens, on queries that circuits settle in milliseconds. */
+void turns_note_answer(turn_plan *s, const turn *taken, uint64_t overtime)
 {
     track_record *r = s->record;
     const player *winner = &s->players[taken->player];
@@ -89,7 +91,7 @@ void turns_note_answer(turn_plan *s, const turn *taken)
     for (unsigned i = 0; i < MOST_PLAYERS && !was_easy; i++)
         r->debts[i] =
             r->debts[i] > FORGIVEN ? r->debts[i] - r->debts[i] / FORGIVEN_PART - FORGIVEN / 2 : 0;
-    r->debts[taken->player] = 0;
+    r->debts[taken->player] = overtime;
 }
 
 void turns_note_failure(turn_plan *s, const turn *taken, bool goes_on)

@@ -49,7 +49,7 @@ bool turns_next(const turn_plan *s, uint64_t longest, turn *next);
 /* All that an optional query gets of a complete back end, in its units. */
 uint64_t turns_brief_effort(const track_record *record, const back_end *b, problem *p);
 
-void turns_note_answer(turn_plan *s, const turn *taken);
+void turns_note_answer(turn_plan *s, const turn *taken, uint64_t overtime);
 void turns_note_failure(turn_plan *s, const turn *taken, bool goes_on);
 
 #endif

@@ -318,9 +318,33 @@ static void turns_follow_what_has_worked(void **state)
             assert_true(turns_next(&plan, UNLIMITED, &next));
         }
         assert_true(plan.spent <= 8 * next.length);
-        turns_note_answer(&plan, &next);
+        turns_note_answer(&plan, &next, 0);
     }
     assert_true(firsts[2] >= 30);
+}
+
+/* Who goes first after the second player has answered where the first lost one turn. */
+static unsigned first_after_win(uint64_t overtime)
+{
+    track_record record = {0};
+    turn_plan plan;
+    turn next;
+    turns_start(&plan, &record, 0);
+    turns_enter(&plan, 0, &smt_back_end, (turn_terms){8L * MILLISECOND, 1});
+    turns_enter(&plan, 1, &exhaust_back_end, (turn_terms){8L * MILLISECOND, 1});
+    assert_true(turns_next(&plan, UNLIMITED, &next) && next.player == 0);
+    turns_note_failure(&plan, &next, true);
+    assert_true(turns_next(&plan, UNLIMITED, &next) && next.player == 1);
+    turns_note_answer(&plan, &next, overtime);
+    assert_true(turns_next(&plan, UNLIMITED, &next));
+    return next.player;
+}
+
+static void a_slow_win_gives_no_lead(void **state)
+{
+    (void)state;
+    assert_int_equal(first_after_win(0), 1);
+    assert_int_equal(first_after_win(100L * MILLISECOND), 0);
 }
 
 static term nine_bits(term_pool *pool, uint32_t first)
@@ -359,6 +383,7 @@ int main(void)
         cmocka_unit_test(each_decides_what_it_is_for),
         cmocka_unit_test(lack_of_memory_is_survived),
         cmocka_unit_test(turns_follow_what_has_worked),
+        cmocka_unit_test(a_slow_win_gives_no_lead),
         cmocka_unit_test(each_client_has_its_own_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,8 @@ typedef struct {
     cpu_budget cpu_time;   /* starts with it, if the limits ask */
     uint64_t turn_ends_at; /* for a back end whose work cannot all be counted; 0 for never */
     uint32_t ticks;
-    uint64_t polls; /* a measure of work */
+    uint64_t polls;    /* a measure of work */
+    uint64_t overtime; /* by which a back end has stretched its turn, in nominal nanoseconds */
     stop_reason stopped;
     struct background_thread
         *newest_thread; /* these two are background.c's, and outlast the query */

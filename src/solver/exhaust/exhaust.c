@@ -81,7 +81,8 @@ static answer go_on(exhaustion *e, problem *p, uint64_t effort)
     if (s->inputs - 1 > UINT32_MAX && left > LONGEST_OPTIONAL_SEARCH / cost)
         return budget_give_up(&p->budget, STOP_UNSUITED);
     uint32_t settings[2 * MOST_WHEELS];
-    for (uint64_t unpolled = 0; turn--; e->tables_done++, unpolled += cost) {
+    for (uint64_t done = 0, unpolled = 0; done < turn; done++, e->tables_done++, unpolled += cost) {
+        p->budget.overtime += done < affordable ? 0 : cost;
         if (unpolled >= COST_PER_POLL && budget_poll(&p->budget))
             return ANSWER_UNDECIDED;
         unpolled %= COST_PER_POLL;
