@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/ending.h"
 #include "cli/entry.h"
+#include "cli/lending.h"
 #include "cli/program.h"
 
 #define START_UP "__libc_start_main"
@@ -22,6 +23,8 @@ enum { MOST_OWN_OBJECTS = 256 };
 /* The command, and all that it needs in turn. */
 static const loaded_object *own[MOST_OWN_OBJECTS];
 static size_t own_count;
+
+static bool lends_allocator; /* while the libraries' constructors run */
 
 static bool is_own(const loaded_object *object)
 {
@@ -68,19 +71,37 @@ static bool bind_past_program(const loaded_object *object, const ElfW(Rela) * re
     return !hidden || overwrite(place_of(object, relocation), (uintptr_t)hidden);
 }
 
-/* The loader finds its allocator by name, with no relocation. Each dlopen() or failed dlsym() of
- * the command's would leave a trace in the program's, which main() would then not find untouched.
- */
-static bool bind_loader_past_program(const loaded_object *first)
+static bool bind_one_name(const loaded_object *object, const ElfW(Rela) * relocation,
+                          const ElfW(Sym) * symbol, const char *name, void *wanted)
+{
+    return strcmp(name, wanted) != 0 ||
+           bind_past_program(object, relocation, symbol, name, _r_debug.r_map);
+}
+
+/* These go first, since a dlsym() that fails allocates, and main() must find the program's
+ * allocator untouched. The loader has pointers to them with no relocation. */
+static bool bind_allocator_past_program(const loaded_object *first)
 {
     static const char *const names[] = {"malloc", "calloc", "realloc", "free"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    bool is_bound = true;
+    for (size_t i = 0; is_bound && i < sizeof names / sizeof *names; i++) {
         void *hidden = hidden_definition(first, names[i]);
-        if (hidden &&
-            !replace_in_loader((uintptr_t)dlsym(RTLD_DEFAULT, names[i]), (uintptr_t)hidden))
-            return false;
+        is_bound = !hidden ||
+                   replace_in_loader((uintptr_t)dlsym(RTLD_DEFAULT, names[i]), (uintptr_t)hidden);
+        for (size_t k = 0; hidden && is_bound && k < own_count; k++)
+            is_bound = visit_relocations(own[k], bind_one_name, (void *)names[i]);
     }
-    return true;
+    return is_bound;
+}
+
+/* Whether the C++ library would be there without the command. */
+static bool program_needs_cxx_library(const loaded_object *first)
+{
+    const loaded_object *library = cxx_library();
+    for (const loaded_object *o = first; library && o; o = o->l_next)
+        if (!is_own(o) && object_needs(o, library))
+            return true;
+    return false;
 }
 
 static bool bind_to_ending(const loaded_object *object, const ElfW(Rela) * relocation,
@@ -98,13 +119,14 @@ __attribute__((constructor)) static void move_in(int count, char **words)
     loaded_object *first = _r_debug.r_map;
     program.name = words[0];
     list_own_objects(first);
-    bool is_bound = bind_loader_past_program(first);
+    bool is_bound = bind_allocator_past_program(first);
     for (size_t i = 0; is_bound && i < own_count; i++)
         is_bound = visit_relocations(own[i], bind_past_program, first);
     ending_take_over();
     for (const loaded_object *o = first; is_bound && o; o = o->l_next)
         if (!is_own(o) && !is_sanitizer(o) && dynamic_entry(o, DT_NEEDED))
             is_bound = visit_relocations(o, bind_to_ending, NULL) && ending_adopt(o);
+    lends_allocator = program_needs_cxx_library(first);
     dlerror();
     /* Any other program would go on to run for real. */
     if (!is_bound || !object_imports(first, START_UP)) {
@@ -114,9 +136,23 @@ __attribute__((constructor)) static void move_in(int count, char **words)
     entry_begin_loading();
 }
 
+/* Each object calls this ahead of its constructors, as in binding.c. Those of Z3 allocate too, and
+ * must not do so from the program. The program's own call comes later, on each path. */
+RUNS_IN_ENGINE void __gmon_start__(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    if (!lends_allocator)
+        return;
+    const loaded_object *caller = owner_of(__builtin_return_address(0));
+    if (is_own(caller) && caller != cxx_library())
+        reclaim_allocator();
+    else
+        lend_allocator(_r_debug.r_map);
+}
+
 static int run_command(int count, char **words, char **environment)
 {
     (void)environment;
+    lends_allocator = false;
     return command_main(count - 1, words + 1);
 }
 

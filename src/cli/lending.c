@@ -44,7 +44,7 @@ static bool may_define_allocator(const loaded_object *object)
 {
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         void *found = dlsym((void *)object, functions[i]);
-        if (found && found != dlsym(RTLD_DEFAULT, functions[i]))
+        if (found && found != dlsym(RTLD_NEXT, functions[i]))
             return true;
     }
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
@@ -54,12 +54,14 @@ static bool may_define_allocator(const loaded_object *object)
     return false;
 }
 
+const loaded_object *cxx_library(void) { return owner_of(dlsym(RTLD_DEFAULT, "_ZSt9terminatev")); }
+
 void lend_allocator(const loaded_object *object)
 {
     reclaim_allocator();
     if (!may_define_allocator(object))
         return;
-    const loaded_object *library = owner_of(dlsym(RTLD_DEFAULT, "_ZSt9terminatev"));
+    const loaded_object *library = cxx_library();
     if (library)
         visit_relocations(library, lend, (void *)object);
 }

@@ -6,6 +6,9 @@
 
 #include "cli/loaded.h"
 
+/* NULL if the process has none. */
+const loaded_object *cxx_library(void);
+
 /* Binds the C++ library to the allocation functions that `object` defines. */
 void lend_allocator(const loaded_object *object);
 

@@ -27,13 +27,15 @@ command_code = static_library('symexe-command-code', 'arguments.c', 'binding.c',
 command_soname = '-Wl,-soname,symexe-command'
 
 # What the command preloads into a program: see program.h. It links Z3, which would otherwise be
-# loaded too late to be kept from the program's own malloc().
+# loaded too late to be kept from the program's own malloc(). It must also keep to its own
+# __gmon_start__(), which a program that was built with -pg has too.
 guest_script = meson.current_source_dir() / 'guest.map'
 guest_library = shared_module('symexe-command', 'guest.c',
                               link_whole: command_code,
                               include_directories: private_include,
                               dependencies: [command_dependencies, z3_dep],
                               link_args: [command_soname, '-Wl,--no-as-needed', '-Wl,-z,initfirst',
+                                          '-Wl,-Bsymbolic-functions',
                                           '-Wl,--version-script=' + guest_script],
                               link_depends: guest_script,
                               install_rpath: '$ORIGIN',

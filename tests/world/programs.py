@@ -142,10 +142,41 @@ def a_program_keeps_its_allocator_and_its_libraries():
         int main(int count, char **words) {
             is_open = *strdup(words[1]) != 'c';
             assert(used == 2);
-        }""", "-fno-builtin", "-L.", "-lpart", "-Wl,-rpath,$ORIGIN")
+        }""", "-fno-builtin", "-L.", "-lpart", "-Wl,-rpath,$ORIGIN,--no-as-needed", "-lm")
     for solver in [], ["--solver.backend=z3", "--solver.stages=none"]:
         run(SYMEXE, "run", program, "--arg", "1", *solver, status=REFUTED,
             saying=["1 fault", "#0 end", '"c"'])
+
+
+@test(("-lm",), ("-lstdc++",))
+def main_finds_the_allocator_as_in_a_real_run(library):
+    source = """#include <assert.h>
+        #include <stdio.h>
+        static char pool[1 << 18] __attribute__((aligned(16)));
+        static size_t used;
+        void *malloc(size_t size) { return pool + (used += size + 15 & -16) - (size + 15 & -16); }
+        void free(void *block) {}
+        int main(void) { size_t at_first = used; printf("%zu", at_first); assert(CLAIM); }"""
+    flags = "-fno-builtin", "-Wl,--no-as-needed", library
+    real = int(run(build(source, "-DCLAIM=1", *flags)))
+    run(SYMEXE, "run", build(source, f"-DCLAIM=at_first=={real}", *flags), saying=["own malloc"])
+    run(SYMEXE, "run", build(source, f"-DCLAIM=at_first!={real}", *flags), status=REFUTED)
+
+
+@test()
+def a_librarys_statics_come_from_the_programs_allocator():
+    build("#include <string>\nstd::string text(100, 'x');", "-shared", "-fPIC",
+          output="libpart.so", compiler="g++")
+    program = build("""#include <assert.h>
+        #include <string>
+        extern std::string text;
+        alignas(16) static char pool[4096];
+        void *operator new(size_t size) { return pool; }
+        void operator delete(void *block) noexcept { assert(block == pool); }
+        int main() { assert(text.data() == pool); }""",
+                    "-L.", "-lpart", "-Wl,-rpath,$ORIGIN", compiler="g++")
+    run(program)
+    run(SYMEXE, "run", program, status=PROVED)
 
 
 @test(("strlen(words[1]) == 2",), ("klee_is_symbolic(words[1][0])",))

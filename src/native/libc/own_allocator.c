@@ -56,6 +56,14 @@ static uint64_t survey(machine *m)
 
 bool has_own_operators(machine *m) { return survey(m) & OWN_OPERATORS; }
 
+/* Outside the engine, the C library has the command's allocator. */
+void note_own_malloc(machine *m)
+{
+    if (survey(m) & OWN_FUNCTIONS)
+        path_note_assumption(m->path, "nothing depends on whether the C library has used the "
+                                      "program's own malloc before the run");
+}
+
 static const delegation *delegation_of(const char *name)
 {
     for (size_t i = 0; name && i < COUNT_OF(delegations); i++)
@@ -71,6 +79,7 @@ bool run_own_allocator(machine *m, const char *name, const value arguments[3], v
     /* A program's malloc() that wraps the library's reaches it by its address. */
     if (!is_called_by_name(m) && strcmp(name, machine_model_name(m)) == 0)
         return false;
+    note_own_malloc(m);
     value passed[3] = {arguments[0], arguments[1], arguments[2]};
     for (const delegation *d = delegation_of(name); d; d = delegation_of(d->next)) {
         uint64_t own = callers_export(m, d->name);

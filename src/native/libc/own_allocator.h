@@ -14,4 +14,7 @@ bool run_own_allocator(machine *m, const char *name, const value arguments[3], v
  */
 bool has_own_operators(machine *m);
 
+/* Lists what a verdict takes for granted, if the code has a malloc() of its own. */
+void note_own_malloc(machine *m);
+
 #endif

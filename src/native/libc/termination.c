@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "native/libc/callers.h"
+#include "native/libc/own_allocator.h"
 #include "native/libc/process.h"
 #include "native/libc/streams.h"
 #include "native/libc/tables.h"
@@ -110,7 +111,13 @@ static void run_handlers(machine *m, occasion when, value status)
     }
 }
 
-static void end_process(machine *m) { machine_exit(m, machine_argument(m, 0)); }
+static _Noreturn void end_with(machine *m, value status)
+{
+    note_own_malloc(m);
+    machine_exit(m, status);
+}
+
+static void end_process(machine *m) { end_with(m, machine_argument(m, 0)); }
 
 static _Noreturn void end_after_handlers(machine *m, occasion when, value status)
 {
@@ -120,7 +127,7 @@ static _Noreturn void end_after_handlers(machine *m, occasion when, value status
     path_note_assumption(m->path, "exit handlers and destructors from before the run do not fail");
     if (when == AT_EXIT)
         flush_every_stream(m);
-    machine_exit(m, status);
+    end_with(m, status);
 }
 
 static void model_exit(machine *m) { end_after_handlers(m, AT_EXIT, machine_argument(m, 0)); }
