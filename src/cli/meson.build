@@ -13,11 +13,12 @@ foreach compiler, flags : checked_flags
 endforeach
 
 command_dependencies = [harnesses_dep, dependency('dl'), dependency('threads'),
-                        counting_dep]
+                        dependency('libelf'), counting_dep]
 command_code = static_library('symexe-command-code', 'arguments.c', 'binding.c', 'command.c',
                               'complain.c', 'confinement.c', 'ending.c', 'entry.c', 'equiv.c',
-                              'files.c', 'flags.c', 'flip.c', 'lending.c', 'loaded.c', 'output.c',
-                              'program.c', 'report.c', 'reproducer.c', 'shell.c', 'world.c',
+                              'files.c', 'flags.c', 'flip.c', 'instrumented.c', 'lending.c',
+                              'loaded.c', 'output.c', 'program.c', 'report.c', 'reproducer.c',
+                              'shell.c', 'world.c',
                               c_args: flag_definitions,
                               include_directories: private_include,
                               dependencies: [command_dependencies, seeds_dep],

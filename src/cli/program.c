@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/instrumented.h"
 #include "cli/loaded.h"
 
 #define GUEST_LIBRARY "libsymexe-command.so"
@@ -152,6 +153,9 @@ static bool can_host_command(const char *name, const char *loader)
         return complain("cannot load %s: it is cut short or damaged", name);
     if (!summary.loader[0])
         return complain("cannot load %s: it is linked statically; link it without -static", name);
+    const char *sanitizer = unsupported_sanitizer(name);
+    if (sanitizer)
+        return complain("cannot load %s: build it without -fsanitize=%s", name, sanitizer);
     return strcmp(leaf_of(summary.loader), leaf_of(loader)) == 0 ||
            complain("cannot load %s: it is made for the loader %s", name, summary.loader);
 }

@@ -196,6 +196,12 @@ def no_guess_breaks_what_holds_of_every_argument(claim):
     assert re.search(r"guesses +[1-9]", output), output
 
 
+@test(("memory",), ("thread",), ("dataflow",))
+def a_sanitizer_that_would_raise_false_alarms_is_refused(sanitizer):
+    program = build("int main(void) {}", f"-fsanitize={sanitizer}", compiler="clang")
+    run(SYMEXE, "run", program, status=ERROR, saying=f"without -fsanitize={sanitizer}")
+
+
 @test()
 def what_cannot_be_loaded_gets_one_line():
     build("void f(void) {}", "-shared", "-fPIC", output="libgone.so")
