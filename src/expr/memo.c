@@ -1,5 +1,7 @@
 #include "expr/memo.h"
 
+#include <string.h>
+
 enum { FIRST_CAPACITY = 128, ALWAYS_ALLOWED = 1 << 16, SLOTS_PER_NODE = 4 };
 
 static void forget_all(term_pool *pool)

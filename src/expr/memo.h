@@ -3,10 +3,15 @@
 #ifndef EXPR_MEMO_H
 #define EXPR_MEMO_H
 
-#include <string.h>
-
 #include "expr/store.h"
 #include "support/hash.h"
+
+/* Field by field: memcmp() would load a key that was just stored in smaller parts, which stalls. */
+static inline bool memo_keys_equal(const memo_key *a, const memo_key *b)
+{
+    return !((a->operands[0] ^ b->operands[0]) | (a->operands[1] ^ b->operands[1]) |
+             (a->operands[2] ^ b->operands[2]) | (a->detail ^ b->detail));
+}
 
 /* The key's slot, or the empty one where it belongs. */
 static inline memo_slot *memo_locate(const term_store *store, const memo_key *key)
@@ -16,7 +21,7 @@ static inline memo_slot *memo_locate(const term_store *store, const memo_key *ke
     uint64_t mixed = front * GOLDEN_RATIO + back;
     for (uint64_t i = (mixed ^ mixed >> 32) * GOLDEN_RATIO >> 32;; i++) {
         memo_slot *slot = &store->memo[i & (store->memo_capacity - 1)];
-        if (memcmp(&slot->key, key, sizeof *key) == 0 || !slot->result)
+        if (memo_keys_equal(&slot->key, key) || !slot->result)
             return slot;
     }
 }
