@@ -167,9 +167,16 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
 
 static bool explore_sides(path *p, uint64_t key, term condition, path **child, guest_saver *save)
 {
+    bool known;
+    /* An abstraction learns from each query, so it is spared none. */
+    if (!p->abstract.of &&
+        solver_finds_stated(p->shared->solver, p->constraints, condition, &known)) {
+        question_answered(p, key, known);
+        return known && path_alive(p);
+    }
     term_pool *pool = path_pool(p);
     term sides[2] = {term_not(pool, condition), condition};
-    bool known = solver_known_side(p->shared->solver, condition, p->model);
+    known = solver_known_side(p->shared->solver, condition, p->model);
     model *models[2] = {NULL, NULL};
     answer other = path_solve(p, sides[!known], &models[!known]);
 

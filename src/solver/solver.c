@@ -153,7 +153,7 @@ typedef struct {
 } stage_counts;
 
 typedef struct {
-    uint64_t queries, undecided, rejected_models, kept, left_out;
+    uint64_t queries, undecided, back_end_answers, rejected_models, kept, left_out;
     stage_counts model, stages[STAGE_COUNT], back_ends[BACK_END_COUNT];
 } statistics;
 
@@ -284,6 +284,16 @@ bool solver_known_side(solver *s, term condition, const model *known)
                                  : term_evaluate(s->problem.pool, condition, known);
 }
 
+bool solver_finds_stated(const solver *s, const constraints *under, term condition, bool *side)
+{
+    const view *v = &s->problem.view;
+    if (v->list != under || !is_on(s, STAGE_LOOKUP))
+        return false;
+    literal holds = literal_of(v->pool, condition, true);
+    *side = view_holds(v, holds);
+    return *side || view_holds(v, holds ^ 1);
+}
+
 /* Checks a model, caches what a search found, and undoes an attempt that failed. */
 static inline answer settle(solver *s, answer result, bool searched)
 {
@@ -336,6 +346,7 @@ static answer take_turn(solver *s, unsigned index, uint64_t effort)
     stopwatch watch = begin_run(&s->counts.back_ends[index], false);
     answer result = settle(s, ask_back_end(s, index, effort), true);
     end_run(&s->counts.back_ends[index], watch, result != ANSWER_UNDECIDED);
+    s->counts.back_end_answers += result != ANSWER_UNDECIDED;
     s->searched += b->polls_as_it_works ? p->budget.polls - polls : MUCH_SEARCH;
     return result;
 }
@@ -569,10 +580,7 @@ void solver_visit_statistics(const solver *s, statistic_visitor *visit, void *us
 
 uint64_t solver_hard_queries(const solver *s)
 {
-    uint64_t count = s->shared.hits + s->counts.undecided;
-    for (unsigned i = 0; i < BACK_END_COUNT; i++)
-        count += s->counts.back_ends[i].answers;
-    return count;
+    return s->shared.hits + s->counts.undecided + s->counts.back_end_answers;
 }
 
 void solver_visit_warnings(const solver *s, warning_visitor *visit, void *user)

@@ -25,6 +25,10 @@ void solver_serve(solver *s, unsigned client);
 /* The side of a branch that `known` takes, which therefore needs no query. */
 bool solver_known_side(solver *s, term condition, const model *known);
 
+/* Whether the condition or its negation is itself among the constraints, as when a parser that has
+ * backtracked tests a byte again. That needs no query. It may miss one. `*side` says which. */
+bool solver_finds_stated(const solver *s, const constraints *under, term condition, bool *side);
+
 /* Why the last undecided query was: "the solver ran out of time (solver.timeout)". */
 const char *solver_undecided_reason(const solver *s);
 bool solver_timed_out(const solver *s);

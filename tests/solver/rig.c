@@ -12,6 +12,7 @@ const uint64_t backends[BACKEND_COUNT] = {
 
 void tuned_start(tuned_solver *t, term_pool *pool, uint64_t backend, uint64_t stages)
 {
+    memset(t, 0, sizeof *t);
     options_init(&t->options);
     t->options.solver_backend = backend;
     t->options.solver_stages = stages;

@@ -177,6 +177,49 @@ static void ranges_hold_every_feasible_value(void **state)
     assert_int_equal(rig_stop(&r), 0);
 }
 
+/* Two routes take turns over a few conditions, so one often has the other's negation. */
+static void stated_sides_are_those_of_the_route(void **state)
+{
+    (void)state;
+    enum { CONDITIONS = 12 };
+    rig r;
+    tuned_solver z3;
+    unsigned stated = 0;
+    assert_true(rig_start(&r, BACKEND_AUTO, STAGE_ALL));
+    tuned_start(&z3, &r.pool, BACKEND_Z3, 0);
+    for (unsigned round = 0; round < rounds(16); round++) {
+        generator g = {&r.pool, round, 4, {0}};
+        term conditions[CONDITIONS];
+        choose_words(&g);
+        for (unsigned i = 0; i < CONDITIONS; i++)
+            conditions[i] = random_condition(&g);
+        route_release(&r.pool, &r.route);
+        route earlier = {0};
+        for (unsigned step = 0; step < STEPS; step++) {
+            term condition = conditions[pick(&g, CONDITIONS)];
+            bool side;
+            if (solver_finds_stated(r.tuned.solver, r.route.constraints, condition, &side)) {
+                query other = {.under = r.route.constraints,
+                               .known = r.route.model,
+                               .condition = side ? term_not(&r.pool, condition) : condition};
+                assert_int_equal(solver_check(z3.solver, &other, NULL), ANSWER_IMPOSSIBLE);
+                stated++;
+            }
+            assert_false(solver_finds_stated(z3.solver, r.route.constraints, condition, &side));
+            rig_assume(&r, pick(&g, 2) ? condition : term_not(&r.pool, condition));
+            if (!pick(&g, 6)) {
+                route left = r.route;
+                r.route = earlier;
+                earlier = left;
+            }
+        }
+        route_release(&r.pool, &earlier);
+    }
+    assert_true(stated > 50);
+    solver_free(z3.solver);
+    assert_int_equal(rig_stop(&r), 0);
+}
+
 static void reverting_keeps_only_needed_changes(void **state)
 {
     (void)state;
@@ -247,6 +290,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stages_agree_with_z3),
         cmocka_unit_test(ranges_hold_every_feasible_value),
+        cmocka_unit_test(stated_sides_are_those_of_the_route),
         cmocka_unit_test(reverting_keeps_only_needed_changes),
         cmocka_unit_test(programs_have_their_paths),
         cmocka_unit_test(sorting_needs_next_to_no_search),
