@@ -168,9 +168,7 @@ static path *split(path *p, uint64_t key, term condition, model *const models[2]
 static bool explore_sides(path *p, uint64_t key, term condition, path **child, guest_saver *save)
 {
     bool known;
-    /* An abstraction learns from each query, so it is spared none. */
-    if (!p->abstract.of &&
-        solver_finds_stated(p->shared->solver, p->constraints, condition, &known)) {
+    if (path_finds_stated(p, condition, &known)) {
         question_answered(p, key, known);
         return known && path_alive(p);
     }

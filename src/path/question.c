@@ -86,6 +86,15 @@ answer path_solve(path *p, term condition, model **found)
     return result;
 }
 
+bool path_finds_stated(path *p, term condition, bool *side)
+{
+    /* An abstraction learns from each query, so it is spared none. */
+    if (p->abstract.of || !solver_finds_stated(p->shared->solver, p->constraints, condition, side))
+        return false;
+    p->shared->work += WORK_OF_A_QUERY;
+    return true;
+}
+
 void path_note_undecided(path *p)
 {
     if (!p->runs_again && !p->abstract.of && !limits_run_is_over(&p->shared->limits))

@@ -30,6 +30,9 @@ void question_answered(path *p, uint64_t key, uint64_t found);
 /* As solver_check(), under the path's constraints. */
 answer path_solve(path *p, term condition, model **found);
 
+/* As solver_finds_stated(). A hit counts as a query's work, so that progress is told as often. */
+bool path_finds_stated(path *p, term condition, bool *side);
+
 /* After ANSWER_UNDECIDED: notes the gap, and ends the path if the whole run must end. */
 void path_note_undecided(path *p);
 
