@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "support/vector.h"
+
 #define DEFAULT_SHARDS "16"
 
 enum {
@@ -60,7 +62,7 @@ const char *flag_of(declared_kind kind) { return declaring_flags[kind]; }
 
 static bool is_declaring(const char *name, declared_kind *kind)
 {
-    for (*kind = 0; *kind < sizeof declaring_flags / sizeof *declaring_flags; ++*kind)
+    for (*kind = 0; *kind < COUNT_OF(declaring_flags); ++*kind)
         if (strcmp(name, flag_of(*kind)) == 0)
             return true;
     return false;
@@ -132,7 +134,7 @@ static bool changes_faults(const char *name)
 {
     static const char *const starts[] = {"check.",    "options",   "alloc", "allow",
                                          "max-steps", "max_steps", "io"};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncasecmp(name, starts[i], strlen(starts[i])) == 0)
             return true;
     return false;
@@ -181,7 +183,7 @@ static bool set_switch(arguments *out, const char *flag)
                     {"--inverse", &out->inverts},
                     {"--unconfined", &out->is_unconfined},
                     {"--native", &out->runs_natively}};
-    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (strcmp(flag, switches[i].flag) == 0)
             return *switches[i].field = true;
     return false;
@@ -221,7 +223,7 @@ static bool read_command(arguments *out, int argc, char **argv)
         [COMMAND_FLIP] = "flip",     [COMMAND_EQUIV] = "equiv",       [COMMAND_REPLAY] = "replay",
         [COMMAND_REPORT] = "report", [COMMAND_MERGE] = "merge",       [COMMAND_SPLIT] = "split",
         [COMMAND_FLAGS] = "flags"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         out->command = (command)i;
         if (strcmp(argv[1], names[i]) == 0)
             return true;

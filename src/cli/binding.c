@@ -12,6 +12,7 @@
 #include "cli/arguments.h"
 #include "cli/ending.h"
 #include "cli/lending.h"
+#include "support/vector.h"
 
 /* The last of the command's own objects, and of those before the one that is being opened. The
  * second is NULL once the new ones are bound. */
@@ -122,7 +123,7 @@ static void complain_of_loading(const char *name)
 {
     static const char *const wrong_kinds[] = {"ELF header", "too short", "ET_DYN", "executable"};
     const char *cause = dlerror(), *advice = "";
-    for (size_t i = 0; cause && i < sizeof wrong_kinds / sizeof *wrong_kinds; i++) {
+    for (size_t i = 0; cause && i < COUNT_OF(wrong_kinds); i++) {
         if (strstr(cause, wrong_kinds[i]))
             advice = "; build a shared object, with -shared -fPIC";
     }

@@ -22,11 +22,10 @@
 #include "cli/complain.h"
 #include "cli/files.h"
 #include "cli/loaded.h"
+#include "support/vector.h"
 
 /* Every system has it, and nothing is wanted from under it. */
 #define NEW_ROOT "/sys"
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static bool write_setting(const char *name, const char *text)
 {

@@ -8,6 +8,7 @@
 
 #include "cli/arguments.h"
 #include "cli/entry.h"
+#include "support/vector.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 int __cxa_atexit(void (*function)(void *), void *argument, void *object);
@@ -98,7 +99,7 @@ void *ending_substitute(const char *name)
                        {"on_exit", (sx_function)sx_on_exit_},
                        /* By the time that a destructor calls it, no handler is left. */
                        {"__cxa_finalize", sx_do_nothing_}};
-    for (size_t i = 0; takes_over && i < sizeof substitutes / sizeof *substitutes; i++)
+    for (size_t i = 0; takes_over && i < COUNT_OF(substitutes); i++)
         if (strcmp(name, substitutes[i].name) == 0)
             return (void *)substitutes[i].function;
     return NULL;

@@ -17,6 +17,7 @@
 #include "cli/lending.h"
 #include "cli/program.h"
 #include "cli/world.h"
+#include "support/vector.h"
 
 #define FUZZ_TARGET "LLVMFuzzerTestOneInput"
 
@@ -120,7 +121,7 @@ static void crashed(int number)
 }
 
 static const int fatal[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-enum { FATAL_COUNT = sizeof fatal / sizeof *fatal };
+enum { FATAL_COUNT = COUNT_OF(fatal) };
 static struct sigaction earlier[FATAL_COUNT];
 
 /* Constructors run for real, and their end must not pass for a verdict. */

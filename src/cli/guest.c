@@ -9,6 +9,7 @@
 #include "cli/entry.h"
 #include "cli/lending.h"
 #include "cli/program.h"
+#include "support/vector.h"
 
 #define START_UP "__libc_start_main"
 
@@ -83,15 +84,17 @@ static bool bind_one_name(const loaded_object *object, const ElfW(Rela) * reloca
 static bool bind_allocator_past_program(const loaded_object *first)
 {
     static const char *const names[] = {"malloc", "calloc", "realloc", "free"};
-    bool is_bound = true;
-    for (size_t i = 0; is_bound && i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         void *hidden = hidden_definition(first, names[i]);
-        is_bound = !hidden ||
-                   replace_in_loader((uintptr_t)dlsym(RTLD_DEFAULT, names[i]), (uintptr_t)hidden);
-        for (size_t k = 0; hidden && is_bound && k < own_count; k++)
-            is_bound = visit_relocations(own[k], bind_one_name, (void *)names[i]);
+        if (!hidden)
+            continue;
+        if (!replace_in_loader((uintptr_t)dlsym(RTLD_DEFAULT, names[i]), (uintptr_t)hidden))
+            return false;
+        for (size_t k = 0; k < own_count; k++)
+            if (!visit_relocations(own[k], bind_one_name, (void *)names[i]))
+                return false;
     }
-    return is_bound;
+    return true;
 }
 
 /* Whether the C++ library would be there without the command. */

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "support/vector.h"
+
 static const struct {
     const char *symbol, *sanitizer;
 } marks[] = {{"__msan_init", "memory"}, {"__tsan_init", "thread"}, {"__dfsan_arg_tls", "dataflow"}};
@@ -18,7 +20,7 @@ static const char *marked_in(Elf *elf, Elf_Scn *section)
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
         const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-        for (size_t k = 0; name && k < sizeof marks / sizeof *marks; k++)
+        for (size_t k = 0; name && k < COUNT_OF(marks); k++)
             if (symbol.st_shndx != SHN_UNDEF && strcmp(name, marks[k].symbol) == 0)
                 return marks[k].sanitizer;
     }

@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "support/vector.h"
+
 enum { MOST_LOANS = 64 }; /* C++ has twenty such operators */
 
 static struct {
@@ -16,10 +18,10 @@ static const char *const operators[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
 
 static bool allocates(const char *name)
 {
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (strcmp(name, functions[i]) == 0)
             return true;
-    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
         if (strncmp(name, operators[i], strlen(operators[i])) == 0)
             return true;
     return false;
@@ -42,12 +44,12 @@ static bool lend(const loaded_object *library, const ElfW(Rela) * relocation,
 /* Spares most runs a walk through the thousands of names in libstdc++. */
 static bool may_define_allocator(const loaded_object *object)
 {
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
         void *found = dlsym((void *)object, functions[i]);
         if (found && found != dlsym(RTLD_NEXT, functions[i]))
             return true;
     }
-    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
         if (memmem(dynamic_table(object, DT_STRTAB), dynamic_value(object, DT_STRSZ), operators[i],
                    strlen(operators[i])))
             return true;

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "support/vector.h"
+
 ElfW(Dyn) * dynamic_entry(const loaded_object *object, int tag)
 {
     ElfW(Dyn) *item = object->l_ld;
@@ -39,7 +41,7 @@ bool is_sanitizer(const loaded_object *object)
     static const char *const prefixes[] = {"libasan.so", "libubsan.so", "liblsan.so", "libtsan.so",
                                            "libclang_rt."};
     const char *slash = strrchr(object->l_name, '/'), *name = slash ? slash + 1 : object->l_name;
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     return false;
@@ -50,7 +52,7 @@ bool visit_relocations(const loaded_object *object, relocation_visitor *visit, v
     static const int tables[][2] = {{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}};
     const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
     const char *names = dynamic_table(object, DT_STRTAB);
-    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
+    for (size_t t = 0; t < COUNT_OF(tables); t++) {
         const ElfW(Rela) *relocations = dynamic_table(object, tables[t][0]);
         size_t count = dynamic_value(object, tables[t][1]) / sizeof *relocations;
         for (size_t i = 0; i < count; i++) {

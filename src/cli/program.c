@@ -14,6 +14,7 @@
 
 #include "cli/instrumented.h"
 #include "cli/loaded.h"
+#include "support/vector.h"
 
 #define GUEST_LIBRARY "libsymexe-command.so"
 
@@ -175,7 +176,7 @@ void program_start(const char *name, char *const *words)
     char **all = calloc(1, sizeof first + (count + 1) * sizeof *all);
     if (all) {
         memcpy(all, first, sizeof first);
-        memcpy(all + sizeof first / sizeof *first, words, count * sizeof *all);
+        memcpy(all + COUNT_OF(first), words, count * sizeof *all);
         execv(loader, all);
     }
     complain("cannot start %s: %s", loader, strerror(errno));

@@ -5,6 +5,7 @@
 
 #include "cli/entry.h"
 #include "cli/files.h"
+#include "support/vector.h"
 
 #define FILE_PREFIX "file:"
 #define ARGUMENT_PREFIX "argv["
@@ -29,7 +30,7 @@ static bool is_argument(const declaration *d)
     return d->kind == DECLARED_ARGUMENT || d->kind == DECLARED_FIXED_ARGUMENT;
 }
 
-enum { ARGUMENT_SLOTS = sizeof argument_values / sizeof *argument_values };
+enum { ARGUMENT_SLOTS = COUNT_OF(argument_values) };
 
 static void add_to_plan(const declaration *d)
 {

@@ -289,9 +289,8 @@ bool solver_finds_stated(const solver *s, const constraints *under, term conditi
     const view *v = &s->problem.view;
     if (v->list != under || !is_on(s, STAGE_LOOKUP))
         return false;
-    literal holds = literal_of(v->pool, condition, true);
-    *side = view_holds(v, holds);
-    return *side || view_holds(v, holds ^ 1);
+    *side = view_holds(v, literal_of(v->pool, condition, true));
+    return *side || view_holds(v, literal_of(v->pool, condition, false));
 }
 
 /* Checks a model, caches what a search found, and undoes an attempt that failed. */
